@@ -1,0 +1,1 @@
+"""Boxes, results, errors and limits: what every other package shares."""

@@ -1,0 +1,80 @@
+"""Box arithmetic. Every box is xyxy; sets of boxes are (N, 4) arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Box = tuple[int, int, int, int]
+
+_TINY = 1e-9
+
+
+def as_boxes(boxes: ArrayLike) -> Array:
+    return np.asarray(boxes, np.float32).reshape(-1, 4)
+
+
+def sizes(boxes: Array) -> Array:
+    """(N, 2) widths and heights."""
+    return np.maximum(boxes[:, 2:] - boxes[:, :2], 0)
+
+
+def centres(boxes: Array) -> Array:
+    return (boxes[:, :2] + boxes[:, 2:]) / 2
+
+
+def areas(boxes: Array) -> Array:
+    return sizes(boxes).prod(axis=1)
+
+
+def intersections(a: Array, b: Array) -> Array:
+    """(A, B) areas shared by each pair."""
+    wide = np.minimum(a[:, None, 2], b[None, :, 2]) - np.maximum(a[:, None, 0], b[None, :, 0])
+    tall = np.minimum(a[:, None, 3], b[None, :, 3]) - np.maximum(a[:, None, 1], b[None, :, 1])
+    return np.maximum(wide, 0) * np.maximum(tall, 0)
+
+
+def iou(a: Array, b: Array) -> Array:
+    """(A, B) intersection over union."""
+    shared = intersections(a, b)
+    return shared / np.maximum(areas(a)[:, None] + areas(b)[None] - shared, _TINY)
+
+
+def inside(a: Array, b: Array) -> Array:
+    """(A, B) share of each box of `a` that lies within each box of `b`."""
+    return intersections(a, b) / np.maximum(areas(a)[:, None], _TINY)
+
+
+def union(boxes: Array) -> Array:
+    """(4,) the smallest box around them all."""
+    return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+
+
+def cxcywh_to_xyxy(boxes: Array) -> Array:
+    half = boxes[:, 2:] / 2
+    return np.concatenate([boxes[:, :2] - half, boxes[:, :2] + half], axis=1)
+
+
+def xywh_to_xyxy(boxes: Array) -> Array:
+    return np.concatenate([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]], axis=1)
+
+
+def suppress(clashes: Array, scores: Array, most: int | None = None) -> list[int]:
+    """Non-maximum suppression: indices, best first, of which no two clash (an (N, N) mask)."""
+    kept: list[int] = []
+    free = np.ones(len(scores), bool)
+    for index in np.argsort(-scores, kind="stable"):
+        if len(kept) == most:
+            break
+        if free[index]:
+            kept.append(int(index))
+            free &= ~clashes[index]
+    return kept
+
+
+def to_pixels(box: Array, width: int, height: int) -> Box:
+    """Whole pixels inside the picture, at least one wide and one tall."""
+    x1, y1, x2, y2 = (round(float(value)) for value in box)
+    x1, y1 = min(max(x1, 0), width - 1), min(max(y1, 0), height - 1)
+    return x1, y1, min(max(x2, x1 + 1), width), min(max(y2, y1 + 1), height)

@@ -1,0 +1,29 @@
+"""Errors whose message is meant for the user."""
+
+import importlib
+from types import ModuleType
+
+
+class VerigroundError(Exception):
+    """A failure with a one-line message that names the cause."""
+
+
+class InputError(VerigroundError, ValueError):
+    """A picture, phrase, file or option that cannot be used."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say which command installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise VerigroundError(
+            f"this needs {module.partition('.')[0]}; in a clone of veriground, run: "
+            f'pip install ".[{extra}]"'
+        ) from error
+
+
+def cause(error: BaseException) -> str:
+    """The first line of an error's own explanation, without the errno and the path."""
+    text = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
+    return text.splitlines()[0]

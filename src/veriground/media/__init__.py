@@ -1,0 +1,1 @@
+"""Files to upright RGB frames."""
