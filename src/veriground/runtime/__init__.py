@@ -1,0 +1,1 @@
+"""Fetching, exporting, caching and running the frozen networks."""

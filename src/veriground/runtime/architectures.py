@@ -1,0 +1,109 @@
+"""OWL-ViT-B/32 and DETR-ResNet-50, under the weight names of their published checkpoints."""
+
+from veriground.runtime.ops import Ops, Tensor
+
+PATCH_LAYER = 8
+"""The OWL-ViT layer whose tokens still describe their own patch; later ones describe a box."""
+
+
+def _attention(
+    ops: Ops, name: str, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False
+) -> Tensor:
+    q, k, v = (ops.linear(x, f"{name}.{p}_proj") for p, x in zip("qkv", (q, k, v), strict=True))
+    return ops.linear(ops.attend(q, k, v, heads, causal), f"{name}.out_proj")
+
+
+def _clip_layer(ops: Ops, x: Tensor, name: str, heads: int, causal: bool = False) -> Tensor:
+    h = ops.norm(x, f"{name}.layer_norm1")
+    x = ops.add(x, _attention(ops, f"{name}.self_attn", h, h, h, heads, causal))
+    h = ops.linear(ops.norm(x, f"{name}.layer_norm2"), f"{name}.mlp.fc1")
+    return ops.add(x, ops.linear(ops.activate(h, "quick_gelu"), f"{name}.mlp.fc2"))
+
+
+def owl_image(ops: Ops) -> dict[str, Tensor]:
+    """Any number N of 32x32 patches to a box and a text-aligned embedding for each.
+
+    `patches` is (1, 1 + N, 3072) with a first row of zeros, `first` (1, 1 + N, 1) marks that row,
+    and `places` (1, 1 + N, 577) mixes the checkpoint's position codes for each row.
+    """
+    tower = "owlvit.vision_model"
+    x = ops.linear(ops.input("patches", 3), f"{tower}.embeddings.patch_embedding", exact=True)
+    token = ops.multiply(ops.input("first", 3), ops.weight(f"{tower}.embeddings.class_embedding"))
+    codes = ops.weight(f"{tower}.embeddings.position_embedding.weight")
+    x = ops.add(ops.add(x, token), ops.matmul(ops.input("places", 3), codes))
+    layers = [ops.norm(x, f"{tower}.pre_layernorm")]
+    for layer in range(12):
+        layers.append(_clip_layer(ops, layers[-1], f"{tower}.encoder.layers.{layer}", heads=12))
+    x = ops.norm(layers[-1], f"{tower}.post_layernorm")
+    x = ops.norm(ops.multiply(ops.tokens(x, 1), ops.tokens(x, 0, 1)), "layer_norm")
+    box = ops.activate(ops.linear(x, "box_head.dense0"), "gelu")
+    box = ops.activate(ops.linear(box, "box_head.dense1"), "gelu")
+    return {
+        "patch": ops.tokens(layers[PATCH_LAYER], 1),
+        "box": ops.linear(box, "box_head.dense2", exact=True),
+        "embedding": ops.linear(x, "class_head.dense0", exact=True),
+        "shift": ops.linear(x, "class_head.logit_shift", exact=True),
+        "scale": ops.linear(x, "class_head.logit_scale", exact=True),
+    }
+
+
+def owl_text(ops: Ops) -> dict[str, Tensor]:
+    """(1, N) token `ids` and their `places` (0 to N - 1) to one (1, 1, 512) embedding."""
+    tower = "owlvit.text_model"
+    x = ops.add(
+        ops.lookup(f"{tower}.embeddings.token_embedding", ops.input("ids", 2, integer=True)),
+        ops.lookup(f"{tower}.embeddings.position_embedding", ops.input("places", 2, integer=True)),
+    )
+    for layer in range(12):
+        x = _clip_layer(ops, x, f"{tower}.encoder.layers.{layer}", heads=8, causal=True)
+    x = ops.norm(ops.tokens(x, -1), f"{tower}.final_layer_norm")
+    return {"embedding": ops.linear(x, "owlvit.text_projection", exact=True)}
+
+
+def _resnet50(ops: Ops, x: Tensor, net: str) -> Tensor:
+    x = ops.pool(ops.conv(ops.image(x), f"{net}.conv1", f"{net}.bn1", 2, relu=True))
+    for stage, blocks in enumerate((3, 4, 6, 3), 1):
+        for block in range(blocks):
+            name = f"{net}.layer{stage}.{block}"
+            stride = 2 if stage > 1 and block == 0 else 1
+            h = ops.conv(x, f"{name}.conv1", f"{name}.bn1", 1, relu=True)
+            h = ops.conv(h, f"{name}.conv2", f"{name}.bn2", stride, relu=True)
+            h = ops.conv(h, f"{name}.conv3", f"{name}.bn3", 1, relu=False)
+            if block == 0:
+                x = ops.conv(x, f"{name}.downsample.0", f"{name}.downsample.1", stride, relu=False)
+            x = ops.merge(x, h, name)
+    return ops.flatten(x)
+
+
+def _detr_attention(ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+    return ops.norm(ops.add(x, _attention(ops, name, q, k, v, heads=8)), f"{name}_layer_norm")
+
+
+def _detr_feed_forward(ops: Ops, x: Tensor, name: str) -> Tensor:
+    h = ops.linear(ops.activate(ops.linear(x, f"{name}.fc1"), "relu"), f"{name}.fc2")
+    return ops.norm(ops.add(x, h), f"{name}.final_layer_norm")
+
+
+def detr(ops: Ops) -> dict[str, Tensor]:
+    """(1, 3, H, W) `pixels`, their sine `places` and (1, 100, 256) `zeros` to 100 detections."""
+    places = ops.input("places", 3)
+    memory = _resnet50(ops, ops.input("pixels", 4), "model.backbone.conv_encoder.model")
+    memory = ops.linear(memory, "model.input_projection")
+    for layer in range(6):
+        name, placed = f"model.encoder.layers.{layer}", ops.add(memory, places)
+        memory = _detr_attention(ops, memory, f"{name}.self_attn", placed, placed, memory)
+        memory = _detr_feed_forward(ops, memory, name)
+    keys, queries = ops.add(memory, places), ops.weight("model.query_position_embeddings.weight")
+    x = ops.input("zeros", 3)
+    for layer in range(6):
+        name, placed = f"model.decoder.layers.{layer}", ops.add(x, queries)
+        x = _detr_attention(ops, x, f"{name}.self_attn", placed, placed, x)
+        x = _detr_attention(ops, x, f"{name}.encoder_attn", ops.add(x, queries), keys, memory)
+        x = _detr_feed_forward(ops, x, name)
+    box = x = ops.norm(x, "model.decoder.layernorm")
+    for layer in range(2):
+        box = ops.activate(ops.linear(box, f"bbox_predictor.layers.{layer}", exact=True), "relu")
+    return {
+        "box": ops.linear(box, "bbox_predictor.layers.2", exact=True),
+        "logits": ops.linear(x, "class_labels_classifier", exact=True),
+    }

@@ -1,0 +1,182 @@
+"""Writes an architecture out as an 8-bit ONNX graph for ONNX Runtime."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from onnx import ModelProto, TensorProto, helper, numpy_helper
+
+from veriground.core.boxes import Array
+from veriground.runtime.ops import (
+    Activation,
+    Architecture,
+    Checkpoint,
+    conv_weights,
+    linear_weights,
+)
+
+Ranges = Mapping[str, Sequence[float]]
+"""The lowest and highest value to expect from each convolution and residual sum."""
+
+_CONTRIB = "com.microsoft"
+
+
+def export(architecture: Architecture, checkpoint: Checkpoint, ranges: Ranges) -> bytes:
+    graph = _Graph(checkpoint, ranges)
+    body = graph.model.graph
+    for name, value in architecture(graph).items():
+        body.node.append(helper.make_node("Identity", [value], [name]))
+        body.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3))
+    return bytes(graph.model.SerializeToString())
+
+
+def overflow_probe() -> bytes:
+    """A graph that multiplies 16x16 bytes `x` by a matrix full of the largest weight."""
+    model = _empty_model()
+    body = model.graph
+    body.initializer.append(numpy_helper.from_array(np.full((16, 16), 127, np.int8), "w"))
+    body.input.append(helper.make_tensor_value_info("x", TensorProto.UINT8, [16, 16]))
+    body.node.append(helper.make_node("MatMulInteger", ["x", "w"], ["y"]))
+    body.output.append(helper.make_tensor_value_info("y", TensorProto.INT32, [16, 16]))
+    return bytes(model.SerializeToString())
+
+
+def _empty_model() -> ModelProto:
+    return helper.make_model(
+        helper.make_graph([], "veriground", [], []),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)],
+        ir_version=8,
+    )
+
+
+def _int8(weight: Array, finest: Array | float = 0.0) -> tuple[Array, Array]:
+    """Symmetric 8-bit weights, with a scale for each output channel (the first axis)."""
+    scale = np.maximum(np.abs(weight).reshape(len(weight), -1).max(axis=1), 1e-12) / 127
+    scale = np.maximum(scale, finest)
+    return np.round(weight.T / scale).T.astype(np.int8), scale.astype(np.float32)
+
+
+class _Bytes(NamedTuple):
+    """An image tensor held as unsigned bytes."""
+
+    value: str
+    scale: np.float32
+    zero: np.uint8
+
+
+class _Graph:
+    def __init__(self, checkpoint: Checkpoint, ranges: Ranges) -> None:
+        self._checkpoint, self._ranges = checkpoint, ranges
+        self._quantised: dict[str, tuple[str, str]] = {}
+        self.model = _empty_model()
+
+    def _constant(self, value: Any) -> str:
+        constants = self.model.graph.initializer
+        constants.append(numpy_helper.from_array(np.asarray(value), f"c{len(constants)}"))
+        return str(constants[-1].name)
+
+    def _node(self, op: str, *inputs: Any, **attributes: Any) -> str:
+        names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
+        output = f"t{len(self.model.graph.node)}"
+        self.model.graph.node.append(helper.make_node(op, names, [output], **attributes))
+        return output
+
+    def input(self, name: str, rank: int, integer: bool = False) -> str:
+        kind = TensorProto.INT64 if integer else TensorProto.FLOAT
+        self.model.graph.input.append(helper.make_tensor_value_info(name, kind, [None] * rank))
+        return name
+
+    def weight(self, name: str) -> str:
+        return self._constant(self._checkpoint(name))
+
+    def add(self, a: str, b: str) -> str:
+        return self._node("Add", a, b)
+
+    def multiply(self, a: str, b: str) -> str:
+        return self._node("Mul", a, b)
+
+    def matmul(self, a: str, b: str) -> str:
+        return self._node("MatMul", a, b)
+
+    def lookup(self, name: str, indices: str) -> str:
+        rows = self._node("Gather", self._checkpoint(f"{name}.weight").astype(np.float16), indices)
+        return self._node("Cast", rows, to=TensorProto.FLOAT)
+
+    def tokens(self, x: str, start: int, stop: int | None = None) -> str:
+        bounds = np.array([[start], [2**31 if stop is None else stop], [1]], np.int64)
+        return self._node("Slice", x, *bounds)
+
+    def linear(self, x: str, name: str, exact: bool = False) -> str:
+        weight, bias = linear_weights(self._checkpoint, name)
+        if exact:
+            y = self._node("MatMul", x, weight.T)
+        else:
+            (values, step), (matrix, scale) = self._by_token(x), _int8(weight)
+            y = self._node(
+                "MatMulIntegerToFloat",
+                *(values, matrix.T, np.float32(1), scale, np.uint8(128)),
+                domain=_CONTRIB,
+            )
+            y = self._node("Mul", y, step)
+        return y if bias is None else self._node("Add", y, bias)
+
+    def _by_token(self, x: str) -> tuple[str, str]:
+        """Bytes with a scale for each token. A few CLIP tokens are a hundred times larger than
+        the rest, so one scale for the whole tensor would round the others away."""
+        if x not in self._quantised:
+            top = self._node("ReduceMax", x, axes=[-1])
+            bottom = self._node("Neg", self._node("ReduceMin", x, axes=[-1]))
+            step = self._node("Max", top, bottom, np.float32(1e-6))
+            step = self._node("Div", step, np.float32(127))
+            scaled = self._node("Mul", x, self._node("Reciprocal", step))
+            values = self._node("QuantizeLinear", scaled, np.float32(1), np.uint8(128))
+            self._quantised[x] = values, step
+        return self._quantised[x]
+
+    def norm(self, x: str, name: str) -> str:
+        gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
+        return self._node("LayerNormalization", x, gain, bias, epsilon=1e-5)
+
+    def activate(self, x: str, kind: Activation) -> str:
+        if kind == "relu":
+            return self._node("Relu", x)
+        return self._node("Gelu" if kind == "gelu" else "QuickGelu", x, domain=_CONTRIB)
+
+    def attend(self, q: str, k: str, v: str, heads: int, causal: bool = False) -> str:
+        options = {"num_heads": heads, "unidirectional": int(causal), "domain": _CONTRIB}
+        return self._node("MultiHeadAttention", q, k, v, **options)
+
+    def _grid(self, name: str) -> tuple[np.float32, np.uint8]:
+        """Scale and zero point. A range that starts at 0 makes saturation do the ReLU."""
+        low, high = self._ranges[name]
+        scale = (high - low) / 255
+        return np.float32(scale), np.uint8(round(-low / scale))
+
+    def image(self, x: str) -> _Bytes:
+        grid = self._grid("image")
+        return _Bytes(self._node("QuantizeLinear", x, *grid), *grid)
+
+    def conv(self, x: _Bytes, name: str, norm: str, stride: int, relu: bool) -> _Bytes:
+        weight, bias = conv_weights(self._checkpoint, name, norm)
+        # Dead channels have almost no weights; a coarser scale keeps their bias within 32 bits.
+        kernel, scale = _int8(weight, finest=np.abs(bias) / x.scale / 2**30)
+        grid, zeros = self._grid(name), np.zeros(len(scale), np.int8)
+        y = self._node(
+            "QLinearConv",
+            *(*x, kernel, scale, zeros, *grid, np.round(bias / scale / x.scale).astype(np.int32)),
+            strides=[stride] * 2,
+            pads=[weight.shape[-1] // 2] * 4,
+        )
+        return _Bytes(y, *grid)
+
+    def pool(self, x: _Bytes) -> _Bytes:
+        y = self._node("MaxPool", x.value, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
+        return x._replace(value=y)
+
+    def merge(self, a: _Bytes, b: _Bytes, name: str) -> _Bytes:
+        grid = self._grid(name)
+        return _Bytes(self._node("QLinearAdd", *a, *b, *grid, domain=_CONTRIB), *grid)
+
+    def flatten(self, x: _Bytes) -> str:
+        y = self._node("Transpose", self._node("DequantizeLinear", *x), perm=[0, 2, 3, 1])
+        return self._node("Reshape", y, np.array([1, -1, 2048], np.int64))

@@ -1,0 +1,81 @@
+"""The few operations that the networks are written in.
+
+Each network is described once, against this interface. One implementation runs it in PyTorch
+(the reference, and the GPU path); the other writes it out as a quantised ONNX graph, so that a
+CPU install needs no PyTorch at all.
+"""
+
+from collections.abc import Callable
+from typing import Any, Literal, Protocol
+
+from veriground.core.boxes import Array
+
+Tensor = Any
+Activation = Literal["relu", "gelu", "quick_gelu"]
+Checkpoint = Callable[[str], Array]
+"""A published checkpoint: the name of a weight to its value."""
+
+
+class Ops(Protocol):
+    """Token tensors are (1, N, C), image tensors (1, C, H, W). `name` is a checkpoint prefix."""
+
+    def input(self, name: str, rank: int, integer: bool = False) -> Tensor: ...
+
+    def weight(self, name: str) -> Tensor: ...
+
+    def add(self, a: Tensor, b: Tensor) -> Tensor: ...
+
+    def multiply(self, a: Tensor, b: Tensor) -> Tensor: ...
+
+    def matmul(self, a: Tensor, b: Tensor) -> Tensor: ...
+
+    def lookup(self, name: str, indices: Tensor) -> Tensor:
+        """Rows of an embedding table."""
+
+    def tokens(self, x: Tensor, start: int, stop: int | None = None) -> Tensor:
+        """A slice along the token axis."""
+
+    def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
+        """A linear layer; `exact` keeps it in floating point."""
+
+    def norm(self, x: Tensor, name: str) -> Tensor: ...
+
+    def activate(self, x: Tensor, kind: Activation) -> Tensor: ...
+
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False) -> Tensor:
+        """Multi-head scaled dot-product attention, without projections."""
+
+    def image(self, x: Tensor) -> Tensor:
+        """Begin a stack of convolutions."""
+
+    def conv(self, x: Tensor, name: str, norm: str, stride: int, relu: bool) -> Tensor:
+        """A same-padded convolution with its frozen batch norm."""
+
+    def pool(self, x: Tensor) -> Tensor:
+        """3x3 max pooling with stride 2."""
+
+    def merge(self, a: Tensor, b: Tensor, name: str) -> Tensor:
+        """ReLU of a residual sum."""
+
+    def flatten(self, x: Tensor) -> Tensor:
+        """End a stack of convolutions: image to tokens, row by row."""
+
+
+Architecture = Callable[[Ops], dict[str, Tensor]]
+
+
+def linear_weights(checkpoint: Checkpoint, name: str) -> tuple[Array, Array | None]:
+    """The (out, in) matrix and the bias, if any. A patch convolution counts as linear."""
+    weight = checkpoint(f"{name}.weight")
+    try:
+        bias = checkpoint(f"{name}.bias")
+    except KeyError:
+        bias = None
+    return weight.reshape(len(weight), -1), bias
+
+
+def conv_weights(checkpoint: Checkpoint, name: str, norm: str) -> tuple[Array, Array]:
+    """Kernel and bias, with the batch norm folded in."""
+    gain = checkpoint(f"{norm}.weight") / (checkpoint(f"{norm}.running_var") + 1e-5) ** 0.5
+    bias = checkpoint(f"{norm}.bias") - checkpoint(f"{norm}.running_mean") * gain
+    return checkpoint(f"{name}.weight") * gain[:, None, None, None], bias

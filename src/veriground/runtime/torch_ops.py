@@ -1,0 +1,105 @@
+"""Runs an architecture in PyTorch, unquantised: the reference, and the GPU path."""
+
+from collections.abc import Callable
+from functools import cache
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from veriground.core.boxes import Array
+from veriground.runtime.ops import (
+    Activation,
+    Architecture,
+    Checkpoint,
+    conv_weights,
+    linear_weights,
+)
+
+
+class TorchNetwork:
+    """A callable network. `watch` sees the output of every convolution and residual sum."""
+
+    def __init__(
+        self,
+        architecture: Architecture,
+        checkpoint: Checkpoint,
+        device: str,
+        watch: Callable[[str, Tensor], None] = lambda name, value: None,
+    ) -> None:
+        def move(*arrays: Array | None) -> list[Tensor]:
+            return [torch.tensor(array, device=device) for array in arrays if array is not None]
+
+        self.architecture, self.device, self.watch = architecture, device, watch
+        self.weight = cache(lambda name: move(checkpoint(name))[0])
+        self.linear = cache(lambda name: move(*linear_weights(checkpoint, name)))
+        self.conv = cache(lambda name, norm: move(*conv_weights(checkpoint, name, norm)))
+
+    def __call__(self, **inputs: Array) -> dict[str, Array]:
+        with torch.inference_mode():
+            outputs = self.architecture(_Run(self, inputs))
+        return {name: value.cpu().numpy() for name, value in outputs.items()}
+
+
+class _Run:
+    def __init__(self, network: TorchNetwork, inputs: dict[str, Array]) -> None:
+        self._network, self._inputs = network, inputs
+
+    def input(self, name: str, rank: int, integer: bool = False) -> Tensor:
+        return torch.tensor(self._inputs[name], device=self._network.device)
+
+    def weight(self, name: str) -> Tensor:
+        return self._network.weight(name)
+
+    def add(self, a: Tensor, b: Tensor) -> Tensor:
+        return a + b
+
+    def multiply(self, a: Tensor, b: Tensor) -> Tensor:
+        return a * b
+
+    def matmul(self, a: Tensor, b: Tensor) -> Tensor:
+        return a @ b
+
+    def lookup(self, name: str, indices: Tensor) -> Tensor:
+        return self.weight(f"{name}.weight")[indices]
+
+    def tokens(self, x: Tensor, start: int, stop: int | None = None) -> Tensor:
+        return x[:, start:stop]
+
+    def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
+        return functional.linear(x, *self._network.linear(name))
+
+    def norm(self, x: Tensor, name: str) -> Tensor:
+        gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
+        return functional.layer_norm(x, gain.shape, gain, bias)
+
+    def activate(self, x: Tensor, kind: Activation) -> Tensor:
+        if kind == "quick_gelu":
+            return x * torch.sigmoid(1.702 * x)
+        return functional.gelu(x) if kind == "gelu" else x.relu()
+
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False) -> Tensor:
+        q, k, v = (x.reshape(1, x.shape[1], heads, -1).transpose(1, 2) for x in (q, k, v))
+        mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
+        return mixed.transpose(1, 2).flatten(2)
+
+    def image(self, x: Tensor) -> Tensor:
+        return self._watched("image", x)
+
+    def conv(self, x: Tensor, name: str, norm: str, stride: int, relu: bool) -> Tensor:
+        kernel, bias = self._network.conv(name, norm)
+        x = functional.conv2d(x, kernel, bias, stride, kernel.shape[-1] // 2)
+        return self._watched(name, x.relu() if relu else x)
+
+    def pool(self, x: Tensor) -> Tensor:
+        return functional.max_pool2d(x, 3, 2, 1)
+
+    def merge(self, a: Tensor, b: Tensor, name: str) -> Tensor:
+        return self._watched(name, (a + b).relu())
+
+    def flatten(self, x: Tensor) -> Tensor:
+        return x.flatten(2).transpose(1, 2)
+
+    def _watched(self, name: str, x: Tensor) -> Tensor:
+        self._network.watch(name, x)
+        return x

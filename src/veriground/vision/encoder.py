@@ -1,0 +1,119 @@
+"""Runs the frozen networks on a frame and packs what they saw into a Scene."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from PIL import Image
+from safetensors.numpy import load_file
+
+from veriground.core.boxes import Array
+from veriground.core.files import ASSETS
+from veriground.core.maths import sigmoid, unit
+from veriground.media.images import Frame
+from veriground.runtime.networks import RANGES, LazyNetwork
+from veriground.vision import regions
+from veriground.vision.detector import detector_inputs, read_detections
+from veriground.vision.regions import Tokens
+from veriground.vision.scene import Scene
+
+TABLES = ASSETS / "encoder.safetensors"
+PATCH_WIDTH = 40
+PATCH_STEP = 1 / 24
+"""Patch features are whitened, then stored as bytes in steps of this size."""
+
+_DESIGN = "owlvit-b32+detr-r50/1"
+"""Change this with anything else that alters what a Scene holds."""
+_MOST_REGIONS = 112
+_MOST_DETECTIONS = 40
+_THUMBNAIL_PIXELS = 160 * 120
+_THUMBNAIL_BYTES = 14_000
+
+
+@cache
+def fingerprint() -> str:
+    digest = hashlib.sha256(RANGES.read_bytes() + TABLES.read_bytes()).hexdigest()
+    return f"{_DESIGN}/{digest[:12]}"
+
+
+@cache
+def _tables() -> dict[str, Array]:
+    return {name: table.astype(np.float32) for name, table in load_file(TABLES).items()}
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The networks' full output, about twenty times the size of a Scene. Boxes are fractions."""
+
+    detections: Array
+    classes: Array
+    tokens: Tokens
+    patches: Array
+
+
+class Encoder:
+    def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
+        self._detector = LazyNetwork("detr", device, threads)
+        self._owl = LazyNetwork("owl-image", device, threads)
+
+    def encode(self, frame: Frame) -> Scene:
+        image = frame.pixels
+        detections, classes = read_detections(self._detector(**detector_inputs(image)))
+        tokens, patches = regions.look(self._owl, image)
+        closer = regions.look_closer(self._owl, image, detections, classes[:, 0])
+        tokens = tokens.join(closer) if closer else tokens
+        return pack(frame, Observation(detections, classes, tokens, patches))
+
+
+def pack(frame: Frame, seen: Observation) -> Scene:
+    tables, scale = _tables(), np.array([frame.width, frame.height] * 2, np.float32)
+    detected = np.argsort(-seen.classes.max(axis=1), kind="stable")[:_MOST_DETECTIONS]
+    kept, objectness = _worth_keeping(seen.tokens, tables["probes"])
+    tokens = seen.tokens.take(kept)
+    step = np.abs(tokens.embeddings).max(axis=1) / 127
+    patches = (unit(seen.patches) - tables["mean"]) @ tables["projection"]
+    maps = {
+        "detection_boxes": seen.detections[detected] * scale,
+        "detection_classes": np.round(seen.classes[detected] ** 0.25 * 255).astype(np.uint8),
+        "region_boxes": tokens.boxes * scale,
+        "region_embeddings": np.round(tokens.embeddings / step[:, None]).astype(np.int8),
+        "region_terms": np.stack([step, tokens.shift, tokens.scale, objectness], axis=1),
+        "patches": np.round(patches / PATCH_STEP).clip(-127, 127).astype(np.int8),
+        "thumbnail": _thumbnail(frame.pixels),
+    }
+    facts = frame.name, frame.width, frame.height, frame.monochrome
+    return Scene(*facts, fingerprint(), maps, _preview(frame.pixels))
+
+
+def _preview(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.reduce(max(round(max(image.size) / 560), 1)).save(file, "JPEG", quality=80)
+    return file.getvalue()
+
+
+def _worth_keeping(tokens: Tokens, probes: Array) -> tuple[Array, Array]:
+    """The likeliest objects, favouring the best answer to each probe so that a crowd of one
+    thing cannot push out everything else. Also returns each one's highest logit."""
+    logits = (tokens.embeddings @ probes.T + tokens.shift[:, None]) * tokens.scale[:, None]
+    worth = (sigmoid(logits) * np.exp((logits - logits.max(axis=0)) / 2)).max(axis=1)
+    kept = np.argsort(-worth, kind="stable")[:_MOST_REGIONS]
+    return kept, logits[kept].max(axis=1)
+
+
+def thumbnail_of(image: Image.Image) -> Image.Image:
+    """The picture as a Scene stores it."""
+    return Image.open(io.BytesIO(_thumbnail(image).tobytes()))
+
+
+def _thumbnail(image: Image.Image) -> Array:
+    aspect = min(max(image.width / image.height, 1 / 4), 4)
+    width = round((_THUMBNAIL_PIXELS * aspect) ** 0.5)
+    small = image.resize((width, _THUMBNAIL_PIXELS // width), Image.Resampling.BILINEAR)
+    for quality in (90, 75, 50, 25):
+        file = io.BytesIO()
+        small.save(file, "JPEG", quality=quality, subsampling=0)
+        if file.tell() <= _THUMBNAIL_BYTES:
+            break
+    return np.frombuffer(file.getvalue(), np.uint8)

@@ -1,0 +1,65 @@
+"""Everything that is kept of a picture."""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+
+import numpy as np
+from PIL import Image
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from veriground.core.boxes import Array
+from veriground.core.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """An encoded picture, on which any number of phrases can be tried. It never changes."""
+
+    image: str | None
+    """The path as given, if the picture came from a file."""
+    width: int
+    height: int
+    monochrome: bool
+    fingerprint: str
+    """Names the encoder; weights only fit Scenes of the encoder that they were trained on."""
+    maps: Mapping[str, Array] = field(repr=False)
+    """Named feature maps; docs/architecture.md lists them."""
+    preview: bytes = field(default=b"", repr=False)
+    """A JPEG for Results to show themselves on. It is not stored."""
+
+    def __post_init__(self) -> None:
+        for values in self.maps.values():
+            values.flags.writeable = False
+        object.__setattr__(self, "maps", MappingProxyType(dict(self.maps)))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Scene.from_bytes, (self.to_bytes(),)
+
+    def thumbnail(self) -> Image.Image:
+        """The small RGB copy from which colours are read."""
+        return Image.open(io.BytesIO(self.maps["thumbnail"].tobytes())).convert("RGB")
+
+    def to_bytes(self) -> bytes:
+        """A safetensors file of under 100 kB."""
+        facts = {
+            name: value for name, value in vars(self).items() if name not in ("maps", "preview")
+        }
+        header = json.dumps({"version": FORMAT_VERSION, **facts}).encode()
+        return save({**self.maps, "header": np.frombuffer(header, np.uint8)})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Scene":
+        try:
+            maps = load(data)
+            facts = json.loads(maps.pop("header").tobytes())
+            if (version := facts.pop("version")) == FORMAT_VERSION:
+                return cls(**facts, maps=maps)
+        except (SafetensorError, KeyError, ValueError, TypeError, AttributeError) as error:
+            raise InputError("these bytes are not a stored Scene") from error
+        raise InputError(f"this Scene has format {version}, which needs a newer veriground")
