@@ -1,0 +1,111 @@
+"""What English words can be, from a table derived from WordNet."""
+
+import gzip
+from bisect import bisect_left
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from veriground.core.files import ASSETS
+from veriground.language import words
+
+_PLURALS = (
+    ("people", "person"),
+    ("men", "man"),
+    ("s", ""),
+    ("ses", "s"),
+    ("xes", "x"),
+    ("zes", "z"),
+    ("ches", "ch"),
+    ("shes", "sh"),
+    ("ies", "y"),
+)
+_VERB_ENDINGS = {
+    "ing": (("ing", "e"), ("ing", "")),
+    "ed": (("ed", "e"), ("ed", "")),
+    "s": (("s", ""), ("es", ""), ("ies", "y")),
+}
+_PARTICIPLES = {"lie": "lying", "tie": "tying", "sing": "singing", "swing": "swinging"}
+
+
+class Entry(NamedTuple):
+    classes: str
+    """Parts of speech, commonest first: n(oun), v(erb), a(djective), (adve)r(b)."""
+    kind: str
+    """person, animal, clothing, body, place, thing or sensitive; empty if it cannot be seen."""
+    close: tuple[str, ...]
+    """Synonyms and near ancestors, nearest first."""
+
+
+@cache
+def _rows() -> list[str]:
+    return gzip.decompress((ASSETS / "lexicon.tsv.gz").read_bytes()).decode().split("\n")
+
+
+@lru_cache(maxsize=50_000)
+def entry(word: str) -> Entry | None:
+    rows, key = _rows(), word + "\t"
+    index = bisect_left(rows, key)
+    found = None
+    if index < len(rows) and rows[index].startswith(key):
+        _, classes, kind, close = rows[index].split("\t")
+        found = Entry(classes, kind, tuple(filter(None, close.split(","))))
+    if kind := words.KINDS.get(word, ""):
+        found = (found or Entry("n", "", ()))._replace(kind="" if kind == "abstract" else kind)
+        return found if "n" in found.classes else found._replace(classes=found.classes + "n")
+    return found
+
+
+def classes(word: str) -> str:
+    found = entry(word)
+    return found.classes if found else ""
+
+
+def kind(noun: str) -> str:
+    if noun in words.SENSITIVE:
+        return "sensitive"
+    found = entry(noun)
+    return found.kind if found else ""
+
+
+def singulars(word: str) -> list[str]:
+    """What the word would be the plural of, whether or not those words exist."""
+    if word in words.PAIRS or word.endswith("ss"):
+        return []
+    before, space, last = word.rpartition(" ")
+    irregular = entry(f"{last}=n")
+    regular = [last.removesuffix(old) + new for old, new in _PLURALS if last.endswith(old)]
+    return [before + space + base for base in (*(irregular.close if irregular else ()), *regular)]
+
+
+def noun_form(word: str) -> tuple[str, bool] | None:
+    """The singular of a noun and whether it was plural, or None if it is no noun."""
+    if word not in words.KINDS:
+        for base in singulars(word):
+            if len(base) > 1 and ("n" in classes(base) or base in words.SYNONYMS):
+                return base, True
+    return (word, False) if "n" in classes(word) or word in words.SYNONYMS else None
+
+
+def verb_form(word: str) -> tuple[str, str] | None:
+    """The base of a verb and its ending (ing, ed, s or nothing), or None if it is no verb."""
+    irregular = entry(f"{word}=v")
+    if irregular and not kind(word):
+        return irregular.close[0], "ing" if word.endswith("ing") else "ed"
+    for ending, rules in _VERB_ENDINGS.items():
+        for old, new in rules:
+            base = word.removesuffix(old) + new
+            if word.endswith(old) and len(base) > 2 and "v" in classes(base):
+                return base, ending
+    return (word, "") if "v" in classes(word) else None
+
+
+def participle(word: str) -> str:
+    """One name for an action in the present: "runs", "run" and "running" give "running"."""
+    base, ending = verb_form(word) or (word, "ing")
+    if ending in ("ing", "ed"):
+        return word
+    if base in _PARTICIPLES:
+        return _PARTICIPLES[base]
+    if entry(f"{base}{base[-1]}ing=v"):
+        return f"{base}{base[-1]}ing"
+    return (base[:-1] if base.endswith("e") and not base.endswith("ee") else base) + "ing"
