@@ -1,0 +1,1 @@
+"""Candidates, fusion, calibration and explanation, behind `Grounder`."""

@@ -1,0 +1,97 @@
+"""Of several boxes that fit, which one does the speaker mean? It never decides the verdict."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from veriground.core.boxes import Array, areas, centres, inside, iou
+from veriground.core.maths import log_sigmoid, softmax
+from veriground.modules.base import Stored, Weights, dense, perceptron
+from veriground.modules.relation import KINDS
+
+if TYPE_CHECKING:
+    from veriground.grounding.judge import Judge
+    from veriground.grounding.judgement import Judgement
+
+SHORTLIST = 20
+
+
+def shortlist(judged: "Judgement") -> Array:
+    """The boxes that the ranker chooses among."""
+    merit = judged.lenient + log_sigmoid(judged.truth) / 4 + judged.checks[0].logits / 20
+    merit = merit + (0 if judged.standing is None else judged.standing / 4)
+    return np.argsort(-merit, kind="stable")[:SHORTLIST]
+
+
+def features(
+    judge: "Judge", judged: "Judgement", rows: Array, phrase: Array, known: bool
+) -> dict[str, Array]:
+    """The ranker's inputs for some of the judge's boxes. `phrase` is the whole phrase's vector."""
+    boxes, seen, thing = judge.boxes[rows], judge.parts[0].seen, judged.thing
+    logits = seen.logits(phrase)
+    noun = judged.checks[0].raw[rows]
+    told = judge.each(lambda part: part.carry(logits))[rows]
+    pooled = judge.each(lambda part: part.own @ logits)[rows]
+
+    def of(*modules: str) -> Array:
+        chosen = [check.logits[rows] for check in judged.checks if check.module in modules]
+        return sum((log_sigmoid(each) for each in chosen), np.zeros(len(rows)))
+
+    links = [p.denial.logits if p.denial else p.strict.max(axis=1) for p in judged.pairings]
+    scores = [
+        noun,
+        told,
+        pooled,
+        judged.truth[rows],
+        (judged.distinct[None] - 10 * (1 - judge.overlap[rows])).max(axis=1),
+        judged.lenient[rows] * 2,
+        of("attribute") * 2,
+        of("colour") * 2,
+        sum((log_sigmoid(each[rows]) for each in links), np.zeros(len(rows))) * 2,
+    ]
+    belief, size = softmax(judged.lenient[rows] * 2 + noun / 2), np.log(areas(boxes) + 1e-4)
+    overlap, nested = iou(boxes, boxes), inside(boxes, boxes)
+    columns = [
+        *(np.arcsinh(score / 2) for score in scores),
+        *(np.arcsinh(score - score.max()) for score in scores),
+        np.arcsinh(of("position")),
+        0 if judged.standing is None else np.arcsinh(judged.standing[rows]),
+        judge.each(lambda part: part.objectness)[rows] / 2 + 1,
+        judge.each(lambda part: part.detected(seen.classes.max(axis=1)))[rows] / 4,
+        overlap @ belief * 3,
+        (nested - overlap) @ belief * 3,
+        (nested.T - overlap) @ belief * 3,
+        (size - size @ belief) / 2,
+        rows < judge.given,
+        thing.plural,
+        thing.number is not None,
+        known,
+        thing.noun.word == "object",
+        bool(thing.positions),
+        bool(thing.links),
+        *(thing.kind == kind for kind in KINDS),
+        *judge.each(lambda part: part.geometry)[rows].T,
+    ]
+    place = [*(centres(boxes) - belief @ centres(boxes)).T * 4, (size - size @ belief) / 2]
+    place += [*(boxes.T * 2 - 1)]
+    return {
+        "features": np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.float32),
+        "place": np.stack(place, axis=1).astype(np.float32),
+        "phrase": phrase * 8,
+    }
+
+
+def forward(weights: Weights, x: Weights) -> Any:
+    leaning = dense(weights, "phrase", x["phrase"])[..., None, :]
+    return perceptron(weights, "net", x["features"])[..., 0] + (x["place"] * leaning).sum(-1)
+
+
+class Ranker(Stored):
+    name = "ranker"
+
+    def rank(self, judge: "Judge", judged: "Judgement", phrase: Array, known: bool) -> Array:
+        """A score for each of the judge's boxes; those off the shortlist come last."""
+        rows = shortlist(judged)
+        ranks = judged.lenient - 100
+        ranks[rows] = forward(self.weights, features(judge, judged, rows, phrase, known))
+        return ranks

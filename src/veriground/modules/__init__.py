@@ -1,0 +1,1 @@
+"""Entity, attribute, colour and relation: each judges its own kind of word."""

@@ -1,0 +1,111 @@
+"""Is this red? A namer labels every pixel; a learnt mask picks the pixels that are the thing's."""
+
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from veriground.core.boxes import Array, sizes
+from veriground.core.maths import softmax
+from veriground.language.words import COLOURS, FOOD_SHADES, SHADES
+from veriground.modules.base import Stored, Weights, dense, perceptron
+from veriground.modules.pixels import pixel_features
+from veriground.modules.regions import Regions, unpack
+from veriground.vision.scene import Scene
+
+SIDE = 6
+"""A box is read as this many cells across and down."""
+CUES = 7
+
+
+def columns_of(word: str) -> list[int]:
+    """The basic colours that a colour word may be seen as."""
+    return [COLOURS.index(name) for name in SHADES.get(word) or FOOD_SHADES[word]]
+
+
+def name_pixels(weights: Weights, thumbnail: Image.Image) -> Array:
+    """(height, width, 11) probabilities."""
+    logits = perceptron(weights, "namer", pixel_features(thumbnail))
+    return softmax(logits).reshape(thumbnail.height, thumbnail.width, -1)
+
+
+def running_sums(names: Array) -> Array:
+    return np.pad(names.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0), (0, 0)))
+
+
+def box_inputs(regions: Regions, sums: Array) -> dict[str, Array]:
+    """Colour names and patch features of each box's cells, and its embeddings."""
+    seen, boxes = regions.seen, regions.boxes
+    steps = np.linspace(0, 1, SIDE + 1)
+    edges = boxes[:, None, :2] + sizes(boxes)[:, None] * steps[:, None]
+
+    def spans(axis: int, count: int) -> tuple[Array, Array]:
+        cuts = np.round(edges[..., axis] * count).astype(int)
+        low = cuts[:, :-1].clip(0, count - 1)
+        return low, np.maximum(cuts[:, 1:], low + 1)
+
+    (x1, x2), (y1, y2) = spans(0, sums.shape[1] - 1), spans(1, sums.shape[0] - 1)
+    x1, x2, y1, y2 = x1[:, None], x2[:, None], y1[..., None], y2[..., None]
+    cells = (sums[y2, x2] - sums[y1, x2] - sums[y2, x1] + sums[y1, x1]).clip(0)
+    cells = cells / ((x2 - x1) * (y2 - y1))[..., None].astype(np.float32)
+    middles = ((edges[:, 1:] + edges[:, :-1]) / 2 * seen.grid[::-1]).astype(int)
+    columns, rows = (middles[..., axis].clip(0, seen.grid[1 - axis] - 1) for axis in (0, 1))
+    under = rows[..., None] * seen.grid[1] + columns[:, None]
+    return {
+        "cells": cells.reshape(len(boxes), SIDE**2, -1),
+        "patches": seen.patches[under.reshape(len(boxes), -1)],
+        "embedding": regions.embedding * 8,
+        "picture": np.tile(sums[-1, -1] / sums[-1, -1].sum(), (len(boxes), 1)),
+        "geometry": regions.geometry[:, :4],
+    }
+
+
+def forward(weights: Weights, x: Weights, xp: Any = np) -> Any:
+    """(N, 11) logits. Colours are not exclusive: a shirt may be red and white."""
+    cells, embedding = x["cells"], x["embedding"]
+    sought = dense(weights, "mask.patch", embedding)[:, None]
+    fit = (x["patches"] * sought).sum(-1) / 4 + dense(weights, "mask.place", embedding)
+    shares = [cells.mean(1), x["picture"]]
+    for sharpness in (1, 3):
+        mask = xp.exp(sharpness * xp.tanh(fit / 3) * 3)
+        shares.append((cells * mask[..., None]).sum(1) / mask.sum(1)[:, None])
+    told = embedding @ weights["vectors"].T
+    cues = [xp.log(share + 0.02) / 2 + 1 for share in shares]
+    cues += [
+        shares[2] * 4,
+        xp.sqrt((cells**2).mean(1) + 1e-4) * 4,
+        (told - told.mean(1)[:, None]) * 3,
+    ]
+    context = [*cues, dense(weights, "object", embedding), x["geometry"]]
+    each = perceptron(weights, "each", xp.stack(cues, axis=-1))[..., 0]
+    return each + perceptron(weights, "all", xp.concatenate(context, axis=-1))
+
+
+class Colour(Stored):
+    name = "colour"
+
+    def knows(self, word: str, kind: str = "") -> bool:
+        return word in SHADES or word in FOOD_SHADES
+
+    def score(self, regions: Regions, word: str) -> Array:
+        return self._logits(regions)[:, columns_of(word)].max(axis=1)
+
+    def heat(self, scene: Scene, word: str) -> Array:
+        return self._names(scene)[..., columns_of(word)].sum(axis=2).clip(0, 1)
+
+    def seen(self, regions: Regions) -> list[str]:
+        """The likeliest colour of each box."""
+        likely = self._logits(regions) + self.weights["prior"]
+        return [COLOURS[index] for index in likely.argmax(axis=1)]
+
+    def _names(self, scene: Scene) -> Array:
+        return unpack(scene).memo(self, lambda: name_pixels(self.weights, scene.thumbnail()))
+
+    def _logits(self, regions: Regions) -> Array:
+        def run() -> Array:
+            seen = regions.seen
+            sums = seen.memo((self, "sums"), lambda: running_sums(self._names(seen.scene)))
+            logits: Array = forward(self.weights, box_inputs(regions, sums))
+            return logits
+
+        return regions.memo(self, run)

@@ -1,0 +1,132 @@
+"""Is this box a dog? One scorer serves every noun; a noun is just its vector."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from veriground.core.boxes import Array
+from veriground.core.coco import COCO_CLASSES
+from veriground.core.maths import sigmoid
+from veriground.modules.base import Stored, Weights, dense, perceptron
+from veriground.modules.instances import rivalry
+from veriground.modules.regions import FLOOR, Regions, Unpacked, unpack
+from veriground.vision.scene import Scene
+
+CLUES = 28
+
+
+class Noun(NamedTuple):
+    vector: Array
+    detector_class: str | None = None
+    """The COCO class that it belongs to, if any."""
+    is_class: bool = False
+    """Whether it names all of that class, as "dog" does and "puppy" does not."""
+
+
+def clues(regions: Regions, noun: Noun) -> Array:
+    """(N, CLUES) what the two detectors think of the noun: on, in and around each box."""
+    seen, count = regions.seen, len(regions)
+    logits = seen.logits(noun.vector)
+    carried, best = regions.carry(logits), logits.max()
+
+    def others() -> tuple[Array, Array, Array]:
+        apart = regions.overlap < 0.6
+        masks = (~apart, apart & (regions.holds > 0.8), apart & (regions.within > 0.8))
+        same, smaller, larger = (np.where(mask, 0, -99).astype(np.float32) for mask in masks)
+        return same, smaller, larger
+
+    def detections() -> Array:
+        return np.stack(
+            [regions.detected(seen.classes.max(axis=1)), regions.detected(seen.classes[:, 0])]
+        )
+
+    nearby = [
+        np.maximum((logits + mask).max(axis=1), FLOOR) for mask in regions.memo(clues, others)
+    ]
+    detector = np.zeros((2, count), np.float32)
+    if noun.detector_class:
+        own = seen.classes[:, COCO_CLASSES.index(noun.detector_class)]
+        detector[0], detector[1] = regions.detected(own), own.max()
+    levels = [carried, *nearby, regions.own @ logits, regions.objectness, best, logits.mean()]
+    columns = [
+        *(level / 2 + 2 for level in levels),
+        (carried - best) / 2,
+        (carried - regions.objectness) / 2,
+        *detector / 3,
+        *regions.memo("any detection", detections) / 4,
+        bool(noun.detector_class),
+        noun.is_class,
+    ]
+    table = np.empty((count, CLUES), np.float32)
+    for index, column in enumerate(columns):
+        table[:, index] = column
+    table[:, len(columns) :] = regions.memo(
+        "place", lambda: np.hstack([regions.geometry, regions.on_person])
+    )
+    return table
+
+
+def look(weights: Weights, embedding: Any, patches: Any, xp: Any = np) -> Any:
+    """The half of the scorer that does not depend on the noun."""
+    parts = dense(weights, "region", embedding * 8), dense(weights, "patch", patches)
+    return xp.concatenate(parts, axis=-1)
+
+
+def forward(weights: Weights, clue: Any, looks: Any, vector: Any, xp: Any = np) -> Any:
+    match = looks * dense(weights, "word", vector * 8)
+    hidden = dense(weights, "mix", xp.concatenate([clue, match], axis=-1))
+    hidden = (hidden + dense(weights, "lean", vector * 8)).clip(0)
+    return perceptron(weights, "out", hidden)[..., 0]
+
+
+def painted(seen: Unpacked, vector: Array) -> Array:
+    """(patches,) the highest logit among the regions that cover each patch."""
+    return (seen.logits(vector)[:, None] + seen.log_coverage).max(axis=0).clip(FLOOR) / 2 + 2
+
+
+def heat_forward(weights: Weights, paint: Any, patches: Any, vector: Any) -> Any:
+    match = perceptron(weights, "heat.patch", patches) * dense(weights, "heat.word", vector * 8)
+    return match.sum(-1) + dense(weights, "heat.paint", paint[..., None])[..., 0]
+
+
+class Entity(Stored):
+    name = "entity"
+
+    def __init__(self, weights: Mapping[str, Array], settings: Mapping[str, Any]) -> None:
+        super().__init__(weights, settings)
+        rows = settings["nouns"]
+        self.kinds: dict[str, str] = {word: kind for word, kind, *_ in rows}
+        self.nouns = {
+            word: Noun(vector, *detector)
+            for (word, _, *detector), vector in zip(rows, self.weights["vectors"], strict=True)
+        }
+
+    def knows(self, word: str, kind: str = "") -> bool:
+        return word in self.nouns
+
+    def score(self, regions: Regions, word: str | Noun) -> Array:
+        return self.assess(regions, word)[:, 0]
+
+    def assess(self, regions: Regions, word: str | Noun) -> Array:
+        """(N, 1 + CLUES) each box's logit, followed by the clues that led to it."""
+        noun = self._noun(word)
+        looks = regions.memo(self, lambda: look(self.weights, regions.embedding, regions.patches))
+        found = clues(regions, noun)
+        return np.column_stack([forward(self.weights, found, looks, noun.vector), found])
+
+    def distinct(self, boxes: Array, assessed: Array) -> Array:
+        """(N,) logits that each box is an instance which no better box has accounted for."""
+        rows, features = rivalry(boxes, assessed[:, 0])
+        logits = np.full(len(boxes), FLOOR, np.float32)
+        inputs = np.hstack([features, assessed[rows, 1:]])
+        logits[rows] = perceptron(self.weights, "distinct", inputs)[:, 0]
+        return logits
+
+    def heat(self, scene: Scene, word: str | Noun) -> Array:
+        seen, vector = unpack(scene), self._noun(word).vector
+        logits = heat_forward(self.weights, painted(seen, vector), seen.patches, vector)
+        return sigmoid(logits).reshape(seen.grid)
+
+    def _noun(self, word: str | Noun) -> Noun:
+        return self.nouns[word] if isinstance(word, str) else word

@@ -1,0 +1,41 @@
+"""Low-level features of each pixel, for naming its colour."""
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+from veriground.core.boxes import Array
+
+FEATURES = 26
+
+_LEVELS = np.arange(256, dtype=np.float32) / 255
+_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92)
+_TO_XYZ = np.array(
+    [[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0178, 0.1095, 0.8727]], np.float32
+)
+_TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]], np.float32) / 30
+
+
+def _lab(image: Image.Image) -> Array:
+    """(pixels, 3) CIELAB, centred and scaled to about one."""
+    xyz = _LINEAR[np.asarray(image).reshape(-1, 3)] @ _TO_XYZ.T
+    return np.cbrt(xyz + np.float32(0.003)) @ _TO_LAB.T - np.array([2.2, 0, 0], np.float32)
+
+
+def pixel_features(image: Image.Image) -> Array:
+    """(height * width, FEATURES) for a thumbnail: each pixel's colour, that of its surroundings
+    at three scales (a highlight or a fold is the colour of the cloth around it), and the light."""
+    own = _lab(image)
+    near, wide, far = (_lab(image.filter(ImageFilter.GaussianBlur(r))) for r in (1.5, 5, 14))
+    extremes = [ImageFilter.MinFilter(3), ImageFilter.MaxFilter(3)]
+    grey = image.convert("L")
+    table = np.empty((len(own), FEATURES), np.float32)
+    for index, lab in enumerate((own, near, wide, far)):
+        table[:, 4 * index : 4 * index + 3] = lab
+        table[:, 4 * index + 3] = np.hypot(lab[:, 1], lab[:, 2])
+    table[:, 16:18] = own[:, 1:] / (table[:, 3:4] + 0.15)
+    table[:, 18:20] = near[:, 1:] / (table[:, 7:8] + 0.15)
+    for index, extreme in enumerate(extremes, 20):
+        table[:, index] = np.asarray(grey.filter(extreme)).ravel() / 64 - 2
+    brightest = own[own[:, 0] >= np.quantile(own[::7, 0], 0.95)]
+    table[:, 22:25], table[:, 25] = brightest.mean(axis=0), np.quantile(own[::7, 0], 0.05)
+    return table

@@ -1,0 +1,201 @@
+"""What a Scene says about any set of boxes, pooled once and shared by the modules."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from veriground.core.boxes import Array, areas, as_boxes, centres, inside, iou, sizes
+from veriground.core.maths import logit, sigmoid, softmax
+from veriground.vision.encoder import PATCH_STEP
+from veriground.vision.scene import Scene
+
+T = TypeVar("T")
+
+FLOOR = -12.0
+"""The logit of something that was not seen at all."""
+
+
+class Memo:
+    """Lets a module keep what it worked out for one word, for the next."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Any] = {}
+
+    def memo(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._kept:
+            self._kept[key] = make()
+        value: T = self._kept[key]
+        return value
+
+
+class Unpacked(Memo):
+    """A Scene's maps as floats. Boxes are fractions of the picture."""
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
+        maps = scene.maps
+        self.scene = scene
+        self.extent = np.array([scene.width, scene.height] * 2, np.float32)
+        step, self._shift, self._scale, self.objectness = maps["region_terms"].T
+        self.embeddings = maps["region_embeddings"] * step[:, None]
+        self.boxes = maps["region_boxes"] / self.extent
+        self.detections = maps["detection_boxes"] / self.extent
+        self.classes = logit((maps["detection_classes"] / np.float32(255)) ** 4, 1e-4)
+        self.grid: tuple[int, int] = maps["patches"].shape[:2]
+        self.patches = maps["patches"].reshape(-1, maps["patches"].shape[2]) * np.float32(
+            PATCH_STEP
+        )
+
+    def logits(self, vector: Array) -> Array:
+        """OWL-ViT's own opinion of a word, for each stored region."""
+        return (self.embeddings @ vector + self._shift) * self._scale
+
+    def coverage(self, boxes: Array) -> Array:
+        """(N, rows * columns) share of each patch that each box covers."""
+
+        def along(low: Array, high: Array, count: int) -> Array:
+            edges = np.arange(count, dtype=np.float32)
+            return (
+                np.minimum(high[:, None] * count, edges + 1)
+                - np.maximum(low[:, None] * count, edges)
+            ).clip(0)
+
+        down = along(boxes[:, 1], boxes[:, 3], self.grid[0])
+        across = along(boxes[:, 0], boxes[:, 2], self.grid[1])
+        return (down[:, :, None] * across[:, None]).reshape(len(boxes), len(self.patches))
+
+    @cached_property
+    def log_coverage(self) -> Array:
+        """(regions, patches) where each stored region lies; 0 at its best covered patch."""
+        cover = self.coverage(self.boxes)
+        return 3 * np.log(cover / (cover.max(axis=1, keepdims=True) + 1e-9) + 1e-2)
+
+    @cached_property
+    def painter(self) -> Array:
+        """(patches, regions) weights that give each patch the embedding of what covers it."""
+        return softmax(self.log_coverage.T * 2 + self.objectness * 1.5)
+
+
+@lru_cache(maxsize=4)
+def unpack(scene: Scene) -> Unpacked:
+    return Unpacked(scene)
+
+
+class Regions(Memo):
+    """Boxes, in pixels, on a Scene. They need not be boxes that the encoder proposed."""
+
+    def __init__(self, scene: Scene, boxes: Array) -> None:
+        super().__init__()
+        self.seen = unpack(scene)
+        self.pixels = as_boxes(boxes)
+        self.boxes = (self.pixels / self.seen.extent).clip(0, 1)
+        self.overlap = iou(self.boxes, self.seen.boxes)
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    @cached_property
+    def penalty(self) -> Array:
+        """(N, regions) what a region's logit loses when it is carried over to each box."""
+        return _penalty(self.overlap)
+
+    @cached_property
+    def holds(self) -> Array:
+        """(N, regions) share of each region that lies in each box."""
+        return inside(self.seen.boxes, self.boxes).T
+
+    @cached_property
+    def within(self) -> Array:
+        """(N, regions) share of each box that lies in each region."""
+        return inside(self.boxes, self.seen.boxes)
+
+    def carry(self, logits: Array) -> Array:
+        """Logits of the stored regions, as logits of the boxes."""
+        return np.maximum((logits - self.penalty).max(axis=1), FLOOR)
+
+    @cached_property
+    def objectness(self) -> Array:
+        return self.carry(self.seen.objectness)
+
+    def detected(self, logits: Array) -> Array:
+        """Logits of the detections, as logits of the boxes."""
+        penalty = self.memo("detections", lambda: _penalty(iou(self.boxes, self.seen.detections)))
+        return np.maximum((logits - 1.5 * penalty).max(axis=1), FLOOR)
+
+    @cached_property
+    def own(self) -> Array:
+        """(N, regions) weights on the regions that are each box's own object."""
+        return softmax(1.5 * self.seen.objectness - 2 * self.penalty)
+
+    @cached_property
+    def parts(self) -> Array:
+        """(N, regions) weights on the smaller regions inside each box, such as clothes."""
+        return self._among(self.holds, (self.overlap > 0.6) * 3.0)
+
+    @cached_property
+    def tops(self) -> Array:
+        """(N, 4) where a head would be."""
+        top = self.boxes.copy()
+        top[:, 3] = top[:, 1] + sizes(top)[:, 1] * 0.4
+        return top
+
+    @cached_property
+    def upper(self) -> Array:
+        """(N, regions) weights on the regions in the top of each box: face, hair, hat."""
+        return self._among(inside(self.seen.boxes, self.tops).T, (self.overlap > 0.6) * 3.0)
+
+    def _among(self, share: Array, handicap: Array) -> Array:
+        size = np.log(self.overlap + 1e-3) * 0.5
+        scores = self.seen.objectness + size + 12 * (share.clip(0, 0.9) - 0.9) - handicap
+        return softmax(scores.astype(np.float32))
+
+    @cached_property
+    def embedding(self) -> Array:
+        """(N, 512)"""
+        return self.own @ self.seen.embeddings
+
+    def pool(self, boxes: Array) -> Array:
+        cover = self.seen.coverage(boxes)
+        return cover @ self.seen.patches / (cover.sum(axis=1, keepdims=True) + 1e-6)
+
+    @cached_property
+    def patches(self) -> Array:
+        """(N, patch width) the mean patch features."""
+        return self.pool(self.boxes)
+
+    @cached_property
+    def on_person(self) -> Array:
+        """(N, 5) where each box lies on the detected person who best encloses it; zeros if on none."""
+        people, belief = self.seen.detections, sigmoid(self.seen.classes[:, 0])
+        ratio = (areas(self.boxes)[:, None] + 1e-6) / (areas(people)[None] + 1e-6)
+        claim = inside(self.boxes, people) ** 3 * belief
+        owner = (claim * np.minimum(ratio, 0.5) ** 0.15).argmax(axis=1)
+        rows, person = np.arange(len(self)), people[owner]
+        down = (self.boxes[:, 1::2] - person[:, 1:2]) / (sizes(person)[:, 1:] + 1e-6)
+        columns = [np.ones(len(self)), *(down.T * 3 - 1.5), np.log(ratio[rows, owner]) / 2 + 1]
+        columns.append(np.log(areas(person) + 1e-4) / 2 + 1)
+        return (np.stack(columns, axis=1).clip(-3, 3) * claim[rows, owner, None]).astype(np.float32)
+
+    @cached_property
+    def geometry(self) -> Array:
+        """(N, 7) size, shape, place, and how much of the picture's edge each box touches."""
+        size, centre = (
+            np.log(sizes(self.pixels) / self.seen.extent.max() + 5e-3),
+            centres(self.boxes),
+        )
+        edges = (np.abs(self.boxes - [0, 0, 1, 1]) < 0.015).mean(axis=1)
+        columns = [
+            *(size.T / 2 + 0.7),
+            (size[:, 0] - size[:, 1]),
+            np.sqrt(areas(self.boxes)) * 2 - 1,
+            np.abs(centre[:, 0] - 0.5) * 4 - 1,
+            centre[:, 1] * 4 - 2,
+            edges * 2,
+        ]
+        return np.stack(columns, axis=1).astype(np.float32)
+
+
+def _penalty(overlap: Array) -> Array:
+    return 4 * (1 - overlap) + 8 * (1 - overlap) ** 3
