@@ -1,0 +1,44 @@
+"""Answer every row of a JSONL or CSV file with the columns image and phrase.
+
+Rows are written in order as they come. Run the same command again to continue after a stop.
+Exits 2 if any row could not be answered; such a row holds its error.
+"""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from veriground.cli import options
+from veriground.datasets.cases import read_questions
+from veriground.jobs.batch import run_batch
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "cases", type=Path, help="image paths are absolute, or relative to this file"
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="RESULTS.jsonl", help="where the answers go"
+    )
+    parser.add_argument(
+        "--overwrite", action="store_true", help="start afresh, whatever the output holds"
+    )
+    options.add_grounder(parser)
+
+
+def run(arguments: Namespace) -> int:
+    options.check_output(arguments.out, arguments.cases)
+    counts = run_batch(
+        options.grounder(arguments),
+        options.policy(arguments),
+        lambda: read_questions(arguments.cases),
+        arguments.out,
+        arguments.overwrite,
+    )
+    tally = ", ".join(f"{counts[name]} {name}" for name in ("found", "absent", "unsure"))
+    log.info(
+        "%d rows in %s: %s, %d with an error", counts.total(), arguments.out, tally, counts["error"]
+    )
+    return 2 if counts["error"] else 0

@@ -1,0 +1,66 @@
+"""Measure accuracy, AUC, rejection and blame on cases with known answers.
+
+Each figure comes with a 95 percent interval, from resampling the images.
+"""
+
+import json
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from veriground.cli import options
+from veriground.datasets.cases import read_cases
+from veriground.evaluation import report
+from veriground.evaluation.plots import PLOT_SUFFIXES, plot_roc
+from veriground.evaluation.results import answer_cases, read_results
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "cases", type=Path, help="a JSONL or CSV file, or a Flickr30k Entities or RefCOCO folder"
+    )
+    parser.add_argument("--split", default="val", help="which split of a folder (default: val)")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--results",
+        type=Path,
+        metavar="FILE",
+        help="score these answers, from batch, instead of asking",
+    )
+    source.add_argument(
+        "--out", type=Path, metavar="FILE", help="keep the answers here, and continue after a stop"
+    )
+    parser.add_argument(
+        "--roc",
+        type=Path,
+        metavar="OUT.png",
+        help="where the ROC plot goes (default: CASES-roc.png, here)",
+    )
+    parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
+    options.add_grounder(parser)
+
+
+def run(arguments: Namespace) -> int:
+    source: Path = arguments.cases
+    plot = arguments.roc or Path(f"{source.resolve().stem}-roc.png")
+    options.check_output(plot, source, suffixes=PLOT_SUFFIXES)
+    options.check_output(arguments.out, source)
+    cases = read_cases(source, arguments.split)
+    if arguments.results:
+        rows = read_results(arguments.results, cases)
+    else:
+        rows = answer_cases(
+            options.grounder(arguments), options.policy(arguments), cases, arguments.out
+        )
+    groups = report.groups(cases, rows)
+    figures = report.summary(groups)
+    print(json.dumps(figures) if arguments.json else report.table(figures))
+    if plot_roc(groups, source.name, plot):
+        log.info("ROC curves: %s", plot)
+    elif arguments.roc:
+        log.info("No ROC curve was drawn: that needs both true and false phrases")
+    if errors := figures["all"]["errors"]:
+        log.warning("%d of %d cases had no answer, and count as wrong", errors, len(cases))
+    return 2 if errors else 0

@@ -1,0 +1,68 @@
+"""The options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from veriground.core.errors import InputError
+from veriground.grounding.fusion import FUSIONS
+from veriground.grounding.grounder import Grounder
+from veriground.grounding.policy import Policy
+from veriground.runtime.networks import DEVICES
+
+
+def add_device(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--device", choices=DEVICES, default="auto", help="where the networks run (default: auto)"
+    )
+
+
+def add_weights(parser: ArgumentParser) -> None:
+    parser.add_argument("--weights", type=Path, metavar="FOLDER", help="your own trained modules")
+
+
+def add_grounder(parser: ArgumentParser) -> None:
+    add_weights(parser)
+    add_device(parser)
+    parser.add_argument(
+        "--threshold",
+        type=float,
+        default=0.5,
+        metavar="P",
+        help="the least score that counts as found; raise it for fewer false finds (default: 0.5)",
+    )
+    parser.add_argument(
+        "--unsure",
+        type=float,
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        help="scores in this band give the verdict unsure",
+    )
+    parser.add_argument(
+        "--fusion",
+        choices=FUSIONS,
+        default=FUSIONS[0],
+        help="how the words' scores are joined; paper is entity x (attribute + colour) (default: conjunction)",
+    )
+
+
+def policy(arguments: Namespace) -> Policy:
+    unsure = (arguments.unsure[0], arguments.unsure[1]) if arguments.unsure else None
+    return Policy(arguments.threshold, unsure, arguments.fusion)
+
+
+def grounder(arguments: Namespace) -> Grounder:
+    return Grounder.load(arguments.weights, device=arguments.device, **vars(policy(arguments)))
+
+
+def check_output(path: Path | None, *inputs: Path | None, suffixes: tuple[str, ...] = ()) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would destroy a file."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise InputError(f"{path}: cannot be written: it is a folder")
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: the name must end in one of {', '.join(suffixes)}")
+    for other in filter(None, inputs):
+        both_exist = path.exists() and other.exists()
+        if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+            raise InputError(f"{path}: would overwrite {other}; choose another name")

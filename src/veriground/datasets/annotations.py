@@ -1,0 +1,57 @@
+"""What the data set readers return."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from veriground.core.errors import InputError, cause
+
+Corners = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A phrase and the boxes, if any, of what it names. Mentions of one thing share `chain`."""
+
+    phrase: str
+    boxes: tuple[Corners, ...]
+    chain: str
+    type: str = ""
+    start: int = 0
+    """Where it begins in its caption."""
+
+
+@dataclass(frozen=True)
+class Caption:
+    text: str
+    mentions: tuple[Mention, ...] = ()
+
+
+@dataclass(frozen=True)
+class Photo:
+    path: Path
+    captions: tuple[Caption, ...] = ()
+    expressions: tuple[Mention, ...] = ()
+    """Phrases written to single out one object."""
+    objects: tuple[tuple[str, Corners], ...] | None = None
+    """Every instance of the 80 COCO classes, where they are all known."""
+    crowds: frozenset[str] = frozenset()
+    """Classes with more instances than were boxed."""
+
+
+def expect(folder: Path, what: str, *names: str) -> None:
+    """Say which files a data set needs, if the folder lacks any."""
+    if missing := [name for name in names if not any(folder.glob(name))]:
+        raise InputError(
+            f"{folder}: {what} needs {', '.join(names)}; missing: {', '.join(missing)}"
+        )
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {cause(error)}") from error
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {cause(error)}") from error

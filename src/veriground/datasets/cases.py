@@ -1,0 +1,129 @@
+"""Questions (a picture and a phrase) and cases (a question with its right answer)."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from veriground.core.boxes import as_boxes, union
+from veriground.core.errors import InputError
+from veriground.datasets.annotations import Corners
+from veriground.datasets.flickr import read_flickr
+from veriground.datasets.refcoco import read_refcoco
+from veriground.datasets.rows import Row, read_rows
+
+_COLUMNS = ("image", "phrase")
+_TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "0"), False
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    image: str | None
+    """As written."""
+    phrase: str | None
+    path: Path | None = None
+    error: str | None = None
+    """Why it cannot be asked."""
+
+
+@dataclass(frozen=True)
+class Case:
+    question: Question
+    present: bool
+    boxes: tuple[Corners, ...] = ()
+    """Any one of them is right."""
+    kind: str = ""
+    false_word: str = ""
+
+
+def locate(name: str, folder: Path) -> Path:
+    """A path from a table: absolute, or relative to the table's folder, perhaps as Windows writes it."""
+    path, forward = folder / name, folder / name.replace("\\", "/")
+    try:
+        return forward if path != forward and not path.exists() and forward.exists() else path
+    except (OSError, ValueError):
+        return path
+
+
+def _question(row: Row, source: Path) -> Question:
+    image, phrase = (
+        each if isinstance(each, str) else None for each in map(row.fields.get, _COLUMNS)
+    )
+    if row.error or not image or phrase is None:
+        reason = row.error or f'"{"phrase" if image else "image"}" is missing or is not text'
+        return Question(image, phrase, error=f"{source}: line {row.line}: {reason}")
+    return Question(image, phrase, locate(image, source.parent))
+
+
+def read_questions(path: Path) -> Iterator[Question]:
+    """A bad row becomes a Question with an error, so that the rest can still be answered."""
+    return (_question(row, path) for row in read_rows(path, _COLUMNS))
+
+
+def read_boxes(value: Any, name: str = "boxes") -> tuple[Corners, ...]:
+    try:
+        listed = json.loads(value or "[]") if isinstance(value, str) else value or []
+        boxes = np.array(listed, float)
+        if (boxes.size and boxes.shape[-1] != 4) or not all(map(math.isfinite, boxes.flat)):
+            raise ValueError
+    except (ValueError, TypeError):
+        raise InputError(f'"{name}" must be a list of [x1, y1, x2, y2]') from None
+    boxes = boxes.reshape(-1, 4)
+    if (boxes[:, 2:] < boxes[:, :2]).any():
+        raise InputError(f'"{name}" must hold corners, [x1, y1, x2, y2], not widths and heights')
+    return tuple(map(tuple, boxes.tolist()))
+
+
+def _case(row: Row, source: Path) -> Case:
+    question, fields = _question(row, source), row.fields
+    if question.error:
+        raise InputError(question.error)
+    try:
+        boxes = read_boxes(fields.get("boxes"))
+        stated = str(fields.get("present", "true" if boxes else "")).lower()
+        if stated not in _TRUTH:
+            raise InputError(f'"present" must be true or false, not {stated!r}')
+    except InputError as error:
+        raise InputError(f"{source}: line {row.line}: {error}") from None
+    kind, false_word = (str(fields.get(name) or "") for name in ("kind", "false_word"))
+    return Case(question, _TRUTH[stated], boxes, kind, false_word)
+
+
+def read_cases(source: Path, split: str = "val") -> list[Case]:
+    """From a JSONL or CSV file, or from a split of a Flickr30k Entities or RefCOCO folder."""
+    if not source.is_dir():
+        cases = [_case(row, source) for row in read_rows(source, _COLUMNS)]
+    elif (source / "Sentences").exists() or (source / "Annotations").exists():
+        cases = [
+            _boxed(photo.path, mention.phrase, mention.boxes, mention.type)
+            for photo in read_flickr(source, split)
+            for caption in photo.captions
+            for mention in caption.mentions
+            if mention.boxes
+        ]
+    elif any(source.glob("refs(*).p")) or (source / "instances.json").exists():
+        cases = [
+            _boxed(photo.path, mention.phrase, mention.boxes, split)
+            for photo in read_refcoco(source, split)
+            for mention in photo.expressions
+        ]
+    else:
+        raise InputError(
+            f"{source}: expected Flickr30k Entities (Sentences, Annotations, {split}.txt) "
+            "or RefCOCO (refs(unc).p, instances.json)"
+        )
+    if not cases:
+        raise InputError(f"{source}: holds no cases")
+    return cases
+
+
+def _boxed(photo: Path, phrase: str, boxes: tuple[Corners, ...], kind: str) -> Case:
+    """A plural's box is the union of its instances."""
+    x1, y1, x2, y2 = union(as_boxes(boxes)).tolist()
+    return Case(Question(str(photo), phrase, photo), True, ((x1, y1, x2, y2),), kind)

@@ -1,0 +1,58 @@
+"""COCO: annotations/instances_SPLIT.json, captions_SPLIT.json and the images in SPLIT/."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from veriground.core.errors import InputError
+from veriground.datasets.annotations import Caption, Corners, Photo, expect, read_json
+
+
+def corners(annotation: dict[str, Any]) -> Corners:
+    x, y, width, height = annotation["bbox"]
+    return x, y, x + width, y + height
+
+
+def read_instances(path: Path, images: Path) -> tuple[dict[int, Photo], dict[int, Corners]]:
+    """Photos by image id, and boxes by annotation id."""
+    data = read_json(path)
+    objects, crowds = defaultdict(list), defaultdict(set)
+    try:
+        names = {category["id"]: category["name"] for category in data["categories"]}
+        for row in data["annotations"]:
+            if row.get("iscrowd"):
+                crowds[row["image_id"]].add(names[row["category_id"]])
+            else:
+                objects[row["image_id"]].append((names[row["category_id"]], corners(row)))
+        photos = {
+            row["id"]: Photo(
+                images / row["file_name"],
+                objects=tuple(objects[row["id"]]),
+                crowds=frozenset(crowds[row["id"]]),
+            )
+            for row in data["images"]
+        }
+        return photos, {row["id"]: corners(row) for row in data["annotations"]}
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not in COCO's format: {error!r}") from error
+
+
+def read_coco(folder: Path, split: str) -> list[Photo]:
+    """The split may carry COCO's year, as in train2017."""
+    if (folder / "annotations" / f"instances_{split}2017.json").exists():
+        split += "2017"
+    instances, sentences = (
+        f"annotations/{kind}_{split}.json" for kind in ("instances", "captions")
+    )
+    expect(folder, "COCO", instances, sentences, split)
+    photos, _ = read_instances(folder / instances, folder / split)
+    captions = defaultdict(list)
+    try:
+        for row in read_json(folder / sentences)["annotations"]:
+            captions[row["image_id"]].append(Caption(row["caption"].strip()))
+    except (KeyError, TypeError) as error:
+        raise InputError(f"{folder / sentences}: not in COCO's format: {error!r}") from error
+    return [
+        Photo(photo.path, tuple(captions[key]), (), photo.objects, photo.crowds)
+        for key, photo in photos.items()
+    ]

@@ -1,0 +1,57 @@
+"""RefCOCO, RefCOCO+ and RefCOCOg: refs(NAME).p and instances.json, on COCO's train2014 images."""
+
+import pickle
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+from veriground.core.errors import InputError, cause
+from veriground.datasets.annotations import Mention, Photo, expect
+from veriground.datasets.coco import read_instances
+
+_IMAGE_FOLDERS = ("coco/train2014", "images/mscoco/images/train2014", "train2014")
+
+
+class _PlainData(pickle.Unpickler):
+    """Reads lists, dicts, strings and numbers, and refuses anything that would run code."""
+
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError(f"it asks to run {module}.{name}")
+
+
+def _read_refs(path: Path) -> Any:
+    try:
+        with path.open("rb") as file:
+            return _PlainData(file, encoding="latin-1").load()  # They were written by Python 2.
+    except (OSError, pickle.UnpicklingError, EOFError, ValueError, LookupError) as error:
+        raise InputError(f"{path}: not a file of RefCOCO references: {cause(error)}") from error
+
+
+def read_refcoco(folder: Path, split: str, images: Path | None = None) -> list[Photo]:
+    """Where there are several partitions, UNC's and UMD's come before Google's."""
+    expect(folder, "a RefCOCO data set", "refs(*).p", "instances.json")
+    places = [
+        parent / name for parent in (folder.resolve().parent, folder) for name in _IMAGE_FOLDERS
+    ]
+    images = images or next((place for place in places if place.is_dir()), None)
+    if images is None:
+        raise InputError(f"{folder}: COCO's train2014 photos are expected in {places[0]}")
+    path = max(folder.glob("refs(*).p"))
+    refs = _read_refs(path)
+    photos, boxes = read_instances(folder / "instances.json", images)
+    expressions = defaultdict(list)
+    try:
+        for ref in (ref for ref in refs if ref["split"] == split):
+            expressions[ref["image_id"]] += [
+                Mention(sentence["sent"], (boxes[ref["ann_id"]],), str(ref["ann_id"]))
+                for sentence in ref["sentences"]
+            ]
+        if not expressions:
+            splits = ", ".join(sorted({ref["split"] for ref in refs}))
+            raise InputError(f"{path}: has no split {split!r}, only {splits}")
+        return [
+            replace(photos[key], expressions=tuple(found)) for key, found in expressions.items()
+        ]
+    except (KeyError, TypeError) as error:
+        raise InputError(f"{path}: does not match instances.json: {error!r}") from error

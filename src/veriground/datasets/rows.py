@@ -1,0 +1,105 @@
+"""Tables of named fields, from JSONL or CSV, read as a stream."""
+
+import csv
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from veriground.core.errors import InputError, cause
+from veriground.core.limits import MAX_ROW_CHARACTERS
+from veriground.datasets.text import read_lines
+
+_DELIMITERS = ",;\t|"
+_LINES_TO_HEADER = 20
+_EDGES = " \t\r\n\u00a0\ufeff\u200b\x1a"
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    fields: dict[str, Any] = field(default_factory=dict)
+    """Names are in lower case."""
+    error: str | None = None
+    """Why the line could not be read."""
+
+
+def _name(text: str) -> str:
+    return text.strip(_EDGES).lower()
+
+
+def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+    """The content tells the format. A CSV file must have a header with these columns."""
+    lines = read_lines(path)
+    start = list(islice(lines, _LINES_TO_HEADER))
+    written = [line.strip(_EDGES) for line in start if line.strip(_EDGES)]
+    if not written and len(start) < _LINES_TO_HEADER:
+        raise InputError(f"{path}: the file is empty")
+    if written and written[0][:2].rstrip() in ("[", "[{"):
+        raise InputError(f"{path}: is a JSON list; write one object on each line (JSONL) instead")
+    for skipped, line in enumerate(start):
+        for delimiter in _DELIMITERS:
+            names = [_name(name).strip("'") for name in _cells(line, delimiter)]
+            if set(columns) <= set(names):
+                return _csv_rows(
+                    path, chain(start[skipped + 1 :], lines), delimiter, names, skipped + 1
+                )
+    if written[:1] == ["{"]:
+        raise InputError(
+            f"{path}: line 1 holds part of an object; JSONL has a whole one on each line"
+        )
+    if not written or any(line.startswith("{") for line in written):
+        return _json_rows(chain(start, lines))
+    raise InputError(
+        f"{path}: expected JSONL, or CSV with a header that names the columns {' and '.join(columns)}"
+    )
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if line.lstrip(_EDGES).startswith("{"):
+        return []
+    return next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if not (text := line.strip(_EDGES)):
+            continue
+        try:
+            value = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            yield Row(number, error=f"not valid JSON: {getattr(error, 'msg', cause(error))}")
+            continue
+        if isinstance(value, dict):
+            yield Row(number, {_name(name): each for name, each in value.items()})
+        else:
+            yield Row(number, error="not a JSON object")
+
+
+def _csv_rows(
+    path: Path, lines: Iterator[str], delimiter: str, names: list[str], before: int
+) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+    while names and not names[-1]:
+        names.pop()
+    reader, done = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
+    try:
+        for cells in reader:
+            line, done = before + done + 1, reader.line_num
+            cells = [cell.strip(_EDGES) for cell in cells]
+            if not any(cells) or [_name(cell) for cell in cells[: len(names)]] == names:
+                continue
+            fields, error = dict(zip(names, cells, strict=False)), None
+            if any(cells[len(names) :]):
+                error = (
+                    f'more cells than the header has; put quotes around a value with "{delimiter}"'
+                )
+            elif any(delimiter in cell.partition("\n")[2] for cell in cells):
+                raise InputError(
+                    f"{path}: line {line}: a quote is opened and swallows the rows below"
+                )
+            yield Row(line, fields, error)
+    except csv.Error as error:
+        raise InputError(f"{path}: line {before + done + 1}: {cause(error)}") from error

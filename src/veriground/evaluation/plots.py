@@ -1,0 +1,36 @@
+"""The ROC curves of an evaluation."""
+
+from pathlib import Path
+
+import numpy as np
+
+from veriground.core.files import replacing
+from veriground.evaluation.metrics import auc, roc
+from veriground.evaluation.report import Outcomes
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+
+
+def plot_roc(by_kind: dict[str, Outcomes], title: str, path: Path) -> bool:
+    """Returns False, and writes nothing, unless some group has both true and false phrases."""
+    mixed = {name: each for name, each in by_kind.items() if len(set(each.present.tolist())) > 1}
+    if not mixed:
+        return False
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(5.6, 5.4), layout="constrained")
+    axes = figure.add_subplot(xlim=(0, 1), ylim=(0, 1.005), aspect="equal")
+    axes.plot([0, 1], [0, 1], ":", color="gray")
+    for name, group in mixed.items():
+        curve = group.score, group.present, np.ones(len(group.score))
+        style = {"color": "black", "linewidth": 2.2} if name == "all" else {"linewidth": 1.2}
+        axes.plot(
+            *roc(*curve), label=f"{name} (AUC {auc(*curve):.3f})".replace("$", r"\$"), **style
+        )  # type: ignore[arg-type]
+    axes.set(xlabel="share of false phrases accepted", ylabel="share of true phrases accepted")
+    axes.set_title(title, parse_math=False)
+    axes.grid(alpha=0.25)
+    axes.legend(loc="lower right")
+    with replacing(path) as temporary:
+        figure.savefig(temporary, dpi=130)
+    return True

@@ -1,0 +1,125 @@
+"""Figures for each kind of case, with intervals from resampling the images."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from veriground.core.boxes import Array, as_boxes, iou
+from veriground.datasets.cases import Case
+from veriground.evaluation.metrics import auc, calibration_error, share
+
+FIGURES = ("located", "found", "rejected", "auc", "blamed", "ece")
+PERSON_KINDS = frozenset(("attribute", "colour", "binding"))
+_RESAMPLES = 500
+
+
+class Figure(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """One entry for each case."""
+
+    image: Array
+    present: Array
+    boxed: Array
+    score: Array
+    located: Array
+    found: Array
+    absent: Array
+    blamable: Array
+    blamed: Array
+    error: Array
+
+    def figures(self, weights: Array) -> dict[str, float | None]:
+        both = auc(self.score, self.present, weights)
+        true = weights * self.present
+        placed = true * self.boxed
+        return {
+            "located": share(self.located, placed),
+            "found": share(self.found, placed if placed.any() else true),
+            "rejected": share(self.absent, weights * ~self.present),
+            "auc": both,
+            "blamed": share(self.blamed, weights * self.blamable),
+            "ece": None if both is None else calibration_error(self.score, self.present, weights),
+        }
+
+
+def outcomes(pairs: Sequence[tuple[Case, dict[str, Any]]]) -> Outcomes:
+    """A row without a score counts as the worst possible answer."""
+    rows = []
+    for case, row in pairs:
+        box, verdict = row.get("box") or row.get("closest"), row.get("verdict")
+        located = bool(box and case.boxes) and iou(as_boxes(box), as_boxes(case.boxes)).max() >= 0.5
+        named = [set(words.lower().split()) for words in row.get("failed") or ()]
+        false = set(case.false_word.lower().split())
+        rows.append(
+            (
+                str(case.question.path),
+                case.present,
+                bool(case.boxes),
+                float(not case.present) if row.get("score") is None else float(row["score"]),
+                located,
+                verdict == "found" and (located or not case.boxes),
+                verdict == "absent",
+                verdict == "absent" and not case.present and bool(false),
+                bool(named) and all(words & false for words in named),
+                row.get("score") is None,
+            )
+        )
+    return Outcomes(*map(np.array, zip(*rows, strict=True)))
+
+
+def groups(cases: Sequence[Case], rows: Sequence[dict[str, Any]]) -> dict[str, Outcomes]:
+    """`all`, then each kind. `person` pools the kinds that make a word about a person false."""
+    pairs = list(zip(cases, rows, strict=True))
+    kinds = sorted({case.kind for case in cases} - {"", "all"})
+    chosen = {"all": pairs}
+    if len(PERSON_KINDS.intersection(kinds)) > 1 and "person" not in kinds:
+        chosen["person"] = [pair for pair in pairs if pair[0].kind in PERSON_KINDS]
+    if len({case.kind for case in cases}) > 1:
+        chosen |= {kind: [pair for pair in pairs if pair[0].kind == kind] for kind in kinds}
+    return {name: outcomes(members) for name, members in chosen.items()}
+
+
+def measure(group: Outcomes) -> dict[str, Figure]:
+    """95% intervals. Phrases on one photo rise and fall together, so whole photos are drawn."""
+    names, photo = np.unique(group.image, return_inverse=True)
+    rng = np.random.default_rng(0)
+    counts = rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES)
+    draws = [group.figures(count[photo].astype(float)) for count in counts]
+    found = {}
+    for name, value in group.figures(np.ones(len(photo))).items():
+        if value is not None:
+            values = [each for draw in draws if (each := draw[name]) is not None]
+            low, high = np.quantile(values or [value], [0.025, 0.975]).tolist()
+            found[name] = Figure(value, low, high)
+    return found
+
+
+def summary(by_kind: dict[str, Outcomes]) -> dict[str, dict[str, Any]]:
+    """For each group: `n`, `errors`, and each figure's `value`, `low` and `high`."""
+    return {
+        name: {"n": len(group.image), "errors": int(group.error.sum())}
+        | {figure: each._asdict() for figure, each in measure(group).items()}
+        for name, group in by_kind.items()
+    }
+
+
+def table(figures: dict[str, dict[str, Any]]) -> str:
+    shown = [name for name in FIGURES if any(name in row for row in figures.values())]
+    lines = [["kind", "n", *shown]] + [
+        [kind, str(row["n"])]
+        + [
+            "{value:.3f} ({low:.2f}-{high:.2f})".format(**row[name]) if name in row else ""
+            for name in shown
+        ]
+        for kind, row in figures.items()
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -1,0 +1,143 @@
+"""Writes answers to a JSONL file as they come, continuing where an earlier run stopped."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from veriground.core.errors import InputError, cause
+from veriground.datasets.cases import Question
+from veriground.grounding.grounder import Grounder
+from veriground.grounding.policy import Policy
+from veriground.jobs.answering import Answer, answers
+
+log = logging.getLogger(__name__)
+
+Questions = Callable[[], Iterable[Question]]
+_LOG_EVERY = 200
+_ERRORS_SHOWN = 10
+
+
+def outcome(answer: Answer) -> str:
+    return str(answer.get("verdict", "error"))
+
+
+def with_progress(rows: Iterator[Answer], total: int, done: int = 0) -> Iterator[Answer]:
+    """A bar on a terminal; a line now and then in a log. The first few errors are named."""
+    errors: set[str] = set()
+    bar = tqdm(rows, total=total, initial=done, unit="row", disable=None, leave=False)
+    for count, row in enumerate(bar, done + 1):
+        if "error" in row and row["error"] not in errors and len(errors) < _ERRORS_SHOWN:
+            errors.add(row["error"])
+            with tqdm.external_write_mode():
+                log.warning("Row %d: %s", count, row["error"])
+        if bar.disable and count % _LOG_EVERY == 0:
+            log.info("%d of %d rows", count, total)
+        yield row
+
+
+def _earlier_rows(file: BinaryIO) -> Iterator[tuple[Answer, int]]:
+    """Whole rows with the offset of their ends. A kill may have left half of a last one."""
+    file.seek(0)
+    for number, line in enumerate(iter(file.readline, b"")):
+        try:
+            row = json.loads(line)
+            ours = "phrase" in row and ("verdict" in row or "error" in row)
+        except (ValueError, TypeError):
+            ours = False
+        if (
+            not ours
+            and number == 0
+            and (line.endswith(b"\n") or not b'{"image"'.startswith(line[:8]))
+        ):
+            raise InputError(
+                f"{file.name}: exists and holds something else; use --overwrite to replace it"
+            )
+        if not ours or not line.endswith(b"\n"):
+            return
+        yield row, file.tell()
+
+
+def _still_good(
+    file: BinaryIO, questions: Questions, grounder: Grounder, policy: Policy
+) -> tuple[Counter[str], int]:
+    """Counts the leading rows that this run would write again, and gives the offset after them.
+
+    The file carries no record of settings. Instead each verdict must follow from its score under
+    today's threshold, and the last score is worked out afresh.
+    """
+    written = Path(file.name).stat().st_mtime
+    kept: Counter[str] = Counter()
+    end, sample = 0, None
+
+    def again(question: Question) -> Answer:
+        return next(answers(grounder, lambda: [question]))
+
+    for (row, offset), question in zip(_earlier_rows(file), questions(), strict=False):
+        if (row.get("image"), row["phrase"]) != (question.image, question.phrase):
+            break
+        if "error" in row:
+            if "error" not in again(question):
+                break
+        elif (
+            question.path is None
+            or not question.path.exists()
+            or question.path.stat().st_mtime > written
+        ):
+            break
+        elif row.get("evidence"):
+            if row["verdict"] != policy.verdict(row["score"]):
+                return Counter(), 0
+            # The extremes look alike under any weights, so a middling score is the better test.
+            if sample is None or abs(row["score"] - 0.5) < abs(sample[0]["score"] - 0.5):
+                sample = row, question
+        kept[outcome(row)] += 1
+        end = offset
+    return (kept, end) if sample is None or again(sample[1]) == sample[0] else (Counter(), 0)
+
+
+@contextmanager
+def _opened(out: Path) -> Iterator[BinaryIO]:
+    lock = out.with_name(f".{out.name}.lock")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(lock, timeout=0):
+            try:
+                with out.open("a+b") as file:
+                    yield file
+            finally:
+                lock.unlink(missing_ok=True)
+    except Timeout:
+        raise InputError(f"{out}: another run is writing it") from None
+    except OSError as error:
+        raise InputError(f"{out}: cannot be written: {cause(error)}") from error
+
+
+def run_batch(
+    grounder: Grounder, policy: Policy, questions: Questions, out: Path, overwrite: bool
+) -> Counter[str]:
+    """Returns how many rows have each verdict, or `error`."""
+    total = sum(1 for _ in questions())
+    with _opened(out) as file:
+        counts, end = (
+            (Counter(), 0) if overwrite else _still_good(file, questions, grounder, policy)
+        )
+        if done := counts.total():
+            log.info("%s already has %d of the %d rows; continuing", out, done, total)
+        rows = answers(grounder, lambda: islice(questions(), done, None))
+        for index, row in enumerate(with_progress(rows, total, done)):
+            if index == 0:  # Only now is it sure that something can take the old rows' place.
+                file.truncate(end)
+            file.write(json.dumps(row).encode() + b"\n")
+            file.flush()
+            counts[outcome(row)] += 1
+        if done == total:
+            file.truncate(end)
+    return counts

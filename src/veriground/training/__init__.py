@@ -1,0 +1,1 @@
+"""Training the modules. Needs the `train` extra."""

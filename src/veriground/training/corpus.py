@@ -1,0 +1,55 @@
+"""The training data: a folder of data sets as they are published."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from veriground.core.errors import InputError
+from veriground.datasets.annotations import Photo
+from veriground.datasets.coco import read_coco
+from veriground.datasets.ebay import Swatch, read_ebay
+from veriground.datasets.flickr import read_flickr
+from veriground.datasets.refcoco import read_refcoco
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    train: list[Photo]
+    val: list[Photo]
+    swatches: list[Swatch]
+
+
+def read_corpus(folder: Path) -> Corpus:
+    """Flickr30k Entities, COCO and the eBay colours are needed; RefCOCO and RefCOCOg help.
+
+    No test split is read, and no photo that RefCOCO+ evaluates on is trained on.
+    """
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    train, val = (
+        read_flickr(folder / "flickr30k", split) + read_coco(folder / "coco", split)
+        for split in ("train", "val")
+    )
+    for name in ("refcoco", "refcocog"):
+        if (folder / name).is_dir():
+            train += read_refcoco(folder / name, "train")
+    if (folder / "refcoco+").is_dir():
+        held_out = {
+            photo.path.stem[-12:]
+            for split in ("val", "testA", "testB")
+            for photo in read_refcoco(folder / "refcoco+", split)
+        }
+        train = [photo for photo in train if photo.path.stem[-12:] not in held_out]
+    swatches = read_ebay(folder / "colour" / "ebay", "train")
+    return Corpus(_present(train), _present(val), swatches)
+
+
+def _present(photos: list[Photo]) -> list[Photo]:
+    found = [photo for photo in photos if photo.path.is_file()]
+    if len(found) < len(photos):
+        log.warning(
+            "%d of %d photos are missing and left out", len(photos) - len(found), len(photos)
+        )
+    return found

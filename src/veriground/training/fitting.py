@@ -1,0 +1,80 @@
+"""The one optimisation loop."""
+
+import logging
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from veriground.core.boxes import Array
+
+log = logging.getLogger(__name__)
+
+Parameters = dict[str, Tensor]
+
+
+def layer(name: str, inputs: int, outputs: int, gain: float = 1.0) -> Parameters:
+    weight = torch.randn(inputs, outputs) * gain / inputs**0.5
+    return {
+        f"{name}.weight": weight.requires_grad_(),
+        f"{name}.bias": torch.zeros(outputs, requires_grad=True),
+    }
+
+
+def layers(name: str, *widths: int) -> Parameters:
+    """The parameters of `modules.base.perceptron`."""
+    made = (layer(f"{name}.{index}", *pair) for index, pair in enumerate(pairwise(widths)))
+    return {key: value for each in made for key, value in each.items()}
+
+
+def tensors(**arrays: Array) -> Parameters:
+    return {name: torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()}
+
+
+def stacked(rows: list[dict[str, Array]]) -> Parameters:
+    """Tables with the same columns, joined end to end."""
+    return tensors(**{name: np.concatenate([row[name] for row in rows]) for name in rows[0]})
+
+
+def logistic(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    """The weighted mean of the logistic loss."""
+    losses = functional.binary_cross_entropy_with_logits(logits, targets.float(), reduction="none")
+    return (losses * weights).sum() / (weights.sum() + 1e-6)
+
+
+def fit(
+    name: str,
+    parameters: Parameters,
+    loss: Callable[[Tensor], Tensor],
+    samples: int,
+    *,
+    epochs: float,
+    batch: int,
+    rate: float,
+    decay: float = 0.01,
+) -> dict[str, Array]:
+    """AdamW over shuffled batches of sample indices. Parameters without gradients stay fixed."""
+    learnt = [value for value in parameters.values() if value.requires_grad]
+    groups = [
+        {"params": [value for value in learnt if value.ndim > 1], "weight_decay": decay},
+        {"params": [value for value in learnt if value.ndim < 2], "weight_decay": 0},
+    ]
+    optimiser = torch.optim.AdamW(groups, rate)
+    steps = max(round(epochs * samples / batch), 20)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.15)
+    waiting: list[Tensor] = []
+    recent = []
+    for _ in range(steps):
+        waiting = waiting or list(torch.randperm(samples).tensor_split(max(samples // batch, 1)))
+        value = loss(waiting.pop())
+        optimiser.zero_grad()
+        value.backward()
+        torch.nn.utils.clip_grad_norm_(learnt, 2.0)
+        optimiser.step()
+        schedule.step()
+        recent.append(value.item())
+    log.info("%s: %d samples, loss %.3f", name, samples, np.mean(recent[-steps // 10 :]))
+    return {key: value.detach().numpy() for key, value in parameters.items()}
