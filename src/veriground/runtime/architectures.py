@@ -61,7 +61,7 @@ def owl_text(ops: Ops) -> dict[str, Tensor]:
 
 
 def _resnet50(ops: Ops, x: Tensor, net: str) -> Tensor:
-    x = ops.pool(ops.conv(ops.image(x), f"{net}.conv1", f"{net}.bn1", 2, relu=True))
+    x = ops.pool(ops.conv(x, f"{net}.conv1", f"{net}.bn1", 2, relu=True))
     for stage, blocks in enumerate((3, 4, 6, 3), 1):
         for block in range(blocks):
             name = f"{net}.layer{stage}.{block}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import ModelProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from veriground.core.boxes import Array
 from veriground.runtime.ops import (
@@ -30,25 +30,6 @@ def export(architecture: Architecture, checkpoint: Checkpoint, ranges: Ranges) -
     return bytes(graph.model.SerializeToString())
 
 
-def overflow_probe() -> bytes:
-    """A graph that multiplies 16x16 bytes `x` by a matrix full of the largest weight."""
-    model = _empty_model()
-    body = model.graph
-    body.initializer.append(numpy_helper.from_array(np.full((16, 16), 127, np.int8), "w"))
-    body.input.append(helper.make_tensor_value_info("x", TensorProto.UINT8, [16, 16]))
-    body.node.append(helper.make_node("MatMulInteger", ["x", "w"], ["y"]))
-    body.output.append(helper.make_tensor_value_info("y", TensorProto.INT32, [16, 16]))
-    return bytes(model.SerializeToString())
-
-
-def _empty_model() -> ModelProto:
-    return helper.make_model(
-        helper.make_graph([], "veriground", [], []),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)],
-        ir_version=8,
-    )
-
-
 def _int8(weight: Array, finest: Array | float = 0.0) -> tuple[Array, Array]:
     """Symmetric 8-bit weights, with a scale for each output channel (the first axis)."""
     scale = np.maximum(np.abs(weight).reshape(len(weight), -1).max(axis=1), 1e-12) / 127
@@ -68,7 +49,11 @@ class _Graph:
     def __init__(self, checkpoint: Checkpoint, ranges: Ranges) -> None:
         self._checkpoint, self._ranges = checkpoint, ranges
         self._quantised: dict[str, tuple[str, str]] = {}
-        self.model = _empty_model()
+        self.model = helper.make_model(
+            helper.make_graph([], "veriground", [], []),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)],
+            ir_version=8,
+        )
 
     def _constant(self, value: Any) -> str:
         constants = self.model.graph.initializer
@@ -152,22 +137,26 @@ class _Graph:
         scale = (high - low) / 255
         return np.float32(scale), np.uint8(round(-low / scale))
 
-    def image(self, x: str) -> _Bytes:
-        grid = self._grid("image")
-        return _Bytes(self._node("QuantizeLinear", x, *grid), *grid)
-
-    def conv(self, x: _Bytes, name: str, norm: str, stride: int, relu: bool) -> _Bytes:
+    def conv(self, x: _Bytes | str, name: str, norm: str, stride: int, relu: bool) -> _Bytes:
         weight, bias = conv_weights(self._checkpoint, name, norm)
+        grid, shape = (
+            self._grid(name),
+            {"strides": [stride] * 2, "pads": [weight.shape[-1] // 2] * 4},
+        )
+        if isinstance(x, str):
+            # Pixels fill the range of a byte, and x86 without VNNI saturates on sums of such
+            # products. Later activations are mostly small, so only this layer stays in floats.
+            y = self._node("Conv", x, weight, bias, **shape)
+            return _Bytes(self._node("QuantizeLinear", y, *grid), *grid)
         # Dead channels have almost no weights; a coarser scale keeps their bias within 32 bits.
         kernel, scale = _int8(weight, finest=np.abs(bias) / x.scale / 2**30)
-        grid, zeros = self._grid(name), np.zeros(len(scale), np.int8)
-        y = self._node(
-            "QLinearConv",
-            *(*x, kernel, scale, zeros, *grid, np.round(bias / scale / x.scale).astype(np.int32)),
-            strides=[stride] * 2,
-            pads=[weight.shape[-1] // 2] * 4,
+        bias, zeros = (
+            np.round(bias / scale / x.scale).astype(np.int32),
+            np.zeros(len(scale), np.int8),
         )
-        return _Bytes(y, *grid)
+        return _Bytes(
+            self._node("QLinearConv", *x, kernel, scale, zeros, *grid, bias, **shape), *grid
+        )
 
     def pool(self, x: _Bytes) -> _Bytes:
         y = self._node("MaxPool", x.value, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)

@@ -45,9 +45,6 @@ class Ops(Protocol):
     def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False) -> Tensor:
         """Multi-head scaled dot-product attention, without projections."""
 
-    def image(self, x: Tensor) -> Tensor:
-        """Begin a stack of convolutions."""
-
     def conv(self, x: Tensor, name: str, norm: str, stride: int, relu: bool) -> Tensor:
         """A same-padded convolution with its frozen batch norm."""
 

@@ -3,11 +3,8 @@
 import logging
 import os
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError
@@ -30,31 +27,14 @@ def usable_cores() -> int:
 
 class OnnxNetwork:
     def __init__(self, name: str, build: Callable[[], bytes], threads: int | None) -> None:
-        self._session = _open(name, build, threads or usable_cores(), _bytes_overflow())
+        self._session = _open(name, build, threads or usable_cores())
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, **inputs: Array) -> dict[str, Array]:
         return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
 
 
-@cache
-def _bytes_overflow() -> bool:
-    """Whether fast 8-bit products saturate here, as they do on x86 without VNNI.
-
-    ONNX Runtime's remedy halves the speed wherever it is on, so it is used only when needed.
-    """
-
-    def build() -> bytes:
-        from veriground.runtime.onnx_ops import overflow_probe
-
-        return overflow_probe()
-
-    session = _open("overflow-probe", build, threads=1, careful=False)
-    (product,) = session.run(None, {"x": np.full((16, 16), 255, np.uint8)})
-    return bool(product[0, 0] != 16 * 255 * 127)
-
-
-def _open(name: str, build: Callable[[], bytes], threads: int, careful: bool) -> Any:
+def _open(name: str, build: Callable[[], bytes], threads: int) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -62,7 +42,6 @@ def _open(name: str, build: Callable[[], bytes], threads: int, careful: bool) ->
     options.log_severity_level = 4
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # Shapes vary with every picture.
-    options.add_session_config_entry("session.x64quantprecision", str(int(careful)))
     # The networks take turns, so an idle one must not spin on the cores.
     options.add_session_config_entry("session.force_spinning_stop", "1")
 

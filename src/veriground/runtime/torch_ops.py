@@ -83,9 +83,6 @@ class _Run:
         mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
         return mixed.transpose(1, 2).flatten(2)
 
-    def image(self, x: Tensor) -> Tensor:
-        return self._watched("image", x)
-
     def conv(self, x: Tensor, name: str, norm: str, stride: int, relu: bool) -> Tensor:
         kernel, bias = self._network.conv(name, norm)
         x = functional.conv2d(x, kernel, bias, stride, kernel.shape[-1] // 2)
