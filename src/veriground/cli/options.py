@@ -41,7 +41,8 @@ def add_grounder(parser: ArgumentParser) -> None:
         "--fusion",
         choices=FUSIONS,
         default=FUSIONS[0],
-        help="how the words' scores are joined; paper is entity x (attribute + colour) (default: conjunction)",
+        help="how the words' scores are joined (default: conjunction); "
+        "paper is entity x (attribute + colour)",
     )
 
 

@@ -43,7 +43,7 @@ class Case:
 
 
 def locate(name: str, folder: Path) -> Path:
-    """A path from a table: absolute, or relative to the table's folder, perhaps as Windows writes it."""
+    """A path in a table: absolute, or relative to its folder, perhaps as Windows writes it."""
     path, forward = folder / name, folder / name.replace("\\", "/")
     try:
         return forward if path != forward and not path.exists() and forward.exists() else path

@@ -9,7 +9,7 @@ _LAST_FOR_TRAINING = 9
 
 
 class Swatch(NamedTuple):
-    photo: Path
+    path: Path
     mask: Path
     colour: str
 

@@ -40,9 +40,9 @@ def read_refcoco(folder: Path, split: str, images: Path | None = None) -> list[P
     path = max(folder.glob("refs(*).p"))
     refs = _read_refs(path)
     photos, boxes = read_instances(folder / "instances.json", images)
-    expressions = defaultdict(list)
+    expressions: dict[int, list[Mention]] = defaultdict(list)
     try:
-        for ref in (ref for ref in refs if ref["split"] == split):
+        for ref in (each for each in refs if each["split"] == split):
             expressions[ref["image_id"]] += [
                 Mention(sentence["sent"], (boxes[ref["ann_id"]],), str(ref["ann_id"]))
                 for sentence in ref["sentences"]

@@ -53,7 +53,7 @@ def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     if not written or any(line.startswith("{") for line in written):
         return _json_rows(chain(start, lines))
     raise InputError(
-        f"{path}: expected JSONL, or CSV with a header that names the columns {' and '.join(columns)}"
+        f"{path}: expected JSONL, or CSV whose header names the columns {' and '.join(columns)}"
     )
 
 

@@ -45,9 +45,8 @@ def read_lines(path: Path) -> Iterator[str]:
             lines = iter(lambda: file.readline(MAX_ROW_CHARACTERS + 1), "")
             for number, line in enumerate(lines, 1):
                 if len(line) > MAX_ROW_CHARACTERS:
-                    raise InputError(
-                        f"{path}: line {number} is over the limit of {MAX_ROW_CHARACTERS:,} characters"
-                    )
+                    limit = f"{MAX_ROW_CHARACTERS:,} characters"
+                    raise InputError(f"{path}: line {number} is over the limit of {limit}")
                 yield line
     except OSError as error:
         raise InputError(f"{path}: {cause(error)}") from error

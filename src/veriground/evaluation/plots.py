@@ -23,10 +23,9 @@ def plot_roc(by_kind: dict[str, Outcomes], title: str, path: Path) -> bool:
     axes.plot([0, 1], [0, 1], ":", color="gray")
     for name, group in mixed.items():
         curve = group.score, group.present, np.ones(len(group.score))
-        style = {"color": "black", "linewidth": 2.2} if name == "all" else {"linewidth": 1.2}
-        axes.plot(
-            *roc(*curve), label=f"{name} (AUC {auc(*curve):.3f})".replace("$", r"\$"), **style
-        )  # type: ignore[arg-type]
+        label = f"{name} (AUC {auc(*curve):.3f})".replace("$", r"\$")
+        colour, width = ("black", 2.2) if name == "all" else (None, 1.2)
+        axes.plot(*roc(*curve), label=label, color=colour, linewidth=width)
     axes.set(xlabel="share of false phrases accepted", ylabel="share of true phrases accepted")
     axes.set_title(title, parse_math=False)
     axes.grid(alpha=0.25)

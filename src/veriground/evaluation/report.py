@@ -55,7 +55,7 @@ def outcomes(pairs: Sequence[tuple[Case, dict[str, Any]]]) -> Outcomes:
     rows = []
     for case, row in pairs:
         box, verdict = row.get("box") or row.get("closest"), row.get("verdict")
-        located = bool(box and case.boxes) and iou(as_boxes(box), as_boxes(case.boxes)).max() >= 0.5
+        located = iou(as_boxes(box or []), as_boxes(case.boxes)).max(initial=0) >= 0.5
         named = [set(words.lower().split()) for words in row.get("failed") or ()]
         false = set(case.false_word.lower().split())
         rows.append(

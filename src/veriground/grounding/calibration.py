@@ -18,8 +18,8 @@ class Calibration(Stored):
 
     @classmethod
     def neutral(cls) -> "Calibration":
-        groups = dict.fromkeys(GROUPS, [1.0, 0.0, 0.0])
-        return cls({}, {"groups": groups, "length": 0.5, "fusions": dict.fromkeys(FUSIONS, [1, 0])})
+        groups = dict.fromkeys(GROUPS, (1.0, 0.0, 0.0))
+        return cls({}, {"groups": groups, "length": 0.5, "fusions": dict.fromkeys(FUSIONS, (1, 0))})
 
     def word(self, group: str, raw: Any, smallness: Any) -> Any:
         """`smallness` is 0 for a large box and grows as the thing gets too small to judge."""

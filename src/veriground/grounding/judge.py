@@ -21,7 +21,14 @@ from veriground.modules.entity import Noun
 from veriground.modules.regions import FLOOR, Regions
 from veriground.vision.scene import Scene
 
-K = dict(pen=30, io=0.75, c=1.5, lam=1.0, far=0.01)
+_SAME_BOX = 0.75
+"""Boxes that overlap by more than this stand for one another."""
+_STRAYING = 30.0
+"""What a box's logit loses for each unit of overlap by which it falls short of an instance."""
+_HEADROOM = 1.5
+"""How far a box's logit may exceed that of the instance which backs it."""
+_FAR = 0.01
+"""A rival with less than this share of a box's area is part of the distant crowd."""
 _PARTNERS = 12
 _RIVALS = 16
 _FORGIVEN = -2.5
@@ -58,7 +65,7 @@ class Judge:
 
     def instances(self, logits: Array, most: int | None = None) -> list[int]:
         """One box for each distinct thing, best first."""
-        return suppress(self.overlap > 0.75, logits, most)
+        return suppress(self.overlap > _SAME_BOX, logits, most)
 
     def head(self, thing: Thing, noun: Noun | None = None) -> Judgement:
         """`noun` stands in for a head noun that the model does not know."""
@@ -103,8 +110,8 @@ class Judge:
         )
         distinct = entity.distinct(self.pixels, assessed)
         # Otherwise any false word would find, among a thing's many poor boxes, one that suits it.
-        backing = (distinct[None] - K["pen"] * (K["io"] - self.overlap).clip(0)).max(axis=1)
-        raw = np.minimum(assessed[:, 0], backing + K["c"])
+        backing = (distinct[None] - _STRAYING * (_SAME_BOX - self.overlap).clip(0)).max(axis=1)
+        raw = np.minimum(assessed[:, 0], backing + _HEADROOM)
         return Judgement(thing, [self._check(thing.noun, "entity", role, raw)], distinct)
 
     def _modifiers(self, thing: Thing) -> list[Check]:
@@ -166,9 +173,9 @@ class Judge:
             strict = conjunction([strict, relation.logits])
             lenient = lenient + log_sigmoid(relation.logits)
             if word == "wearing" and link.thing.colours:
-                # The colour is asked of the subject's garment, not of any box that might pass for one.
+                # The colour is asked of the subject's garment, not of any box that may be one.
                 merit = other.checks[0].raw[partners] + log_sigmoid(relation.logits) * 2
-                strict = strict - K["lam"] * (merit.max(axis=1, keepdims=True) - merit)
+                strict = strict - (merit.max(axis=1, keepdims=True) - merit)
         if subject.thing.kind == link.thing.kind and link.thing.kind not in (*WORN, "place"):
             itself = iou(self.pixels, self.pixels[partners]) > 0.7
             alike = subject.thing.kind != "thing" or subject.thing.noun.word == link.thing.noun.word
@@ -190,9 +197,7 @@ class Judge:
         size = areas(self.boxes) + 1e-6
         threat = sigmoid(judged.counted[rivals]) * (self.overlap[:, rivals] < 0.6)
         if term.word not in ("smallest", "shortest", "back"):
-            threat = threat * np.minimum(
-                size[rivals] / size[:, None] / K["far"], 1
-            )  # Not the far crowd.
+            threat = threat * np.minimum(size[rivals] / size[:, None] / _FAR, 1)
         unbeaten, fits = position.judge(term.word, self.boxes, self.boxes[rivals], threat)
         standing = np.log(unbeaten + 1e-4)
         judged.standing = standing + (0 if judged.standing is None else judged.standing)

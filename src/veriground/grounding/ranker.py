@@ -6,17 +6,17 @@ import numpy as np
 
 from veriground.core.boxes import Array, areas, centres, inside, iou
 from veriground.core.maths import log_sigmoid, softmax
+from veriground.grounding.judgement import Judgement
 from veriground.modules.base import Stored, Weights, dense, perceptron
 from veriground.modules.relation import KINDS
 
 if TYPE_CHECKING:
     from veriground.grounding.judge import Judge
-    from veriground.grounding.judgement import Judgement
 
 SHORTLIST = 20
 
 
-def shortlist(judged: "Judgement") -> Array:
+def shortlist(judged: Judgement) -> Array:
     """The boxes that the ranker chooses among."""
     merit = judged.lenient + log_sigmoid(judged.truth) / 4 + judged.checks[0].logits / 20
     merit = merit + (0 if judged.standing is None else judged.standing / 4)
@@ -24,7 +24,7 @@ def shortlist(judged: "Judgement") -> Array:
 
 
 def features(
-    judge: "Judge", judged: "Judgement", rows: Array, phrase: Array, known: bool
+    judge: "Judge", judged: Judgement, rows: Array, phrase: Array, known: bool
 ) -> dict[str, Array]:
     """The ranker's inputs for some of the judge's boxes. `phrase` is the whole phrase's vector."""
     boxes, seen, thing = judge.boxes[rows], judge.parts[0].seen, judged.thing
@@ -89,7 +89,7 @@ def forward(weights: Weights, x: Weights) -> Any:
 class Ranker(Stored):
     name = "ranker"
 
-    def rank(self, judge: "Judge", judged: "Judgement", phrase: Array, known: bool) -> Array:
+    def rank(self, judge: "Judge", judged: Judgement, phrase: Array, known: bool) -> Array:
         """A score for each of the judge's boxes; those off the shortlist come last."""
         rows = shortlist(judged)
         ranks = judged.lenient - 100

@@ -44,9 +44,9 @@ class Planner:
         entry = lexicon.entry(word)
         for close in entry.close if entry else ():
             close = words.PEOPLE.get(close) or words.SYNONYMS.get(close, close)
-            if close in self._entity.nouns and close not in _TOO_BROAD:
-                if self._text.word(word) @ self._entity.nouns[close].vector >= _CLOSE:
-                    return close
+            known = None if close in _TOO_BROAD else self._entity.nouns.get(close)
+            if known and self._text.word(word) @ known.vector >= _CLOSE:
+                return close
         return None
 
     def plan(self, query: Query, monochrome: bool) -> Plan:

@@ -11,6 +11,7 @@ from veriground.language.phrases import Draft, implied
 from veriground.language.query import Query, Term
 from veriground.language.tokens import Token, tokenise
 
+_NEED_AN_OBJECT = ("holding", "riding", "wearing", "behind")
 _HAIR_STYLES = ("blond", "dark", "long", "short", "curly")
 
 
@@ -82,14 +83,9 @@ class _Parser:
         """The most telling relation since the last noun phrase."""
         tokens = [part.tokens[0] for part in self.between if part.role == "relation"]
         terms = [token.term(words.RELATIONS.get(token.word, "having")) for token in tokens]
-        if len(terms) > 1 and terms[-2].word in ("holding", "riding") and tokens[-1].word != "in":
-            if terms[-1].word in ("on", "around") and tokens[-1].word in (
-                "on",
-                "onto",
-                "up",
-                "out",
-            ):
-                return terms[-2]  # "holding up a sign"
+        particle = len(terms) > 1 and tokens[-1].word in ("on", "onto", "up", "out")
+        if particle and terms[-2].word in ("holding", "riding"):
+            return terms[-2]  # "holding up a sign"
         self.unchecked += [term for term in terms[:-1] if term.word in ("holding", "riding")]
         return terms[-1] if terms else None
 
@@ -142,7 +138,7 @@ class _Parser:
             self._link(draft, relation, negated)
 
     def _is_idiom(self, draft: Draft, relation: Term | None) -> bool:
-        """Whether the noun is no thing to look for: "in the air", "at the camera", "in its mouth"."""
+        """Whether there is nothing to look for: "in the air", "at the camera", "in its mouth"."""
         assert draft.noun
         if draft.kind == "sensitive":
             return True
@@ -274,19 +270,16 @@ class _Parser:
 
     def _add_link(self, owner: Draft, relation: Term, draft: Draft) -> None:
         self.last_link = owner, relation
-        if style := _hair_style(draft):
-            if owner.kind == "person":  # Styles are learnt of the whole head, as attributes.
-                assert draft.noun
-                span = (
-                    min(style.span[0], draft.noun.span[0]),
-                    max(style.span[1], draft.noun.span[1]),
-                )
-                text = self.phrase[span[0] : span[1]]
-                word = phrases.attribute_name(f"{style.word}-haired")
-                owner.attributes.append(Term(text, span, word, relation.negated))
-                others = [*draft.colours, *draft.attributes, *draft.unchecked]
-                self.unchecked += [term for term in others if term != style]
-                return
+        if owner.kind == "person" and draft.noun and (style := _hair_style(draft)):
+            # Styles are learnt of the whole head, as attributes.
+            start, *_, end = sorted((*style.span, *draft.noun.span))
+            word = phrases.attribute_name(f"{style.word}-haired")
+            owner.attributes.append(
+                Term(self.phrase[start:end], (start, end), word, relation.negated)
+            )
+            others = [*draft.finish().terms(), *draft.all_unchecked()]
+            self.unchecked += [term for term in others if term not in (style, draft.noun)]
+            return
         owner.links.append((relation, draft))
         self.last = draft
 
@@ -294,12 +287,7 @@ class _Parser:
         """A relation or a negation at the very end has nothing to apply to."""
         for part in self.between:
             token = part.tokens[0]
-            meaningful = words.RELATIONS.get(token.word) in (
-                "holding",
-                "riding",
-                "wearing",
-                "behind",
-            )
+            meaningful = words.RELATIONS.get(token.word) in _NEED_AN_OBJECT
             if (
                 meaningful
                 or (part.role == "not" and not self._has("verb"))

@@ -82,7 +82,7 @@ def clothes_in(colours: list[Term]) -> Draft:
 def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
     """Whether the last word of a run is its noun. `first` says that the phrase opens with it."""
     word, others = token.word, [each.word for each in run[:-1]]
-    counted = any(other in words.DETERMINERS or is_number(t) for other, t in zip(others, run))
+    counted = any(other.word in words.DETERMINERS or is_number(other) for other in run[:-1])
     if word == "orange":
         return first or counted or any(other in words.POSITIONS for other in others)
     if word == "top":

@@ -47,7 +47,7 @@ class Thing:
             yield from other.things() if other else ()
 
     def roles(self) -> Iterator[tuple[Term, str]]:
-        """Every typed term of this thing and of those it leads to, with the module that judges it."""
+        """Every typed term of this thing and those it leads to, with the module that judges it."""
         for thing in self.things():
             relations = [link.relation for link in thing.links if link.relation.says_something]
             groups = {

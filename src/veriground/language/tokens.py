@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from veriground.language import lexicon, words
 from veriground.language.query import Term
@@ -100,7 +101,7 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
 def tokenise(phrase: str, nouns: Mapping[str, str]) -> list[Token]:
     spans = [match.span() for match in _WORD.finditer(phrase)]
     plain = [_plain(phrase[start:end]) for start, end in spans]
-    gaps = [phrase[a[1] : b[0]] for a, b in zip(spans, spans[1:], strict=False)]
+    gaps = [phrase[a[1] : b[0]] for a, b in pairwise(spans)]
     tokens, start = [], 0
     while start < len(spans):
         word, stop = plain[start], start + 1

@@ -58,7 +58,8 @@ NUMBERS = {
 } | {"single": 1, "both": 2, "several": 2, "many": 2, "multiple": 2, "few": 2, "dozen": 12}
 NEGATIONS = frozenset(
     _listed(
-        "not no zero 0 non never neither nor isn't aren't doesn't don't hasn't isnt arent doesnt dont"
+        "not no zero 0 non never neither nor isn't aren't doesn't don't hasn't "
+        "isnt arent doesnt dont"
     )
 )
 COPULAS = frozenset(_listed("is are was were be being been does do"))
@@ -221,32 +222,35 @@ KINDS = _grouped(
     person=" ".join(word.replace(" ", "_") for word in (*PEOPLE, *RELATIVES))
     + " crowd couple team family audience climber runner biker kayaker waterskier baseman batter "
     "pitcher catcher umpire boxer diver swimmer jumper racer hiker skater surfer driver rider "
-    "blonde brunette redhead guard coach referee clown pedestrian "
-    "soccer_player tennis_player baseball_player football_player basketball_player",
+    "blonde brunette redhead guard coach referee clown pedestrian soccer_player tennis_player "
+    "baseball_player football_player basketball_player",
     clothing="helmet collar top skirt bandanna bandana headband glove cape belt mask goggles "
     "sunglasses glasses wetsuit tracksuit bodysuit hoodie hood clothes watch tie cap suit trunks "
     "shorts jersey uniform vest visor headphones sleeve boot sneaker heel muzzle harness pants "
-    "life_jacket life_vest hard_hat baseball_cap bathing_suit swim_trunks swimming_trunks "
-    "jeans shoe tights leggings overalls pajamas earphones hoody sash spacesuit space_suit t-shirt wet_suit coat dress gown scarf hijab turban",
+    "life_jacket life_vest hard_hat baseball_cap bathing_suit swim_trunks swimming_trunks jeans "
+    "shoe tights leggings overalls pajamas earphones hoody sash spacesuit space_suit t-shirt "
+    "wet_suit coat dress gown scarf hijab turban",
     body="hand arm leg eye foot head face hair mouth nose ear beard mustache moustache tail paw "
-    "beak wing tattoo finger shoulder knee tongue tooth ponytail mohawk neck chest fur horn "
-    "elbow waist lip thumb belly stomach cheek chin wrist ankle toe lap",
+    "beak wing tattoo finger shoulder knee tongue tooth ponytail mohawk neck chest fur horn elbow "
+    "waist lip thumb belly stomach cheek chin wrist ankle toe lap",
     animal="animal tiger chicken pitbull labrador shepherd fish duck turkey lamb calf pet seal "
     "retriever german_shepherd golden_retriever black_bear brown_bear polar_bear bear bird",
-    place="classroom diner building wave forest woods grass snow water sand pool park area room kitchen sky mountaintop "
-    "skyline sunset playground yard court track city stage ground floor dirt mud",
+    place="classroom diner building wave forest woods grass snow water sand pool park area room "
+    "kitchen sky mountaintop skyline sunset playground yard court track city stage ground floor "
+    "dirt mud",
     thing="bat racket fire smoke food hose stroller poster mug pacifier fan mouse remote monitor "
     "firetruck trashcan cell_phone tv teddy_bear hair_drier potted_plant dining_table sports_ball "
     "stop_sign wine_glass traffic_light fire_hydrant parking_meter baseball_bat baseball_glove "
     "tennis_racket hot_dog skis orange sun moon cloud sign book newspaper goal net cab train plant "
     "orange_juice red_wine white_wine toy camera screen computer keyboard sink bowl cup bed seat "
-    "frisbee kite ring rock stick box case glass board light shadow picture painting trunk "
-    "toaster toilet controller speaker column portrait silhouette roller_coaster chili_dog barrel "
-    "ladder pipe post ribbon stone chain shell hoop trailer scissors binoculars stairs pliers tongs bleachers sheet tube",
+    "frisbee kite ring rock stick box case glass board light shadow picture painting trunk toaster "
+    "toilet controller speaker column portrait silhouette roller_coaster chili_dog barrel ladder "
+    "pipe post ribbon stone chain shell hoop trailer scissors binoculars stairs pliers tongs "
+    "bleachers sheet tube",
     abstract="air midair game side way time day night distance trick stunt jump race course turn "
     "event action position direction motion background foreground front back left right middle "
     "view spot place space point end number type part color look move play ride run walk fun "
-    "horseback outdoors indoors outside inside edge corner center bottom half pose kick shot closeup "
-    "forward dry small young short come see group scene sport",
+    "horseback outdoors indoors outside inside edge corner center bottom half pose kick shot "
+    "closeup forward dry small young short come see group scene sport",
 )
 """Overrides the lexicon's kind, where the commonest sense in print is not the one in photos."""

@@ -49,7 +49,7 @@ def read_frame(source: ImageLike, reduce: bool = True) -> Frame:
             warnings.simplefilter("ignore")  # Pillow warns of large pictures and odd metadata.
             if name is not None:
                 _check_file(Path(name))
-                with open(name, "rb") as file:
+                with Path(name).open("rb") as file:
                     return _decode(file, name, side)
             if isinstance(source, bytes | bytearray | memoryview):
                 _check_length(len(source))

@@ -44,9 +44,7 @@ class Unpacked(Memo):
         self.detections = maps["detection_boxes"] / self.extent
         self.classes = logit((maps["detection_classes"] / np.float32(255)) ** 4, 1e-4)
         self.grid: tuple[int, int] = maps["patches"].shape[:2]
-        self.patches = maps["patches"].reshape(-1, maps["patches"].shape[2]) * np.float32(
-            PATCH_STEP
-        )
+        self.patches = np.concatenate(maps["patches"]) * np.float32(PATCH_STEP)
 
     def logits(self, vector: Array) -> Array:
         """OWL-ViT's own opinion of a word, for each stored region."""
@@ -167,7 +165,7 @@ class Regions(Memo):
 
     @cached_property
     def on_person(self) -> Array:
-        """(N, 5) where each box lies on the detected person who best encloses it; zeros if on none."""
+        """(N, 5) where each box lies on the person who best encloses it; zeros if on none."""
         people, belief = self.seen.detections, sigmoid(self.seen.classes[:, 0])
         ratio = (areas(self.boxes)[:, None] + 1e-6) / (areas(people)[None] + 1e-6)
         claim = inside(self.boxes, people) ** 3 * belief

@@ -74,7 +74,7 @@ def mine_attributes(examples: list[Example]) -> dict[str, list[str]]:
         for subject in labels.subjects:
             for word in subject.attributes:
                 counts[word][subject.kind] += bool(subject.kind)
-    found = dict.fromkeys(sorted(PERSON_WORDS), ["person"])
+    found = {word: ["person"] for word in sorted(PERSON_WORDS)}
     listed = set().union(*RIVALS)
     for word, kinds in sorted(counts.items()):
         acts = word.endswith("ing") and lexicon.verb_form(word)

@@ -50,7 +50,8 @@ def _fit_words(data: dict[str, Tensor]) -> dict[str, object]:
         gain, offset, caution = (groups * free)[group.long()].unbind(-1)
         logits = torch.where(used > 0, gain * raw + offset - caution * smallness, 30)
         whole = (
-            conjunction(logits.T, torch) + weights["length"].sigmoid() * data["lengths"][rows].log()
+            conjunction(logits.unbind(1), torch)
+            + weights["length"].sigmoid() * data["lengths"][rows].log()
         )
         # The pull towards the modules' own scale matters only for groups with few examples.
         pull = ((groups - start) ** 2 * torch.tensor([4, 1, 2])).sum() / len(data["true"])

@@ -37,7 +37,7 @@ def _coloured(labels: Labels) -> list[Subject]:
 
 def _swatch_bags(swatch: Swatch, rng: np.random.Generator) -> dict[str, Array]:
     """Masked pixels of the photo as it is, and under other framings and exposures."""
-    photo, mask = read_frame(swatch.photo).pixels, Image.open(swatch.mask).convert("L")
+    photo, mask = read_frame(swatch.path).pixels, Image.open(swatch.mask).convert("L")
     bags = []
     for variant in range(_VARIANTS):
         image, frame = photo, (0, 0, *photo.size)
@@ -117,7 +117,8 @@ def box_data(examples: list[Example], namer: dict[str, Array]) -> Parameters:
         chosen = [(subject, box) for subject in _coloured(labels) for box in subject.boxes[:3]]
         if not chosen or scene.monochrome:
             continue
-        true, known = np.zeros((2, len(chosen), len(COLOURS)), np.float32) + [[[0]], [[1]]]
+        true = np.zeros((len(chosen), len(COLOURS)), np.float32)
+        known = np.ones_like(true)
         for row, (subject, _) in enumerate(chosen):
             for columns in sorted(map(columns_of, subject.colours), key=len, reverse=True):
                 # A shade such as teal is partly each of its basic colours.

@@ -1,8 +1,10 @@
 """The training data: a folder of data sets as they are published."""
 
 import logging
+import random
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from veriground.core.errors import InputError
 from veriground.datasets.annotations import Photo
@@ -13,12 +15,32 @@ from veriground.datasets.refcoco import read_refcoco
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T", Photo, Swatch)
+
 
 @dataclass(frozen=True)
 class Corpus:
     train: list[Photo]
     val: list[Photo]
     swatches: list[Swatch]
+
+    def sample(self, photos: int, seed: int) -> "Corpus":
+        """So many training photos, and a quarter as many val photos and swatches.
+
+        A larger sample holds every smaller one, so their Scenes are not made twice.
+        """
+        return Corpus(
+            _some(self.train, photos, seed),
+            _some(self.val, photos // 4, seed),
+            _some(self.swatches, photos // 4, seed),
+        )
+
+
+def _some(items: list[T], count: int, seed: int) -> list[T]:
+    paths = sorted({item.path for item in items})
+    random.Random(seed).shuffle(paths)
+    chosen = set(paths[:count])
+    return [item for item in items if item.path in chosen]
 
 
 def read_corpus(folder: Path) -> Corpus:

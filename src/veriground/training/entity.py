@@ -260,7 +260,7 @@ def _instance_rows(example: Example, question: Question, model: Entity) -> dict[
 def train_instances(
     examples: list[Example], questions: list[list[Question]], model: Entity
 ) -> dict[str, Array]:
-    """Mostly on photos whose every object is boxed: only they can say that a box is one too many."""
+    """Mostly on photos with every object boxed: only they can say that a box is one too many."""
     data = stacked(
         [
             _instance_rows(example, question, model)

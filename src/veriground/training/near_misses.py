@@ -17,8 +17,10 @@ from veriground.vision.scene import Scene
 
 _PEOPLE = ("man", "woman", "boy", "girl")
 _NUMERALS = ("", "one", "two", "three", "four", "five")
-_CARRIED = ("backpack", "umbrella", "handbag", "tie", "frisbee", "skateboard", "surfboard")
-_CARRIED += ("tennis racket", "baseball bat", "cell phone", "snowboard", "kite")
+_CARRIED = (
+    *("backpack", "umbrella", "handbag", "tie", "frisbee", "skateboard", "surfboard"),
+    *("tennis racket", "baseball bat", "cell phone", "snowboard", "kite"),
+)
 
 
 class Pair(NamedTuple):
@@ -115,7 +117,7 @@ class NearMisses:
             if noun_of(other) != noun_of(head)
         ]
 
-    def _from_objects(self, labels: Labels, scene: Scene) -> Iterator[tuple[str, str, str]]:
+    def _from_objects(self, labels: Labels, scene: Scene) -> Iterator[tuple[str, ...]]:
         """Pairs that only a photo with every object boxed can vouch for."""
         objects, chance = labels.photo.objects or (), self._chance
         boxes = {name: as_boxes([b for each, b in objects if each == name]) for name, _ in objects}

@@ -79,9 +79,9 @@ def _kind(word: str, types: Counter[str]) -> str:
         return kind if mostly_noun and kind not in ("sensitive", "body") else ""
     if kind == "sensitive" and labelled == "person":
         return ""
-    if kind in ("", "sensitive") or not mostly_noun:
-        if types.total() < (_OFTEN if mostly_noun or kind else 5 * _OFTEN):
-            return ""
+    doubtful = kind in ("", "sensitive") or not mostly_noun
+    if doubtful and types.total() < (_OFTEN if mostly_noun or kind else 5 * _OFTEN):
+        return ""
     trusted = kind in ("thing", "place", "clothing") and labelled not in ("person", "animal")
     return kind if trusted else labelled
 

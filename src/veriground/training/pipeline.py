@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import random
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -67,14 +66,8 @@ def _claim(out: Path, recipe: Recipe, photos: list[Photo]) -> None:
 
 
 def retrain(data: Path, out: Path, recipe: Recipe, device: str = "auto") -> None:
-    device, corpus, chance = choose_device(device), read_corpus(data), random.Random(recipe.seed)
-    if most := recipe.photos:
-        corpus = replace(
-            corpus,
-            train=chance.sample(corpus.train, min(most, len(corpus.train))),
-            val=chance.sample(corpus.val, min(most // 4, len(corpus.val))),
-            swatches=chance.sample(corpus.swatches, min(most // 4, len(corpus.swatches))),
-        )
+    device, whole = choose_device(device), read_corpus(data)
+    corpus = whole.sample(recipe.photos, recipe.seed) if recipe.photos else whole
     if len(corpus.train) < _LEAST_PHOTOS or not corpus.val:
         raise InputError(
             f"{data}: needs at least {_LEAST_PHOTOS} training photos and some val photos"
@@ -83,7 +76,7 @@ def retrain(data: Path, out: Path, recipe: Recipe, device: str = "auto") -> None
     scenes = encode_all((photo.path for photo in corpus.train + corpus.val), device)
     log.info("Reading the captions of %d photos", len(scenes))
     text = TextEncoder(device)
-    nouns = Nouns(mine_nouns(corpus.train), text)
+    nouns = Nouns(mine_nouns(whole.train), text)
 
     def examples(photos: list[Photo]) -> list[Example]:
         return [
