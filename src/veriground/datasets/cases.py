@@ -63,7 +63,11 @@ def _question(row: Row, source: Path) -> Question:
 
 def read_questions(path: Path) -> Iterator[Question]:
     """A bad row becomes a Question with an error, so that the rest can still be answered."""
-    return (_question(row, path) for row in read_rows(path, _COLUMNS))
+    row = None
+    for row in read_rows(path, _COLUMNS):
+        yield _question(row, path)
+    if row is None:
+        raise InputError(f"{path}: has no rows")
 
 
 def read_boxes(value: Any, name: str = "boxes") -> tuple[Corners, ...]:

@@ -96,6 +96,8 @@ def _joins_modifiers(run: list[Token], following: Token | None) -> bool:
     """Whether an "and", "or" or comma stands between two describing words."""
     if not run or following is None or not is_modifier(run[-1]) or is_number(run[-1]):
         return False
+    if _ROLES.get(run[-1].word) or _ROLES.get(following.word):
+        return False
     opens = following.word in words.DETERMINERS or is_number(following)
     return is_modifier(following) and not opens
 

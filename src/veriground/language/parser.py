@@ -109,14 +109,14 @@ class _Parser:
         word = tokens[-1].noun or tokens[-1].word
         if not rest or rest[0].role != "noun phrase":
             return False
-        if word not in words.COLLECTIVES and word not in words.PORTIONS and draft.noun:
-            return word == "one"
+        if draft.noun and word not in words.COLLECTIVES | words.PORTIONS | {"one"}:
+            return False
         if draft.positions and rest[0].tokens[-1].word in words.PICTURES:
             return False  # "the left side of the picture"
-        if draft.noun and word not in words.PICTURES | words.COLLECTIVES | {"pair"}:
+        if draft.noun and word not in words.PICTURES | words.COLLECTIVES | {"pair", "one"}:
             self.unchecked.append(draft.noun)
-        self.unchecked += draft.attributes + draft.colours + draft.positions + draft.unchecked
-        self.unchecked += [draft.number] if draft.number else []
+        said = [term for term in draft.finish().terms() if term != draft.noun]
+        self.unchecked += said + draft.all_unchecked()
         return True
 
     def _attach(self, draft: Draft) -> None:

@@ -131,7 +131,7 @@ def attribute_name(word: str) -> str:
 
 def read(run: list[Token], phrase: str, first: bool) -> Draft:
     """`run` is a chunk's tokens, of which only modifiers may be joined by "or"."""
-    cut = next((index for index, token in enumerate(run) if token.word in ("or", "/")), None)
+    cut = next((at for at, token in enumerate(run[:-1]) if at and token.word in ("or", "/")), None)
     if cut is not None:  # "a red or blue shirt" is a red shirt or a blue shirt.
         noun = run[-1:] if _is_noun(run[-1], run, first) else []
         draft = read(run[:cut] + noun, phrase, first)
