@@ -1,0 +1,75 @@
+"""Our own descriptions of the networks, against the transformers library and against the export."""
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from transformers import CLIPTokenizer, OwlViTForObjectDetection, OwlViTImageProcessor
+
+from veriground.core.boxes import cxcywh_to_xyxy
+from veriground.core.maths import unit
+from veriground.runtime import hub, text
+from veriground.runtime.networks import load_network, reference_network
+from veriground.runtime.sessions import OnnxNetwork
+from veriground.vision import regions
+from veriground.vision.detector import detector_inputs, read_detections
+
+
+@pytest.fixture(scope="module")
+def photo(photos):
+    return Image.open(photos / "astronaut.png")
+
+
+def test_the_tokenizer_is_clips():
+    theirs = CLIPTokenizer.from_pretrained(hub.OWL.repository)
+    for phrase in ("A man's T-shirt", "3 dogs, 12 cats?", "crème brûlée", "theodolite"):
+        assert text._tokenizer().encode(phrase).ids == theirs(phrase)["input_ids"][1:-1]
+
+
+def test_owl_vit_is_the_published_network(photo):
+    square, ids = photo.resize((768, 768)), np.array([[49406, 320, 2308, 49407]])
+    scaled = (
+        np.asarray(square) / 255 - OwlViTImageProcessor.image_mean
+    ) / OwlViTImageProcessor.image_std
+    with torch.no_grad():
+        theirs = OwlViTForObjectDetection.from_pretrained(hub.OWL.repository)(
+            input_ids=torch.tensor(ids),
+            pixel_values=torch.tensor(scaled).permute(2, 0, 1)[None].float(),
+        )
+    tokens, _ = regions.run(reference_network("owl-image"), square, stretched=True)
+    word = reference_network("owl-text")(ids=ids, places=np.arange(4)[None])["embedding"]
+    logits = (tokens.embeddings @ unit(word[0, 0]) + tokens.shift) * tokens.scale
+    assert np.abs(logits - theirs.logits[0, :, 0].numpy()).max() < 0.02
+    assert (
+        np.abs(tokens.boxes - cxcywh_to_xyxy(theirs.pred_boxes[0].numpy()).clip(0, 1)).max() < 0.01
+    )
+
+
+def test_the_exported_owl_vit_agrees_with_pytorch(photo):
+    exact, _ = regions.look(reference_network("owl-image"), photo)
+    quick, _ = regions.look(load_network("owl-image", "cpu"), photo)
+    assert (exact.embeddings * quick.embeddings).sum(axis=1).mean() > 0.975
+
+
+def test_the_exported_detr_agrees_with_pytorch(photo):
+    inputs, people = detector_inputs(photo), []
+    for network in (reference_network("detr"), load_network("detr", "cpu")):
+        boxes, classes = read_detections(network(**inputs))
+        assert classes[:, 0].max() > 0.9
+        people.append(boxes[classes[:, 0].argmax()])
+    assert np.abs(people[0] - people[1]).max() < 0.02
+
+
+def test_a_damaged_or_unwritable_cache_does_no_harm(monkeypatch, tmp_path):
+    from veriground.runtime.onnx_ops import export
+
+    def run():
+        graph = export(lambda ops: {"y": ops.activate(ops.input("x", 3), "relu")}, {}.get, {})
+        network = OnnxNetwork("tiny", lambda: graph, 1)
+        return network(x=np.array([[[-1, 2]]], np.float32))["y"].tolist()
+
+    monkeypatch.setenv("VERIGROUND_CACHE", str(tmp_path))
+    (tmp_path / "tiny.onnx").write_bytes(b"cut")
+    assert run() == [[[0, 2]]]
+    monkeypatch.setenv("VERIGROUND_CACHE", str(tmp_path / "tiny.onnx" / "below a file"))
+    assert run() == [[[0, 2]]]
