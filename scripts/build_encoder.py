@@ -7,7 +7,6 @@ This changes the encoder's fingerprint: all weights must then be trained again.
 
 import json
 import sys
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -31,20 +30,6 @@ MORE_PROBES = (
 )
 
 
-def convolution_ranges(photos: list[Image.Image]) -> dict[str, list[float]]:
-    """Where DETR's activations lie, leaving out the most extreme hundred-thousandth."""
-    seen = defaultdict(list)
-
-    def watch(name: str, values: object) -> None:
-        seen[name].append(np.quantile(np.asarray(values).ravel()[::7], [1e-5, 1 - 1e-5]))
-
-    network = networks.reference_network("detr", watch=watch)
-    for photo in photos:
-        network(**detector_inputs(photo))
-    means = {name: np.mean(ranges, axis=0).tolist() for name, ranges in seen.items()}
-    return {name: [round(min(0, low), 4), round(high, 4)] for name, (low, high) in means.items()}
-
-
 def patch_projection(patches: np.ndarray) -> dict[str, np.ndarray]:
     """The leading principal components, whitened."""
     patches = patches / np.linalg.norm(patches, axis=1, keepdims=True)
@@ -63,8 +48,8 @@ def probes() -> np.ndarray:
 
 def main(folder: Path) -> None:
     photos = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.jpg"))[:80]]
-    if not networks.RANGES.exists():
-        networks.RANGES.write_text(json.dumps(convolution_ranges(photos[:16])))
+    ranges = networks.measure_ranges("detr", map(detector_inputs, photos[:16]))
+    networks.RANGES.write_text(json.dumps(ranges))
     network = networks.load_network("owl-image", "cpu")
     patches = np.vstack([regions.look(network, photo)[1].reshape(-1, 768) for photo in photos])
     tables = patch_projection(patches) | {"probes": probes()}

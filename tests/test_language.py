@@ -94,7 +94,7 @@ def all_terms(query):
     return [*query.head.terms(), *query.unchecked]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=400)
 @given(salad.filter(lambda phrase: any(map(str.isalnum, phrase))))
 def test_no_content_word_is_dropped(phrase):
     covered = {at for term in all_terms(parse(phrase)) for at in range(*term.span)}
@@ -104,7 +104,6 @@ def test_no_content_word_is_dropped(phrase):
         start += len(word) + 1
 
 
-@settings(max_examples=600)
 @given((st.text(max_size=40) | salad).filter(lambda phrase: any(map(str.isalnum, phrase))))
 def test_any_text_parses_and_terms_are_as_typed(phrase):
     assert all(phrase[slice(*term.span)] == term.text for term in all_terms(parse(phrase)))

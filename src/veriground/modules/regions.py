@@ -8,6 +8,7 @@ import numpy as np
 
 from veriground.core.boxes import Array, areas, as_boxes, centres, inside, iou, sizes
 from veriground.core.maths import logit, sigmoid, softmax
+from veriground.vision.detector import stored_classes
 from veriground.vision.encoder import PATCH_STEP
 from veriground.vision.scene import Scene
 
@@ -42,7 +43,7 @@ class Unpacked(Memo):
         self.embeddings = maps["region_embeddings"] * step[:, None]
         self.boxes = maps["region_boxes"] / self.extent
         self.detections = maps["detection_boxes"] / self.extent
-        self.classes = logit((maps["detection_classes"] / np.float32(255)) ** 4, 1e-4)
+        self.classes = logit(stored_classes(maps), 1e-4)
         self.grid: tuple[int, int] = maps["patches"].shape[:2]
         self.patches = np.concatenate(maps["patches"]) * np.float32(PATCH_STEP)
 

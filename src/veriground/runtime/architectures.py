@@ -1,5 +1,6 @@
-"""OWL-ViT-B/32 and DETR-ResNet-50, under the weight names of their published checkpoints."""
+"""The transformers, under the weight names of their published checkpoints."""
 
+from veriground.runtime import resnet
 from veriground.runtime.ops import Ops, Tensor
 
 PATCH_LAYER = 8
@@ -60,21 +61,6 @@ def owl_text(ops: Ops) -> dict[str, Tensor]:
     return {"embedding": ops.linear(x, "owlvit.text_projection", exact=True)}
 
 
-def _resnet50(ops: Ops, x: Tensor, net: str) -> Tensor:
-    x = ops.pool(ops.conv(x, f"{net}.conv1", f"{net}.bn1", 2, relu=True))
-    for stage, blocks in enumerate((3, 4, 6, 3), 1):
-        for block in range(blocks):
-            name = f"{net}.layer{stage}.{block}"
-            stride = 2 if stage > 1 and block == 0 else 1
-            h = ops.conv(x, f"{name}.conv1", f"{name}.bn1", 1, relu=True)
-            h = ops.conv(h, f"{name}.conv2", f"{name}.bn2", stride, relu=True)
-            h = ops.conv(h, f"{name}.conv3", f"{name}.bn3", 1, relu=False)
-            if block == 0:
-                x = ops.conv(x, f"{name}.downsample.0", f"{name}.downsample.1", stride, relu=False)
-            x = ops.merge(x, h, name)
-    return ops.flatten(x)
-
-
 def _detr_attention(ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     return ops.norm(ops.add(x, _attention(ops, name, q, k, v, heads=8)), f"{name}_layer_norm")
 
@@ -87,7 +73,7 @@ def _detr_feed_forward(ops: Ops, x: Tensor, name: str) -> Tensor:
 def detr(ops: Ops) -> dict[str, Tensor]:
     """(1, 3, H, W) `pixels`, their sine `places` and (1, 100, 256) `zeros` to 100 detections."""
     places = ops.input("places", 3)
-    memory = _resnet50(ops, ops.input("pixels", 4), "model.backbone.conv_encoder.model")
+    memory = ops.flatten(resnet.stages(ops, ops.input("pixels", 4), resnet.IN_DETR)[-1])
     memory = ops.linear(memory, "model.input_projection")
     for layer in range(6):
         name, placed = f"model.encoder.layers.{layer}", ops.add(memory, places)
@@ -107,3 +93,44 @@ def detr(ops: Ops) -> dict[str, Tensor]:
         "box": ops.linear(box, "bbox_predictor.layers.2", exact=True),
         "logits": ops.linear(x, "class_labels_classifier", exact=True),
     }
+
+
+def dinov2(ops: Ops, layers: int, heads: int) -> dict[str, Tensor]:
+    """14x14 patches to a feature vector for each. The inputs are `owl_image`'s, and `others`,
+    which marks every row but the first."""
+    first = ops.input("first", 3)
+    x = ops.linear(ops.input("patches", 3), "embeddings.patch_embeddings.projection", exact=True)
+    x = ops.add(
+        ops.multiply(x, ops.input("others", 3)),
+        ops.multiply(first, ops.weight("embeddings.cls_token")),
+    )
+    x = ops.add(x, ops.matmul(ops.input("places", 3), ops.weight("embeddings.position_embeddings")))
+    for name in (f"encoder.layer.{layer}" for layer in range(layers)):
+        h = _self_attention(ops, ops.norm(x, f"{name}.norm1", 1e-6), name, "attention", heads)
+        x = ops.add(x, ops.multiply(h, ops.weight(f"{name}.layer_scale1.lambda1")))
+        h = ops.linear(ops.norm(x, f"{name}.norm2", 1e-6), f"{name}.mlp.fc1")
+        h = ops.linear(ops.activate(h, "gelu"), f"{name}.mlp.fc2")
+        x = ops.add(x, ops.multiply(h, ops.weight(f"{name}.layer_scale2.lambda1")))
+    return {"features": ops.tokens(ops.norm(x, "layernorm", 1e-6), 1)}
+
+
+def _self_attention(ops: Ops, x: Tensor, layer: str, inner: str, heads: int) -> Tensor:
+    q, k, v = (ops.linear(x, f"{layer}.attention.{inner}.{p}") for p in ("query", "key", "value"))
+    return ops.linear(ops.attend(q, k, v, heads), f"{layer}.attention.output.dense")
+
+
+def minilm(ops: Ops) -> dict[str, Tensor]:
+    """(1, N) token `ids`, their `places` and `types` (zeros) to (1, N, 384) `tokens`."""
+    tables = {"word": "ids", "position": "places", "token_type": "types"}
+    word, place, kind = (
+        ops.lookup(f"embeddings.{table}_embeddings", ops.input(name, 2, integer=True))
+        for table, name in tables.items()
+    )
+    x = ops.norm(ops.add(ops.add(word, place), kind), "embeddings.LayerNorm", 1e-12)
+    for name in (f"encoder.layer.{layer}" for layer in range(6)):
+        h = _self_attention(ops, x, name, "self", heads=12)
+        x = ops.norm(ops.add(x, h), f"{name}.attention.output.LayerNorm", 1e-12)
+        h = ops.activate(ops.linear(x, f"{name}.intermediate.dense"), "gelu")
+        h = ops.linear(h, f"{name}.output.dense")
+        x = ops.norm(ops.add(x, h), f"{name}.output.LayerNorm", 1e-12)
+    return {"tokens": x}

@@ -13,23 +13,27 @@ log = logging.getLogger(__name__)
 
 class Source(NamedTuple):
     repository: str
-    megabytes: int
+    """A name on the hub, or a folder."""
+    megabytes: int | None = None
 
 
 OWL = Source("google/owlvit-base-patch32", 613)
 DETR = Source("facebook/detr-resnet-50", 167)
+MINILM = Source("sentence-transformers/all-MiniLM-L6-v2", 91)
 
 
 def fetch(source: Source, filename: str) -> Path:
     """The file's place in the hub's cache. The network is used only if it is not there yet."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = try_to_load_from_cache(source.repository, filename)
-    if isinstance(cached, str):
-        return Path(cached)
-    if filename.endswith(".safetensors"):
-        log.info("Downloading %s (%d MB, once)", source.repository, source.megabytes)
+    if (local := Path(source.repository) / filename).is_file():
+        return local
     try:
+        if isinstance(cached := try_to_load_from_cache(source.repository, filename), str):
+            return Path(cached)
+        if filename.endswith(".safetensors"):
+            size = f"{source.megabytes} MB, " if source.megabytes else ""
+            log.info("Downloading %s (%sonce)", source.repository, size)
         return Path(hf_hub_download(source.repository, filename))
     except Exception as error:  # The hub client raises whatever its HTTP library does.
         raise VerigroundError(

@@ -8,12 +8,18 @@ import logging
 import os
 import platform
 import threading
-from typing import Any, Protocol
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError, require
 from veriground.core.files import ASSETS
 from veriground.runtime import architectures, hub
+from veriground.runtime.ops import Architecture, Checkpoint, Ranges
 from veriground.runtime.sessions import OnnxNetwork
 
 log = logging.getLogger(__name__)
@@ -24,6 +30,7 @@ _NETWORKS = {
     "owl-image": (hub.OWL, architectures.owl_image),
     "owl-text": (hub.OWL, architectures.owl_text),
     "detr": (hub.DETR, architectures.detr),
+    "minilm": (hub.MINILM, architectures.minilm),
 }
 _EXPORT_VERSION = 1
 """Raise this when a graph changes, so that cached ones are built again."""
@@ -31,6 +38,14 @@ _EXPORT_VERSION = 1
 
 class Network(Protocol):
     def __call__(self, **inputs: Array) -> dict[str, Array]: ...
+
+
+class Blueprint(NamedTuple):
+    name: str
+    """WHAT-DIGEST, where the digest changes with anything that the export depends on."""
+    architecture: Architecture
+    checkpoint: Callable[[], Checkpoint]
+    ranges: Ranges
 
 
 def choose_device(device: str) -> str:
@@ -59,28 +74,36 @@ def _gpu_is_likely() -> bool:
     return any(map(os.path.exists, ("/proc/driver/nvidia", "/dev/dxg")))
 
 
-def load_network(name: str, device: str, threads: int | None = None) -> Network:
+def _blueprint(network: str | Blueprint) -> Blueprint:
+    if isinstance(network, Blueprint):
+        return network
+    source, architecture = _NETWORKS[network]
+    stamp = hashlib.sha256(RANGES.read_bytes()).hexdigest()[:12]
+    checkpoint, ranges = partial(hub.open_checkpoint, source), json.loads(RANGES.read_text())
+    return Blueprint(f"{network}-{stamp}", architecture, checkpoint, ranges)
+
+
+def load_network(network: str | Blueprint, device: str, threads: int | None = None) -> Network:
     """The 8-bit export on a CPU; the published weights in PyTorch on a GPU."""
     if device != "cpu":
-        return reference_network(name, device)
+        return reference_network(network, device)
+    name, architecture, checkpoint, ranges = _blueprint(network)
 
     def build() -> bytes:
         from veriground.runtime.onnx_ops import export
 
-        source, architecture = _NETWORKS[name]
-        checkpoint = hub.open_checkpoint(source)
-        log.info("Preparing %s for this computer (once)", name)
-        return export(architecture, checkpoint, json.loads(RANGES.read_text()))
+        weights = checkpoint()
+        log.info("Preparing %s for this computer (once)", name.rpartition("-")[0])
+        return export(architecture, weights, ranges)
 
-    stamp = hashlib.sha256(RANGES.read_bytes() + bytes([_EXPORT_VERSION])).hexdigest()[:12]
-    return OnnxNetwork(f"{name}-{stamp}", build, threads)
+    return OnnxNetwork(f"{name}-{_EXPORT_VERSION}", build, threads)
 
 
 class LazyNetwork:
     """Loads on the first call, so that bad input is refused before any download."""
 
-    def __init__(self, name: str, device: str, threads: int | None = None) -> None:
-        self._arguments = name, device, threads
+    def __init__(self, network: str | Blueprint, device: str, threads: int | None = None) -> None:
+        self._arguments = network, device, threads
         self._network: Network | None = None
         self._lock = threading.Lock()
 
@@ -90,8 +113,25 @@ class LazyNetwork:
         return self._network(**inputs)
 
 
-def reference_network(name: str, device: str = "cpu", **options: Any) -> Network:
+def reference_network(network: str | Blueprint, device: str = "cpu", **options: Any) -> Network:
     from veriground.runtime.torch_ops import TorchNetwork
 
-    source, architecture = _NETWORKS[name]
-    return TorchNetwork(architecture, hub.open_checkpoint(source), device, **options)
+    blueprint = _blueprint(network)
+    return TorchNetwork(blueprint.architecture, blueprint.checkpoint(), device, **options)
+
+
+def measure_ranges(network: str | Blueprint, inputs: Iterable[dict[str, Array]]) -> Ranges:
+    """Where the activations lie, leaving out the most extreme hundred-thousandth."""
+    seen = defaultdict(list)
+
+    def watch(name: str, values: object) -> None:
+        seen[name].append(np.quantile(np.asarray(values).ravel()[::7], [1e-5, 1 - 1e-5]))
+
+    reference = reference_network(network, watch=watch)
+    for each in inputs:
+        reference(**each)
+    means = {name: np.mean(ranges, axis=0).tolist() for name, ranges in seen.items()}
+    return {
+        name: [round(min(0, low), 4), round(max(high, 1e-3), 4)]
+        for name, (low, high) in means.items()
+    }

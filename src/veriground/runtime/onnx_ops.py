@@ -1,6 +1,5 @@
 """Writes an architecture out as an 8-bit ONNX graph for ONNX Runtime."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +10,10 @@ from veriground.runtime.ops import (
     Activation,
     Architecture,
     Checkpoint,
+    Ranges,
     conv_weights,
     linear_weights,
 )
-
-Ranges = Mapping[str, Sequence[float]]
-"""The lowest and highest value to expect from each convolution and residual sum."""
 
 _CONTRIB = "com.microsoft"
 
@@ -118,9 +115,9 @@ class _Graph:
             self._quantised[x] = values, step
         return self._quantised[x]
 
-    def norm(self, x: str, name: str) -> str:
+    def norm(self, x: str, name: str, epsilon: float = 1e-5) -> str:
         gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
-        return self._node("LayerNormalization", x, gain, bias, epsilon=1e-5)
+        return self._node("LayerNormalization", x, gain, bias, epsilon=epsilon)
 
     def activate(self, x: str, kind: Activation) -> str:
         if kind == "relu":
@@ -137,12 +134,12 @@ class _Graph:
         scale = (high - low) / 255
         return np.float32(scale), np.uint8(round(-low / scale))
 
-    def conv(self, x: _Bytes | str, name: str, norm: str, stride: int, relu: bool) -> _Bytes:
+    def conv(
+        self, x: _Bytes | str, name: str, norm: str, stride: int, relu: bool, dilation: int = 1
+    ) -> _Bytes:
         weight, bias = conv_weights(self._checkpoint, name, norm)
-        grid, shape = (
-            self._grid(name),
-            {"strides": [stride] * 2, "pads": [weight.shape[-1] // 2] * 4},
-        )
+        grid, margin = self._grid(name), weight.shape[-1] // 2 * dilation
+        shape = {"strides": [stride] * 2, "pads": [margin] * 4, "dilations": [dilation] * 2}
         if isinstance(x, str):
             # Pixels fill the range of a byte, and x86 without VNNI saturates on sums of such
             # products. Later activations are mostly small, so only this layer stays in floats.
@@ -167,5 +164,7 @@ class _Graph:
         return _Bytes(self._node("QLinearAdd", *a, *b, *grid, domain=_CONTRIB), *grid)
 
     def flatten(self, x: _Bytes) -> str:
-        y = self._node("Transpose", self._node("DequantizeLinear", *x), perm=[0, 2, 3, 1])
-        return self._node("Reshape", y, np.array([1, -1, 2048], np.int64))
+        y = self._node(
+            "Reshape", self._node("DequantizeLinear", *x), np.array([0, 0, -1], np.int64)
+        )
+        return self._node("Transpose", y, perm=[0, 2, 1])

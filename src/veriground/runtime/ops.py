@@ -5,7 +5,7 @@ Each network is described once, against this interface. One implementation runs 
 CPU install needs no PyTorch at all.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from veriground.core.boxes import Array
@@ -14,6 +14,8 @@ Tensor = Any
 Activation = Literal["relu", "gelu", "quick_gelu"]
 Checkpoint = Callable[[str], Array]
 """A published checkpoint: the name of a weight to its value."""
+Ranges = Mapping[str, Sequence[float]]
+"""The lowest and highest value to expect from each convolution and residual sum."""
 
 
 class Ops(Protocol):
@@ -38,14 +40,16 @@ class Ops(Protocol):
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
         """A linear layer; `exact` keeps it in floating point."""
 
-    def norm(self, x: Tensor, name: str) -> Tensor: ...
+    def norm(self, x: Tensor, name: str, epsilon: float = 1e-5) -> Tensor: ...
 
     def activate(self, x: Tensor, kind: Activation) -> Tensor: ...
 
     def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False) -> Tensor:
         """Multi-head scaled dot-product attention, without projections."""
 
-    def conv(self, x: Tensor, name: str, norm: str, stride: int, relu: bool) -> Tensor:
+    def conv(
+        self, x: Tensor, name: str, norm: str, stride: int, relu: bool, dilation: int = 1
+    ) -> Tensor:
         """A same-padded convolution with its frozen batch norm."""
 
     def pool(self, x: Tensor) -> Tensor:

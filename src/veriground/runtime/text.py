@@ -1,4 +1,4 @@
-"""OWL-ViT's text tower: words to vectors in the space of a Scene's regions."""
+"""Words to vectors."""
 
 from functools import cache, lru_cache
 from typing import Any
@@ -33,11 +33,16 @@ def _tokenizer() -> Any:
 
 
 class TextEncoder:
-    """Loads on first use. The tower reads 14 word pieces at most, so its vector for a phrase
-    only ever ranks boxes; verdicts come from the words one by one."""
+    """OWL-ViT's text tower, whose vectors lie in the space of a Scene's regions.
+
+    It reads 14 word pieces at most, so its vector for a phrase only ever ranks boxes; verdicts
+    come from the words one by one.
+    """
+
+    network = "owl-text"
 
     def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
-        self._network = LazyNetwork("owl-text", device, threads)
+        self._network = LazyNetwork(self.network, device, threads)
         self.embed = lru_cache(maxsize=4096)(self._embed)
 
     def _embed(self, text: str) -> Array:
@@ -50,3 +55,29 @@ class TextEncoder:
     def word(self, word: str) -> Array:
         """(512,) for a noun or an adjective, averaged over a few prompts."""
         return unit(np.mean([self.embed(prompt.format(word)) for prompt in _PROMPTS], axis=0))
+
+
+@cache
+def _minilm_tokenizer() -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(hub.fetch(hub.MINILM, "tokenizer.json")))
+    tokenizer.no_padding()
+    return tokenizer
+
+
+class PlainTextEncoder(TextEncoder):
+    """MiniLM, which has seen text alone. It takes the place of the modular paper's GloVe."""
+
+    network = "minilm"
+
+    def _embed(self, text: str) -> Array:
+        """(384,) of length one."""
+        ids = np.array(
+            [_minilm_tokenizer().encode(text.encode(errors="replace").decode()).ids], np.int64
+        )
+        places = np.arange(ids.size, dtype=np.int64)[None]
+        return unit(self._network(ids=ids, places=places, types=ids * 0)["tokens"][0].mean(axis=0))
+
+    def word(self, word: str) -> Array:
+        return self.embed(word)

@@ -1,7 +1,8 @@
 """Runs an architecture in PyTorch, unquantised: the reference, and the GPU path."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -31,14 +32,29 @@ class TorchNetwork:
             return [torch.tensor(array, device=device) for array in arrays if array is not None]
 
         self.architecture, self.device, self.watch = architecture, device, watch
-        self.weight = cache(lambda name: move(checkpoint(name))[0])
-        self.linear = cache(lambda name: move(*linear_weights(checkpoint, name)))
-        self.conv = cache(lambda name, norm: move(*conv_weights(checkpoint, name, norm)))
+        self.weight: Callable[[str], Tensor] = cache(lambda name: move(checkpoint(name))[0])
+        self.linear: Callable[[str], Any] = cache(
+            lambda name: move(*linear_weights(checkpoint, name))
+        )
+        self.conv: Callable[[str, str], Any] = cache(
+            lambda name, norm: move(*conv_weights(checkpoint, name, norm))
+        )
 
     def __call__(self, **inputs: Array) -> dict[str, Array]:
         with torch.inference_mode():
             outputs = self.architecture(_Run(self, inputs))
         return {name: value.cpu().numpy() for name, value in outputs.items()}
+
+
+def differentiable(
+    architecture: Architecture, weights: Callable[[str], Tensor], **inputs: Array
+) -> dict[str, Tensor]:
+    """One pass on a CPU, with gradients for whichever of the weights ask for them."""
+    network = TorchNetwork(architecture, weights, "cpu")
+    network.weight = weights
+    network.linear = partial(linear_weights, weights)
+    network.conv = partial(conv_weights, weights)
+    return architecture(_Run(network, inputs))
 
 
 class _Run:
@@ -69,9 +85,9 @@ class _Run:
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
         return functional.linear(x, *self._network.linear(name))
 
-    def norm(self, x: Tensor, name: str) -> Tensor:
+    def norm(self, x: Tensor, name: str, epsilon: float = 1e-5) -> Tensor:
         gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
-        return functional.layer_norm(x, gain.shape, gain, bias)
+        return functional.layer_norm(x, gain.shape, gain, bias, epsilon)
 
     def activate(self, x: Tensor, kind: Activation) -> Tensor:
         if kind == "quick_gelu":
@@ -83,9 +99,11 @@ class _Run:
         mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
         return mixed.transpose(1, 2).flatten(2)
 
-    def conv(self, x: Tensor, name: str, norm: str, stride: int, relu: bool) -> Tensor:
+    def conv(
+        self, x: Tensor, name: str, norm: str, stride: int, relu: bool, dilation: int = 1
+    ) -> Tensor:
         kernel, bias = self._network.conv(name, norm)
-        x = functional.conv2d(x, kernel, bias, stride, kernel.shape[-1] // 2)
+        x = functional.conv2d(x, kernel, bias, stride, kernel.shape[-1] // 2 * dilation, dilation)
         return self._watched(name, x.relu() if relu else x)
 
     def pool(self, x: Tensor) -> Tensor:

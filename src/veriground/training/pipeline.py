@@ -35,6 +35,7 @@ from veriground.training.nouns import Nouns, mine_nouns
 from veriground.training.ranker import ranker_data, train_ranker
 from veriground.training.relation import train_relation
 from veriground.training.scenes import encode_all
+from veriground.vision.encoder import Encoder
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +74,7 @@ def retrain(data: Path, out: Path, recipe: Recipe, device: str = "auto") -> None
             f"{data}: needs at least {_LEAST_PHOTOS} training photos and some val photos"
         )
     _claim(out, recipe, corpus.train)
-    scenes = encode_all((photo.path for photo in corpus.train + corpus.val), device)
+    scenes = encode_all((photo.path for photo in corpus.train + corpus.val), Encoder(device))
     log.info("Reading the captions of %d photos", len(scenes))
     text = TextEncoder(device)
     nouns = Nouns(mine_nouns(whole.train), text)

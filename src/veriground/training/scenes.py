@@ -12,26 +12,25 @@ from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
 from veriground.media.images import read_frame
 from veriground.runtime.sessions import cache_folder
-from veriground.vision.encoder import Encoder, fingerprint
+from veriground.vision.encoder import Encoding
 from veriground.vision.scene import Scene
 
 log = logging.getLogger(__name__)
 
 
-def place_of(photo: Path) -> Path:
+def place_of(photo: Path, encoder: Encoding) -> Path:
     """Named after the photo's content, so that moving or changing a photo does no harm."""
-    digest = hashlib.sha256(fingerprint().encode() + photo.read_bytes()).hexdigest()
+    digest = hashlib.sha256(encoder.fingerprint.encode() + photo.read_bytes()).hexdigest()
     return cache_folder() / "scenes" / digest[:2] / f"{digest[2:32]}.scene"
 
 
-def encode_all(photos: Iterable[Path], device: str) -> dict[Path, Scene]:
+def encode_all(photos: Iterable[Path], encoder: Encoding) -> dict[Path, Scene]:
     """An unreadable photo is named and left out. A run that is killed loses one photo's work."""
     paths, scenes = sorted(set(photos)), {}
     random.Random(0).shuffle(paths)
-    encoder = None
     for path in tqdm(paths, "Encoding", unit="photo", disable=None):
         try:
-            scenes[path] = Scene.from_bytes(place_of(path).read_bytes())
+            scenes[path] = Scene.from_bytes(place_of(path, encoder).read_bytes())
             continue
         except (OSError, InputError):
             pass  # Not there yet, or damaged.
@@ -40,8 +39,7 @@ def encode_all(photos: Iterable[Path], device: str) -> dict[Path, Scene]:
         except InputError as error:
             log.warning("Skipped %s", error)
             continue
-        encoder = encoder or Encoder(device)
         stored = encoder.encode(frame).to_bytes()
-        write_atomically(place_of(path), stored)
+        write_atomically(place_of(path, encoder), stored)
         scenes[path] = Scene.from_bytes(stored)
     return scenes

@@ -1,5 +1,6 @@
 """DETR's view of a frame: boxes with probabilities over the 80 COCO classes."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -7,20 +8,14 @@ from PIL import Image
 
 from veriground.core.boxes import Array, cxcywh_to_xyxy
 from veriground.core.maths import sigmoid, softmax
+from veriground.vision.inputs import grid_for, planes
 
 CELLS = 234
 """The picture is resized to about this many cells of 32x32 pixels: 576x416 for a 4:3 photo."""
 
 _UNUSED_IDS = (0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83)
 _COCO_IDS = [index for index in range(91) if index not in _UNUSED_IDS]
-_MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None] * 255
-_STD = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None] * 255
-
-
-def grid_for(image: Image.Image, cells: int) -> tuple[int, int]:
-    """Columns and rows of about `cells` cells. Shapes beyond 3:1 are squeezed to that."""
-    columns = round((cells * min(max(image.width / image.height, 1 / 3), 3)) ** 0.5)
-    return columns, round(cells / columns)
+_MOST_DETECTIONS = 40
 
 
 @lru_cache(maxsize=16)
@@ -38,9 +33,8 @@ def _sine_places(columns: int, rows: int) -> Array:
 def detector_inputs(image: Image.Image) -> dict[str, Array]:
     columns, rows = grid_for(image, CELLS)
     resized = image.resize((columns * 32, rows * 32), Image.Resampling.BILINEAR)
-    pixels = np.ascontiguousarray(np.asarray(resized).transpose(2, 0, 1), np.float32)
     return {
-        "pixels": ((pixels - _MEAN) / _STD)[None],
+        "pixels": planes(resized),
         "places": _sine_places(columns, rows),
         "zeros": np.zeros((1, 100, 256), np.float32),
     }
@@ -50,3 +44,17 @@ def read_detections(outputs: dict[str, Array]) -> tuple[Array, Array]:
     """(100, 4) boxes as fractions of the picture, and (100, 80) class probabilities."""
     boxes = cxcywh_to_xyxy(sigmoid(outputs["box"][0])).clip(0, 1)
     return boxes, softmax(outputs["logits"][0])[:, _COCO_IDS]
+
+
+def detection_maps(boxes: Array, classes: Array, width: int, height: int) -> dict[str, Array]:
+    """The likeliest detections, as a Scene stores them."""
+    kept = np.argsort(-classes.max(axis=1), kind="stable")[:_MOST_DETECTIONS]
+    return {
+        "detection_boxes": boxes[kept] * np.array([width, height] * 2, np.float32),
+        "detection_classes": np.round(classes[kept] ** 0.25 * 255).astype(np.uint8),
+    }
+
+
+def stored_classes(maps: Mapping[str, Array]) -> Array:
+    """(detections, 80) probabilities."""
+    return (maps["detection_classes"] / np.float32(255)) ** 4

@@ -4,6 +4,7 @@ import hashlib
 import io
 from dataclasses import dataclass
 from functools import cache
+from typing import Protocol
 
 import numpy as np
 from PIL import Image
@@ -15,7 +16,7 @@ from veriground.core.maths import sigmoid, unit
 from veriground.media.images import Frame
 from veriground.runtime.networks import RANGES, LazyNetwork
 from veriground.vision import regions
-from veriground.vision.detector import detector_inputs, read_detections
+from veriground.vision.detector import detection_maps, detector_inputs, read_detections
 from veriground.vision.regions import Tokens
 from veriground.vision.scene import Scene
 
@@ -27,7 +28,6 @@ PATCH_STEP = 1 / 24
 _DESIGN = "owlvit-b32+detr-r50/1"
 """Change this with anything else that alters what a Scene holds."""
 _MOST_REGIONS = 112
-_MOST_DETECTIONS = 40
 _THUMBNAIL_PIXELS = 160 * 120
 _THUMBNAIL_BYTES = 14_000
 
@@ -53,8 +53,15 @@ class Observation:
     patches: Array
 
 
+class Encoding(Protocol):
+    fingerprint: str
+
+    def encode(self, frame: Frame) -> Scene: ...
+
+
 class Encoder:
     def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
+        self.fingerprint = fingerprint()
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
 
@@ -69,22 +76,24 @@ class Encoder:
 
 def pack(frame: Frame, seen: Observation) -> Scene:
     tables, scale = _tables(), np.array([frame.width, frame.height] * 2, np.float32)
-    detected = np.argsort(-seen.classes.max(axis=1), kind="stable")[:_MOST_DETECTIONS]
     kept, objectness = _worth_keeping(seen.tokens, tables["probes"])
     tokens = seen.tokens.take(kept)
     step = np.abs(tokens.embeddings).max(axis=1) / 127
     patches = (unit(seen.patches) - tables["mean"]) @ tables["projection"]
     maps = {
-        "detection_boxes": seen.detections[detected] * scale,
-        "detection_classes": np.round(seen.classes[detected] ** 0.25 * 255).astype(np.uint8),
+        **detection_maps(seen.detections, seen.classes, frame.width, frame.height),
         "region_boxes": tokens.boxes * scale,
         "region_embeddings": np.round(tokens.embeddings / step[:, None]).astype(np.int8),
         "region_terms": np.stack([step, tokens.shift, tokens.scale, objectness], axis=1),
         "patches": np.round(patches / PATCH_STEP).clip(-127, 127).astype(np.int8),
-        "thumbnail": _thumbnail(frame.pixels),
     }
+    return scene_of(frame, fingerprint(), maps)
+
+
+def scene_of(frame: Frame, encoder: str, maps: dict[str, Array]) -> Scene:
     facts = frame.name, frame.width, frame.height, frame.monochrome
-    return Scene(*facts, fingerprint(), maps, _preview(frame.pixels))
+    maps = maps | {"thumbnail": _thumbnail(frame.pixels)}
+    return Scene(*facts, encoder, maps, _preview(frame.pixels))
 
 
 def _preview(image: Image.Image) -> bytes:

@@ -1,7 +1,6 @@
 """OWL-ViT's view of a frame: for each patch, a box and an embedding to compare with words."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from PIL import Image
@@ -18,7 +17,7 @@ from veriground.core.boxes import (
 )
 from veriground.core.maths import logit, sigmoid, unit
 from veriground.runtime.networks import Network
-from veriground.vision.detector import grid_for
+from veriground.vision.inputs import CLIP, grid_for, patch_inputs
 
 CELLS = 432
 _NATIVE = 24
@@ -26,8 +25,6 @@ _TILE = (4, 7)
 """Columns and rows of patches given to each closer look."""
 _MOST_TILES = 4
 _LEAST_ZOOM = 1.3
-_MEAN = np.array([0.48145466, 0.4578275, 0.40821073], np.float32)[:, None, None] * 255
-_STD = np.array([0.26862954, 0.26130258, 0.27577711], np.float32)[:, None, None] * 255
 
 
 @dataclass(frozen=True)
@@ -47,21 +44,6 @@ class Tokens:
         return Tokens(*(np.concatenate(pair) for pair in pairs))
 
 
-def _stretch(count: int) -> Array:
-    """(count, 24) weights that resample the native position codes along one axis."""
-    identity = Image.fromarray(np.eye(_NATIVE, dtype=np.float32))
-    return np.asarray(identity.resize((_NATIVE, count), Image.Resampling.BICUBIC))
-
-
-@lru_cache(maxsize=16)
-def _places(columns: int, rows: int, stretched: bool) -> Array:
-    across, down = (_stretch(n) if stretched else np.eye(n, _NATIVE) for n in (columns, rows))
-    places = np.zeros((1, 1 + columns * rows, 1 + _NATIVE**2), np.float32)
-    places[0, 0, 0] = 1
-    places[0, 1:, 1:] = np.kron(down, across)
-    return places
-
-
 def run(network: Network, canvas: Image.Image, stretched: bool) -> tuple[Tokens, Array]:
     """Tokens, with boxes as fractions of the canvas, and its (rows, columns, 768) patch features.
 
@@ -69,11 +51,7 @@ def run(network: Network, canvas: Image.Image, stretched: bool) -> tuple[Tokens,
     left corner, like one tile of the mosaics that OWL-ViT was trained on.
     """
     columns, rows = canvas.width // 32, canvas.height // 32
-    cells = np.asarray(canvas).reshape(rows, 32, columns, 32, 3).transpose(0, 2, 4, 1, 3)
-    patches = np.zeros((1, 1 + rows * columns, 3072), np.float32)
-    patches[0, 1:] = ((cells - _MEAN) / _STD).reshape(-1, 3072)
-    first = np.eye(1 + rows * columns, 1, dtype=np.float32)[None]
-    out = network(patches=patches, first=first, places=_places(columns, rows, stretched))
+    out = network(**patch_inputs(canvas, 32, _NATIVE, CLIP, stretched))
     field = np.tile([columns, rows] if stretched else [_NATIVE] * 2, 2)
     y, x = np.mgrid[1 : rows + 1, 1 : columns + 1].reshape(2, -1)
     prior = np.stack([x, y, np.ones_like(x), np.ones_like(y)], axis=1) / field
