@@ -32,7 +32,6 @@ def run(arguments: Namespace) -> int:
     options.check_output(arguments.out, arguments.cases)
     counts = run_batch(
         options.grounder(arguments),
-        options.policy(arguments),
         lambda: read_questions(arguments.cases),
         arguments.out,
         arguments.overwrite,

@@ -51,9 +51,7 @@ def run(arguments: Namespace) -> int:
     if arguments.results:
         rows = read_results(arguments.results, cases)
     else:
-        rows = answer_cases(
-            options.grounder(arguments), options.policy(arguments), cases, arguments.out
-        )
+        rows = answer_cases(options.grounder(arguments), cases, arguments.out)
     groups = report.groups(cases, rows)
     figures = report.summary(groups)
     print(json.dumps(figures) if arguments.json else report.table(figures))

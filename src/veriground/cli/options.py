@@ -6,7 +6,6 @@ from pathlib import Path
 from veriground.core.errors import InputError
 from veriground.grounding.fusion import FUSIONS
 from veriground.grounding.grounder import Grounder
-from veriground.grounding.policy import Policy
 from veriground.runtime.networks import DEVICES
 
 
@@ -14,6 +13,10 @@ def add_device(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--device", choices=DEVICES, default="auto", help="where the networks run (default: auto)"
     )
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, help="for all that is random (default: 0)")
 
 
 def add_weights(parser: ArgumentParser) -> None:
@@ -26,9 +29,9 @@ def add_grounder(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threshold",
         type=float,
-        default=0.5,
         metavar="P",
-        help="the least score that counts as found; raise it for fewer false finds (default: 0.5)",
+        help="the least score that counts as found; raise it for fewer false finds "
+        "(default: 0.5, or what calibrate stored with the weights)",
     )
     parser.add_argument(
         "--unsure",
@@ -46,13 +49,14 @@ def add_grounder(parser: ArgumentParser) -> None:
     )
 
 
-def policy(arguments: Namespace) -> Policy:
-    unsure = (arguments.unsure[0], arguments.unsure[1]) if arguments.unsure else None
-    return Policy(arguments.threshold, unsure, arguments.fusion)
-
-
 def grounder(arguments: Namespace) -> Grounder:
-    return Grounder.load(arguments.weights, device=arguments.device, **vars(policy(arguments)))
+    return Grounder.load(
+        arguments.weights,
+        device=arguments.device,
+        threshold=arguments.threshold,
+        unsure=(arguments.unsure[0], arguments.unsure[1]) if arguments.unsure else None,
+        fusion=arguments.fusion,
+    )
 
 
 def check_output(path: Path | None, *inputs: Path | None, suffixes: tuple[str, ...] = ()) -> None:

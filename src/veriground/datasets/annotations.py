@@ -38,6 +38,8 @@ class Photo:
     """Every instance of the 80 COCO classes, where they are all known."""
     crowds: frozenset[str] = frozenset()
     """Classes with more instances than were boxed."""
+    tags: frozenset[str] | None = None
+    """Words that are true of the photo as a whole."""
 
 
 def expect(folder: Path, what: str, *names: str) -> None:

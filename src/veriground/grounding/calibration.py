@@ -16,6 +16,15 @@ GROUPS = (
 class Calibration(Stored):
     name = "calibration"
 
+    @staticmethod
+    def encoder() -> str:
+        return "any"
+
+    @property
+    def threshold(self) -> float:
+        """The least score that counts as found, unless the user gives another."""
+        return float(self.settings.get("threshold", 0.5))
+
     @classmethod
     def neutral(cls) -> "Calibration":
         groups = dict.fromkeys(GROUPS, (1.0, 0.0, 0.0))

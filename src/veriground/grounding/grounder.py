@@ -5,16 +5,12 @@ from PIL import Image
 from veriground.core.errors import InputError
 from veriground.core.files import PathLike
 from veriground.core.result import Result
-from veriground.grounding.answer import answer
-from veriground.grounding.explanation import explanation
-from veriground.grounding.model import Model
+from veriground.grounding.engines import Engine, load_model, start
 from veriground.grounding.policy import Policy
-from veriground.grounding.search import Search, Searcher
 from veriground.language.parser import check_phrase
 from veriground.media.images import ImageLike, read_frame
 from veriground.runtime.networks import choose_device
-from veriground.runtime.text import TextEncoder
-from veriground.vision.encoder import Encoder, fingerprint
+from veriground.vision.encoder import Encoding
 from veriground.vision.scene import Scene
 
 
@@ -24,8 +20,8 @@ class Grounder:
     It keeps nothing of one call for the next that could change an answer, and threads may share it.
     """
 
-    def __init__(self, searcher: Searcher, encoder: Encoder, policy: Policy) -> None:
-        self._searcher, self._encoder, self._policy = searcher, encoder, policy
+    def __init__(self, engine: Engine, encoder: Encoding, policy: Policy) -> None:
+        self._engine, self._encoder, self._policy = engine, encoder, policy
 
     @classmethod
     def load(
@@ -33,7 +29,7 @@ class Grounder:
         weights: PathLike | None = None,
         *,
         device: str = "auto",
-        threshold: float = 0.5,
+        threshold: float | None = None,
         unsure: tuple[float, float] | None = None,
         fusion: str = "conjunction",
     ) -> "Grounder":
@@ -43,12 +39,15 @@ class Grounder:
             weights: A folder of trained modules; any that it lacks are the default ones.
             device: auto, cpu, cuda or mps.
             threshold: The least score that counts as found. Raise it for fewer false finds.
+                It is 0.5 unless `veriground calibrate` has stored another with the weights.
             unsure: Scores from the first number to the second give the verdict `unsure`.
             fusion: conjunction, or for comparison paper (its equation 1), product or sum.
         """
-        policy = Policy(threshold, unsure, fusion)
-        model, device = Model.load(weights), choose_device(device)
-        return cls(Searcher(model, TextEncoder(device)), Encoder(device), policy)
+        model = load_model(weights)
+        policy = Policy(
+            model.calibration.threshold if threshold is None else threshold, unsure, fusion
+        )
+        return cls(*start(model, choose_device(device)), policy)
 
     def encode(self, image: ImageLike) -> Scene:
         """Do the costly work once.
@@ -59,19 +58,19 @@ class Grounder:
 
     def find(self, image: Scene | ImageLike, phrase: str) -> Result:
         """Give a Scene to ask several phrases of one picture."""
-        return self._answer(self._search(image, phrase))
+        return self._engine.answer(self._scene(image, phrase), phrase, self._policy)
 
     def explain(self, image: Scene | ImageLike, phrase: str) -> Image.Image:
         """The picture with its answer, beside each word's heat map and score."""
-        search = self._search(image, phrase)
-        return explanation(self._searcher, search, self._answer(search), self._policy.fusion)
+        return self._engine.explain(self._scene(image, phrase), phrase, self._policy)
 
-    def _answer(self, search: Search) -> Result:
-        return answer(search, self._searcher.rank(search), self._policy)
-
-    def _search(self, image: Scene | ImageLike, phrase: str) -> Search:
+    def _scene(self, image: Scene | ImageLike, phrase: str) -> Scene:
         check_phrase(phrase)
         scene = image if isinstance(image, Scene) else self.encode(image)
-        if scene.fingerprint != fingerprint():
+        if scene.fingerprint != self._encoder.fingerprint:
             raise InputError(f"this Scene was made by another encoder ({scene.fingerprint})")
-        return self._searcher.search(scene, phrase, self._policy.fusion)
+        return scene
+
+
+def policy_of(grounder: Grounder) -> Policy:
+    return grounder._policy

@@ -9,13 +9,14 @@ from veriground.core.files import ASSETS, PathLike
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.ranker import Ranker
 from veriground.modules.attribute import Attribute
+from veriground.modules.background import Background
 from veriground.modules.base import Stored
 from veriground.modules.colour import Colour
 from veriground.modules.entity import Entity
 from veriground.modules.relation import Relation
 
 DEFAULT_WEIGHTS = ASSETS / "weights"
-PARTS = (Entity, Attribute, Colour, Relation, Calibration, Ranker)
+PARTS = (Entity, Attribute, Colour, Relation, Calibration, Ranker, Background)
 
 S = TypeVar("S", bound=Stored)
 
@@ -28,6 +29,7 @@ class Model:
     relation: Relation
     calibration: Calibration
     ranker: Ranker
+    background: Background
 
     @classmethod
     def load(cls, weights: PathLike | None = None) -> "Model":
@@ -49,4 +51,9 @@ class Model:
             part(Relation),
             part(Calibration),
             part(Ranker),
+            part(Background),
         )
+
+    def save(self, folder: Path) -> None:
+        for part in vars(self).values():
+            part.save(folder)

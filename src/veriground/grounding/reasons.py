@@ -41,6 +41,10 @@ def found(plan: Plan, count: int) -> str:
     return "Every checked word holds." if count == 1 else f"Every checked word holds for {count}."
 
 
+def weakest(term: Term) -> str:
+    return f'"{term.text}" does not hold where the phrase fits best.'
+
+
 def in_band(score: float) -> str:
     return f"The score, {score:.2f}, lies in the band that was set as unsure."
 

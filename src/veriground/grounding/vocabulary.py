@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from veriground.language import lexicon, words
 from veriground.language.query import Link, Query, Term, Thing
-from veriground.modules.attribute import Attribute
-from veriground.modules.entity import Entity
+from veriground.modules.attribute import AttributeTable
+from veriground.modules.entity import NounTable
 from veriground.runtime.text import TextEncoder
 
 PERSON_WORDS = frozenset(words.PEOPLE.values()) - {"person"}
@@ -32,7 +32,7 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, entity: Entity, attribute: Attribute, text: TextEncoder) -> None:
+    def __init__(self, entity: NounTable, attribute: AttributeTable, text: TextEncoder) -> None:
         self._entity, self._attribute, self._text = entity, attribute, text
 
     def stand_in(self, word: str) -> str | None:

@@ -14,8 +14,7 @@ from tqdm import tqdm
 
 from veriground.core.errors import InputError, cause
 from veriground.datasets.cases import Question
-from veriground.grounding.grounder import Grounder
-from veriground.grounding.policy import Policy
+from veriground.grounding.grounder import Grounder, policy_of
 from veriground.jobs.answering import Answer, answers
 
 log = logging.getLogger(__name__)
@@ -66,7 +65,7 @@ def _earlier_rows(file: BinaryIO) -> Iterator[tuple[Answer, int]]:
 
 
 def _still_good(
-    file: BinaryIO, questions: Questions, grounder: Grounder, policy: Policy
+    file: BinaryIO, questions: Questions, grounder: Grounder
 ) -> tuple[Counter[str], int]:
     """Counts the leading rows that this run would write again, and gives the offset after them.
 
@@ -93,7 +92,7 @@ def _still_good(
         ):
             break
         elif row.get("evidence"):
-            if row["verdict"] != policy.verdict(row["score"]):
+            if row["verdict"] != policy_of(grounder).verdict(row["score"]):
                 return Counter(), 0
             # The extremes look alike under any weights, so a middling score is the better test.
             if sample is None or abs(row["score"] - 0.5) < abs(sample[0]["score"] - 0.5):
@@ -120,15 +119,11 @@ def _opened(out: Path) -> Iterator[BinaryIO]:
         raise InputError(f"{out}: cannot be written: {cause(error)}") from error
 
 
-def run_batch(
-    grounder: Grounder, policy: Policy, questions: Questions, out: Path, overwrite: bool
-) -> Counter[str]:
+def run_batch(grounder: Grounder, questions: Questions, out: Path, overwrite: bool) -> Counter[str]:
     """Returns how many rows have each verdict, or `error`."""
     total = sum(1 for _ in questions())
     with _opened(out) as file:
-        counts, end = (
-            (Counter(), 0) if overwrite else _still_good(file, questions, grounder, policy)
-        )
+        counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, grounder)
         if done := counts.total():
             log.info("%s already has %d of the %d rows; continuing", out, done, total)
         rows = answers(grounder, lambda: islice(questions(), done, None))

@@ -46,11 +46,16 @@ class Stored:
         self.weights = {k: v.astype(np.float16).astype(np.float32) for k, v in weights.items()}
         self.settings = settings
 
+    @staticmethod
+    def encoder() -> str:
+        """Names the Scenes that it was trained on."""
+        return fingerprint()
+
     def save(self, folder: Path) -> None:
         halves = {
             key: np.ascontiguousarray(value, np.float16) for key, value in self.weights.items()
         }
-        header = {"version": FORMAT_VERSION, "encoder": fingerprint(), **self.settings}
+        header = {"version": FORMAT_VERSION, "encoder": self.encoder(), **self.settings}
         if halves:
             write_atomically(folder / f"{self.name}.safetensors", save(halves))
         text = json.dumps(header | {"arrays": sorted(halves)}, separators=(",", ":"))
@@ -66,8 +71,8 @@ class Stored:
             )
             if version != FORMAT_VERSION:
                 raise InputError(f"{path}: format {version} needs a newer veriground")
-            if encoder != fingerprint():
-                raise InputError(f"{path}: trained on the encoder {encoder}, not {fingerprint()}")
+            if encoder != cls.encoder():
+                raise InputError(f"{path}: trained on the encoder {encoder}, not {cls.encoder()}")
             path = path.with_suffix(".safetensors") if names else path
             arrays = load(path.read_bytes()) if names else {}
             return cls({name: arrays[name] for name in names}, settings)

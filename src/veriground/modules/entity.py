@@ -22,6 +22,8 @@ class Noun(NamedTuple):
     """The COCO class that it belongs to, if any."""
     is_class: bool = False
     """Whether it names all of that class, as "dog" does and "puppy" does not."""
+    offset: float = 0.0
+    """Added to the logits of a taught noun, to put it on the scale of the others."""
 
 
 def clues(regions: Regions, noun: Noun) -> Array:
@@ -90,7 +92,9 @@ def heat_forward(weights: Weights, paint: Any, patches: Any, vector: Any) -> Any
     return match.sum(-1) + dense(weights, "heat.paint", paint[..., None])[..., 0]
 
 
-class Entity(Stored):
+class NounTable(Stored):
+    """The vocabulary of an entity module."""
+
     name = "entity"
 
     def __init__(self, weights: Mapping[str, Array], settings: Mapping[str, Any]) -> None:
@@ -98,12 +102,23 @@ class Entity(Stored):
         rows = settings["nouns"]
         self.kinds: dict[str, str] = {word: kind for word, kind, *_ in rows}
         self.nouns = {
-            word: Noun(vector, *detector)
-            for (word, _, *detector), vector in zip(rows, self.weights["vectors"], strict=True)
+            word: Noun(vector, *facts)
+            for (word, _, *facts), vector in zip(rows, self.weights["vectors"], strict=True)
         }
 
     def knows(self, word: str, kind: str = "") -> bool:
         return word in self.nouns
+
+    def _noun(self, word: str | Noun) -> Noun:
+        return self.nouns[word] if isinstance(word, str) else word
+
+
+class Entity(NounTable):
+    def taught(self, word: str, kind: str, noun: Noun) -> "Entity":
+        """A copy that also knows this noun."""
+        vectors = np.vstack([self.weights["vectors"], noun.vector])
+        rows = [*self.settings["nouns"], [word, kind, *noun[1:]]]
+        return Entity(self.weights | {"vectors": vectors}, {**self.settings, "nouns": rows})
 
     def score(self, regions: Regions, word: str | Noun) -> Array:
         return self.assess(regions, word)[:, 0]
@@ -113,7 +128,8 @@ class Entity(Stored):
         noun = self._noun(word)
         looks = regions.memo(self, lambda: look(self.weights, regions.embedding, regions.patches))
         found = clues(regions, noun)
-        return np.column_stack([forward(self.weights, found, looks, noun.vector), found])
+        logits = forward(self.weights, found, looks, noun.vector) + noun.offset
+        return np.column_stack([logits, found])
 
     def distinct(self, boxes: Array, assessed: Array) -> Array:
         """(N,) logits that each box is an instance which no better box has accounted for."""
@@ -127,6 +143,3 @@ class Entity(Stored):
         seen, vector = unpack(scene), self._noun(word).vector
         logits = heat_forward(self.weights, painted(seen, vector), seen.patches, vector)
         return sigmoid(logits).reshape(seen.grid)
-
-    def _noun(self, word: str | Noun) -> Noun:
-        return self.nouns[word] if isinstance(word, str) else word

@@ -18,6 +18,19 @@ FLOOR = -12.0
 """The logit of something that was not seen at all."""
 
 
+def coverage(boxes: Array, grid: tuple[int, int]) -> Array:
+    """(N, rows * columns) share of each cell that each box, in fractions, covers."""
+
+    def along(low: Array, high: Array, count: int) -> Array:
+        edges = np.arange(count, dtype=np.float32)
+        ends = np.minimum(high[:, None] * count, edges + 1)
+        return np.asarray(ends - np.maximum(low[:, None] * count, edges)).clip(0)
+
+    down = along(boxes[:, 1], boxes[:, 3], grid[0])
+    across = along(boxes[:, 0], boxes[:, 2], grid[1])
+    return (down[:, :, None] * across[:, None]).reshape(len(boxes), grid[0] * grid[1])
+
+
 class Memo:
     """Lets a module keep what it worked out for one word, for the next."""
 
@@ -52,18 +65,7 @@ class Unpacked(Memo):
         return (self.embeddings @ vector + self._shift) * self._scale
 
     def coverage(self, boxes: Array) -> Array:
-        """(N, rows * columns) share of each patch that each box covers."""
-
-        def along(low: Array, high: Array, count: int) -> Array:
-            edges = np.arange(count, dtype=np.float32)
-            return (
-                np.minimum(high[:, None] * count, edges + 1)
-                - np.maximum(low[:, None] * count, edges)
-            ).clip(0)
-
-        down = along(boxes[:, 1], boxes[:, 3], self.grid[0])
-        across = along(boxes[:, 0], boxes[:, 2], self.grid[1])
-        return (down[:, :, None] * across[:, None]).reshape(len(boxes), len(self.patches))
+        return coverage(boxes, self.grid)
 
     @cached_property
     def log_coverage(self) -> Array:

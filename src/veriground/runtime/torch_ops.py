@@ -47,7 +47,7 @@ class TorchNetwork:
 
 
 def differentiable(
-    architecture: Architecture, weights: Callable[[str], Tensor], **inputs: Array
+    architecture: Architecture, weights: Callable[[str], Any], **inputs: Array
 ) -> dict[str, Tensor]:
     """One pass on a CPU, with gradients for whichever of the weights ask for them."""
     network = TorchNetwork(architecture, weights, "cpu")

@@ -1,8 +1,8 @@
-"""Mines attributes from captions and trains equation 4 on boxes, whole images and top pixels."""
+"""Trains the attribute module on boxes, and a little on whole images and their top pixels."""
 
 import logging
-from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -13,78 +13,21 @@ from veriground.core.boxes import Array, iou
 from veriground.evaluation.metrics import auc
 from veriground.grounding import candidates
 from veriground.grounding.vocabulary import PERSON_WORDS
-from veriground.language import lexicon, words
-from veriground.modules import attribute
+from veriground.modules import attribute, scorers
 from veriground.modules.attribute import Attribute
 from veriground.modules.regions import Regions, unpack
 from veriground.runtime.text import TextEncoder
+from veriground.training.adjectives import EXCLUDES, IMPLIES, RIVALS, mine_attributes
 from veriground.training.entity import Example
-from veriground.training.fitting import Parameters, fit, layer, logistic, tensors
+from veriground.training.fitting import fit, logistic, tensors
 from veriground.training.labels import Subject
+from veriground.training.scorers import picture_loss, picture_targets, scorer_parameters
 from veriground.vision.scene import Scene
 
 log = logging.getLogger(__name__)
 
-TOP_PIXELS = 12
-_LEAST_SUBJECTS = 20
 _LEAST_AUC = 0.75
 _LEAST_VAL_SUBJECTS = 4
-
-IMPLIES = {
-    "man": {"male", "adult"},
-    "woman": {"female", "adult"},
-    "boy": {"male"},
-    "girl": {"female"},
-    "baby": {"child"},
-}
-EXCLUDES = {
-    "man": {"woman", "boy", "girl", "child", "baby", "female"},
-    "woman": {"man", "boy", "girl", "child", "baby", "male"},
-    "boy": {"man", "woman", "girl", "adult", "female"},
-    "girl": {"man", "woman", "boy", "adult", "male"},
-    "child": {"man", "woman", "adult"},
-    "baby": {"man", "woman", "adult", "teenager"},
-    "adult": {"boy", "girl", "child", "baby"},
-    "male": {"woman", "girl", "female"},
-    "female": {"man", "boy", "male"},
-}
-RIVALS = (
-    {"sitting", "standing", "lying", "running", "jumping", "swimming", "climbing", "kneeling"},
-    {"sitting", "lying", "walking", "jumping", "swimming", "sleeping"},
-    {"blond", "dark-haired", "red-haired", "gray-haired", "bald"},
-    {"long-haired", "short-haired", "bald"},
-    {"young", "old"},
-    {"little", "old"},
-    {"large", "small"},
-    {"striped", "plaid", "floral", "camouflage"},
-    {"wooden", "metal", "plastic", "stone", "brick", "concrete"},
-)
-_NOT_VISUAL = frozenset(
-    "beautiful pretty cute attractive ugly happy sad nice funny fancy professional same different "
-    "dressed going getting doing making taking trying attempting using having being preparing "
-    "appearing wearing holding carrying riding looking watching enjoying showing putting "
-    "about more first second third ready full next lone".split()
-)
-
-
-def mine_attributes(examples: list[Example]) -> dict[str, list[str]]:
-    """Adjectives, actions and materials that captions use often, to the kinds they describe."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for labels, _ in examples:
-        for subject in labels.subjects:
-            for word in subject.attributes:
-                counts[word][subject.kind] += bool(subject.kind)
-    found = {word: ["person"] for word in sorted(PERSON_WORDS)}
-    listed = set().union(*RIVALS)
-    for word, kinds in sorted(counts.items()):
-        acts = word.endswith("ing") and lexicon.verb_form(word)
-        describes = word in listed or "-" in word or "a" in lexicon.classes(word)[:2] or acts
-        barred = word in _NOT_VISUAL or word in words.SENSITIVE or word in found
-        if describes and not barred and kinds.total() >= _LEAST_SUBJECTS // (1 + (word in listed)):
-            found[word] = sorted(
-                k for k, n in kinds.items() if k and n >= max(kinds.total() / 20, 5)
-            )
-    return {word: kinds for word, kinds in found.items() if kinds}
 
 
 def matched_boxes(scene: Scene, boxes: Array) -> Array:
@@ -149,76 +92,41 @@ def _box_data(examples: list[Example], vocabulary: dict[str, list[str]]) -> _Box
     return _Boxes(np.concatenate(inputs), targets, weights)
 
 
-def _picture_loss(
-    weights: Parameters, example: Example, vocabulary: list[str], rarity: Tensor
-) -> Tensor:
-    """The paper's two losses, which need no boxes: on the pooled image, and on the top pixels."""
-    labels, scene = example
-    said = labels.attributes.union(*(IMPLIES.get(word, ()) for word in labels.attributes))
-    target = torch.tensor([word in said for word in vocabulary])
-    pixels = torch.from_numpy(attribute.pixel_inputs(unpack(scene))[::3])
-    logits = attribute.forward(
-        weights, attribute.phi(weights, torch.cat([pixels.mean(0)[None], pixels])), torch
-    )
-    weight = torch.where(target, rarity, 1.0)
-    top = logits[1:].topk(TOP_PIXELS // 3, dim=0).values
-    return logistic(logits[0], target, weight) + logistic(
-        top, target.expand_as(top), weight.expand_as(top)
-    )
-
-
 def _fit(
-    boxes: _Boxes,
-    examples: list[Example],
-    vocabulary: list[str],
-    dictionary: Array,
-    epochs: float = 12,
+    boxes: _Boxes, examples: list[Example], vocabulary: list[str], dictionary: Array, scorer: int
 ) -> dict[str, Array]:
-    width = boxes.inputs.shape[1]
-    weights = layer("phi.direct", width, 96, 0.3) | layer("phi.hidden", width, 128)
-    weights |= layer("phi.out", 128, 96, 0.3) | layer("psi", 512, 96, 1.0)
-    weights |= tensors(dictionary=dictionary, centre=boxes.inputs.mean(axis=0, dtype=np.float32))
-    weights["dictionary.centre"] = weights["dictionary"].mean(0)
-    weights["offset"] = torch.full([len(vocabulary)], 2.0, requires_grad=True)
+    weights = scorer_parameters(scorer, boxes.inputs.mean(axis=0, dtype=np.float32), dictionary)
     say = np.sqrt(boxes.targets.sum(axis=0)) * [1 + 3 * (word in EXCLUDES) for word in vocabulary]
     data = tensors(
         inputs=boxes.inputs, targets=boxes.targets, weights=(boxes.weights * say).astype(np.float32)
     )
     captioned = [example for example in examples if example[0].photo.captions]
-    seen_in = Counter(word for labels, _ in captioned for word in labels.attributes)
-    rarity = torch.tensor([min(len(captioned) / (seen_in[word] + 1), 30) for word in vocabulary])
+    targets, rarity = picture_targets([labels for labels, _ in captioned], vocabulary)
     scale = len(boxes.inputs) / data["weights"].sum()
 
     def loss(rows: Tensor) -> Tensor:
         x = data["inputs"][rows].float()
         x = weights["centre"] + functional.dropout(x - weights["centre"], 0.4)
-        points = attribute.phi(weights, x, lambda hidden: functional.dropout(hidden, 0.3))
-        trust = data["weights"][rows]
-        on_boxes = logistic(attribute.forward(weights, points, torch), data["targets"][rows], trust)
-        picture = captioned[int(torch.randint(len(captioned), ()))]
-        return on_boxes * trust.sum() * scale / len(rows) + 0.02 * _picture_loss(
-            weights, picture, vocabulary, rarity
-        )
+        logits = scorers.logits(scorer, weights, x, torch, partial(functional.dropout, p=0.3))
+        trust, one = data["weights"][rows], int(torch.randint(len(captioned), ()))
+        on_boxes = logistic(logits, data["targets"][rows], trust) * trust.sum() * scale / len(rows)
+        pixels = torch.from_numpy(attribute.pixel_inputs(unpack(captioned[one][1]))[None, ::3])
+        return on_boxes + 0.02 * picture_loss(scorer, weights, pixels, targets[[one]], rarity)
 
     return fit(
-        "attribute",
-        weights,
-        loss,
-        len(boxes.inputs),
-        epochs=epochs,
-        batch=256,
-        rate=2e-3,
-        decay=0.5,
+        "attribute", weights, loss, len(boxes.inputs), epochs=12, batch=256, rate=2e-3, decay=0.5
     )
 
 
-def train_attribute(train: list[Example], val: list[Example], text: TextEncoder) -> Attribute:
+def train_attribute(
+    train: list[Example], val: list[Example], text: TextEncoder, scorer: int
+) -> Attribute:
     """Only the attributes that prove themselves on val are kept; the rest stay unchecked."""
-    vocabulary = mine_attributes(train)
+    vocabulary = mine_attributes([labels for labels, _ in train])
     dictionary = np.stack([text.word(word) for word in vocabulary])
-    weights = _fit(_box_data(train, vocabulary), train, list(vocabulary), dictionary)
+    weights = _fit(_box_data(train, vocabulary), train, list(vocabulary), dictionary, scorer)
     held = _box_data(val, vocabulary)
-    logits = attribute.forward(weights, attribute.phi(weights, held.inputs.astype(np.float32)))
+    logits = scorers.logits(scorer, weights, held.inputs.astype(np.float32))
     measured, kept = {}, []
     for column, word in enumerate(vocabulary):
         trust, true = held.weights[:, column], held.targets[:, column]
@@ -228,6 +136,6 @@ def train_attribute(train: list[Example], val: list[Example], text: TextEncoder)
             kept.append(column)
             measured[word] = round(area, 3)
     log.info("attribute: kept %d of %d", len(kept), len(vocabulary))
-    weights |= {name: weights[name][kept] for name in ("dictionary", "offset")}
+    weights |= {name: weights[name][kept] for name in scorers.BY_WORD if name in weights}
     settings = {"attributes": {word: vocabulary[word] for word in measured}, "val_auc": measured}
-    return Attribute(weights, settings)
+    return Attribute(weights, settings | {"scorer": scorer})

@@ -15,7 +15,7 @@ from veriground.training.near_misses import Pair
 
 _MOST_WORDS = 24
 _ROUNDS = 2
-_PAIRS_FOR_OTHER_FUSIONS = 400
+_PAIRS_FOR_OTHER_FUSIONS = 200
 _WARY = ("person", "attribute", "colour")
 """The groups that may doubt a word because its thing is small."""
 
@@ -64,35 +64,32 @@ def _fit_words(data: dict[str, Tensor]) -> dict[str, object]:
     return {"groups": dict(zip(GROUPS, groups.tolist(), strict=True)), "length": length}
 
 
-def _fit_fusion(fusion: str, pairs: list[Pair], searcher: Searcher) -> list[float]:
-    fused = torch.tensor(
-        [
-            float(
-                searcher.score(
-                    p.scene, searcher.plan(x), np.zeros((0, 4)), fusion
-                ).judged.truth.max()
-            )
-            for p in pairs
-            for x in (p.true, p.false)
-        ]
-    )
-    true = torch.arange(len(fused)) % 2 == 0
+def fit_line(name: str, values: Tensor) -> list[float]:
+    """The gain and offset that make logits of the values of true and false phrases, in turn."""
+    true, middle = torch.arange(len(values)) % 2 == 0, values.mean()
     weights = {"line": torch.tensor([1.0, 0.0], requires_grad=True)}
 
     def loss(rows: Tensor) -> Tensor:
-        return logistic(
-            weights["line"][0] * fused + weights["line"][1], true, torch.ones_like(fused)
-        )
+        gain, offset = weights["line"]
+        return logistic(gain.abs() * (values - middle) + offset, true, torch.ones_like(values))
 
-    line = fit(
-        f"fusion {fusion}", weights, loss, len(fused), epochs=200, batch=len(fused), rate=0.1
+    found = fit(
+        f"{name} scale", weights, loss, len(values), epochs=200, batch=len(values), rate=0.1
     )
-    return [round(float(value), 3) for value in line["line"]]
+    gain, offset = abs(float(found["line"][0])), float(found["line"][1])
+    return [round(gain, 3), round(offset - gain * float(middle), 3)]
 
 
-def calibrate(
-    pairs: list[Pair], searcher: Searcher, fusions: tuple[str, ...] = FUSIONS
-) -> Searcher:
+def _fit_fusion(fusion: str, pairs: list[Pair], searcher: Searcher) -> list[float]:
+    searches = (
+        searcher.score(pair.scene, searcher.plan(phrase), np.zeros((0, 4)), fusion)
+        for pair in pairs
+        for phrase in (pair.true, pair.false)
+    )
+    return fit_line(fusion, torch.tensor([float(each.judged.truth.max()) for each in searches]))
+
+
+def calibrate(pairs: list[Pair], searcher: Searcher) -> Calibration:
     """Which box is best depends on the calibration, so it is fitted, applied and fitted again."""
 
     def using(**settings: object) -> Searcher:
@@ -102,5 +99,5 @@ def calibrate(
     for _ in range(_ROUNDS):
         searcher = using(**_fit_words(_words_data(pairs, searcher)))
     some = pairs[:: max(len(pairs) // _PAIRS_FOR_OTHER_FUSIONS, 1)]
-    lines = {name: _fit_fusion(name, some, searcher) for name in fusions if name != "conjunction"}
-    return using(fusions=lines)
+    lines = {name: _fit_fusion(name, some, searcher) for name in FUSIONS if name != "conjunction"}
+    return using(fusions=lines).model.calibration

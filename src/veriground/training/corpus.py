@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from veriground.core.errors import InputError
-from veriground.datasets.annotations import Photo
+from veriground.datasets.annotations import Caption, Photo
 from veriground.datasets.coco import read_coco
 from veriground.datasets.ebay import Swatch, read_ebay
 from veriground.datasets.flickr import read_flickr
@@ -35,6 +35,16 @@ class Corpus:
             _some(self.swatches, photos // 4, seed),
         )
 
+    def without_boxes(self) -> "Corpus":
+        """Only what is said of each photo as a whole: its captions, and its classes as tags."""
+        return Corpus(list(map(_tagged, self.train)), list(map(_tagged, self.val)), self.swatches)
+
+
+def _tagged(photo: Photo) -> Photo:
+    texts = [each.text for each in photo.captions] + [each.phrase for each in photo.expressions]
+    tags = None if photo.objects is None else photo.crowds | {name for name, _ in photo.objects}
+    return Photo(photo.path, tuple(map(Caption, texts)), tags=tags)
+
 
 def _some(items: list[T], count: int, seed: int) -> list[T]:
     paths = sorted({item.path for item in items})
@@ -43,19 +53,20 @@ def _some(items: list[T], count: int, seed: int) -> list[T]:
     return [item for item in items if item.path in chosen]
 
 
-def read_corpus(folder: Path) -> Corpus:
-    """Flickr30k Entities, COCO and the eBay colours are needed; RefCOCO and RefCOCOg help.
+def read_corpus(folder: Path, sets: tuple[str, ...]) -> Corpus:
+    """The named sets and the eBay colours. RefCOCO and RefCOCOg may be missing.
 
     No test split is read, and no photo that RefCOCO+ evaluates on is trained on.
     """
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
-    train, val = (
-        read_flickr(folder / "flickr30k", split) + read_coco(folder / "coco", split)
-        for split in ("train", "val")
-    )
-    for name in ("refcoco", "refcocog"):
-        if (folder / name).is_dir():
+    train: list[Photo] = []
+    val: list[Photo] = []
+    for name in sets:
+        if read := {"flickr30k": read_flickr, "coco": read_coco}.get(name):
+            train += read(folder / name, "train")
+            val += read(folder / name, "val")
+        elif (folder / name).is_dir():
             train += read_refcoco(folder / name, "train")
     if (folder / "refcoco+").is_dir():
         held_out = {

@@ -1,7 +1,7 @@
 """The one optimisation loop."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -34,6 +34,14 @@ def tensors(**arrays: Array) -> Parameters:
     return {name: torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()}
 
 
+def learnable(arrays: Mapping[str, Array], *prefixes: str) -> Parameters:
+    """Trained weights as parameters again, of which only those so named will change."""
+    return {
+        name: torch.tensor(array, requires_grad=name.startswith(prefixes))
+        for name, array in arrays.items()
+    }
+
+
 def stacked(rows: list[dict[str, Array]]) -> Parameters:
     """Tables with the same columns, joined end to end."""
     return tensors(**{name: np.concatenate([row[name] for row in rows]) for name in rows[0]})
@@ -55,14 +63,17 @@ def fit(
     batch: int,
     rate: float,
     decay: float = 0.01,
+    sgd: bool = False,
 ) -> dict[str, Array]:
-    """AdamW over shuffled batches of sample indices. Parameters without gradients stay fixed."""
+    """AdamW or SGD over shuffled batches of sample indices. Parameters without gradients stay."""
     learnt = [value for value in parameters.values() if value.requires_grad]
     groups = [
         {"params": [value for value in learnt if value.ndim > 1], "weight_decay": decay},
         {"params": [value for value in learnt if value.ndim < 2], "weight_decay": 0},
     ]
-    optimiser = torch.optim.AdamW(groups, rate)
+    optimiser = (
+        torch.optim.SGD(groups, rate, momentum=0.9) if sgd else torch.optim.AdamW(groups, rate)
+    )
     steps = max(round(epochs * samples / batch), 20)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.15)
     waiting: list[Tensor] = []

@@ -70,6 +70,7 @@ def label(photo: Photo, kinds: Mapping[str, str]) -> Labels:
     for thing in said:
         labels.note(thing)
     labels.subjects = list(chains.values())
+    labels.nouns |= photo.tags or set()
     for name in sorted({name for name, _ in photo.objects or ()}):
         boxes = as_boxes([box for each, box in photo.objects or () if each == name])
         subject = Subject(boxes, kinds.get(name, ""), nouns={name, EVERYDAY_NAMES.get(name, name)})

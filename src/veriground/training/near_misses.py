@@ -9,7 +9,7 @@ from veriground.core.boxes import areas, as_boxes, centres, inside
 from veriground.grounding.search import Searcher
 from veriground.language import words
 from veriground.language.query import Term, Thing
-from veriground.training.attribute import EXCLUDES, RIVALS
+from veriground.training.adjectives import EXCLUDES, RIVALS
 from veriground.training.entity import Example
 from veriground.training.labels import Labels, noun_of
 from veriground.training.nouns import Nouns, has_words

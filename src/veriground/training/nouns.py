@@ -23,8 +23,8 @@ _CLASS_OF = {everyday: name for name, everyday in EVERYDAY_NAMES.items()} | {
     **{"puppy": "dog", "kitten": "cat", "bull": "cow", "lamb": "sheep", "taxi": "car"},
     **{"desk": "dining table", "luggage": "suitcase", "jet": "airplane", "stove": "oven"},
 }
-_KIND_OF_TYPE = {"people": "person", "animals": "animal", "clothing": "clothing"}
-_KIND_OF_TYPE |= {"bodyparts": "body", "scene": "place"}
+KIND_OF_TYPE = {"people": "person", "animals": "animal", "clothing": "clothing"}
+KIND_OF_TYPE |= {"bodyparts": "body", "scene": "place"}
 _SIMILAR = 0.62
 _FAMILIES = (
     "shirt t-shirt top sweater sweatshirt hoodie jersey blouse uniform",
@@ -50,7 +50,7 @@ def mine_nouns(photos: list[Photo]) -> dict[str, str]:
             ):
                 word = head_of(mention.phrase.lower()).noun.word
                 photos_of[word].add(index)
-                types[word][_KIND_OF_TYPE.get(mention.type, "thing")] += 1
+                types[word][KIND_OF_TYPE.get(mention.type, "thing")] += 1
         free = [caption.text for caption in photo.captions if not caption.mentions]
         for text in filter(has_words, free + [each.phrase for each in photo.expressions]):
             for thing in parse(text).head.things():

@@ -1,0 +1,53 @@
+"""Loads either sort of model, with what it takes to run it."""
+
+from pathlib import Path
+from typing import Protocol
+
+from PIL import Image
+
+from veriground.core.files import PathLike
+from veriground.core.result import Result
+from veriground.grounding.answer import answer
+from veriground.grounding.heat_model import HeatModel
+from veriground.grounding.heat_search import HeatSearcher
+from veriground.grounding.model import Model
+from veriground.grounding.policy import Policy
+from veriground.grounding.search import Searcher
+from veriground.grounding.word_maps import explanation
+from veriground.runtime.text import PlainTextEncoder, TextEncoder
+from veriground.vision.backbones import BackboneEncoder
+from veriground.vision.encoder import Encoder, Encoding
+from veriground.vision.scene import Scene
+
+
+class Engine(Protocol):
+    def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result: ...
+
+    def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image: ...
+
+
+class RegionEngine:
+    def __init__(self, searcher: Searcher) -> None:
+        self.searcher = searcher
+
+    def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
+        search = self.searcher.search(scene, phrase, policy.fusion)
+        return answer(search, self.searcher.rank(search), policy)
+
+    def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image:
+        search = self.searcher.search(scene, phrase, policy.fusion)
+        result = answer(search, self.searcher.rank(search), policy)
+        return explanation(self.searcher, search, result, policy.fusion)
+
+
+def load_model(weights: PathLike | None) -> Model | HeatModel:
+    if weights is not None and (Path(weights) / "backbone.json").exists():
+        return HeatModel.load(Path(weights))
+    return Model.load(weights)
+
+
+def start(model: Model | HeatModel, device: str) -> tuple[Engine, Encoding]:
+    if isinstance(model, Model):
+        return RegionEngine(Searcher(model, TextEncoder(device))), Encoder(device)
+    encoder = BackboneEncoder(model.backbone, model.detector, device)
+    return HeatSearcher(model, PlainTextEncoder(device)), encoder

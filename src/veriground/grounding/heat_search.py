@@ -1,0 +1,235 @@
+"""The modular paper's way to ground a phrase: fuse the words' heat maps, and box the result.
+
+It reads an entity, its attributes and its colours, those of its clothes included. All else that
+a phrase says goes unchecked.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from veriground.core.boxes import Array, areas, to_pixels
+from veriground.core.coco import COCO_CLASSES
+from veriground.core.maths import logit, probability, sigmoid
+from veriground.core.result import Evidence, Match, Result
+from veriground.grounding import candidates, reasons
+from veriground.grounding.explanation import Panel, sheet
+from veriground.grounding.fusion import conjunction, fuse
+from veriground.grounding.heat_model import HeatModel
+from veriground.grounding.policy import Policy
+from veriground.grounding.vocabulary import PERSON_WORDS, Plan, Planner
+from veriground.language.chunks import WORN
+from veriground.language.parser import parse
+from veriground.language.query import Term, Thing
+from veriground.modules.heat import grid_of
+from veriground.modules.regions import coverage
+from veriground.runtime.text import TextEncoder
+from veriground.vision.detector import stored_classes
+from veriground.vision.scene import Scene
+
+MODULES = ("entity", "attribute", "colour")
+_SIDE = 32
+"""Every map is resampled to this many cells across and down."""
+_UNDETECTED = 0.05
+"""How far a box from the heat map is believed, beside the detector's for the same class."""
+
+
+class Word(NamedTuple):
+    term: Term
+    module: str
+    heat: Array
+    logits: Array
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A phrase's maps on a Scene. The first word is the entity."""
+
+    scene: Scene
+    plan: Plan
+    noun: str
+    """The entity that was looked for: for an unknown one, the most similar that is known."""
+    words: list[Word]
+
+    def fused(self, fusion: str, modules: tuple[str, ...] = MODULES) -> Array:
+        """The conjunction has no map of its own: there, the other words only tilt the entity's."""
+        entity, attributes, colours = (
+            [word.heat for word in self.words if word.module == name and name in modules]
+            for name in MODULES
+        )
+        if fusion != "conjunction":
+            return fuse(fusion, entity[0], attributes, colours)
+        tilts = [1 + heat / (heat.max() + 0.1) * TILT for heat in attributes + colours]
+        return np.asarray(np.prod([*entity, *tilts], axis=0)) / (1 + TILT) ** len(tilts)
+
+    def raw(self, box: Array) -> list[float]:
+        """Each word's mean logit over the quarter of the box where it is highest."""
+        within = coverage(box[None] / _extent(self.scene), (_SIDE, _SIDE))[0]
+        within = within >= within.max() / 2
+        ranked = (np.sort(word.logits.ravel()[within]) for word in self.words)
+        return [float(each[len(each) * 3 // 4 :].mean()) for each in ranked]
+
+
+TILT = 0.5
+
+
+def _extent(scene: Scene) -> Array:
+    return np.array([scene.width, scene.height] * 2, np.float32)
+
+
+def _resampled(heat: Array) -> Array:
+    image = Image.fromarray(heat.astype(np.float32))
+    return np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
+
+
+class HeatSearcher:
+    def __init__(self, model: HeatModel, text: TextEncoder) -> None:
+        self.model, self._text = model, text
+        self._planner = Planner(model.entity, model.attribute, text)
+
+    def _entity(self, head: Thing) -> tuple[str, bool]:
+        """The known noun to look for, and whether it may answer for the one typed."""
+        nouns, word = self.model.entity.nouns, head.noun.word
+        if word in PERSON_WORDS or word in nouns:
+            return "person" if word in PERSON_WORDS else word, True
+        if close := self._planner.stand_in(word):
+            return close, True
+        if head.kind in ("person", *WORN):
+            return "person", False
+        likeness = self.model.entity.weights["vectors"] @ self._text.word(word)
+        return list(nouns)[int(likeness.argmax())], False
+
+    def _word(self, scene: Scene, term: Term, module: str, word: str) -> Word:
+        def maps() -> tuple[Array, Array]:
+            heat = _resampled(getattr(self.model, module).heat(scene, word))
+            if module == "entity":
+                return heat, _resampled(self.model.entity.logits(scene, word))
+            return heat, logit(heat, 1e-3)
+
+        return Word(term, module, *grid_of(scene).memo((getattr(self.model, module), word), maps))
+
+    def read(self, scene: Scene, phrase: str) -> Reading:
+        query, knows = parse(phrase, self.model.entity.kinds), self.model.attribute.knows
+        head, (noun, known) = query.head, self._entity(query.head)
+        worn = [
+            link.thing
+            for link in head.links
+            if link.thing.kind == "clothing" and not link.relation.negated
+        ]
+        words = [self._word(scene, head.noun, "entity", noun)]
+        if head.noun.word in PERSON_WORDS and knows(head.noun.word, "person"):
+            words.append(self._word(scene, head.noun, "attribute", head.noun.word))
+        vague = [head.noun] * (head.noun.word in PERSON_WORDS and len(words) == 1)
+        for thing in (each for each in (head, *worn) if not each.alternative):
+            said = [(t, "attribute") for t in thing.attributes if knows(t.word, thing.kind)]
+            said += [(t, "colour") for t in thing.colours if not scene.monochrome]
+            words += [self._word(scene, t, module, t.word) for t, module in said if not t.negated]
+        unknown = () if known else (head.noun,)
+        known = known and not head.alternative and not head.noun.negated
+        checked = {word.term for word in words} - {*vague} if known else set()
+        unchecked = sorted({*query.unchecked, *head.terms()} - checked, key=lambda term: term.span)
+        stand_ins = (
+            {head.noun.span: noun} if known and noun not in (head.noun.word, "person") else {}
+        )
+        return Reading(
+            scene, Plan(phrase, head, known, tuple(unchecked), unknown, stand_ins), noun, words
+        )
+
+    def proposals(self, reading: Reading, heat: Array) -> tuple[Array, Array]:
+        """Boxes from the map and from any detector, and how far each is believed."""
+        scene = reading.scene
+        boxes = candidates.from_heat(scene, heat)
+        if not self.model.detector:
+            return boxes, np.ones(len(boxes))
+        classes, name = (
+            stored_classes(scene.maps),
+            self.model.entity.nouns[reading.noun].detector_class,
+        )
+        if name and (reading.plan.known or reading.plan.head.kind == "person"):
+            belief, own = classes[:, COCO_CLASSES.index(name)], _UNDETECTED
+        else:
+            belief, own = classes.max(axis=1), 0.7
+        own = 1.0 if reading.plan.head.plural else own  # No detection covers a group.
+        return np.vstack([boxes, scene.maps["detection_boxes"]]), np.append(
+            [own] * len(boxes), belief
+        )
+
+    def locate(self, reading: Reading, heat: Array) -> Array:
+        """(4,) the box that holds the most of the heat, and the least else."""
+        boxes, belief = self.proposals(reading, heat)
+        cover = coverage(boxes / _extent(reading.scene), (_SIDE, _SIDE))
+        relative = heat.ravel() / (heat.max() + 1e-9)
+        fit = cover @ relative / (relative.sum() + cover @ (1 - relative) + 1e-9)
+        return np.asarray(boxes[(fit * belief).argmax()])
+
+    def largest(self, reading: Reading) -> Array:
+        """(4,) the paper's baseline: the largest confident detection, or else proposal."""
+        boxes, maps = candidates.from_heat(reading.scene, reading.words[0].heat), reading.scene.maps
+        if self.model.detector and (confident := stored_classes(maps).max(axis=1) > 0.5).any():
+            boxes = maps["detection_boxes"][confident]
+        return np.asarray(boxes[areas(boxes).argmax()])
+
+    def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
+        reading, size = self.read(scene, phrase), (scene.width, scene.height)
+        plan, calibration = reading.plan, self.model.calibration
+        box = self.locate(reading, reading.fused(policy.fusion))
+        pairs = zip(reading.words, reading.raw(box), strict=True)
+        logits = [np.array(calibration.word(word.module, raw, 0)) for word, raw in pairs]
+        lift = calibration.allowance(len(logits))
+        if policy.fusion == "conjunction":
+            whole = conjunction(logits) + lift
+        else:
+            entity, attributes, colours = (
+                [
+                    sigmoid(x)
+                    for word, x in zip(reading.words, logits, strict=True)
+                    if word.module == name
+                ]
+                for name in MODULES
+            )
+            whole = logit(fuse(policy.fusion, entity[0], attributes, colours))
+        score = probability(float(whole)) if plan.known else 0.5
+        verdict = policy.verdict(score) if plan.known else "unsure"
+        weakest: dict[Term, tuple[float, str]] = {}
+        for word, x in zip(reading.words, logits, strict=True):
+            if word.term.text and word.term not in plan.unchecked:
+                entry = probability(float(x + lift)), word.module
+                weakest[word.term] = min(entry, weakest.get(word.term, entry))
+        failed = sorted(weakest, key=weakest.__getitem__)[: verdict == "absent"]
+        reason = reasons.found(plan, 1) if verdict == "found" else reasons.in_band(score)
+        reason = reasons.weakest(failed[0]) if failed else reason
+        pixels = to_pixels(box, *size)
+        return Result(
+            scene.image,
+            *size,
+            phrase=phrase,
+            verdict=verdict,
+            score=score,
+            box=pixels if verdict == "found" else None,
+            matches=(Match(pixels, score),) * (verdict == "found"),
+            closest=pixels,
+            failed=tuple(term.text for term in failed),
+            unchecked=tuple(term.text for term in plan.unchecked),
+            reason=reason + reasons.caveats(plan, scene.monochrome)
+            if plan.known
+            else reasons.unknown(plan, scene.monochrome),
+            evidence=tuple(
+                Evidence(
+                    term.text,
+                    term.span,
+                    module,
+                    term not in failed and (verdict == "found" or own >= policy.threshold),
+                    own,
+                )
+                for term, (own, module) in sorted(weakest.items(), key=lambda item: item[0].span)
+            ),
+            _preview=scene.preview,
+        )
+
+    def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image:
+        reading = self.read(scene, phrase)
+        maps = {word.term.span: word.heat for word in reading.words}
+        together = Panel(reading.fused(policy.fusion), "the map that was boxed")
+        return sheet(scene, self.answer(scene, phrase, policy), maps, together)
