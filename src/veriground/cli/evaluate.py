@@ -21,14 +21,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "cases", type=Path, help="a JSONL or CSV file, or a Flickr30k Entities or RefCOCO folder"
     )
-    parser.add_argument("--split", default="val", help="which split of a folder (default: val)")
+    options.add_split(parser)
     source = parser.add_mutually_exclusive_group()
-    source.add_argument(
-        "--results",
-        type=Path,
-        metavar="FILE",
-        help="score these answers, from batch, instead of asking",
-    )
+    options.add_results(source)
     source.add_argument(
         "--out", type=Path, metavar="FILE", help="keep the answers here, and continue after a stop"
     )
@@ -55,7 +50,8 @@ def run(arguments: Namespace) -> int:
     groups = report.groups(cases, rows)
     figures = report.summary(groups)
     print(json.dumps(figures) if arguments.json else report.table(figures))
-    if plot_roc(groups, source.name, plot):
+    curves = {name: (group.score, group.present) for name, group in groups.items()}
+    if plot_roc(curves, source.name, plot):
         log.info("ROC curves: %s", plot)
     elif arguments.roc:
         log.info("No ROC curve was drawn: that needs both true and false phrases")

@@ -9,10 +9,20 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from veriground.cli import batch, evaluate, find, retrain
+from veriground.cli import (
+    batch,
+    calibrate,
+    counterfactuals,
+    evaluate,
+    find,
+    reproduce,
+    retrain,
+    train,
+    words,
+)
 from veriground.core.errors import VerigroundError, cause
 
-_COMMANDS = (find, batch, evaluate, retrain)
+_COMMANDS = (find, batch, evaluate, words, train, calibrate, counterfactuals, retrain, reproduce)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,6 +1,6 @@
 """The options that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 from pathlib import Path
 
 from veriground.core.errors import InputError
@@ -17,6 +17,27 @@ def add_device(parser: ArgumentParser) -> None:
 
 def add_seed(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="for all that is random (default: 0)")
+
+
+def add_split(parser: ArgumentParser, default: str = "val") -> None:
+    parser.add_argument(
+        "--split", default=default, help=f"which split of a data set (default: {default})"
+    )
+
+
+def add_images(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--images", type=Path, metavar="FOLDER", help="where the photos are, if not beside the file"
+    )
+
+
+def add_results(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--results",
+        type=Path,
+        metavar="FILE",
+        help="use these answers, from batch, instead of asking",
+    )
 
 
 def add_weights(parser: ArgumentParser) -> None:
@@ -47,6 +68,27 @@ def add_grounder(parser: ArgumentParser) -> None:
         help="how the words' scores are joined (default: conjunction); "
         "paper is entity x (attribute + colour)",
     )
+
+
+def add_training(parser: ArgumentParser, out: str) -> None:
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help=out)
+    parser.add_argument("--photos", type=int, metavar="N", help="train on only this many photos")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change one setting of the recipe, such as size=320; may be repeated",
+    )
+    add_seed(parser)
+    add_device(parser)
+
+
+def settings(arguments: Namespace) -> list[str]:
+    """Every change to a recipe, as NAME=VALUE."""
+    photos = [] if arguments.photos is None else [f"photos={arguments.photos}"]
+    return [f"seed={arguments.seed}", *photos, *arguments.set]
 
 
 def grounder(arguments: Namespace) -> Grounder:

@@ -17,7 +17,7 @@ from veriground.datasets.refcoco import read_refcoco
 from veriground.datasets.rows import Row, read_rows
 
 _COLUMNS = ("image", "phrase")
-_TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
+TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "0"), False
 )
 
@@ -91,12 +91,12 @@ def _case(row: Row, source: Path) -> Case:
     try:
         boxes = read_boxes(fields.get("boxes"))
         stated = str(fields.get("present", "true" if boxes else "")).lower()
-        if stated not in _TRUTH:
+        if stated not in TRUTH:
             raise InputError(f'"present" must be true or false, not {stated!r}')
     except InputError as error:
         raise InputError(f"{source}: line {row.line}: {error}") from None
     kind, false_word = (str(fields.get(name) or "") for name in ("kind", "false_word"))
-    return Case(question, _TRUTH[stated], boxes, kind, false_word)
+    return Case(question, TRUTH[stated], boxes, kind, false_word)
 
 
 def read_cases(source: Path, split: str = "val") -> list[Case]:

@@ -24,14 +24,22 @@ class Row:
     """Names are in lower case."""
     error: str | None = None
     """Why the line could not be read."""
+    extra: tuple[str, ...] = ()
+    """The cells beyond the header's, which are such an error."""
+
+    def first(self, names: Sequence[str]) -> Any:
+        """The value under any of a column's names."""
+        return next((self.fields[name] for name in names if name in self.fields), None)
 
 
 def _name(text: str) -> str:
-    return text.strip(_EDGES).lower()
+    return text.strip(_EDGES).lower().replace(" ", "_")
 
 
-def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
-    """The content tells the format. A CSV file must have a header with these columns."""
+def read_rows(path: Path, columns: Sequence[str | tuple[str, ...]]) -> Iterator[Row]:
+    """The content tells the format. A CSV file must have a header with these columns, of which
+    each may have several names."""
+    wanted = [(each,) if isinstance(each, str) else each for each in columns]
     lines = read_lines(path)
     start = list(islice(lines, _LINES_TO_HEADER))
     written = [line.strip(_EDGES) for line in start if line.strip(_EDGES)]
@@ -42,7 +50,7 @@ def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     for skipped, line in enumerate(start):
         for delimiter in _DELIMITERS:
             names = [_name(name).strip("'") for name in _cells(line, delimiter)]
-            if set(columns) <= set(names):
+            if all(set(each) & set(names) for each in wanted):
                 return _csv_rows(
                     path, chain(start[skipped + 1 :], lines), delimiter, names, skipped + 1
                 )
@@ -52,9 +60,8 @@ def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
         )
     if not written or any(line.startswith("{") for line in written):
         return _json_rows(chain(start, lines))
-    raise InputError(
-        f"{path}: expected JSONL, or CSV whose header names the columns {' and '.join(columns)}"
-    )
+    listed = " and ".join(each[0] for each in wanted)
+    raise InputError(f"{path}: expected JSONL, or CSV whose header names the columns {listed}")
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -100,6 +107,6 @@ def _csv_rows(
                 raise InputError(
                     f"{path}: line {line}: a quote is opened and swallows the rows below"
                 )
-            yield Row(line, fields, error)
+            yield Row(line, fields, error, tuple(filter(None, cells[len(names) :])))
     except csv.Error as error:
         raise InputError(f"{path}: line {before + done + 1}: {cause(error)}") from error

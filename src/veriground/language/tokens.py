@@ -69,13 +69,11 @@ def _is_compound(parts: list[str], nouns: Mapping[str, str]) -> bool:
     found = _as_noun(" ".join(parts), nouns)
     if not found or not found[2]:
         return False
-    if found[0] in words.KINDS:
+    if found[0] in words.KINDS or found[0] in nouns:
         return True
     last = lexicon.noun_form(parts[-1])
     if parts[0] in _OPENS_NO_COMPOUND or (last and last[0] in words.PEOPLE):
         return False
-    if found[0] in nouns:
-        return True
     describes = lexicon.classes(parts[0])[:1] == "a"
     acts = lexicon.classes(last[0] if last else "")[:1] == "v" or parts[-1].endswith("ing")
     return not describes and not acts and found[2] != "sensitive"

@@ -99,6 +99,14 @@ class HeatEntity(_OnBackbone, NounTable):
 
 
 class HeatAttribute(_OnBackbone, AttributeTable):
+    def extended(self, word: str, kinds: list[str], vector: Array) -> "HeatAttribute":
+        """A copy with one more entry in its dictionary, and no training."""
+        weights = self.weights | {
+            "dictionary": np.vstack([self.weights["dictionary"], vector]),
+            "offset": np.append(self.weights["offset"], self.weights["offset"].mean()),
+        }
+        return HeatAttribute(weights, {**self.settings, "attributes": self.kinds | {word: kinds}})
+
     def heat(self, scene: Scene, word: str) -> Array:
         grid = grid_of(scene)
         logits = grid.memo(self, lambda: self._logits(grid.features))

@@ -12,6 +12,7 @@ from veriground.datasets.coco import read_coco
 from veriground.datasets.ebay import Swatch, read_ebay
 from veriground.datasets.flickr import read_flickr
 from veriground.datasets.refcoco import read_refcoco
+from veriground.language.tokens import tokenise
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,15 @@ class Corpus:
             _some(self.train, photos, seed),
             _some(self.val, photos // 4, seed),
             _some(self.swatches, photos // 4, seed),
+        )
+
+    def without(self, nouns: tuple[str, ...]) -> "Corpus":
+        def silent(photo: Photo) -> bool:
+            texts = [each.text for each in photo.captions] + [e.phrase for e in photo.expressions]
+            return not any(token.noun in nouns for text in texts for token in tokenise(text, {}))
+
+        return Corpus(
+            list(filter(silent, self.train)), list(filter(silent, self.val)), self.swatches
         )
 
     def without_boxes(self) -> "Corpus":

@@ -64,6 +64,7 @@ def fit(
     rate: float,
     decay: float = 0.01,
     sgd: bool = False,
+    quiet: bool = False,
 ) -> dict[str, Array]:
     """AdamW or SGD over shuffled batches of sample indices. Parameters without gradients stay."""
     learnt = [value for value in parameters.values() if value.requires_grad]
@@ -87,5 +88,6 @@ def fit(
         optimiser.step()
         schedule.step()
         recent.append(value.item())
-    log.info("%s: %d samples, loss %.3f", name, samples, np.mean(recent[-steps // 10 :]))
+    if not quiet:
+        log.info("%s: %d samples, loss %.3f", name, samples, np.mean(recent[-steps // 10 :]))
     return {key: value.detach().numpy() for key, value in parameters.items()}

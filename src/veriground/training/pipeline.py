@@ -74,6 +74,8 @@ class Run:
         whole = read_corpus(data, recipe.sets)
         self.whole = whole if recipe.boxes else whole.without_boxes()
         self.corpus = self.whole.sample(recipe.photos, recipe.seed) if recipe.photos else self.whole
+        if recipe.without:
+            self.whole = self.corpus = self.corpus.without(recipe.without)
         if len(self.corpus.train) < LEAST_PHOTOS or not self.corpus.val:
             raise InputError(f"{data}: needs {LEAST_PHOTOS} training photos and some val photos")
         names = sorted({photo.path.name for photo in self.corpus.train})

@@ -17,6 +17,8 @@ class Recipe:
     photos: int | None = None
     """Use only this many training photos, and a quarter as many val photos and colour samples."""
     sets: tuple[str, ...] = SETS
+    without: tuple[str, ...] = ()
+    """Nouns to keep out of training, with every photo whose captions use them."""
     boxes: bool = True
     """Whether the data's boxes may be read. Without them there are only captions and tags."""
     scorer: int = 4

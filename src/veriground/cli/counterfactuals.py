@@ -1,0 +1,91 @@
+"""Write every false variant of each caption about people, as cases that evaluate reads.
+
+One attribute or colour is changed to one that no caption of the photo mentions.
+"""
+
+import json
+import logging
+import os
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from pathlib import Path
+
+from veriground.cli import options
+from veriground.core.errors import InputError
+from veriground.core.files import replacing
+from veriground.datasets.captions import read_captioned
+from veriground.datasets.reviews import read_review, write_review
+from veriground.evaluation.counterfactuals import cases, present_in
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "captions",
+        type=Path,
+        help="a Flickr30k Entities, COCO or RefCOCO folder, COCO JSON, "
+        "or a table of image and caption",
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="CASES.jsonl", help="where the cases go"
+    )
+    options.add_split(parser)
+    options.add_images(parser)
+    parser.add_argument(
+        "--review", type=Path, metavar="FILE", help="corrections: rows of image, word and present"
+    )
+    parser.add_argument(
+        "--mined",
+        type=Path,
+        metavar="FILE",
+        help="also write the words taken as present, as a review file",
+    )
+
+
+def _from(out: Path, photo: Path) -> str:
+    """The photo's path as a file that lies at `out` must give it."""
+    try:
+        return Path(os.path.relpath(photo.resolve(), out.resolve().parent)).as_posix()
+    except ValueError:  # On another drive.
+        return str(photo.resolve())
+
+
+def run(arguments: Namespace) -> int:
+    out: Path = arguments.out
+    options.check_output(out, arguments.captions, arguments.review)
+    options.check_output(arguments.mined, arguments.captions, arguments.review, out)
+    photos = read_captioned(arguments.captions, arguments.split, arguments.images)
+    review = read_review(arguments.review) if arguments.review else {}
+    for path in sorted(review.keys() - {photo.path.resolve() for photo in photos}):
+        raise InputError(
+            f"{arguments.review}: {path} is not among the photos of {arguments.captions}"
+        )
+    reviewed = [(photo, review.get(photo.path.resolve(), {})) for photo in photos]
+    counts: Counter[object] = Counter()
+    with replacing(out) as temporary, temporary.open("w") as file:
+        for photo, answers in reviewed:
+            for case in cases(photo, answers):
+                counts[case["present"]] += 1
+                print(json.dumps({"image": _from(out, photo.path), **case}), file=file)
+        if not counts:
+            raise InputError(
+                f"{arguments.captions}: no caption has a person word or a colour to vary"
+            )
+    if mined := arguments.mined:
+        write_review(
+            mined,
+            (
+                (_from(mined, photo.path), word, True)
+                for photo, answers in reviewed
+                for word in sorted(present_in(photo, answers))
+            ),
+        )
+    log.info(
+        "%d true and %d false cases from %d photos in %s",
+        counts[True],
+        counts[False],
+        len(photos),
+        out,
+    )
+    return 0

@@ -1,0 +1,57 @@
+"""Train and test a paper's recipe, and write its tables and figures beside the paper's own.
+
+The folder of data holds coco, flickr30k and colour/ebay. Run the same command again to continue
+after a stop.
+"""
+
+import json
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from veriground.cli import options
+from veriground.core.errors import InputError, require
+from veriground.core.files import write_atomically
+from veriground.evaluation.plots import plot_roc
+from veriground.reproduction.write_up import write_up
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("paper", choices=["modular"], help="Fang et al., CVPR 2019")
+    options.add_training(parser, "where the weights and the report go")
+    options.add_split(parser, "test")
+    parser.add_argument(
+        "--test-photos", type=int, metavar="N", help="test on only this many photos"
+    )
+    parser.add_argument(
+        "--counterfactuals",
+        type=Path,
+        metavar="CASES",
+        help="the cases for Figure 6 (default: made from the split's captions)",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    out, most = arguments.out, arguments.test_photos
+    if most is not None and most < 10:
+        raise InputError("--test-photos must be at least 10")
+    require("torch", "train")
+    from veriground.reproduction.modular import reproduce
+
+    figures, curves = reproduce(
+        arguments.data,
+        out,
+        arguments.split,
+        arguments.counterfactuals,
+        most,
+        options.settings(arguments),
+        arguments.device,
+    )
+    write_atomically(out / "modular.json", json.dumps(figures, indent=1) + "\n")
+    plot_roc(curves, "True against false phrases about people", out / "figure-6.png")
+    write_atomically(out / "modular.md", text := write_up(figures))
+    print(text)
+    log.info("The report is %s", out / "modular.md")
+    return 0

@@ -1,0 +1,27 @@
+"""List the words that a model can check."""
+
+import json
+import textwrap
+from argparse import ArgumentParser, Namespace
+
+from veriground.cli import options
+from veriground.grounding.engines import load_model
+from veriground.grounding.listing import known_words
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object of lists")
+    options.add_weights(parser)
+
+
+def run(arguments: Namespace) -> int:
+    groups = known_words(load_model(arguments.weights))
+    if arguments.json:
+        print(json.dumps(groups))
+        return 0
+    for name, found in groups.items():
+        lines = textwrap.wrap(
+            ", ".join(word.replace(" ", "\0") for word in found), 96, break_on_hyphens=False
+        )
+        print(f"{name} ({len(found)})", *(line.replace("\0", " ") for line in lines), sep="\n  ")
+    return 0

@@ -1,0 +1,42 @@
+"""The threshold that keeps false finds to a chosen rate."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from veriground.core.errors import InputError
+from veriground.datasets.cases import Case
+
+_STEP = 1e-4
+"""Scores have four decimals."""
+
+
+class Fitted(NamedTuple):
+    threshold: float
+    false_finds: float
+    true_finds: float | None
+    true: int
+    false: int
+    """How many cases of each sort had a score that counts."""
+
+
+def fit_threshold(cases: Sequence[Case], rows: Sequence[dict[str, Any]], rate: float) -> Fitted:
+    """The lowest threshold at which no more than `rate` of the false phrases are found.
+
+    Errors and phrases with an unknown head are left out, since no threshold finds them.
+    """
+    judged = [
+        (case.present, row["score"])
+        for case, row in zip(cases, rows, strict=True)
+        if row.get("score") is not None and (row.get("verdict") != "unsure" or row.get("evidence"))
+    ]
+    true, false = (
+        np.sort([s for present, s in judged if present == side]) for side in (True, False)
+    )
+    if not len(false):
+        raise InputError('no false phrase was scored; give some cases "present": false')
+    allowed = int(rate * len(false) + 1e-9)
+    threshold = min(round(float(false[-allowed - 1]) + _STEP, 4), 1.0)
+    kept = float((true >= threshold).mean()) if len(true) else None
+    return Fitted(threshold, float((false >= threshold).mean()), kept, len(true), len(false))

@@ -1,0 +1,172 @@
+"""The answer and its format, on real photos with the shipped weights."""
+
+import io
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import FrozenInstanceError, replace
+
+import numpy as np
+import pytest
+from helpers import overlap
+from PIL import Image
+
+import veriground
+from veriground import Grounder, InputError, Scene
+from veriground.grounding.model import Model
+
+WOMAN = [20, 15, 365, 512]
+KEYS = (
+    "image width height phrase verdict score box matches closest failed unchecked reason evidence"
+)
+
+
+def test_the_public_names():
+    assert all(hasattr(veriground, name) for name in veriground.__all__)
+
+
+def test_a_true_phrase_is_found(grounder, astronaut):
+    result = grounder.find(astronaut, "a woman in an orange suit")
+    row = json.loads(json.dumps(result.to_dict()))
+    assert list(row) == KEYS.split()
+    assert (row["verdict"], row["failed"], row["unchecked"]) == ("found", [], [])
+    assert overlap(row["box"], WOMAN) > 0.8
+    assert row["matches"] == [{"box": row["box"], "score": row["score"]}]
+    assert [(item["words"], item["span"], item["module"]) for item in row["evidence"]] == [
+        ("woman", [2, 7], "attribute"),
+        ("orange", [14, 20], "colour"),
+        ("suit", [21, 25], "entity"),
+    ]
+
+
+def test_a_false_colour_is_named_as_typed_with_the_one_seen(grounder, astronaut):
+    result = grounder.find(astronaut, "a woman in a GREEN suit")
+    assert (result.verdict, result.failed) == ("absent", ("GREEN",))
+    assert result.box is None and not result.matches and overlap(result.closest, WOMAN) > 0.8
+    assert [item.seen for item in result.evidence if not item.holds] == ["orange"]
+    assert "orange" in result.reason
+
+
+def test_of_a_missing_thing_only_the_noun_is_false(grounder, cat):
+    assert grounder.find(cat, "a purple elephant").failed == ("elephant",)
+
+
+def test_an_unknown_head_noun_is_unsure_and_says_how_to_teach_it(grounder, cat):
+    result = grounder.find(cat, "a theodolite")
+    assert (result.verdict, result.unchecked, result.box) == ("unsure", ("theodolite",), None)
+    assert result.closest and "veriground train" in result.reason
+
+
+def test_other_unknown_words_are_listed_not_held_against_it(grounder, cat):
+    result = grounder.find(cat, "a melancholic cat")
+    assert (result.verdict, result.unchecked) == ("found", ("melancholic",))
+    assert "melancholic" in str(result)
+
+
+def test_only_a_really_close_word_stands_in(grounder):
+    planner = grounder._engine.searcher._planner
+    assert planner.stand_in("pony") == "horse"
+    assert planner.stand_in("zebra") is None
+    assert planner.stand_in("okapi") is None
+
+
+def test_the_shipped_vocabulary():
+    from veriground.core.coco import COCO_CLASSES
+
+    model = Model.load()
+    assert len(model.entity.nouns) > 500 and set(COCO_CLASSES) <= model.entity.nouns.keys()
+    assert len(model.attribute.kinds) >= 34
+
+
+def test_the_threshold_and_the_unsure_band(grounder, cat):
+    score = grounder.find(cat, "a cat").score
+    assert Grounder.load(threshold=1).find(cat, "a cat").verdict == "absent"
+    assert Grounder.load(threshold=0).find(cat, "a bus").verdict == "found"
+    assert Grounder.load(unsure=(score - 0.01, 1)).find(cat, "a cat").verdict == "unsure"
+    with pytest.raises(InputError, match="threshold"):
+        Grounder.load(threshold=50)
+
+
+@pytest.mark.parametrize("fusion", ["paper", "product", "sum"])
+def test_the_other_fusions_also_prefer_the_truth(astronaut, fusion):
+    other = Grounder.load(fusion=fusion)
+    true, false = (other.find(astronaut, f"a woman in {each}") for each in ("orange", "green"))
+    assert true.score > false.score
+
+
+def test_a_scene_is_small_immutable_and_survives_storage(grounder, astronaut):
+    stored = astronaut.to_bytes()
+    assert len(stored) < 100_000
+    assert grounder.find(Scene.from_bytes(stored), "a helmet") == grounder.find(
+        astronaut, "a helmet"
+    )
+    with pytest.raises(FrozenInstanceError):
+        astronaut.width = 1
+    with pytest.raises(InputError, match="not a stored Scene"):
+        Scene.from_bytes(stored[:500])
+    with pytest.raises(InputError, match="another encoder"):
+        grounder.find(replace(astronaut, fingerprint="other"), "a helmet")
+
+
+def test_threads_get_the_same_answers(grounder, astronaut, cat):
+    asked = [(scene, each) for scene in (astronaut, cat) for each in ("a red flag", "an eye")] * 4
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda pair: grounder.find(*pair), asked))
+    assert together == [grounder.find(*pair) for pair in asked]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3000, 2), (2, 3000)])
+def test_odd_shapes_are_answered(grounder, size):
+    result = grounder.find(Image.new("RGB", size, "teal"), "a man in a red shirt")
+    assert (result.verdict, result.image, result.width) == ("absent", None, size[0])
+
+
+def test_fifty_megapixels_are_ordinary(grounder, photos):
+    file = io.BytesIO()
+    Image.open(photos / "astronaut.png").resize((7168, 7168)).save(file, "JPEG")
+    assert overlap(grounder.find(file.getvalue(), "a woman").box, np.multiply(WOMAN, 14)) > 0.8
+
+
+@pytest.mark.parametrize(
+    "phrase", ["dog " * 250, "a man with " * 90, "red or " * 140 + "cat", "cat's " * 160 + "ear"]
+)
+def test_the_longest_phrases_get_an_answer_or_a_stated_limit(grounder, cat, phrase):
+    try:
+        assert grounder.find(cat, phrase).phrase == phrase
+    except InputError as error:
+        assert "limit" in str(error)
+
+
+def test_a_notebook_shows_the_phrase_as_text(grounder, cat):
+    page = grounder.find(cat, 'a cat "><script>alert(1)</script>')._repr_html_()
+    assert "<script>" not in page and "&lt;script&gt;" in page and "data:image/jpeg" in page
+
+
+def test_conversion_to_supervision(grounder, cat):
+    result = grounder.find(cat, "a cat")
+    detections = result.to_supervision()
+    assert detections.xyxy.tolist() == [list(result.box)]
+    assert detections.data["class_name"].tolist() == ["a cat"]
+    assert len(grounder.find(cat, "a bus").to_supervision()) == 0
+
+
+def test_one_module_can_be_replaced_alone(grounder, astronaut, tmp_path):
+    colour = Model.load().colour
+    inverted = {
+        k: -v if k.startswith(("all.1", "each.1")) else v for k, v in colour.weights.items()
+    }
+    type(colour)(inverted, colour.settings).save(tmp_path)
+    other = Grounder.load(tmp_path)
+    assert other.find(astronaut, "a helmet") == grounder.find(astronaut, "a helmet")
+    assert other.find(astronaut, "a woman in an orange suit").failed == ("orange",)
+
+
+def test_bad_weights_are_named(tmp_path):
+    with pytest.raises(InputError, match="holds no weights"):
+        Grounder.load(tmp_path)
+    Model.load().colour.save(tmp_path)
+    (tmp_path / "colour.safetensors").write_bytes(b"cut")
+    with pytest.raises(InputError, match=r"colour\.safetensors: damaged"):
+        Grounder.load(tmp_path)
+    (tmp_path / "colour.json").write_text('{"version": 99, "encoder": "", "arrays": []}')
+    with pytest.raises(InputError, match="newer veriground"):
+        Grounder.load(tmp_path)

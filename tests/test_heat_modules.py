@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from veriground.modules import scorers
+from veriground.modules.bilinear import count_sketch, draw_hashes, pool
+from veriground.training.scorers import picture_loss, scorer_parameters
+
+
+@given(st.integers(0, 999), st.integers(2, 33))
+def test_pooling_is_the_count_sketch_of_the_exact_outer_product(seed, size):
+    rng = np.random.default_rng(seed)
+    v, t = rng.normal(size=12), rng.normal(size=7)
+    h, g = (np.array(draw_hashes(len(each), size, rng)) for each in (v, t))
+    exact = np.zeros(size)
+    buckets = np.add.outer(np.abs(h) - 1, np.abs(g) - 1) % size
+    np.add.at(exact, buckets, np.outer(v * np.sign(h), t * np.sign(g)))
+    assert np.allclose(pool(count_sketch(v, h, size), count_sketch(t, g, size)), exact)
+    sketches = (count_sketch(torch.tensor(x), y, size, torch) for x, y in ((v, h), (t, g)))
+    assert np.allclose(pool(*sketches, torch), exact)
+
+
+def test_pooling_keeps_the_inner_products_of_outer_products():
+    rng = np.random.default_rng(0)
+    v, t = rng.random((6, 200)), rng.random((6, 50))
+    h, g = (np.array(draw_hashes(width, 1024, rng)) for width in (200, 50))
+    pooled = pool(count_sketch(v, h, 1024), count_sketch(t, g, 1024))
+    assert np.allclose(pooled @ pooled.T, (v @ v.T) * (t @ t.T), rtol=0.25)
+
+
+def test_nearness_is_the_papers_modified_sigmoid():
+    rng = np.random.default_rng(0)
+    x, d = rng.normal(size=(5, 4)), rng.normal(size=(3, 4))
+    expected = 2 / (1 + np.exp(((d[None] - x[:, None]) ** 2).sum(-1)))
+    assert np.allclose(np.exp(scorers.log_nearness(x, d)), expected)
+    assert np.allclose(scorers.log_nearness(d, d).diagonal(), 0)
+
+
+@pytest.mark.parametrize("scorer", scorers.SCORERS)
+def test_each_scorer_learns_where_a_tag_applies(scorer):
+    """One pixel of each tagged picture is marked; only the tag is given."""
+    torch.manual_seed(0)
+    pixels, tags = torch.randn(120, 20, 8) * 0.3, torch.rand(120, 2) < 0.4
+    pixels[:, 5, :2] += 4 * tags
+    weights = scorer_parameters(scorer, np.zeros(8, np.float32), np.eye(2, 6, dtype=np.float32))
+    optimiser = torch.optim.Adam([each for each in weights.values() if each.requires_grad], 0.01)
+    for _ in range(120):
+        optimiser.zero_grad()
+        picture_loss(scorer, weights, pixels, tags, torch.ones(2)).backward()
+        optimiser.step()
+    stored = {name: value.detach().numpy() for name, value in weights.items()}
+    logits = scorers.logits(scorer, stored, pixels.numpy())
+    assert (logits[tags[:, 0].numpy(), :, 0].argmax(axis=1) == 5).mean() > 0.9

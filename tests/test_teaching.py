@@ -1,0 +1,136 @@
+import json
+import shutil
+
+import pytest
+from helpers import overlap
+
+from veriground import Grounder
+from veriground.core.boxes import areas, as_boxes
+from veriground.datasets.annotations import Caption, Photo
+from veriground.datasets.coco import read_coco
+from veriground.datasets.flickr import read_flickr
+from veriground.grounding.model import Model
+from veriground.grounding.search import Searcher
+from veriground.runtime.text import TextEncoder
+from veriground.training import pupil
+from veriground.training.lessons import find_lessons
+
+
+@pytest.fixture(scope="module")
+def zebras(data):
+    """Photos of one clear zebra or more, with its boxes."""
+    found = [
+        (photo.path, as_boxes([box for name, box in photo.objects if name == "zebra"]))
+        for photo in read_coco(data / "coco", "train")
+    ]
+    found = [(path, boxes) for path, boxes in found if len(boxes) and areas(boxes).max() > 15_000]
+    assert len(found) >= 11
+    return found
+
+
+@pytest.fixture
+def folder(zebras, tmp_path):
+    (tmp_path / "photos" / "Zorblat").mkdir(parents=True)
+    for path, _ in zebras[:8]:
+        shutil.copy(path, tmp_path / "photos" / "Zorblat")
+    return tmp_path / "photos"
+
+
+def test_one_thing_with_a_meaningless_name_and_no_counter_examples(
+    cli, folder, zebras, grounder, cat, astronaut
+):
+    (folder / "Zorblat" / "broken.jpg").write_bytes(b"not a photo")
+    done = cli("train", folder, "--out", "my-model")
+    assert done.status == 0 and "zorblat (entity)" in done.out and "counter-examples" in done.out
+    assert "broken.jpg" in done.err and "Read 8 photos, skipped 1" in done.err
+    assert "only 8 photos" in done.err
+    model = folder.with_name("my-model")
+    assert {path.suffix for path in model.iterdir()} == {".json", ".safetensors"}
+    assert all(json.loads(path.read_text())["version"] == 1 for path in model.glob("*.json"))
+    taught = Grounder.load(model)
+    for path, boxes in zebras[8:11]:
+        result = taught.find(path, "a zorblat")
+        assert result.verdict == "found" and overlap(result.box, boxes) > 0.5
+    assert taught.find(cat, "two zorblats").failed == ("zorblats",)
+    for phrase in ("a woman in an orange suit", "a zebra", "a smiling man"):
+        assert taught.find(astronaut, phrase) == grounder.find(astronaut, phrase)
+    assert "zorblat" in json.loads(cli("words", "--json", "--weights", model).out)["entities"]
+
+
+def test_an_attribute_is_taught_beside_an_entity_and_a_stopped_run_continues(
+    cli, data, zebras, tmp_path, monkeypatch
+):
+    def saying(*words):
+        photos = read_flickr(data / "flickr30k", "val")
+        return [
+            p.path for p in photos if sum(all(w in c.text for w in words) for c in p.captions) > 1
+        ]
+
+    spotted, plain = saying("dog", "snow")[:5], saying("dog", "grass")[:5]
+    rows = [f"{path},wintry dog" for path in spotted] + [f"{path},dog" for path in plain]
+    rows += [f"{path},zorblat" for path, _ in zebras[:5]]
+    (tmp_path / "tags.csv").write_text("\n".join(["image,tags", *rows]))
+    whole = cli("train", "tags.csv", "--out", "a", "--json")
+    assert [(row["word"], row["role"]) for row in whole.rows] == [
+        ("wintry", "attribute"),
+        ("zorblat", "entity"),
+    ]
+    assert min(row["auc"] for row in whole.rows) > 0.8
+    taught = Grounder.load(tmp_path / "a")
+    true, false = (taught.find(each[0], "a wintry dog") for each in (spotted, plain))
+    assert (true.verdict, true.unchecked, false.failed) == ("found", (), ("wintry",))
+
+    learn, learnt = pupil.Pupil.learn, []
+
+    def stopping(self, *scenes):
+        learnt.append(self._lesson.word)
+        if len(learnt) == 2:
+            raise KeyboardInterrupt
+        return learn(self, *scenes)
+
+    monkeypatch.setattr(pupil.Pupil, "learn", stopping)
+    assert cli("train", "tags.csv", "--out", "b").status == 130
+    assert cli("train", "tags.csv", "--out", "b", "--json").out == whole.out
+    assert learnt == ["wintry", "zorblat", "zorblat"]
+    assert all(
+        path.read_bytes() == (tmp_path / "b" / path.name).read_bytes()
+        for path in (tmp_path / "a").iterdir()
+    )
+
+
+@pytest.mark.parametrize(
+    ("tags", "caption", "roles", "expected"),
+    [
+        ({"theodolites"}, "", {}, [("theodolite", "entity")]),
+        ({"acme widget", "dog", "red car"}, "", {}, [("acme widget", "entity")]),
+        ({"red panda"}, "", {}, [("red panda", "entity")]),
+        ({"rusty"}, "", {}, [("rusty", "attribute")]),
+        ({"rusty car"}, "", {}, [("rusty", "attribute")]),
+        ({"rusty"}, "", {"Rusty": "entity"}, [("rusty", "entity")]),
+        ({"muslim", "pregnant"}, "", {}, []),
+        (
+            set(),
+            "A man with a rusty theodolite",
+            {},
+            [("rusty", "attribute"), ("theodolite", "entity")],
+        ),
+    ],
+)
+def test_which_words_are_new(tmp_path, tags, caption, roles, expected):
+    photo = Photo(tmp_path, (Caption(caption),), tags=frozenset(tags))
+    lessons = find_lessons([photo], Searcher(Model.load(), TextEncoder()), roles)
+    assert [(each.word, each.role) for each in lessons] == expected
+
+
+def test_nothing_to_learn_and_a_folder_in_use_are_refused(cli, folder, tmp_path):
+    (tmp_path / "empty").mkdir()
+    assert cli("train", "empty", "--out", "m").refused("empty", "no photos")
+    assert cli("train", folder, "--out", folder).refused("choose another folder")
+    (folder / "Zorblat").rename(folder / "zebra")
+    done = cli("train", folder, "--out", "m")
+    assert done.status == 2 and "nothing to teach" in done.err and not (tmp_path / "m").exists()
+
+
+def test_words_lists_what_can_be_checked(cli):
+    printed = cli("words").out
+    assert all(each in printed for each in ("entities (", "teddy bear", "woman", "navy", "holding"))
