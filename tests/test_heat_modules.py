@@ -40,16 +40,16 @@ def test_nearness_is_the_papers_modified_sigmoid():
 
 @pytest.mark.parametrize("scorer", scorers.SCORERS)
 def test_each_scorer_learns_where_a_tag_applies(scorer):
-    """One pixel of each tagged picture is marked; only the tag is given."""
+    """A third of each tagged picture is marked; only the tag is given."""
     torch.manual_seed(0)
     pixels, tags = torch.randn(120, 20, 8) * 0.3, torch.rand(120, 2) < 0.4
-    pixels[:, 5, :2] += 4 * tags
+    pixels[:, :7, :2] += 2 * tags[:, None]
     weights = scorer_parameters(scorer, np.zeros(8, np.float32), np.eye(2, 6, dtype=np.float32))
-    optimiser = torch.optim.Adam([each for each in weights.values() if each.requires_grad], 0.01)
-    for _ in range(120):
+    optimiser = torch.optim.Adam([each for each in weights.values() if each.requires_grad], 0.003)
+    for _ in range(250):
         optimiser.zero_grad()
         picture_loss(scorer, weights, pixels, tags, torch.ones(2)).backward()
         optimiser.step()
     stored = {name: value.detach().numpy() for name, value in weights.items()}
     logits = scorers.logits(scorer, stored, pixels.numpy())
-    assert (logits[tags[:, 0].numpy(), :, 0].argmax(axis=1) == 5).mean() > 0.9
+    assert (logits[tags[:, 0].numpy(), :, 0].argmax(axis=1) < 7).mean() > 0.9

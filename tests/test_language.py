@@ -28,6 +28,8 @@ def outline(thing):
         ("blue shirt guy", "man(wearing shirt(blue))"),
         ("man in red", "man(wearing clothes(red))"),
         ("a brown teddy bear", "teddy bear(brown)"),
+        ("blue shirt guy the left one", "man(left; wearing shirt(blue))"),
+        ("the biggest sandwich half", "sandwich(biggest)"),
         ("a hot dog", "hot dog"),
         ("an orange", "orange"),
         ("an orange cat", "cat(orange)"),

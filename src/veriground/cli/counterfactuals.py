@@ -15,7 +15,7 @@ from veriground.core.errors import InputError
 from veriground.core.files import replacing
 from veriground.datasets.captions import read_captioned
 from veriground.datasets.reviews import read_review, write_review
-from veriground.evaluation.counterfactuals import cases, present_in
+from veriground.evaluation.counterfactuals import cases, covered_by, present_in
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +61,8 @@ def run(arguments: Namespace) -> int:
         raise InputError(
             f"{arguments.review}: {path} is not among the photos of {arguments.captions}"
         )
+    for word in sorted({word for each in review.values() for word in each if not covered_by(word)}):
+        log.warning('%s: "%s" is none of the words that are varied', arguments.review, word)
     reviewed = [(photo, review.get(photo.path.resolve(), {})) for photo in photos]
     counts: Counter[object] = Counter()
     with replacing(out) as temporary, temporary.open("w") as file:

@@ -13,3 +13,8 @@ COCO_CLASSES = tuple(
         "hair_drier toothbrush"
     ).split()
 )
+
+
+def columns(names: str) -> list[int]:
+    """The indices of a class, or of several that "|" parts."""
+    return [COCO_CLASSES.index(name) for name in names.split("|")]

@@ -40,7 +40,7 @@ def read_rows(path: Path, columns: Sequence[str | tuple[str, ...]]) -> Iterator[
     """The content tells the format. A CSV file must have a header with these columns, of which
     each may have several names."""
     wanted = [(each,) if isinstance(each, str) else each for each in columns]
-    lines = read_lines(path)
+    lines = ("\n" if line.startswith("```") else line for line in read_lines(path))
     start = list(islice(lines, _LINES_TO_HEADER))
     written = [line.strip(_EDGES) for line in start if line.strip(_EDGES)]
     if not written and len(start) < _LINES_TO_HEADER:
@@ -72,7 +72,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
-        if not (text := line.strip(_EDGES)):
+        if not (text := line.strip(_EDGES)) or text.startswith(("#", "//")):
             continue
         try:
             value = json.loads(text)

@@ -12,6 +12,8 @@ from veriground.grounding.blame import Word, blame, seen_instead, words_on
 from veriground.grounding.policy import Policy
 from veriground.grounding.search import Search
 
+_NOUN_SLACK = 2.5
+
 
 def _instances(search: Search, ranks: Array, score: float, threshold: float) -> dict[int, float]:
     """The boxes that fit, one for each thing: the ranker's choice, then the rest by score."""
@@ -29,6 +31,14 @@ def _instances(search: Search, ranks: Array, score: float, threshold: float) -> 
         if judge.overlap[index, list(chosen)].max() < 0.6:
             chosen[index] = min(own, score)
     return chosen
+
+
+def _closest(search: Search, ranks: Array) -> int:
+    """The ranker's choice among real instances of the noun, if there are any: a stray box that
+    happens to suit the other words would put the blame on the noun."""
+    noun = search.judged.checks[0].logits
+    real = noun >= min(noun.max() - _NOUN_SLACK, 0) if not search.judged.alternative else True
+    return int(np.where(real, ranks, -np.inf).argmax())
 
 
 def _evidence(search: Search, word: Word, holds: bool) -> Evidence:
@@ -64,7 +74,7 @@ def answer(search: Search, ranks: Array, policy: Policy) -> Result:
     score = probability(search.logits.max() * (-1 if denied else 1)) if plan.known else 0.5
     verdict = policy.verdict(score) if plan.known else "unsure"
 
-    best, matches = int(ranks.argmax()), []
+    best, matches = _closest(search, ranks), []
     if verdict == "found" and denied:  # "No people" is true of the picture as a whole.
         matches = [Match((0, 0, *size), score)]
     elif verdict == "found":

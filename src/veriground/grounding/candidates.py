@@ -14,19 +14,15 @@ _MOST_DRESSED = 6
 _GARMENTS = np.array([[0.08, 0.16, 0.92, 0.6], [0.12, 0.5, 0.88, 0.92]])
 
 
+@lru_cache(maxsize=4)
 def detected(scene: Scene) -> Regions:
     """The encoder's boxes, without near copies. They are the same for every phrase."""
-
-    def make() -> Regions:
-        confidence = seen.classes.max(axis=1)
-        boxes = np.vstack([seen.detections, seen.boxes]) * seen.extent
-        worth = np.concatenate([confidence, seen.objectness])
-        kept = suppress(iou(boxes, boxes) > 0.92, worth)
-        people = seen.detections[seen.classes[:, 0] > 1] * seen.extent
-        return Regions(scene, np.vstack([boxes[kept], _garments(people, boxes)]))
-
     seen = unpack(scene)
-    return seen.memo(detected, make)
+    boxes = np.vstack([seen.detections, seen.boxes]) * seen.extent
+    worth = np.concatenate([seen.classes.max(axis=1), seen.objectness])
+    kept = suppress(iou(boxes, boxes) > 0.92, worth)
+    people = seen.detections[seen.classes[:, 0] > 1] * seen.extent
+    return Regions(scene, np.vstack([boxes[kept], _garments(people, boxes)]))
 
 
 def _garments(people: Array, taken: Array) -> Array:

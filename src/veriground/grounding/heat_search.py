@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from veriground.core import coco
 from veriground.core.boxes import Array, areas, to_pixels
-from veriground.core.coco import COCO_CLASSES
 from veriground.core.maths import logit, probability, sigmoid
 from veriground.core.result import Evidence, Match, Result
 from veriground.grounding import candidates, reasons
@@ -148,7 +148,7 @@ class HeatSearcher:
             self.model.entity.nouns[reading.noun].detector_class,
         )
         if name and (reading.plan.known or reading.plan.head.kind == "person"):
-            belief, own = classes[:, COCO_CLASSES.index(name)], _UNDETECTED
+            belief, own = classes[:, coco.columns(name)].max(axis=1), _UNDETECTED
         else:
             belief, own = classes.max(axis=1), 0.7
         own = 1.0 if reading.plan.head.plural else own  # No detection covers a group.

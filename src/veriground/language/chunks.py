@@ -50,7 +50,9 @@ def is_modifier(token: Token) -> bool:
 def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
     """Whether the word, after the noun that ends `run`, says what that noun does."""
     form = lexicon.verb_form(token.word)
-    if form is None or token.word in words.SHADES or token.word in words.POSITIONS:
+    if form is None or any(
+        token.word in each for each in (words.SHADES, words.POSITIONS, words.PEOPLE)
+    ):
         return False
     base, ending = form
     object_follows = following is not None and following.word in words.DETERMINERS

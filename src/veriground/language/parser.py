@@ -121,6 +121,14 @@ class _Parser:
 
     def _attach(self, draft: Draft) -> None:
         relation, negated = self._relation(), self._negated()
+        if (
+            draft.noun
+            and draft.noun.text.lower() == "one"
+            and self.head.noun
+            and relation is None
+            and not self._has("and", "or", "of", "verb")
+        ):
+            draft.noun = None  # "a dog, the one on the left"
         if draft.noun is None:
             self._attach_description(draft, relation, negated)
         elif self._is_idiom(draft, relation):

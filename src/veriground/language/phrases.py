@@ -8,6 +8,7 @@ from veriground.language.query import GENERIC_NOUN, Link, Term, Thing
 from veriground.language.tokens import Token
 
 _HAIR = {"blonde": "blond", "blond": "blond", "brunette": "dark-haired", "redhead": "red-haired"}
+_PIECES = ("half", "piece", "part", "portion", "slice")
 _UNCHANGING = {*words.PAIRS, *words.PEOPLE, "sheep", "deer", "fish", "broccoli", "aircraft"}
 
 
@@ -93,6 +94,8 @@ def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
         return False
     if (word in words.PLACE_WORDS and set(others) & words.POSITIONS.keys()) or is_number(token):
         return False
+    if word in _PIECES and run[-2:-1] and run[-2].kind:
+        return False  # "sandwich half"
     if word in _HAIR or word in words.SENSITIVE:
         return counted or (first and not others) or bool(token.kind and word == "skin")
     if token.noun is None:  # Unfamiliar words are taken for nouns; adjectives and verbs are not.

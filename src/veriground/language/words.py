@@ -166,7 +166,6 @@ SENSITIVE = frozenset(
 ) - {"race"}
 
 SYNONYMS = _grouped(
-    bicycle="bike",
     motorcycle="motorbike moto motor_bike",
     airplane="plane aeroplane",
     couch="sofa",
@@ -238,7 +237,8 @@ KINDS = _grouped(
     place="classroom diner building wave forest woods grass snow water sand pool park area room "
     "kitchen sky mountaintop skyline sunset playground yard court track city stage ground floor "
     "dirt mud",
-    thing="bat racket fire smoke food hose stroller poster mug pacifier fan mouse remote monitor "
+    thing="bike bat racket fire smoke food hose stroller poster mug pacifier fan mouse remote "
+    "monitor "
     "firetruck trashcan cell_phone tv teddy_bear hair_drier potted_plant dining_table sports_ball "
     "stop_sign wine_glass traffic_light fire_hydrant parking_meter baseball_bat baseball_glove "
     "tennis_racket hot_dog skis orange sun moon cloud sign book newspaper goal net cab train plant "

@@ -13,22 +13,23 @@ from veriground.modules.regions import Regions, Unpacked, unpack
 from veriground.vision.scene import Scene
 
 
+def _joined(own: Array, parts: Array, upper: Array, *rest: Array) -> Array:
+    """The object's own embedding tells the most, so the others are scaled down to learn slower."""
+    return np.hstack([own * 8, parts * 3, upper * 3, np.hstack(rest) * 0.3])
+
+
 def box_inputs(regions: Regions) -> Array:
     """(N, 3 * 512 + 2 * patch width + 3) the object, its parts, its head, and its shape."""
-    pooled = [
-        weights @ regions.seen.embeddings * 8
-        for weights in (regions.own, regions.parts, regions.upper)
-    ]
-    return np.hstack(
-        [*pooled, regions.patches, regions.pool(regions.tops), regions.geometry[:, :3]]
-    )
+    parts, upper = (each @ regions.seen.embeddings for each in (regions.parts, regions.upper))
+    rest = regions.patches, regions.pool(regions.tops), regions.geometry[:, :3]
+    return _joined(regions.embedding, parts, upper, *rest)
 
 
 def pixel_inputs(seen: Unpacked) -> Array:
     """The same columns for each patch, which stands for whatever covers it."""
-    paint = seen.painter @ seen.embeddings * 8
+    paint = seen.painter @ seen.embeddings
     shape = np.zeros((len(paint), 3), np.float32)
-    return np.hstack([paint, paint, paint, seen.patches, seen.patches, shape])
+    return _joined(paint, paint, paint, seen.patches, seen.patches, shape)
 
 
 class AttributeTable(Stored):

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from veriground.core import coco
 from veriground.core.boxes import Array
-from veriground.core.coco import COCO_CLASSES
 from veriground.core.maths import sigmoid
 from veriground.modules.base import Stored, Weights, dense, perceptron
 from veriground.modules.instances import rivalry
@@ -48,7 +48,7 @@ def clues(regions: Regions, noun: Noun) -> Array:
     ]
     detector = np.zeros((2, count), np.float32)
     if noun.detector_class:
-        own = seen.classes[:, COCO_CLASSES.index(noun.detector_class)]
+        own = seen.classes[:, coco.columns(noun.detector_class)].max(axis=1)
         detector[0], detector[1] = regions.detected(own), own.max()
     levels = [carried, *nearby, regions.own @ logits, regions.objectness, best, logits.mean()]
     columns = [

@@ -111,7 +111,8 @@ def dinov2(ops: Ops, layers: int, heads: int) -> dict[str, Tensor]:
         h = ops.linear(ops.norm(x, f"{name}.norm2", 1e-6), f"{name}.mlp.fc1")
         h = ops.linear(ops.activate(h, "gelu"), f"{name}.mlp.fc2")
         x = ops.add(x, ops.multiply(h, ops.weight(f"{name}.layer_scale2.lambda1")))
-    return {"features": ops.tokens(ops.norm(x, "layernorm", 1e-6), 1)}
+    x = ops.norm(x, "layernorm", 1e-6)
+    return {"whole": ops.tokens(x, 0, 1), "features": ops.tokens(x, 1)}
 
 
 def _self_attention(ops: Ops, x: Tensor, layer: str, inner: str, heads: int) -> Tensor:

@@ -19,7 +19,7 @@ from veriground.modules.regions import Regions, unpack
 from veriground.runtime.text import TextEncoder
 from veriground.training.adjectives import EXCLUDES, IMPLIES, RIVALS, mine_attributes
 from veriground.training.entity import Example
-from veriground.training.fitting import fit, logistic, tensors
+from veriground.training.fitting import Parameters, fit, logistic, tensors
 from veriground.training.labels import Subject
 from veriground.training.scorers import picture_loss, picture_targets, scorer_parameters
 from veriground.vision.scene import Scene
@@ -92,10 +92,22 @@ def _box_data(examples: list[Example], vocabulary: dict[str, list[str]]) -> _Box
     return _Boxes(np.concatenate(inputs), targets, weights)
 
 
+def _start_from_the_words(weights: Parameters) -> None:
+    """Regions and words share a space, so one projection of both is already a fair scorer."""
+    with torch.no_grad():
+        axes = torch.linalg.svd(weights["dictionary"] - weights["dictionary.centre"]).Vh.T
+        weights["psi.weight"][:] = axes = axes[:, : weights["psi.weight"].shape[1]]
+        weights["phi.out.weight"] *= 0.3
+        weights["phi.direct.weight"] *= 0.1
+        weights["phi.direct.weight"][: len(axes)] += 2 * axes
+
+
 def _fit(
     boxes: _Boxes, examples: list[Example], vocabulary: list[str], dictionary: Array, scorer: int
 ) -> dict[str, Array]:
     weights = scorer_parameters(scorer, boxes.inputs.mean(axis=0, dtype=np.float32), dictionary)
+    if scorer == 4:
+        _start_from_the_words(weights)
     say = np.sqrt(boxes.targets.sum(axis=0)) * [1 + 3 * (word in EXCLUDES) for word in vocabulary]
     data = tensors(
         inputs=boxes.inputs, targets=boxes.targets, weights=(boxes.weights * say).astype(np.float32)

@@ -45,6 +45,7 @@ def _boxes_by_noun(labels: Labels, nouns: Nouns) -> dict[str, Array]:
         broader |= {"animal"} if subject.kind == "animal" else set()
         broader |= {"clothes"} if names & _GARMENTS else set()
         broader |= {GENERIC_NOUN} if subject.kind in ("thing", *ANIMATE) else set()
+        broader |= {"bike"} if names & {"bicycle", "motorcycle"} else set()
         for word in sorted(names | {word for word in broader if word}):
             found[word].append(subject.boxes)
     return {word: np.vstack(boxes) for word, boxes in found.items()}

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from veriground.core.boxes import Array, areas, inside, iou, suppress
-from veriground.core.coco import COCO_CLASSES
+from veriground.core.coco import COCO_CLASSES, columns
 from veriground.core.maths import log_sigmoid
 from veriground.datasets.annotations import Caption, Corners, Mention, Photo
 from veriground.grounding import candidates
@@ -113,7 +113,7 @@ class _Finder:
         logits = regions.carry(np.max([self._opinion(each) for each in general], axis=0))
         if name := detector_class(word, thing.kind)[0]:
             detected = log_sigmoid(
-                regions.detected(regions.seen.classes[:, COCO_CLASSES.index(name)])
+                regions.detected(regions.seen.classes[:, columns(name)].max(axis=1))
             )
             logits = logits + 1 + np.maximum(detected / 2, -2)
         return np.asarray(logits)

@@ -34,8 +34,10 @@ _FAMILIES = (
     "hat cap beanie",
     "glasses sunglasses goggles",
     "shoe sneaker boot sandal",
+    "bike bicycle",
+    "bike motorcycle",
 )
-"""Garments that people name one for another, so that naming one never denies the rest."""
+"""Things that people name one for another, so that naming one never denies the rest."""
 
 
 def mine_nouns(photos: list[Photo]) -> dict[str, str]:
@@ -56,7 +58,7 @@ def mine_nouns(photos: list[Photo]) -> dict[str, str]:
             for thing in parse(text).head.things():
                 photos_of[thing.noun.word] |= {index} if thing.kind else set()
     nouns = {name: lexicon.kind(name) or "thing" for name in (*COCO_CLASSES, *_CLASS_OF)}
-    nouns |= {GENERIC_NOUN: "thing", "clothes": "clothing", "animal": "animal"}
+    nouns |= {GENERIC_NOUN: "thing", "clothes": "clothing", "animal": "animal", "bike": "thing"}
     for word, found in sorted(photos_of.items()):
         if len(found) >= _LEAST_PHOTOS and word not in nouns and (kind := _kind(word, types[word])):
             nouns[word] = kind
@@ -95,6 +97,8 @@ def detector_class(word: str, kind: str) -> tuple[str | None, bool]:
     """The COCO class that the noun falls under, and whether it names the whole of it."""
     if word in COCO_CLASSES:
         return word, True
+    if word == "bike":
+        return "bicycle|motorcycle", True
     if kind == "person":
         return "person", False
     broader = (_CLASS_OF.get(each, each) for each in (word, *_close(word)))

@@ -23,20 +23,17 @@ def _placed(labels: Labels, chance: random.Random) -> Iterator[tuple[str, Array]
     """Phrases such as "the dog on the left", made from photos whose objects are all boxed."""
     objects = labels.photo.objects or ()
     names = sorted({name for name, _ in objects} - labels.photo.crowds)
-    for name in chance.sample(names, min(len(names), 2)):
+    for name in chance.sample(names, min(len(names), 3)):
         boxes = as_boxes([box for each, box in objects if each == name])
         size, across = areas(boxes), centres(boxes)[:, 0]
         if len(boxes) == 1 and chance.random() < 0.4:
             yield f"a {name}", boxes
         elif 1 < len(boxes) < 5 and size.min() > size.max() / 40:
-            form, measure = chance.choice(
-                [
-                    *[("the {} on the left", -across), ("the {} on the right", across)] * 2,
-                    ("the biggest {}", size),
-                    ("the smallest {}", -size),
-                ]
+            forms = [("the {} on the left", -across), ("the {} on the right", across)]
+            forms += [("the biggest {}", size), ("the smallest {}", -size)] * (
+                chance.random() < 0.25
             )
-            yield form.format(name), boxes[[measure.argmax()]]
+            yield from ((form.format(name), boxes[[each.argmax()]]) for form, each in forms)
 
 
 def _phrases(labels: Labels, chance: random.Random, most: int) -> list[tuple[str, Array, bool]]:
