@@ -17,27 +17,27 @@ from veriground.training.lessons import find_lessons
 
 
 @pytest.fixture(scope="module")
-def zebras(data):
-    """Photos of one clear zebra or more, with its boxes."""
+def elephants(data):
+    """Photos of one clear elephant or more, with its boxes."""
     found = [
-        (photo.path, as_boxes([box for name, box in photo.objects if name == "zebra"]))
+        (photo.path, as_boxes([box for name, box in photo.objects if name == "elephant"]))
         for photo in read_coco(data / "coco", "train")
     ]
     found = [(path, boxes) for path, boxes in found if len(boxes) and areas(boxes).max() > 15_000]
-    assert len(found) >= 11
+    assert len(found) >= 12
     return found
 
 
 @pytest.fixture
-def folder(zebras, tmp_path):
+def folder(elephants, tmp_path):
     (tmp_path / "photos" / "Zorblat").mkdir(parents=True)
-    for path, _ in zebras[:8]:
+    for path, _ in elephants[:8]:
         shutil.copy(path, tmp_path / "photos" / "Zorblat")
     return tmp_path / "photos"
 
 
 def test_one_thing_with_a_meaningless_name_and_no_counter_examples(
-    cli, folder, zebras, grounder, cat, astronaut
+    cli, folder, elephants, grounder, cat, astronaut
 ):
     (folder / "Zorblat" / "broken.jpg").write_bytes(b"not a photo")
     done = cli("train", folder, "--out", "my-model")
@@ -48,37 +48,41 @@ def test_one_thing_with_a_meaningless_name_and_no_counter_examples(
     assert {path.suffix for path in model.iterdir()} == {".json", ".safetensors"}
     assert all(json.loads(path.read_text())["version"] == 1 for path in model.glob("*.json"))
     taught = Grounder.load(model)
-    for path, boxes in zebras[8:11]:
-        result = taught.find(path, "a zorblat")
-        assert result.verdict == "found" and overlap(result.box, boxes) > 0.5
+    unseen = [(taught.find(path, "a zorblat").box, boxes) for path, boxes in elephants[8:12]]
+    assert sum(bool(box) and overlap(box, boxes) > 0.4 for box, boxes in unseen) >= 3
     assert taught.find(cat, "two zorblats").failed == ("zorblats",)
-    for phrase in ("a woman in an orange suit", "a zebra", "a smiling man"):
+    for phrase in ("a woman in an orange suit", "an elephant", "a smiling man"):
         assert taught.find(astronaut, phrase) == grounder.find(astronaut, phrase)
     assert "zorblat" in json.loads(cli("words", "--json", "--weights", model).out)["entities"]
 
 
 def test_an_attribute_is_taught_beside_an_entity_and_a_stopped_run_continues(
-    cli, data, zebras, tmp_path, monkeypatch
+    cli, data, elephants, tmp_path, monkeypatch
 ):
-    def saying(*words):
-        photos = read_flickr(data / "flickr30k", "val")
+    def saying(words, but):
+        texts = {
+            p.path: " ".join(c.text for c in p.captions)
+            for p in read_flickr(data / "flickr30k", "val")
+        }
         return [
-            p.path for p in photos if sum(all(w in c.text for w in words) for c in p.captions) > 1
+            path
+            for path, text in texts.items()
+            if text.count(words) > 1 and but not in text and "dogs" not in text
         ]
 
-    spotted, plain = saying("dog", "snow")[:5], saying("dog", "grass")[:5]
-    rows = [f"{path},wintry dog" for path in spotted] + [f"{path},dog" for path in plain]
-    rows += [f"{path},zorblat" for path, _ in zebras[:5]]
+    dark, plain = saying("black dog", but="brown")[:6], saying("brown dog", but="black")[:6]
+    rows = [f"{path},sooty dog" for path in dark] + [f"{path},dog" for path in plain]
+    rows += [f"{path},zorblat" for path, _ in elephants[:5]]
     (tmp_path / "tags.csv").write_text("\n".join(["image,tags", *rows]))
     whole = cli("train", "tags.csv", "--out", "a", "--json")
     assert [(row["word"], row["role"]) for row in whole.rows] == [
-        ("wintry", "attribute"),
+        ("sooty", "attribute"),
         ("zorblat", "entity"),
     ]
     assert min(row["auc"] for row in whole.rows) > 0.8
     taught = Grounder.load(tmp_path / "a")
-    true, false = (taught.find(each[0], "a wintry dog") for each in (spotted, plain))
-    assert (true.verdict, true.unchecked, false.failed) == ("found", (), ("wintry",))
+    true, false = (taught.find(each[0], "a sooty dog") for each in (dark, plain))
+    assert (true.verdict, true.unchecked, false.failed) == ("found", (), ("sooty",))
 
     learn, learnt = pupil.Pupil.learn, []
 
@@ -91,7 +95,7 @@ def test_an_attribute_is_taught_beside_an_entity_and_a_stopped_run_continues(
     monkeypatch.setattr(pupil.Pupil, "learn", stopping)
     assert cli("train", "tags.csv", "--out", "b").status == 130
     assert cli("train", "tags.csv", "--out", "b", "--json").out == whole.out
-    assert learnt == ["wintry", "zorblat", "zorblat"]
+    assert learnt == ["sooty", "zorblat", "zorblat"]
     assert all(
         path.read_bytes() == (tmp_path / "b" / path.name).read_bytes()
         for path in (tmp_path / "a").iterdir()

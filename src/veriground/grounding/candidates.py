@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from veriground.core.boxes import Array, areas, as_boxes, inside, iou, sizes, suppress
+from veriground.core.boxes import Array, areas, as_boxes, inside, iou, sizes, suppress, union
 from veriground.modules.regions import Regions, unpack
 from veriground.vision.scene import Scene
 
@@ -56,6 +56,17 @@ def contours(mask: Array) -> Array:
 
     found = ndimage.find_objects(ndimage.label(mask)[0])
     return as_boxes([(x.start, y.start, x.stop, y.stop) for y, x in found])
+
+
+def hottest_area(gain: Array, several: bool) -> Array:
+    """The box, in cells, around the connected area of most gain, or around all that come near."""
+    from scipy import ndimage
+
+    areas_found, count = ndimage.label(gain >= min(gain.max(), 0))
+    worth = ndimage.sum(gain, areas_found, range(1, count + 1))
+    return union(
+        contours(areas_found > 0)[worth >= min(worth.max() * (0.25 if several else 1), worth.max())]
+    )
 
 
 def from_heat(scene: Scene, heat: Array) -> Array:

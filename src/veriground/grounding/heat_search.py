@@ -34,6 +34,10 @@ _SIDE = 32
 """Every map is resampled to this many cells across and down."""
 _UNDETECTED = 0.05
 """How far a box from the heat map is believed, beside the detector's for the same class."""
+_TILT = {"attribute": 0.3, "colour": 0.5}
+_LEVELS = {"place": 0.48, "person": 0.58, "animal": 0.6}
+_OTHER_LEVEL = 0.66
+"""Where a map that was learnt by contrast is cut, by the kind of thing; chosen on val."""
 
 
 class Word(NamedTuple):
@@ -61,8 +65,13 @@ class Reading:
         )
         if fusion != "conjunction":
             return fuse(fusion, entity[0], attributes, colours)
-        tilts = [1 + heat / (heat.max() + 0.1) * TILT for heat in attributes + colours]
-        return np.asarray(np.prod([*entity, *tilts], axis=0)) / (1 + TILT) ** len(tilts)
+        tilts = [
+            (1 + word.heat / (word.heat.max() + 0.1) * _TILT[word.module])
+            / (1 + _TILT[word.module])
+            for word in self.words[1:]
+            if word.module in modules
+        ]
+        return np.asarray(np.prod([*entity, *tilts], axis=0))
 
     def raw(self, box: Array) -> list[float]:
         """Each word's mean logit over the quarter of the box where it is highest."""
@@ -70,9 +79,6 @@ class Reading:
         within = within >= within.max() / 2
         ranked = (np.sort(word.logits.ravel()[within]) for word in self.words)
         return [float(each[len(each) * 3 // 4 :].mean()) for each in ranked]
-
-
-TILT = 0.5
 
 
 def _extent(scene: Scene) -> Array:
@@ -101,14 +107,14 @@ class HeatSearcher:
         likeness = self.model.entity.weights["vectors"] @ self._text.word(word)
         return list(nouns)[int(likeness.argmax())], False
 
-    def _word(self, scene: Scene, term: Term, module: str, word: str) -> Word:
+    def _word(self, scene: Scene, term: Term, module: str, *words: str) -> Word:
         def maps() -> tuple[Array, Array]:
-            heat = _resampled(getattr(self.model, module).heat(scene, word))
+            heat = _resampled(getattr(self.model, module).heat(scene, *words))
             if module == "entity":
-                return heat, _resampled(self.model.entity.logits(scene, word))
+                return heat, _resampled(self.model.entity.logits(scene, words[0]))
             return heat, logit(heat, 1e-3)
 
-        return Word(term, module, *grid_of(scene).memo((getattr(self.model, module), word), maps))
+        return Word(term, module, *grid_of(scene).memo((getattr(self.model, module), words), maps))
 
     def read(self, scene: Scene, phrase: str) -> Reading:
         query, knows = parse(phrase, self.model.entity.kinds), self.model.attribute.knows
@@ -118,7 +124,8 @@ class HeatSearcher:
             for link in head.links
             if link.thing.kind == "clothing" and not link.relation.negated
         ]
-        words = [self._word(scene, head.noun, "entity", noun)]
+        names = {head.noun.word} & PERSON_WORDS & self.model.entity.nouns.keys()
+        words = [self._word(scene, head.noun, "entity", noun, *names)]
         if head.noun.word in PERSON_WORDS and knows(head.noun.word, "person"):
             words.append(self._word(scene, head.noun, "attribute", head.noun.word))
         vague = [head.noun] * (head.noun.word in PERSON_WORDS and len(words) == 1)
@@ -139,19 +146,23 @@ class HeatSearcher:
 
     def proposals(self, reading: Reading, heat: Array) -> tuple[Array, Array]:
         """Boxes from the map and from any detector, and how far each is believed."""
-        scene = reading.scene
-        boxes = candidates.from_heat(scene, heat)
+        scene, head = reading.scene, reading.plan.head
+        if self.model.entity.by_contrast:
+            gain = heat / (heat.max() + 1e-9) - _LEVELS.get(head.kind, _OTHER_LEVEL)
+            boxes = candidates.hottest_area(gain, head.plural)[None] * _extent(scene) / _SIDE
+        else:
+            boxes = candidates.from_heat(scene, heat)
         if not self.model.detector:
             return boxes, np.ones(len(boxes))
         classes, name = (
             stored_classes(scene.maps),
             self.model.entity.nouns[reading.noun].detector_class,
         )
-        if name and (reading.plan.known or reading.plan.head.kind == "person"):
+        if name and (reading.plan.known or head.kind == "person"):
             belief, own = classes[:, coco.columns(name)].max(axis=1), _UNDETECTED
         else:
             belief, own = classes.max(axis=1), 0.7
-        own = 1.0 if reading.plan.head.plural else own  # No detection covers a group.
+        own = 1.0 if head.plural else own  # No detection covers a group.
         return np.vstack([boxes, scene.maps["detection_boxes"]]), np.append(
             [own] * len(boxes), belief
         )

@@ -4,6 +4,6 @@ from veriground.modules.base import Stored
 
 
 class Background(Stored):
-    """Cluster centres: `embeddings`, each with its `shift`, `scale` and `objectness`."""
+    """Cluster centres: `embeddings`, each with its `shift` and `scale`."""
 
     name = "background"

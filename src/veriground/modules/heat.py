@@ -1,13 +1,13 @@
 """Modules that are learnt from tags and judge by heat maps alone, on a plain backbone's Scenes."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from veriground.core.boxes import Array
-from veriground.core.maths import sigmoid, softmax
+from veriground.core.maths import sigmoid, softmax, unit
 from veriground.modules import bilinear
 from veriground.modules.attribute import AttributeTable
 from veriground.modules.base import Stored, Weights, dense, perceptron
@@ -27,6 +27,12 @@ class Grid(Memo):
         super().__init__()
         self.shape: tuple[int, int] = scene.maps["features"].shape[:2]
         self.features = unpacked(scene, "features")
+
+    @cached_property
+    def likeness(self) -> Array:
+        """(cells, cells) weights that spread a value over the cells that look alike."""
+        features = unit(self.features - self.features.mean(axis=0))
+        return softmax(features @ features.T / 0.15)
 
 
 grid_of = lru_cache(maxsize=2)(Grid)
@@ -91,11 +97,18 @@ class HeatEntity(_OnBackbone, NounTable):
             ),
         )
 
-    def heat(self, scene: Scene, word: str | Noun) -> Array:
-        logits = self.logits(scene, word)
-        if self.settings["pooling"] != "dot":
+    @property
+    def by_contrast(self) -> bool:
+        """Such logits have no scale of their own, and mark only a thing's most telling parts."""
+        return bool(self.settings["pooling"] == "dot")
+
+    def heat(self, scene: Scene, *words: str | Noun) -> Array:
+        """For what all of the words name."""
+        logits = np.mean([self.logits(scene, word) for word in words], axis=0)
+        if not self.by_contrast:
             return sigmoid(logits)
-        return (logits - logits.min()) / (np.ptp(logits) + 1e-6)
+        logits = (grid_of(scene).likeness @ logits.ravel()).reshape(logits.shape)
+        return np.asarray((logits - logits.min()) / (np.ptp(logits) + 1e-6))
 
 
 class HeatAttribute(_OnBackbone, AttributeTable):

@@ -27,7 +27,7 @@ def train_background(scenes: list[Scene], seed: int) -> Background:
         share = (1 / np.bincount(nearest)[nearest]).astype(np.float32)
         means = csr_array((share, (nearest, np.arange(len(nearest)))))
         centres = unit(means @ embeddings)
-    names = "shift", "scale", "objectness"
+    names = "shift", "scale"
     return Background(
-        dict(zip(names, (means @ terms).T[1:], strict=True)) | {"embeddings": centres}, {}
+        dict(zip(names, (means @ terms).T[1:3], strict=True)) | {"embeddings": centres}, {}
     )

@@ -1,4 +1,4 @@
-"""Learns a word's vector from photos that show it somewhere: multiple-instance learning."""
+"""Learns a word's vector from photos that show it somewhere."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from veriground.core.boxes import Array
 from veriground.core.maths import unit
+from veriground.language import lexicon
 from veriground.training.fitting import fit
 
 REGIONS = 64
@@ -16,6 +17,10 @@ REGIONS = 64
 _PULL = 2.0
 """How firmly the vector is held to its start."""
 _STEPS = 40
+_LEVEL = -2.5
+"""The logit between OWL-ViT's having seen a thing and not."""
+_TELLING = (1.3, 0.2)
+"""The separation from which the vector of a made-up word, and of an English one, is believed."""
 
 
 class Bags(NamedTuple):
@@ -25,9 +30,6 @@ class Bags(NamedTuple):
     """(bags, REGIONS, 512); the others are (bags, REGIONS)."""
     base: Array
     gain: Array
-
-    def take(self, rows: Array) -> "Bags":
-        return Bags(*(each[rows] for each in self))
 
     def join(self, other: "Bags") -> "Bags":
         return Bags(*map(np.concatenate, zip(self, other, strict=True)))
@@ -46,15 +48,24 @@ def _separation(true: Bags, false: Bags, vectors: Array) -> Array:
     return np.asarray((high.mean(axis=0) - low.mean(axis=0)) / spread)
 
 
+def _whitening(points: Array, caution: float) -> Array:
+    spread = np.cov(points.T)
+    ridge = np.eye(len(spread)) * (np.trace(spread) / len(spread) * caution + 1e-9)
+    return np.linalg.inv(spread + ridge).astype(np.float32)
+
+
+def contrast(true: Array, false: Array) -> Array:
+    """The direction that best tells two sets of embeddings apart: a linear discriminant."""
+    within = np.vstack([each - each.mean(axis=0) for each in (true, false)])
+    return unit((true.mean(axis=0) - false.mean(axis=0)) @ _whitening(within, 10))
+
+
 def _from_photos(true: Bags, false: Bags) -> Array:
     """A start that owes nothing to the word's spelling: the region that recurs in the true bags,
     as the direction in which it differs from the false ones."""
     others = np.concatenate(false.embeddings)
     centre = others.mean(axis=0)
-    spread = np.cov(others.T)
-    whiten = np.linalg.inv(
-        spread + np.eye(len(spread)) * np.trace(spread) / len(spread) * 4
-    ).astype(np.float32)
+    whiten = _whitening(others, 4)
     seeds = true.embeddings[:12, :24].reshape(-1, len(centre))
     vectors = unit((seeds - centre) @ whiten)
     for keep in (12, 1):
@@ -66,16 +77,17 @@ def _from_photos(true: Bags, false: Bags) -> Array:
 
 
 def learn_vector(word: str, text: Array, true: Bags, false: Bags) -> Array:
-    """Starts from the word's own vector, unless that says nothing about these photos."""
-    start = (
-        text if _separation(true, false, text[None])[0] > _TELLING else _from_photos(true, false)
-    )
-    bags, origin = Bags(*map(torch.from_numpy, true.join(false))), torch.from_numpy(start)  # type: ignore[arg-type]
+    """A noun's, by multiple-instance learning. It starts from the word's own vector, unless that
+    says nothing about these photos."""
+    telling = _separation(true, false, text[None])[0] > _TELLING[lexicon.entry(word) is not None]
+    start = text if telling else _from_photos(true, false)
+    embeddings, base, gain = map(torch.from_numpy, true.join(false))
+    origin = torch.from_numpy(start)
     weights = {"vector": origin.clone().requires_grad_()}
 
     def loss(_: Tensor) -> Tensor:
         vector = functional.normalize(weights["vector"], dim=0)
-        best = ((bags.base + bags.gain * (bags.embeddings @ vector)) * 2).logsumexp(dim=1) / 2
+        best = ((base + gain * (embeddings @ vector)) * 2).logsumexp(dim=1) / 2
         high, low = best[: len(true.base)], best[len(true.base) :]
         ranking = functional.softplus(low[None] - high[:, None] + 1).mean()
         level = functional.softplus(_LEVEL - high).mean() + functional.softplus(low - _LEVEL).mean()
@@ -84,7 +96,3 @@ def learn_vector(word: str, text: Array, true: Bags, false: Bags) -> Array:
     return unit(
         fit(word, weights, loss, 1, epochs=_STEPS, batch=1, rate=4e-3, quiet=True)["vector"]
     )
-
-
-_TELLING = 0.7
-_LEVEL = -2.5

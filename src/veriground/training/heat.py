@@ -14,6 +14,7 @@ from torch.nn import functional
 from veriground.core.boxes import Array
 from veriground.core.coco import COCO_CLASSES
 from veriground.datasets.ebay import Swatch
+from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language.words import COLOURS
 from veriground.media.images import read_frame
 from veriground.modules import heat
@@ -35,7 +36,7 @@ ATTRIBUTES = 34
 _CELLS = 128
 """Cells drawn from a photo at each step. Neighbours are so alike that the rest add little."""
 _ATTENTION_L2 = 0.5
-_TOP_SHARE = 0.07
+_TOP_SHARE = 0.15
 _LEAST_PHOTOS = 4
 _BATCH = 32
 
@@ -91,8 +92,15 @@ class Photos:
         )
 
 
+def _nouns(labels: Labels) -> set[str]:
+    """Nearly every photo has a person, so only "man" against "girl" shows where people are."""
+    return labels.nouns | (labels.attributes & PERSON_WORDS)
+
+
 def noun_targets(photos: list[Labels], words: list[str]) -> Tensor:
-    return torch.from_numpy(np.array([[word in each.nouns for word in words] for each in photos]))
+    return torch.from_numpy(
+        np.array([[word in said for word in words] for said in map(_nouns, photos)])
+    )
 
 
 def attention_loss(
@@ -124,7 +132,8 @@ def contrast_loss(
 
 def train_entity(photos: Photos, kinds: dict[str, str]) -> HeatEntity:
     """In stages, as the paper does: a plain classifier first, then the attention under it."""
-    recipe, counts = photos.recipe, Counter(noun for each in photos.labels for noun in each.nouns)
+    recipe, counts = photos.recipe, Counter(noun for each in photos.labels for noun in _nouns(each))
+    kinds = kinds | dict.fromkeys(sorted(PERSON_WORDS), "person")
     mined = [word for word in kinds if counts[word] >= _LEAST_PHOTOS]
     words = mined if recipe.nouns == "captions" else list(COCO_CLASSES)
     said, pooled = noun_targets(photos.labels, words), photos.pooled()

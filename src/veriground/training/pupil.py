@@ -1,21 +1,23 @@
 """Learns one new word from photos with and without it, and measures how well."""
 
 import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from veriground.core.boxes import Array
-from veriground.core.maths import unit
-from veriground.evaluation.metrics import auc
+from veriground.core.boxes import Array, areas
+from veriground.core.maths import softmax
 from veriground.grounding import candidates
 from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.language.query import GENERIC_NOUN
 from veriground.modules.entity import Noun
 from veriground.modules.relation import KINDS
-from veriground.training.directions import REGIONS, Bags, learn_vector
+from veriground.training.directions import REGIONS, Bags, contrast, learn_vector
 from veriground.training.lessons import Lesson, kind_of
 from veriground.vision.scene import Scene
 
@@ -47,100 +49,138 @@ class Report(NamedTuple):
         return f"{text}, {others}, AUC {self.auc:.2f}"
 
 
-class Pupil:
+class Pupil(ABC):
     def __init__(self, searcher: Searcher, lesson: Lesson, seed: int) -> None:
-        self._model, self._lesson = searcher.model, lesson
+        self._model, self._text, self._lesson = searcher.model, searcher.text, lesson
         self._rng = np.random.default_rng([seed, zlib.crc32(lesson.word.encode())])
-        self._text, hosts = searcher.text.word(lesson.word), sorted(lesson.hosts.values())
-        self._host = max(hosts, key=hosts.count) or GENERIC_NOUN
-        if lesson.role == "attribute":
-            self._text = unit(self._text - searcher.text.word(self._host))
 
-    def _bags(self, embeddings: Array, shift: Array, scale: Array, objectness: Array) -> Bags:
-        if self._lesson.role == "entity":
-            return Bags(embeddings, shift * scale, scale)
-        if self._host != GENERIC_NOUN:  # An attribute is sought on the thing that it is said of.
-            objectness = (embeddings @ self._model.entity.nouns[self._host].vector + shift) * scale
-        base = 2 * (objectness - objectness.max(axis=1, keepdims=True)) - 2.5
-        return Bags(embeddings, base, np.full_like(base, _ATTRIBUTE_GAIN))
+    @abstractmethod
+    def _vector(self, true: list[Scene], false: list[Scene]) -> Array: ...
 
-    def bags(self, scenes: list[Scene]) -> Bags:
+    @abstractmethod
+    def _score(self, vector: Array, scene: Scene) -> float:
+        """The module's raw logit, before any offset."""
+
+    @abstractmethod
+    def _blind_cut(self, vector: Array, true: Array, usual: float) -> float:
+        """`_cut` with no counter-examples. `usual` is that of the words already known."""
+
+    @abstractmethod
+    def _knowing(self, vector: Array, offset: float) -> Model: ...
+
+    def learn(self, true: list[Scene], false: list[Scene]) -> tuple[Model, Report]:
+        """Every photo is held out once. Those scores set the offset; then all are learnt from."""
+        sides = [
+            [each[i] for i in self._rng.permutation(len(each))[:_MOST_PHOTOS]]
+            for each in (true, false)
+        ]
+        vectors = [
+            self._vector(*([x for i, x in enumerate(side) if i % _FOLDS != fold] for side in sides))
+            for fold in range(_FOLDS)
+        ]
+        high, low = (
+            np.array([self._score(vectors[i % _FOLDS], x) for i, x in enumerate(side)])
+            for side in sides
+        )
+        gain, shift, _ = self._model.calibration.settings["groups"][self._lesson.role]
+        vector, measured = self._vector(*sides), len(low) >= LEAST_PHOTOS
+        cut = _cut(high, low) if measured else self._blind_cut(vector, high, -shift / gain)
+        report = Report(
+            self._lesson.word,
+            self._lesson.role,
+            len(high),
+            len(low),
+            found=round(float((high >= cut).mean()), 3),
+            rejected=round(float((low < cut).mean()), 3) if measured else None,
+            auc=round(float((high[:, None] > low).mean()), 3) if measured else None,
+        )
+        return self._knowing(vector, round(-shift / gain - cut, 3)), report
+
+
+def _cut(true: Array, false: Array) -> float:
+    """The raw logit from which the word counts as true."""
+    cuts = np.linspace(min(true.min(), false.min()), max(true.max(), false.max()), 200)[:, None]
+    losses = np.logaddexp(0, cuts - true).mean(axis=1) + np.logaddexp(0, false - cuts).mean(axis=1)
+    return float(cuts[losses.argmin(), 0])
+
+
+class NounPupil(Pupil):
+    def _bags(self, scenes: list[Scene]) -> Bags:
         rows = [np.resize(np.arange(len(each.maps["region_terms"])), REGIONS) for each in scenes]
         embeddings, terms = (
             np.stack([each.maps[name][own] for each, own in zip(scenes, rows, strict=True)])
             for name in ("region_embeddings", "region_terms")
         )
-        return self._bags(embeddings * terms[..., :1], *np.moveaxis(terms, -1, 0)[1:])
+        step, shift, scale, _ = np.moveaxis(terms, -1, 0)
+        return Bags(embeddings * step[..., None], shift * scale, scale)
 
-    def background(self) -> Bags:
+    @cached_property
+    def _background(self) -> Bags:
+        """Made-up photos. Centres are all unlike, as a photo's regions are not, so half will do."""
         stored = self._model.background.weights
         count = len(stored["shift"])
-        rows = np.resize(self._rng.permutation(count), (2 * count // REGIONS, REGIONS // 2)).repeat(
-            2, axis=1
+        rows = np.resize(self._rng.permutation(count), (2 * count // REGIONS, REGIONS // 2))
+        embeddings, shift, scale = (
+            stored[name][rows.repeat(2, axis=1)] for name in ("embeddings", "shift", "scale")
         )
-        return self._bags(
-            *(stored[name][rows] for name in ("embeddings", "shift", "scale", "objectness"))
-        )
+        return Bags(embeddings, shift * scale, scale)
 
-    def knowing(self, vector: Array, offset: float) -> Model:
-        model, word = self._model, self._lesson.word
-        if self._lesson.role == "entity":
-            return replace(
-                model, entity=model.entity.taught(word, kind_of(word), Noun(vector, offset=offset))
+    def _vector(self, true: list[Scene], false: list[Scene]) -> Array:
+        word, others = self._lesson.word, self._background
+        others = others.join(self._bags(false)) if false else others
+        return learn_vector(word, self._text.word(word), self._bags(true), others)
+
+    def _score(self, vector: Array, scene: Scene) -> float:
+        return float(self._model.entity.score(candidates.detected(scene), Noun(vector)).max())
+
+    def _blind_cut(self, vector: Array, true: Array, usual: float) -> float:
+        return float(np.clip(np.quantile(true, 0.1), usual - 0.5, usual + 1))
+
+    def _knowing(self, vector: Array, offset: float) -> Model:
+        word, noun = self._lesson.word, Noun(vector, offset=offset)
+        return replace(self._model, entity=self._model.entity.taught(word, kind_of(word), noun))
+
+
+class AttributePupil(Pupil):
+    """Looks at the thing that the word is mostly said of, or else at each photo's main object."""
+
+    @cached_property
+    def _host(self) -> str:
+        hosts = sorted(self._lesson.hosts.values())
+        return max(hosts, key=hosts.count) or GENERIC_NOUN
+
+    @cached_property
+    def _embedding(self) -> Callable[[Scene], Array]:
+        @cache
+        def of_host(scene: Scene) -> Array:
+            regions = candidates.detected(scene)
+            size = np.log(areas(regions.boxes) + 1e-4)
+            return np.asarray(
+                softmax(self._model.entity.score(regions, self._host) * 2 + size)
+                @ regions.embedding
             )
-        return replace(
-            model,
-            attribute=model.attribute.taught(word, list(KINDS), vector * _ATTRIBUTE_GAIN, offset),
-        )
 
-    def score(self, vector: Array, scene: Scene) -> float:
-        """The module's raw logit, before any offset."""
-        regions, entity = candidates.detected(scene), self._model.entity
-        if self._lesson.role == "entity":
-            return float(entity.score(regions, Noun(vector)).max())
-        host = entity.score(regions, self._host)
-        return float((regions.embedding @ vector * _ATTRIBUTE_GAIN)[host > host.max() - 1].max())
+        return of_host
 
-    def learn(self, true: list[Scene], false: list[Scene]) -> tuple[Model, Report]:
-        """Every photo is held out once. Those scores set the offset; then all are learnt from."""
-        true, false = (
-            [each[i] for i in self._rng.permutation(len(each))[:_MOST_PHOTOS]]
-            for each in (true, false)
-        )
-        scenes, shown = true + false, np.arange(len(true) + len(false)) < len(true)
-        bags, background, fold = (
-            self.bags(scenes),
-            self.background(),
-            np.arange(len(scenes)) % _FOLDS,
-        )
+    @cached_property
+    def _background(self) -> Array:
+        centres = self._model.background.weights["embeddings"]
+        likeness = centres @ self._model.entity.nouns[self._host].vector
+        return centres[np.argsort(-likeness)[: 256 if self._host == GENERIC_NOUN else 24]]
 
-        def vector(used: Array) -> Array:
-            others = bags.take(used & ~shown).join(background)
-            return learn_vector(self._lesson.word, self._text, bags.take(used & shown), others)
+    def _vector(self, true: list[Scene], false: list[Scene]) -> Array:
+        high, low = (np.array([self._embedding(each) for each in side]) for side in (true, false))
+        return contrast(high, low if len(low) > 1 else self._background) * _ATTRIBUTE_GAIN
 
-        vectors = [vector(fold != each) for each in range(_FOLDS)]
-        scores = np.array(
-            [self.score(vectors[at], scene) for at, scene in zip(fold, scenes, strict=True)]
-        )
-        gain, shift, _ = self._model.calibration.settings["groups"][self._lesson.role]
-        measured = len(false) >= LEAST_PHOTOS
-        cut = _cut(scores[shown], scores[~shown] if measured else None, -shift / gain)
-        report = Report(
-            self._lesson.word,
-            self._lesson.role,
-            len(true),
-            len(false),
-            found=round(float((scores[shown] >= cut).mean()), 3),
-            rejected=round(float((scores[~shown] < cut).mean()), 3) if measured else None,
-            auc=round(auc(scores, shown, np.ones(len(scores))) or 0, 3) if measured else None,
-        )
-        return self.knowing(vector(fold >= 0), round(-shift / gain - cut, 3)), report
+    def _score(self, vector: Array, scene: Scene) -> float:
+        return float(self._embedding(scene) @ vector)
+
+    def _blind_cut(self, vector: Array, true: Array, usual: float) -> float:
+        return _cut(true, self._background @ vector)
+
+    def _knowing(self, vector: Array, offset: float) -> Model:
+        attribute = self._model.attribute.taught(self._lesson.word, list(KINDS), vector, offset)
+        return replace(self._model, attribute=attribute)
 
 
-def _cut(true: Array, false: Array | None, usual: float) -> float:
-    """The raw logit from which the word counts as true. `usual` is that of the other words."""
-    if false is None:
-        return float(np.clip(np.quantile(true, 0.1), usual - 1, usual + 1))
-    cuts = np.linspace(min(true.min(), false.min()), max(true.max(), false.max()), 200)[:, None]
-    losses = np.logaddexp(0, cuts - true).mean(axis=1) + np.logaddexp(0, false - cuts).mean(axis=1)
-    return float(cuts[losses.argmin(), 0])
+PUPILS = {"entity": NounPupil, "attribute": AttributePupil}

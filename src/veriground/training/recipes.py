@@ -86,6 +86,7 @@ RECIPES = {
         nouns="captions",
         pooling="dot",
         optimiser="adamw",
+        epochs=6.0,
     ),
     "paper": _PAPER,
     "paper-detector": replace(_PAPER, backbone="facebook/detr-resnet-50", detector=True),

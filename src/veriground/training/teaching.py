@@ -18,7 +18,7 @@ from veriground.runtime.networks import choose_device
 from veriground.runtime.text import TextEncoder
 from veriground.training.lessons import Lesson, find_lessons
 from veriground.training.pipeline import claim
-from veriground.training.pupil import LEAST_PHOTOS, Pupil, Report
+from veriground.training.pupil import LEAST_PHOTOS, PUPILS, Report
 from veriground.training.scenes import encode_all
 from veriground.vision.encoder import Encoder
 from veriground.vision.scene import Scene
@@ -109,7 +109,8 @@ def _learn_all(
                 [scenes[each] for each in sorted(scenes) if (each in lesson.hosts) == side]
                 for side in (True, False)
             )
-            model, done[key] = Pupil(Searcher(model, base.text), lesson, seed).learn(true, false)
+            pupil = PUPILS[lesson.role](Searcher(model, base.text), lesson, seed)
+            model, done[key] = pupil.learn(true, false)
             model.save(out)
             rows = [report._asdict() for report in done.values()]
             write_atomically(path, json.dumps({"version": FORMAT_VERSION, "words": rows}, indent=1))
