@@ -5,6 +5,7 @@ a phrase says goes unchecked.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -111,7 +112,7 @@ class HeatSearcher:
         def maps() -> tuple[Array, Array]:
             heat = _resampled(getattr(self.model, module).heat(scene, *words))
             if module == "entity":
-                return heat, _resampled(self.model.entity.logits(scene, words[0]))
+                return heat, _resampled(self.model.entity.evidence(scene, words[0]))
             return heat, logit(heat, 1e-3)
 
         return Word(term, module, *grid_of(scene).memo((getattr(self.model, module), words), maps))
@@ -144,6 +145,10 @@ class HeatSearcher:
             scene, Plan(phrase, head, known, tuple(unchecked), unknown, stand_ins), noun, words
         )
 
+    def _from_entity(self, reading: Reading) -> Array:
+        make = partial(candidates.from_heat, reading.scene, reading.words[0].heat)
+        return grid_of(reading.scene).memo((self, id(reading.words[0].heat)), make)
+
     def proposals(self, reading: Reading, heat: Array) -> tuple[Array, Array]:
         """Boxes from the map and from any detector, and how far each is believed."""
         scene, head = reading.scene, reading.plan.head
@@ -151,7 +156,9 @@ class HeatSearcher:
             gain = heat / (heat.max() + 1e-9) - _LEVELS.get(head.kind, _OTHER_LEVEL)
             boxes = candidates.hottest_area(gain, head.plural)[None] * _extent(scene) / _SIDE
         else:
-            boxes = candidates.from_heat(scene, heat)
+            boxes = self._from_entity(reading)
+            if not np.array_equal(heat, reading.words[0].heat):
+                boxes = np.vstack([boxes, candidates.from_heat(scene, np.sqrt(heat))])
         if not self.model.detector:
             return boxes, np.ones(len(boxes))
         classes, name = (
@@ -168,16 +175,17 @@ class HeatSearcher:
         )
 
     def locate(self, reading: Reading, heat: Array) -> Array:
-        """(4,) the box that holds the most of the heat, and the least else."""
+        """(4,) the box that holds the most of the entity's and the fused map, and least else."""
         boxes, belief = self.proposals(reading, heat)
         cover = coverage(boxes / _extent(reading.scene), (_SIDE, _SIDE))
-        relative = heat.ravel() / (heat.max() + 1e-9)
-        fit = cover @ relative / (relative.sum() + cover @ (1 - relative) + 1e-9)
-        return np.asarray(boxes[(fit * belief).argmax()])
+        for each in (reading.words[0].heat, heat):
+            relative = each.ravel() / (each.max() + 1e-9)
+            belief = belief * (cover @ relative) / (relative.sum() + cover @ (1 - relative) + 1e-9)
+        return np.asarray(boxes[belief.argmax()])
 
     def largest(self, reading: Reading) -> Array:
         """(4,) the paper's baseline: the largest confident detection, or else proposal."""
-        boxes, maps = candidates.from_heat(reading.scene, reading.words[0].heat), reading.scene.maps
+        boxes, maps = self._from_entity(reading), reading.scene.maps
         if self.model.detector and (confident := stored_classes(maps).max(axis=1) > 0.5).any():
             boxes = maps["detection_boxes"][confident]
         return np.asarray(boxes[areas(boxes).argmax()])

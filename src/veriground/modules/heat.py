@@ -102,6 +102,14 @@ class HeatEntity(_OnBackbone, NounTable):
         """Such logits have no scale of their own, and mark only a thing's most telling parts."""
         return bool(self.settings["pooling"] == "dot")
 
+    def evidence(self, scene: Scene, word: str) -> Array:
+        """(rows, columns) logits. Attention says where a thing would be; its classifier, whether."""
+        if self.by_contrast:
+            return self.logits(scene, word)
+        grid, classes = grid_of(scene), self.weights["classes"]
+        own = classes[:, list(self.nouns).index(word)] - classes.mean(axis=1)
+        return np.asarray(grid.features @ own).reshape(grid.shape)
+
     def heat(self, scene: Scene, *words: str | Noun) -> Array:
         """For what all of the words name."""
         logits = np.mean([self.logits(scene, word) for word in words], axis=0)

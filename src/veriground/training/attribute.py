@@ -118,7 +118,7 @@ def _fit(
 
     def loss(rows: Tensor) -> Tensor:
         x = data["inputs"][rows].float()
-        x = weights["centre"] + functional.dropout(x - weights["centre"], 0.4)
+        x = weights["centre"] + functional.dropout(x - weights["centre"], 0.5)
         logits = scorers.logits(scorer, weights, x, torch, partial(functional.dropout, p=0.3))
         trust, one = data["weights"][rows], int(torch.randint(len(captioned), ()))
         on_boxes = logistic(logits, data["targets"][rows], trust) * trust.sum() * scale / len(rows)

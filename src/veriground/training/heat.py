@@ -35,7 +35,8 @@ from veriground.vision.backbones import BackboneEncoder, unpacked
 ATTRIBUTES = 34
 _CELLS = 128
 """Cells drawn from a photo at each step. Neighbours are so alike that the rest add little."""
-_ATTENTION_L2 = 0.5
+_ATTENTION_L2 = 2.0
+_CLASSIFIER_L2 = 0.01
 _TOP_SHARE = 0.15
 _LEAST_PHOTOS = 4
 _BATCH = 32
@@ -103,15 +104,22 @@ def noun_targets(photos: list[Labels], words: list[str]) -> Tensor:
     )
 
 
+def _k_way_loss(weights: Parameters, pooled: Tensor, word: Tensor, said: Tensor) -> Tensor:
+    """Each photo's other tags are no rivals. The classifier has no bias: with one, attention
+    learns to signal a common class by shutting, instead of by finding it."""
+    others = said & ~functional.one_hot(word, said.shape[1]).bool()
+    logits = (pooled @ weights["classes"]).masked_fill(others, -30)
+    return functional.cross_entropy(logits, word, weight=weights["rarity"])
+
+
 def attention_loss(
-    weights: Parameters, settings: dict[str, Any], cells: Tensor, word: Tensor
+    weights: Parameters, settings: dict[str, Any], cells: Tensor, word: Tensor, said: Tensor
 ) -> Tensor:
     """K-way cross-entropy on the features that attention picks for each word, and L2 on it."""
     prepared = heat.prepare(weights, settings, cells, torch)
     attention = heat.attend(weights, settings, prepared, weights["vectors"][word], torch).sigmoid()
-    pooled = (attention[:, None] @ (cells - weights["centre"]))[:, 0] / cells.shape[1]
-    classes = functional.cross_entropy(perceptron(weights, "classes", pooled), word)
-    return classes + _ATTENTION_L2 * (attention**2).mean()
+    pooled = (attention[:, None] @ cells)[:, 0] / cells.shape[1]
+    return _k_way_loss(weights, pooled, word, said) + _ATTENTION_L2 * (attention**2).mean()
 
 
 def contrast_loss(
@@ -154,20 +162,23 @@ def train_entity(photos: Photos, kinds: dict[str, str]) -> HeatEntity:
         return HeatEntity(photos.fit("entity", weights, contrast, len(said)), settings)
 
     photo, word = said.nonzero().T
-    weights |= layer("classes.0", width, len(words), 0.01)
+    weights["classes"] = torch.zeros(width, len(words), requires_grad=True)
+    weights["rarity"] = (said.sum(0) + 1.0) ** -0.5
 
     def classify(rows: Tensor) -> Tensor:
-        logits = perceptron(weights, "classes", pooled[photo[rows]] - weights["centre"])
-        return functional.cross_entropy(logits, word[rows])
+        loss = _k_way_loss(weights, pooled[photo[rows]], word[rows], said[photo[rows]])
+        return loss + _CLASSIFIER_L2 * (weights["classes"] ** 2).sum()
 
-    weights = learnable(photos.fit("entity classifier", weights, classify, len(word), 2))
+    weights = learnable(photos.fit("entity classifier", weights, classify, len(word)))
     weights |= layers("attention.net", recipe.sketch, 128, 32, 1)
     weights |= layer("attention.gate", size, recipe.sketch) if recipe.pooling == "gating" else {}
     widths = {"features": width, "word": size}
     settings["hashes"] = {name: draw_hashes(n, recipe.sketch, rng) for name, n in widths.items()}
 
     def attend(rows: Tensor) -> Tensor:
-        return attention_loss(weights, settings, photos.cells(photo[rows]), word[rows])
+        return attention_loss(
+            weights, settings, photos.cells(photo[rows]), word[rows], said[photo[rows]]
+        )
 
     return HeatEntity(photos.fit("entity attention", weights, attend, len(word)), settings)
 
@@ -223,4 +234,4 @@ def train_colour(photos: Photos, swatches: list[Swatch], encoder: BackboneEncode
         logits = heat.name_low_level(weights, cells[rows]).transpose(1, 2)
         return functional.cross_entropy(logits, names[rows, None].expand(-1, cells.shape[1]))
 
-    return HeatColour(photos.fit("colour", weights, loss, len(cells), 3), {})
+    return HeatColour(photos.fit("colour", weights, loss, len(cells), 10), {})

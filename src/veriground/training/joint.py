@@ -63,7 +63,8 @@ def train_jointly(model: HeatModel, photos: Photos, swatches: list[Swatch]) -> H
         if settings["pooling"] == "dot":
             total = contrast_loss(entity, settings, cells, said[rows])
         else:
-            total = attention_loss(entity, settings, cells, said[rows].float().multinomial(1)[:, 0])
+            word = said[rows].float().multinomial(1)[:, 0]
+            total = attention_loss(entity, settings, cells, word, said[rows])
         total = total + picture_loss(scorer, attribute, cells, targets[rows], rarity)
         return total + colour_loss() if backbone.is_resnet else total
 

@@ -34,7 +34,7 @@ class Recipe:
     pooling: str = "bilinear"
     sketch: int = 1024
     optimiser: str = "sgd"
-    epochs: float = 8.0
+    epochs: float = 4.0
     joint: float = 0.0
     """Further epochs in which the three modules and the backbone learn together."""
 
