@@ -8,6 +8,7 @@ from PIL import Image
 from veriground.core.files import PathLike
 from veriground.core.result import Result
 from veriground.grounding.answer import answer
+from veriground.grounding.heat_answer import HeatEngine
 from veriground.grounding.heat_model import HeatModel
 from veriground.grounding.heat_search import HeatSearcher
 from veriground.grounding.model import Model
@@ -50,4 +51,4 @@ def start(model: Model | HeatModel, device: str) -> tuple[Engine, Encoding]:
     if isinstance(model, Model):
         return RegionEngine(Searcher(model, TextEncoder(device))), Encoder(device)
     encoder = BackboneEncoder(model.backbone, model.detector, device)
-    return HeatSearcher(model, PlainTextEncoder(device)), encoder
+    return HeatEngine(HeatSearcher(model, PlainTextEncoder(device))), encoder

@@ -12,14 +12,11 @@ import numpy as np
 from PIL import Image
 
 from veriground.core import coco
-from veriground.core.boxes import Array, areas, to_pixels
-from veriground.core.maths import logit, probability, sigmoid
-from veriground.core.result import Evidence, Match, Result
-from veriground.grounding import candidates, reasons
-from veriground.grounding.explanation import Panel, sheet
-from veriground.grounding.fusion import conjunction, fuse
+from veriground.core.boxes import Array, areas
+from veriground.core.maths import logit
+from veriground.grounding import candidates
+from veriground.grounding.fusion import fuse
 from veriground.grounding.heat_model import HeatModel
-from veriground.grounding.policy import Policy
 from veriground.grounding.vocabulary import PERSON_WORDS, Plan, Planner
 from veriground.language.chunks import WORN
 from veriground.language.parser import parse
@@ -189,66 +186,3 @@ class HeatSearcher:
         if self.model.detector and (confident := stored_classes(maps).max(axis=1) > 0.5).any():
             boxes = maps["detection_boxes"][confident]
         return np.asarray(boxes[areas(boxes).argmax()])
-
-    def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
-        reading, size = self.read(scene, phrase), (scene.width, scene.height)
-        plan, calibration = reading.plan, self.model.calibration
-        box = self.locate(reading, reading.fused(policy.fusion))
-        pairs = zip(reading.words, reading.raw(box), strict=True)
-        logits = [np.array(calibration.word(word.module, raw, 0)) for word, raw in pairs]
-        lift = calibration.allowance(len(logits))
-        if policy.fusion == "conjunction":
-            whole = conjunction(logits) + lift
-        else:
-            entity, attributes, colours = (
-                [
-                    sigmoid(x)
-                    for word, x in zip(reading.words, logits, strict=True)
-                    if word.module == name
-                ]
-                for name in MODULES
-            )
-            whole = logit(fuse(policy.fusion, entity[0], attributes, colours))
-        score = probability(float(whole)) if plan.known else 0.5
-        verdict = policy.verdict(score) if plan.known else "unsure"
-        weakest: dict[Term, tuple[float, str]] = {}
-        for word, x in zip(reading.words, logits, strict=True):
-            if word.term.text and word.term not in plan.unchecked:
-                entry = probability(float(x + lift)), word.module
-                weakest[word.term] = min(entry, weakest.get(word.term, entry))
-        failed = sorted(weakest, key=weakest.__getitem__)[: verdict == "absent"]
-        reason = reasons.found(plan, 1) if verdict == "found" else reasons.in_band(score)
-        reason = reasons.weakest(failed[0]) if failed else reason
-        pixels = to_pixels(box, *size)
-        return Result(
-            scene.image,
-            *size,
-            phrase=phrase,
-            verdict=verdict,
-            score=score,
-            box=pixels if verdict == "found" else None,
-            matches=(Match(pixels, score),) * (verdict == "found"),
-            closest=pixels,
-            failed=tuple(term.text for term in failed),
-            unchecked=tuple(term.text for term in plan.unchecked),
-            reason=reason + reasons.caveats(plan, scene.monochrome)
-            if plan.known
-            else reasons.unknown(plan, scene.monochrome),
-            evidence=tuple(
-                Evidence(
-                    term.text,
-                    term.span,
-                    module,
-                    term not in failed and (verdict == "found" or own >= policy.threshold),
-                    own,
-                )
-                for term, (own, module) in sorted(weakest.items(), key=lambda item: item[0].span)
-            ),
-            _preview=scene.preview,
-        )
-
-    def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image:
-        reading = self.read(scene, phrase)
-        maps = {word.term.span: word.heat for word in reading.words}
-        together = Panel(reading.fused(policy.fusion), "the map that was boxed")
-        return sheet(scene, self.answer(scene, phrase, policy), maps, together)

@@ -45,6 +45,12 @@ def weakest(term: Term) -> str:
     return f'"{term.text}" does not hold where the phrase fits best.'
 
 
+def beyond_heat_maps(plan: Plan) -> str:
+    if plan.unknown:
+        return f"{_quoted(plan.unknown)} is not a word that this model knows; see: veriground words"
+    return "A heat-map model cannot judge a denial or a choice."
+
+
 def in_band(score: float) -> str:
     return f"The score, {score:.2f}, lies in the band that was set as unsure."
 

@@ -103,7 +103,7 @@ class HeatEntity(_OnBackbone, NounTable):
         return bool(self.settings["pooling"] == "dot")
 
     def evidence(self, scene: Scene, word: str) -> Array:
-        """(rows, columns) logits. Attention says where a thing would be; its classifier, whether."""
+        """Logits for each cell. Attention says where a thing would be; its classifier, whether."""
         if self.by_contrast:
             return self.logits(scene, word)
         grid, classes = grid_of(scene), self.weights["classes"]

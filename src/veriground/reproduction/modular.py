@@ -18,6 +18,7 @@ from veriground.evaluation import counterfactuals
 from veriground.evaluation.metrics import auc
 from veriground.evaluation.report import PERSON_KINDS
 from veriground.grounding.fusion import FUSIONS
+from veriground.grounding.heat_answer import HeatEngine
 from veriground.grounding.heat_search import MODULES, HeatSearcher, Reading
 from veriground.grounding.model import Model
 from veriground.grounding.policy import Policy
@@ -101,7 +102,9 @@ def area(curve: tuple[Array, Array]) -> float:
 
 def _fused_curves(searcher: HeatSearcher, asked: list[tuple[Scene, str, Case]]) -> Curves:
     def under(policy: Policy) -> tuple[Array, Array]:
-        return _curve(asked, lambda scene, phrase: searcher.answer(scene, phrase, policy).score)
+        return _curve(
+            asked, lambda scene, phrase: HeatEngine(searcher).answer(scene, phrase, policy).score
+        )
 
     return {fusion: under(Policy(fusion=fusion)) for fusion in FUSIONS}
 

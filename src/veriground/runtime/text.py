@@ -43,7 +43,7 @@ class TextEncoder:
 
     def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
         self._network = LazyNetwork(self.network, device, threads)
-        self.embed = lru_cache(maxsize=4096)(self._embed)
+        self.embed = lru_cache(maxsize=16_384)(self._embed)
 
     def _embed(self, text: str) -> Array:
         """(512,) of length one."""
