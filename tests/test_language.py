@@ -54,6 +54,8 @@ def outline(thing):
         ("a dog that is not black", "dog(!black)"),
         ("no people", "!person*"),
         ("a woman with long hair", "woman(long-haired)"),
+        ("a blond-hair girl", "girl(blond)"),
+        ("brown hair guy", "man(dark-haired)"),
         ("the man's hat", "hat(of man)"),
         (
             "A little girl in a pink dress is sitting on a wooden bench .",

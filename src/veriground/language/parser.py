@@ -208,7 +208,8 @@ class _Parser:
                 replace(earlier.noun, negated=False),
                 replace(relation, negated=True),
             )
-        place.links.append((relation, earlier))
+        if not self._takes_hair_style(place, relation, earlier):
+            place.links.append((relation, earlier))
 
     def _excludes(self) -> bool:
         """Whether a negation is in force: "without a hat or a scarf" excludes both."""
@@ -278,18 +279,20 @@ class _Parser:
 
     def _add_link(self, owner: Draft, relation: Term, draft: Draft) -> None:
         self.last_link = owner, relation
-        if owner.kind == "person" and draft.noun and (style := _hair_style(draft)):
-            # Styles are learnt of the whole head, as attributes.
-            start, *_, end = sorted((*style.span, *draft.noun.span))
-            word = phrases.attribute_name(f"{style.word}-haired")
-            owner.attributes.append(
-                Term(self.phrase[start:end], (start, end), word, relation.negated)
-            )
-            others = [*draft.finish().terms(), *draft.all_unchecked()]
-            self.unchecked += [term for term in others if term not in (style, draft.noun)]
-            return
-        owner.links.append((relation, draft))
-        self.last = draft
+        if not self._takes_hair_style(owner, relation, draft):
+            owner.links.append((relation, draft))
+            self.last = draft
+
+    def _takes_hair_style(self, owner: Draft, relation: Term, draft: Draft) -> bool:
+        """Styles are learnt of the whole head, so they become the owner's attributes."""
+        if owner.kind != "person" or not draft.noun or not (style := _hair_style(draft)):
+            return False
+        start, *_, end = sorted((*style.span, *draft.noun.span))
+        word = phrases.attribute_name(f"{style.word}-haired")
+        owner.attributes.append(Term(self.phrase[start:end], (start, end), word, relation.negated))
+        others = [*draft.finish().terms(), *draft.all_unchecked()]
+        self.unchecked += [term for term in others if term not in (style, draft.noun)]
+        return True
 
     def _leftovers(self) -> None:
         """A relation or a negation at the very end has nothing to apply to."""

@@ -89,6 +89,8 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
             return word
     if len(parts) == 2 and parts[1] in ("haired", "skinned", "sleeved", "eyed"):
         return hyphenated
+    if gaps == ["-"] and parts[1] == "hair":
+        return f"{parts[0]}-haired"
     if _is_compound(parts, nouns):
         return spaced
     if set(gaps) == {"-"} and not {*parts} & {*words.SHADES, *words.NEGATIONS}:

@@ -192,7 +192,8 @@ SYNONYMS = _grouped(
     truck="lorry",
 ) | dict.fromkeys(_listed("tshirt tee t_shirt tee_shirt tee-shirt"), "t-shirt")
 ATTRIBUTE_SYNONYMS = _grouped(
-    blond="blonde blond-haired blonde-haired",
+    blond="blonde blond-haired blonde-haired blond-headed",
+    bald="balding bald-headed",
     old="elderly older senior",
     young="younger",
     sitting="seated",
