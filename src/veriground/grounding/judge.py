@@ -198,7 +198,10 @@ class Judge:
         threat = sigmoid(judged.counted[rivals]) * (self.overlap[:, rivals] < 0.6)
         if term.word not in ("smallest", "shortest", "back"):
             threat = threat * np.minimum(size[rivals] / size[:, None] / _FAR, 1)
-        unbeaten, fits = position.judge(term.word, self.boxes, self.boxes[rivals], threat)
+        unbeaten, beats_some, fits = position.judge(
+            term.word, self.boxes, self.boxes[rivals], threat
+        )
+        judged.singled_out = np.log(beats_some + 1e-3)
         standing = np.log(unbeaten + 1e-4)
         judged.standing = standing + (0 if judged.standing is None else judged.standing)
         if not judged.thing.plural:

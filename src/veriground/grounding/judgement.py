@@ -69,6 +69,8 @@ class Judgement:
     """A log score that forgives a false word or two, and so picks what the speaker meant."""
     standing: Array | None = None
     """The log chance that no other instance answers better to the position words."""
+    singled_out: Array | None = None
+    """The log chance that some other instance answers worse to the last of them."""
     prefers_alternative: Array | None = None
 
     @property

@@ -23,6 +23,15 @@ def shortlist(judged: Judgement) -> Array:
     return np.argsort(-merit, kind="stable")[:SHORTLIST]
 
 
+def _placing(judged: Judgement, rows: Array, distinct: Array) -> list[Array]:
+    """What the position words say of each box, and how near it comes to the best by all counts."""
+    if judged.standing is None or judged.singled_out is None:
+        return [np.zeros(len(rows))] * 3
+    standing, singled_out = judged.standing[rows], judged.singled_out[rows]
+    chance = standing + singled_out + log_sigmoid(distinct)
+    return [np.arcsinh(each) for each in (standing, singled_out, chance - chance.max())]
+
+
 def features(
     judge: "Judge", judged: Judgement, rows: Array, phrase: Array, known: bool
 ) -> dict[str, Array]:
@@ -38,12 +47,13 @@ def features(
         return sum((log_sigmoid(each) for each in chosen), np.zeros(len(rows)))
 
     links = [p.denial.logits if p.denial else p.strict.max(axis=1) for p in judged.pairings]
+    distinct = (judged.distinct[None] - 10 * (1 - judge.overlap[rows])).max(axis=1)
     scores = [
         noun,
         told,
         pooled,
         judged.truth[rows],
-        (judged.distinct[None] - 10 * (1 - judge.overlap[rows])).max(axis=1),
+        distinct,
         judged.lenient[rows] * 2,
         of("attribute") * 2,
         of("colour") * 2,
@@ -55,7 +65,7 @@ def features(
         *(np.arcsinh(score / 2) for score in scores),
         *(np.arcsinh(score - score.max()) for score in scores),
         np.arcsinh(of("position")),
-        0 if judged.standing is None else np.arcsinh(judged.standing[rows]),
+        *_placing(judged, rows, distinct),
         judge.each(lambda part: part.objectness)[rows] / 2 + 1,
         judge.each(lambda part: part.detected(seen.classes.max(axis=1)))[rows] / 4,
         overlap @ belief * 3,

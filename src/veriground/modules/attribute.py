@@ -12,24 +12,18 @@ from veriground.modules.base import Stored
 from veriground.modules.regions import Regions, Unpacked, unpack
 from veriground.vision.scene import Scene
 
-
-def _joined(own: Array, parts: Array, upper: Array, *rest: Array) -> Array:
-    """The object's own embedding tells the most, so the others are scaled down to learn slower."""
-    return np.hstack([own * 8, parts * 3, upper * 3, np.hstack(rest) * 0.3])
+_GAIN = 8
+"""Embeddings have length one; this brings their columns to a size that trains well."""
 
 
 def box_inputs(regions: Regions) -> Array:
-    """(N, 3 * 512 + 2 * patch width + 3) the object, its parts, its head, and its shape."""
-    parts, upper = (each @ regions.seen.embeddings for each in (regions.parts, regions.upper))
-    rest = regions.patches, regions.pool(regions.tops), regions.geometry[:, :3]
-    return _joined(regions.embedding, parts, upper, *rest)
+    """(N, 512) each object's own embedding. Its parts, head and shape add nothing on val."""
+    return regions.embedding * _GAIN
 
 
 def pixel_inputs(seen: Unpacked) -> Array:
     """The same columns for each patch, which stands for whatever covers it."""
-    paint = seen.painter @ seen.embeddings
-    shape = np.zeros((len(paint), 3), np.float32)
-    return _joined(paint, paint, paint, seen.patches, seen.patches, shape)
+    return seen.painter @ seen.embeddings * _GAIN
 
 
 class AttributeTable(Stored):
@@ -61,7 +55,7 @@ class Attribute(AttributeTable):
 
     def taught(self, word: str, kinds: list[str], vector: Array, offset: float) -> "Attribute":
         """A copy that also knows this word, as a direction among the regions' embeddings."""
-        row = np.append(vector / 8, offset)
+        row = np.append(vector / _GAIN, offset)
         rows = np.vstack([*self.weights.get("taught", ()), row])
         taught = self.settings.get("taught", {}) | {word: kinds}
         return Attribute(self.weights | {"taught": rows}, {**self.settings, "taught": taught})
@@ -69,5 +63,5 @@ class Attribute(AttributeTable):
     def _logits(self, inputs: Array) -> Array:
         if (rows := self.weights.get("taught")) is None:
             return super()._logits(inputs)
-        added = inputs[:, : rows.shape[1] - 1] @ rows[:, :-1].T + rows[:, -1]
+        added = inputs @ rows[:, :-1].T + rows[:, -1]
         return np.hstack([super()._logits(inputs), added])

@@ -1,5 +1,7 @@
 """Left, middle, biggest: words that compare a thing with others of its sort. Nothing is learnt."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from veriground.core.boxes import Array, areas, centres, sizes
@@ -29,17 +31,27 @@ def extent(word: str, boxes: Array, rivals: Array) -> Array:
     return -size if word in ("shortest", "back", "smallest") else size
 
 
-def judge(word: str, boxes: Array, rivals: Array, threat: Array) -> tuple[Array, Array]:
-    """For each box, the chance that no rival outdoes it, and that the word fits it at all.
+class Standing(NamedTuple):
+    """Chances, for each box."""
 
-    `threat` is (N, rivals): the chance that a rival is another such thing. A dog is "on the left"
-    if it has a dog to its right, or if it is not plainly in the right of the picture.
+    unbeaten: Array
+    """That no rival outdoes it."""
+    beats_some: Array
+    """That it outdoes a rival: who says "the dog on the left" has usually seen two."""
+    fits: Array
+    """That the word fits it at all."""
+
+
+def judge(word: str, boxes: Array, rivals: Array, threat: Array) -> Standing:
+    """`threat` is (N, rivals): the chance that a rival is another such thing.
+
+    A dog is "on the left" if it has a dog to its right, or if it is not plainly in the right of
+    the picture.
     """
     own = extent(word, boxes, rivals[threat.max(axis=0) > 0.5])
     theirs = extent(word, rivals, rivals[threat.max(axis=0) > 0.5])
     ahead = sigmoid((theirs[None] - own[:, None]) / _MARGIN)
     unbeaten = (1 - threat * ahead).prod(axis=1)
-    if word not in _SIDES and word != "middle":
-        return unbeaten, np.ones(len(boxes))
     beats_none = (1 - threat * (1 - ahead)).prod(axis=1)
-    return unbeaten, 1 - beats_none * sigmoid(-(own + 0.06) / _MARGIN)
+    misplaced = sigmoid(-(own + 0.06) / _MARGIN) if word in (*_SIDES, "middle") else 0
+    return Standing(unbeaten, 1 - beats_none, 1 - beats_none * misplaced)

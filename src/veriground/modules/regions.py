@@ -131,28 +131,6 @@ class Regions(Memo):
         return softmax(1.5 * self.seen.objectness - 2 * self.penalty)
 
     @cached_property
-    def parts(self) -> Array:
-        """(N, regions) weights on the smaller regions inside each box, such as clothes."""
-        return self._among(self.holds, (self.overlap > 0.6) * 3.0)
-
-    @cached_property
-    def tops(self) -> Array:
-        """(N, 4) where a head would be."""
-        top = self.boxes.copy()
-        top[:, 3] = top[:, 1] + sizes(top)[:, 1] * 0.4
-        return top
-
-    @cached_property
-    def upper(self) -> Array:
-        """(N, regions) weights on the regions in the top of each box: face, hair, hat."""
-        return self._among(inside(self.seen.boxes, self.tops).T, (self.overlap > 0.6) * 3.0)
-
-    def _among(self, share: Array, handicap: Array) -> Array:
-        size = np.log(self.overlap + 1e-3) * 0.5
-        scores = self.seen.objectness + size + 12 * (share.clip(0, 0.9) - 0.9) - handicap
-        return softmax(scores.astype(np.float32))
-
-    @cached_property
     def embedding(self) -> Array:
         """(N, 512)"""
         return self.own @ self.seen.embeddings
