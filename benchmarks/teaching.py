@@ -19,11 +19,13 @@ import numpy as np
 
 from veriground import Grounder
 from veriground.core.boxes import as_boxes, iou, union
+from veriground.datasets.cases import read_cases
 from veriground.datasets.flickr import read_flickr
 from veriground.datasets.tags import read_tagged
 from veriground.evaluation.metrics import auc
 from veriground.grounding.model import Model
 from veriground.language.query import GENERIC_NOUN
+from veriground.language.tokens import tokenise
 from veriground.runtime.sessions import cache_folder
 from veriground.runtime.text import TextEncoder
 from veriground.training.labels import Labels, label
@@ -85,6 +87,19 @@ def timed_lesson(folder: Path, base: Path, out: Path) -> None:
         print(f"Teaching took {time.perf_counter() - start:.0f} s")
 
 
+def old_words(data: Path, split: str, before: Grounder, after: Grounder, new: list[str]) -> None:
+    """On every fifth photo. A phrase in which a new word is now checked does not count."""
+    for path in sorted(data.glob(f"*-{split}.jsonl")):
+        asked = sorted({(c.question.path, c.question.phrase) for c in read_cases(path)})
+        photos = sorted({photo for photo, _ in asked})[::5]
+        scenes, changes = encode_all(photos, Encoder()), []
+        for photo, phrase in asked:
+            if photo in scenes and not any(token.noun in new for token in tokenise(phrase, {})):
+                old, now = (each.find(scenes[photo], phrase) for each in (before, after))
+                changes += [abs(old.score - now.score)] * (old.unchecked == now.unchecked)
+        print(f"{path.name}: {len(changes)} phrases of old words, most change {max(changes):.4f}")
+
+
 def main(data: Path, work: Path, split: str = "test") -> None:
     photos = {each: read_flickr(data / "flickr30k", each) for each in ("train", split)}
     kinds = Model.load().entity.kinds
@@ -108,6 +123,7 @@ def main(data: Path, work: Path, split: str = "test") -> None:
         taught(work / "named", "named-model"),
         taught(work / "renamed", "renamed-model"),
     )
+    old_words(data, split, Grounder.load(work / "base"), named, words)
     scenes = encode_all((each.path for each in photos[split]), Encoder())
     related = Nouns(
         {w: kinds[w] for w in mine_nouns(photos[split]) | dict.fromkeys(words) if w in kinds},
