@@ -46,6 +46,7 @@ class _Graph:
     def __init__(self, checkpoint: Checkpoint, ranges: Ranges) -> None:
         self._checkpoint, self._ranges = checkpoint, ranges
         self._quantised: dict[str, tuple[str, str]] = {}
+        self._floats: dict[str, str] = {}
         self.model = helper.make_model(
             helper.make_graph([], "veriground", [], []),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)],
@@ -144,7 +145,8 @@ class _Graph:
             # Pixels fill the range of a byte, and x86 without VNNI saturates on sums of such
             # products. Later activations are mostly small, so only this layer stays in floats.
             y = self._node("Conv", x, weight, bias, **shape)
-            return _Bytes(self._node("QuantizeLinear", y, *grid), *grid)
+            self._floats[rounded := self._node("QuantizeLinear", y, *grid)] = y
+            return _Bytes(rounded, *grid)
         # Dead channels have almost no weights; a coarser scale keeps their bias within 32 bits.
         kernel, scale = _int8(weight, finest=np.abs(bias) / x.scale / 2**30)
         bias, zeros = (
@@ -156,8 +158,10 @@ class _Graph:
         )
 
     def pool(self, x: _Bytes) -> _Bytes:
-        y = self._node("MaxPool", x.value, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
-        return x._replace(value=y)
+        """Of the first convolution. Pooling before rounding gives the same bytes, much sooner."""
+        shape = {"kernel_shape": [3, 3], "strides": [2, 2], "pads": [1] * 4}
+        y = self._node("MaxPool", self._floats[x.value], **shape)
+        return x._replace(value=self._node("QuantizeLinear", y, x.scale, x.zero))
 
     def merge(self, a: _Bytes, b: _Bytes, name: str) -> _Bytes:
         grid = self._grid(name)
