@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: $(VENV)/demo.installed
 	$(BIN)/python scripts/demo.py demo
@@ -15,6 +15,9 @@ lint: $(VENV)/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy src
 	$(BIN)/lint-imports
+
+bench: $(VENV)/dev.installed
+	$(BIN)/python benchmarks/speed.py $(PHOTOS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

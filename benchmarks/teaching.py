@@ -26,7 +26,7 @@ from veriground.evaluation.metrics import auc
 from veriground.grounding.model import Model
 from veriground.language.query import GENERIC_NOUN
 from veriground.language.tokens import tokenise
-from veriground.runtime.sessions import cache_folder
+from veriground.runtime.cache import cache_folder
 from veriground.runtime.text import TextEncoder
 from veriground.training.labels import Labels, label
 from veriground.training.nouns import Nouns, mine_nouns

@@ -67,7 +67,7 @@ def refuse(event, arguments):
 sys.addaudithook(refuse)
 from veriground.cli.main import main
 assert main(["find", {str(photos / "cat.png")!r}, "a cat", "--device", "cpu"]) == 0
-assert not {{"torch", "transformers", "spacy"}} & set(sys.modules)
+assert not {{"torch", "transformers", "huggingface_hub", "matplotlib"}} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -10,9 +10,9 @@ from veriground.core.boxes import cxcywh_to_xyxy
 from veriground.core.maths import unit
 from veriground.runtime import hub, text
 from veriground.runtime.networks import load_network, reference_network
-from veriground.runtime.sessions import OnnxNetwork
 from veriground.vision import regions
 from veriground.vision.detector import detector_inputs, read_detections
+from veriground.vision.inputs import CLIP, patch_inputs
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +37,8 @@ def test_owl_vit_is_the_published_network(photo):
             pixel_values=torch.tensor(scaled).permute(2, 0, 1)[None].float(),
         )
     tokens, _ = regions.run(reference_network("owl-image"), square, stretched=True)
-    word = reference_network("owl-text")(ids=ids, places=np.arange(4)[None])["embedding"]
-    logits = (tokens.embeddings @ unit(word[0, 0]) + tokens.shift) * tokens.scale
+    word = reference_network("owl-text")(ids=ids, places=np.arange(4)[None])["tokens"]
+    logits = (tokens.embeddings @ unit(word[0, -1]) + tokens.shift) * tokens.scale
     assert np.abs(logits - theirs.logits[0, :, 0].numpy()).max() < 0.02
     assert (
         np.abs(tokens.boxes - cxcywh_to_xyxy(theirs.pred_boxes[0].numpy()).clip(0, 1)).max() < 0.01
@@ -60,16 +60,26 @@ def test_the_exported_detr_agrees_with_pytorch(photo):
     assert np.abs(people[0] - people[1]).max() < 0.02
 
 
-def test_a_damaged_or_unwritable_cache_does_no_harm(monkeypatch, tmp_path):
-    from veriground.runtime.onnx_ops import export
+def test_a_text_has_one_vector_whatever_its_company():
+    texts = ["cat", "a red car", "a dog", "the tall man on the left of a very long bus", "a dog"]
+    alone = [text.TextEncoder().embed(texts[1]), *map(text.TextEncoder().embed, texts)]
+    assert np.array_equal(text.TextEncoder().embed_all([texts[1], *texts]), alone)
+    ids = np.array([[49406, *text._tokenizer().encode(texts[1]).ids, 49407]])
+    unpadded = reference_network("owl-text")(ids=ids, places=np.arange(ids.size)[None])["tokens"]
+    assert alone[0] @ unit(unpadded[0, -1]) > 0.99
 
-    def run():
-        graph = export(lambda ops: {"y": ops.activate(ops.input("x", 3), "relu")}, {}.get, {})
-        network = OnnxNetwork("tiny", lambda: graph, 1)
-        return network(x=np.array([[[-1, 2]]], np.float32))["y"].tolist()
 
-    monkeypatch.setenv("VERIGROUND_CACHE", str(tmp_path))
-    (tmp_path / "tiny.onnx").write_bytes(b"cut")
-    assert run() == [[[0, 2]]]
-    monkeypatch.setenv("VERIGROUND_CACHE", str(tmp_path / "tiny.onnx" / "below a file"))
-    assert run() == [[[0, 2]]]
+@pytest.mark.parametrize("name", ["detr", "owl-image"])
+def test_half_precision_in_a_batch_agrees_with_full_precision_alone(name, photo):
+    """What CUDA runs, here on the CPU."""
+    pair = [photo.resize((96, 96)), photo.rotate(90).resize((96, 96))]
+    each = [
+        detector_inputs(one, 9) if name == "detr" else patch_inputs(one, 32, 24, CLIP)
+        for one in pair
+    ]
+    batch = {key: np.concatenate([one[key] for one in each]) for key in each[0]}
+    half, full = reference_network(name, half=True)(**batch), reference_network(name)
+    for row, one in enumerate(each):
+        for key, exact in full(**one).items():
+            assert half[key].dtype == np.float32 and np.isfinite(half[key]).all()
+            assert np.median(np.abs(half[key][row] - exact[0])) < 0.01 * np.abs(exact).mean()

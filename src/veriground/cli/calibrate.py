@@ -43,6 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
     options.add_weights(parser)
     options.add_device(parser)
+    options.add_fast(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -58,7 +59,8 @@ def run(arguments: Namespace) -> int:
     if arguments.results:
         rows = read_results(arguments.results, cases)
     else:
-        rows = answer_cases(Grounder.load(weights, device=arguments.device), cases, None)
+        grounder = Grounder.load(weights, device=arguments.device, fast=arguments.fast)
+        rows = answer_cases(grounder, cases, None)
     fitted = fit_threshold(cases, rows, rate)
     if arguments.json:
         print(json.dumps(fitted._asdict()))

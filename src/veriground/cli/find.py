@@ -10,6 +10,7 @@ from pathlib import Path
 from veriground.cli import options
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture, stack
 from veriground.core.result import draw
+from veriground.grounding.grounder import prepare
 from veriground.language.parser import check_phrase
 from veriground.media.images import read_frame
 
@@ -37,6 +38,7 @@ def run(arguments: Namespace) -> int:
     options.check_output(arguments.explain, image, arguments.draw, suffixes=PICTURE_SUFFIXES)
     grounder = options.grounder(arguments)
     scene = grounder.encode(arguments.image)
+    prepare(grounder, arguments.phrases)
     results = [grounder.find(scene, phrase) for phrase in arguments.phrases]
     for result in results:
         print(json.dumps(result.to_dict()) if arguments.json else result)

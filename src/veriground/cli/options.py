@@ -15,6 +15,12 @@ def add_device(parser: ArgumentParser) -> None:
     )
 
 
+def add_fast(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--fast", action="store_true", help="about three times as fast; misses more small things"
+    )
+
+
 def add_seed(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="for all that is random (default: 0)")
 
@@ -47,6 +53,7 @@ def add_weights(parser: ArgumentParser) -> None:
 def add_grounder(parser: ArgumentParser) -> None:
     add_weights(parser)
     add_device(parser)
+    add_fast(parser)
     parser.add_argument(
         "--threshold",
         type=float,
@@ -98,6 +105,7 @@ def grounder(arguments: Namespace) -> Grounder:
         threshold=arguments.threshold,
         unsure=(arguments.unsure[0], arguments.unsure[1]) if arguments.unsure else None,
         fusion=arguments.fusion,
+        fast=arguments.fast,
     )
 
 

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from PIL import Image
 
+from veriground.core.errors import InputError
 from veriground.core.files import PathLike
 from veriground.core.result import Result
 from veriground.grounding.answer import answer
@@ -22,6 +23,9 @@ from veriground.vision.scene import Scene
 
 
 class Engine(Protocol):
+    def prepare(self, phrases: list[str]) -> None:
+        """Do at once, for several phrases, what would otherwise be done for each."""
+
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result: ...
 
     def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image: ...
@@ -30,6 +34,9 @@ class Engine(Protocol):
 class RegionEngine:
     def __init__(self, searcher: Searcher) -> None:
         self.searcher = searcher
+
+    def prepare(self, phrases: list[str]) -> None:
+        self.searcher.phrase_vectors(phrases)
 
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
         search = self.searcher.search(scene, phrase, policy.fusion)
@@ -47,8 +54,10 @@ def load_model(weights: PathLike | None) -> Model | HeatModel:
     return Model.load(weights)
 
 
-def start(model: Model | HeatModel, device: str) -> tuple[Engine, Encoding]:
+def start(model: Model | HeatModel, device: str, fast: bool) -> tuple[Engine, Encoding]:
     if isinstance(model, Model):
-        return RegionEngine(Searcher(model, TextEncoder(device))), Encoder(device)
+        return RegionEngine(Searcher(model, TextEncoder(device))), Encoder(device, fast=fast)
+    if fast:
+        raise InputError("a heat-map model has no fast setting: it sees the size it was trained at")
     encoder = BackboneEncoder(model.backbone, model.detector, device)
     return HeatEngine(HeatSearcher(model, PlainTextEncoder(device))), encoder

@@ -10,7 +10,7 @@ from veriground.grounding.policy import Policy
 from veriground.language.parser import check_phrase
 from veriground.media.images import ImageLike, read_frame
 from veriground.runtime.networks import choose_device
-from veriground.vision.encoder import Encoding
+from veriground.vision.encoder import FAST, Encoding
 from veriground.vision.scene import Scene
 
 
@@ -32,22 +32,24 @@ class Grounder:
         threshold: float | None = None,
         unsure: tuple[float, float] | None = None,
         fusion: str = "conjunction",
+        fast: bool = False,
     ) -> "Grounder":
         """The backbones are downloaded on first use, and loaded with the first picture.
 
         Args:
             weights: A folder of trained modules; any that it lacks are the default ones.
-            device: auto, cpu, cuda or mps.
+            device: auto, cpu, cuda, mps, or reference (the CPU in PyTorch, without rounding).
             threshold: The least score that counts as found. Raise it for fewer false finds.
                 It is 0.5 unless `veriground calibrate` has stored another with the weights.
             unsure: Scores from the first number to the second give the verdict `unsure`.
             fusion: conjunction, or for comparison paper (its equation 1), product or sum.
+            fast: Encode about three times as fast, and miss more of the small things.
         """
         model = load_model(weights)
         policy = Policy(
             model.calibration.threshold if threshold is None else threshold, unsure, fusion
         )
-        return cls(*start(model, choose_device(device)), policy)
+        return cls(*start(model, choose_device(device), fast), policy)
 
     def encode(self, image: ImageLike) -> Scene:
         """Do the costly work once.
@@ -67,10 +69,19 @@ class Grounder:
     def _scene(self, image: Scene | ImageLike, phrase: str) -> Scene:
         check_phrase(phrase)
         scene = image if isinstance(image, Scene) else self.encode(image)
-        if scene.fingerprint != self._encoder.fingerprint:
+        if scene.fingerprint.removesuffix(FAST) != self._encoder.fingerprint.removesuffix(FAST):
             raise InputError(f"this Scene was made by another encoder ({scene.fingerprint})")
         return scene
 
 
 def policy_of(grounder: Grounder) -> Policy:
     return grounder._policy
+
+
+def device_of(grounder: Grounder) -> str:
+    return grounder._encoder.device
+
+
+def prepare(grounder: Grounder, phrases: list[str]) -> None:
+    """Makes the next `find` of each of the phrases quicker."""
+    grounder._engine.prepare(phrases)

@@ -42,6 +42,9 @@ class HeatEngine:
     def __init__(self, searcher: HeatSearcher) -> None:
         self._searcher = searcher
 
+    def prepare(self, phrases: list[str]) -> None:
+        """Nothing: heat maps have no use for a whole phrase's vector."""
+
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
         reading, calibration = self._searcher.read(scene, phrase), self._searcher.model.calibration
         plan, box = reading.plan, self._searcher.locate(reading, reading.fused(policy.fusion))

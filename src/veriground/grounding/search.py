@@ -57,8 +57,11 @@ class Searcher:
         heat = self.model.entity.heat(scene, self.noun(plan.head.noun.word))
         return self.score(scene, plan, candidates.from_heat(scene, heat), fusion)
 
+    def phrase_vectors(self, phrases: list[str]) -> list[Array]:
+        return self.text.embed_all(" ".join(phrase.lower().split()) for phrase in phrases)
+
     def phrase_vector(self, plan: Plan) -> Array:
-        return self.text.embed(" ".join(plan.phrase.lower().split()))
+        return self.phrase_vectors([plan.phrase])[0]
 
     def rank(self, search: Search) -> Array:
         vector, plan = self.phrase_vector(search.plan), search.plan

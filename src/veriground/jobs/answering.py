@@ -1,60 +1,86 @@
 """Answers many questions in order, encoding each picture once, in flat memory."""
 
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
 from veriground.core.errors import InputError
 from veriground.datasets.cases import Question
-from veriground.grounding.grounder import Grounder
+from veriground.grounding.grounder import Grounder, device_of, prepare
 from veriground.language.parser import check_phrase
+from veriground.runtime.cores import side_by_side, workers_for
 from veriground.vision.scene import Scene
 
 Answer = dict[str, Any]
+_LONGEST_RUN = 32
 
 
-class _Scenes:
-    """Holds one Scene. One that a later row needs again waits on disk."""
+def _checked(question: Question) -> Question:
+    """Without a path if it cannot be asked."""
+    try:
+        if question.path is None or question.phrase is None:
+            raise InputError(question.error)
+        check_phrase(question.phrase)
+    except InputError as error:
+        return replace(question, path=None, error=str(error))
+    return question
 
-    def __init__(self, grounder: Grounder, uses: Counter[Path | None], folder: Path) -> None:
-        self._grounder, self._uses, self._folder = grounder, uses, folder
-        self._waiting: dict[Path, Path] = {}
-        self._current: tuple[Path, Scene] | None = None
 
-    def take(self, path: Path) -> Scene:
-        if self._current is None or self._current[0] != path:
-            self._put_aside()
-            stored = self._waiting.get(path)
-            scene = Scene.from_bytes(stored.read_bytes()) if stored else self._grounder.encode(path)
-            self._current = path, scene
-        self._uses[path] -= 1
-        if not self._uses[path] and path in self._waiting:
-            self._waiting.pop(path).unlink()
-        return self._current[1]
+def _runs(questions: Iterable[Question]) -> Iterator[list[Question]]:
+    """Neighbours that ask about the same picture."""
+    for _, group in groupby(map(_checked, questions), lambda question: question.path):
+        while run := list(islice(group, _LONGEST_RUN)):
+            yield run
 
-    def _put_aside(self) -> None:
-        if self._current and self._uses[self._current[0]] and self._current[0] not in self._waiting:
-            with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-                file.write(self._current[1].to_bytes())
-            self._waiting[self._current[0]] = Path(file.name)
+
+def _answer(grounder: Grounder, seen: Scene | str | None, question: Question) -> Answer:
+    """`seen` is the picture's Scene, or why there is none."""
+    try:
+        if not isinstance(seen, Scene):
+            raise InputError(seen or question.error)
+        return grounder.find(seen, str(question.phrase)).to_dict() | {"image": question.image}
+    except InputError as error:
+        return {"image": question.image, "phrase": question.phrase, "error": str(error)}
 
 
 def answers(grounder: Grounder, questions: Callable[[], Iterable[Question]]) -> Iterator[Answer]:
-    """`questions` is called twice: first to see which pictures come up again.
+    """`questions` is called twice: first to see which pictures come up again. Their Scenes wait
+    on disk.
 
     A question that cannot be answered gives a row with `image`, `phrase` and `error`.
     """
-    uses = Counter(question.path for question in questions())
-    with tempfile.TemporaryDirectory(prefix="veriground-") as folder:
-        scenes = _Scenes(grounder, uses, Path(folder))
-        for question in questions():
-            try:
-                if question.path is None or question.phrase is None:
-                    raise InputError(question.error)
-                check_phrase(question.phrase)
-                result = grounder.find(scenes.take(question.path), question.phrase)
-                yield result.to_dict() | {"image": question.image}
-            except InputError as error:
-                yield {"image": question.image, "phrase": question.phrase, "error": str(error)}
+    spans: dict[Path | None, tuple[int, int]] = {}
+    for number, run in enumerate(_runs(questions())):
+        spans[run[0].path] = spans.get(run[0].path, (number,))[0], number
+
+    def look(job: tuple[int, list[Question]]) -> tuple[list[Question], Scene | str | None]:
+        number, run = job
+        if (path := run[0].path) is None:
+            return run, None
+        try:
+            scene = grounder.encode(path) if spans.get(path, (number,))[0] == number else None
+        except InputError as error:
+            return run, str(error)
+        prepare(grounder, [str(question.phrase) for question in run])
+        return run, scene
+
+    looked = side_by_side(look, enumerate(_runs(questions())), workers_for(device_of(grounder)))
+    unreadable: dict[Path | None, str] = {}
+    with tempfile.TemporaryDirectory(prefix="veriground-") as folder, closing(looked):
+        for number, (run, seen) in enumerate(looked):
+            path = run[0].path
+            first, last = spans.get(path, (number, number))
+            waiting = Path(folder) / str(first)
+            if path is not None and number > first:
+                seen = unreadable.get(path) or Scene.from_bytes(waiting.read_bytes())
+            elif isinstance(seen, Scene) and number < last:
+                waiting.write_bytes(seen.to_bytes())
+            elif isinstance(seen, str) and number < last:
+                unreadable[path] = seen
+            if number == last:
+                waiting.unlink(missing_ok=True)
+            yield from (_answer(grounder, seen, question) for question in run)

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from veriground.core.errors import InputError, cause
 from veriground.datasets.cases import Question
-from veriground.grounding.grounder import Grounder, policy_of
+from veriground.grounding.grounder import Grounder, device_of, policy_of
 from veriground.jobs.answering import Answer, answers
 
 log = logging.getLogger(__name__)
@@ -99,7 +99,16 @@ def _still_good(
                 sample = row, question
         kept[outcome(row)] += 1
         end = offset
-    return (kept, end) if sample is None or again(sample[1]) == sample[0] else (Counter(), 0)
+    if sample is None or _same(again(sample[1]), sample[0], device_of(grounder)):
+        return kept, end
+    return Counter(), 0
+
+
+def _same(new: Answer, old: Answer, device: str) -> bool:
+    """On a GPU the last digits depend on which photos shared a batch."""
+    if device in ("cuda", "mps") and "score" in new:
+        return bool(abs(new["score"] - old["score"]) < 0.01)
+    return new == old
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import os
 import stat
 import threading
 import warnings
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -25,7 +26,33 @@ WORKING_SIDE = 1400
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b"msf1")
 _ORIENTATION = 0x0112
-_pillow_limit = threading.Lock()
+_HUGE = 30_000_000
+"""Pictures that decode to more pixels take turns, so that threads do not multiply their memory."""
+_pillow_limit, _huge = threading.Lock(), threading.Lock()
+
+
+class _Quiet:
+    """Hides Pillow's warnings of large pictures and odd metadata. `catch_warnings` alone would
+    leave its filter behind when threads overlap."""
+
+    def __init__(self) -> None:
+        self._lock, self._readers, self._stack = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._readers:
+                self._stack.enter_context(warnings.catch_warnings())
+                warnings.filterwarnings("ignore", module=r"PIL\b|pillow_heif\b")
+            self._readers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._readers -= 1
+            if not self._readers:
+                self._stack.close()
+
+
+_quiet = _Quiet()
 
 
 @dataclass(frozen=True)
@@ -45,8 +72,7 @@ def read_frame(source: ImageLike, reduce: bool = True) -> Frame:
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     label = name if name is not None else "the image"
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Pillow warns of large pictures and odd metadata.
+        with _quiet:
             if name is not None:
                 _check_file(Path(name))
                 with Path(name).open("rb") as file:
@@ -127,7 +153,8 @@ def _decode(file: IO[bytes], name: str | None, side: int) -> Frame:
     size, factor = image.size, max(image.size) // side
     if factor > 1:
         image.draft(None, (max(size[0] // factor, 1), max(size[1] // factor, 1)))
-    return _frame(image, name, size, side)
+    with _huge if image.width * image.height > _HUGE else nullcontext():
+        return _frame(image, name, size, side)
 
 
 def _frame(image: Image.Image, name: str | None, size: tuple[int, int], side: int) -> Frame:

@@ -49,7 +49,10 @@ def owl_image(ops: Ops) -> dict[str, Tensor]:
 
 
 def owl_text(ops: Ops) -> dict[str, Tensor]:
-    """(1, N) token `ids` and their `places` (0 to N - 1) to one (1, 1, 512) embedding."""
+    """(B, N) token `ids` and their `places` (0 to N - 1) to (B, N, 512) `tokens`.
+
+    A text's embedding is that of its end token, which sees nothing after itself.
+    """
     tower = "owlvit.text_model"
     x = ops.add(
         ops.lookup(f"{tower}.embeddings.token_embedding", ops.input("ids", 2, integer=True)),
@@ -57,8 +60,8 @@ def owl_text(ops: Ops) -> dict[str, Tensor]:
     )
     for layer in range(12):
         x = _clip_layer(ops, x, f"{tower}.encoder.layers.{layer}", heads=8, causal=True)
-    x = ops.norm(ops.tokens(x, -1), f"{tower}.final_layer_norm")
-    return {"embedding": ops.linear(x, "owlvit.text_projection", exact=True)}
+    x = ops.norm(x, f"{tower}.final_layer_norm")
+    return {"tokens": ops.linear(x, "owlvit.text_projection", exact=True)}
 
 
 def _detr_attention(ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor) -> Tensor:

@@ -19,12 +19,14 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError, require
 from veriground.core.files import ASSETS
 from veriground.runtime import architectures, hub
+from veriground.runtime.gathering import Gathering
 from veriground.runtime.ops import Architecture, Checkpoint, Ranges
 from veriground.runtime.sessions import OnnxNetwork
 
 log = logging.getLogger(__name__)
 
-DEVICES = ("auto", "cpu", "cuda", "mps")
+DEVICES = ("auto", "cpu", "cuda", "mps", "reference")
+"""`reference` is the CPU again, with the published weights in PyTorch."""
 RANGES = ASSETS / "detr-ranges.json"
 _NETWORKS = {
     "owl-image": (hub.OWL, architectures.owl_image),
@@ -49,12 +51,14 @@ class Blueprint(NamedTuple):
 
 
 def choose_device(device: str) -> str:
-    """`cpu`, `cuda` or `mps`. PyTorch is imported only where a GPU is asked for or likely."""
+    """Settles `auto`. PyTorch is imported only where a GPU is asked for or likely."""
     if device not in DEVICES:
         raise InputError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
     if device == "cpu" or (device == "auto" and not _gpu_is_likely()):
         return "cpu"
     torch = require("torch", "gpu")
+    if device == "reference":
+        return device
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     if device == "auto":
         return next((name for name, there in available.items() if there), "cpu")
@@ -85,8 +89,10 @@ def _blueprint(network: str | Blueprint) -> Blueprint:
 
 def load_network(network: str | Blueprint, device: str, threads: int | None = None) -> Network:
     """The 8-bit export on a CPU; the published weights in PyTorch on a GPU."""
+    if device == "reference":
+        return reference_network(network)
     if device != "cpu":
-        return reference_network(network, device)
+        return Gathering(reference_network(network, device, half=device == "cuda"))
     name, architecture, checkpoint, ranges = _blueprint(network)
 
     def build() -> bytes:

@@ -19,7 +19,7 @@ Ranges = Mapping[str, Sequence[float]]
 
 
 class Ops(Protocol):
-    """Token tensors are (1, N, C), image tensors (1, C, H, W). `name` is a checkpoint prefix."""
+    """Token tensors are (B, N, C), image tensors (B, C, H, W). `name` is a checkpoint prefix."""
 
     def input(self, name: str, rank: int, integer: bool = False) -> Tensor: ...
 

@@ -1,6 +1,9 @@
 """Words to vectors."""
 
-from functools import cache, lru_cache
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,19 +11,28 @@ import numpy as np
 from veriground.core.boxes import Array
 from veriground.core.maths import unit
 from veriground.runtime import hub
+from veriground.runtime.cache import kept
 from veriground.runtime.networks import LazyNetwork
 
 _START, _END = 49406, 49407
 _MOST_PIECES = 14
+_PADDING = 4
+"""A text is padded to a multiple of this whatever its company, so its vector never varies."""
 _PROMPTS = ("{}", "a {}", "a photo of a {}")
+_REMEMBERED = 16_384
 
 
-@cache
-def _tokenizer() -> Any:
+def _kept_tokenizer(name: str, build: Callable[[], Any]) -> Any:
+    from tokenizers import Tokenizer
+
+    stored = kept(f"{name}-tokenizer-1", ".json", lambda: build().to_str().encode())
+    return Tokenizer.from_buffer(stored if isinstance(stored, bytes) else stored.read_bytes())
+
+
+def _clip_tokenizer(vocabulary: str, merges: str) -> Any:
     from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
-    files = (str(hub.fetch(hub.OWL, name)) for name in ("vocab.json", "merges.txt"))
-    tokenizer = Tokenizer(models.BPE.from_file(*files, end_of_word_suffix="</w>"))
+    tokenizer = Tokenizer(models.BPE.from_file(vocabulary, merges, end_of_word_suffix="</w>"))
     tokenizer.normalizer = normalizers.Sequence([normalizers.NFC(), normalizers.Lowercase()])
     pieces = Regex(r"'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+")
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
@@ -30,6 +42,16 @@ def _tokenizer() -> Any:
         ]
     )
     return tokenizer
+
+
+@cache
+def _tokenizer() -> Any:
+    files = ("vocab.json", "merges.txt")
+    return _kept_tokenizer("owl", lambda: hub.read(hub.OWL, files, _clip_tokenizer))
+
+
+def _pieces(tokenizer: Any, text: str) -> list[int]:
+    return list(tokenizer.encode(text.encode(errors="replace").decode()).ids)
 
 
 class TextEncoder:
@@ -43,25 +65,50 @@ class TextEncoder:
 
     def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
         self._network = LazyNetwork(self.network, device, threads)
-        self.embed = lru_cache(maxsize=16_384)(self._embed)
+        self._known: dict[str, Array] = {}
+        self._lock = threading.Lock()
 
-    def _embed(self, text: str) -> Array:
-        """(512,) of length one."""
-        pieces = _tokenizer().encode(text.encode(errors="replace").decode()).ids[:_MOST_PIECES]
-        ids = np.array([[_START, *pieces, _END]], np.int64)
-        places = np.arange(ids.size, dtype=np.int64)[None]
-        return unit(self._network(ids=ids, places=places)["embedding"][0, 0])
+    def embed_all(self, texts: Iterable[str]) -> list[Array]:
+        """A vector of length one for each. Several at once take little longer than one."""
+        texts = list(texts)
+        found = {text: vector for text in texts if (vector := self._known.get(text)) is not None}
+        if new := [text for text in dict.fromkeys(texts) if text not in found]:
+            found |= self._embed(new)
+            with self._lock:
+                self._known |= found
+                while len(self._known) > _REMEMBERED:
+                    del self._known[next(iter(self._known))]
+        return [found[text] for text in texts]
+
+    def embed(self, text: str) -> Array:
+        return self.embed_all([text])[0]
 
     def word(self, word: str) -> Array:
-        """(512,) for a noun or an adjective, averaged over a few prompts."""
-        return unit(np.mean([self.embed(prompt.format(word)) for prompt in _PROMPTS], axis=0))
+        """For a noun or an adjective: the mean over a few prompts."""
+        return unit(np.mean(self.embed_all(prompt.format(word) for prompt in _PROMPTS), axis=0))
+
+    def _embed(self, texts: list[str]) -> dict[str, Array]:
+        batches = defaultdict(list)
+        vectors: dict[str, Array] = {}
+        for text in texts:
+            ids = [_START, *_pieces(_tokenizer(), text)[:_MOST_PIECES], _END]
+            padded = ids + [_END] * (-len(ids) % _PADDING)
+            batches[len(padded)].append((text, len(ids) - 1, padded))
+        for length, batch in batches.items():
+            tokens = self._network(
+                ids=np.array([padded for _, _, padded in batch], np.int64),
+                places=np.tile(np.arange(length, dtype=np.int64), (len(batch), 1)),
+            )["tokens"]
+            vectors |= {text: unit(tokens[row, end]) for row, (text, end, _) in enumerate(batch)}
+        return vectors
 
 
 @cache
 def _minilm_tokenizer() -> Any:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(hub.fetch(hub.MINILM, "tokenizer.json")))
+    files = ("tokenizer.json",)
+    tokenizer = _kept_tokenizer("minilm", lambda: hub.read(hub.MINILM, files, Tokenizer.from_file))
     tokenizer.no_padding()
     return tokenizer
 
@@ -71,13 +118,14 @@ class PlainTextEncoder(TextEncoder):
 
     network = "minilm"
 
-    def _embed(self, text: str) -> Array:
-        """(384,) of length one."""
-        ids = np.array(
-            [_minilm_tokenizer().encode(text.encode(errors="replace").decode()).ids], np.int64
-        )
-        places = np.arange(ids.size, dtype=np.int64)[None]
-        return unit(self._network(ids=ids, places=places, types=ids * 0)["tokens"][0].mean(axis=0))
-
     def word(self, word: str) -> Array:
         return self.embed(word)
+
+    def _embed(self, texts: list[str]) -> dict[str, Array]:
+        vectors = {}
+        for text in texts:
+            ids = np.array([_pieces(_minilm_tokenizer(), text)], np.int64)
+            places = np.arange(ids.size, dtype=np.int64)[None]
+            tokens = self._network(ids=ids, places=places, types=ids * 0)["tokens"]
+            vectors[text] = unit(tokens[0].mean(axis=0))
+        return vectors

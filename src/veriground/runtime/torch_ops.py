@@ -19,7 +19,10 @@ from veriground.runtime.ops import (
 
 
 class TorchNetwork:
-    """A callable network. `watch` sees the output of every convolution and residual sum."""
+    """A callable network. `watch` sees the output of every convolution and residual sum.
+
+    `half` runs in 16-bit floats whatever the export runs in 8 bits, and attention.
+    """
 
     def __init__(
         self,
@@ -27,14 +30,18 @@ class TorchNetwork:
         checkpoint: Checkpoint,
         device: str,
         watch: Callable[[str, Tensor], None] = lambda name, value: None,
+        half: bool = False,
     ) -> None:
-        def move(*arrays: Array | None) -> list[Tensor]:
-            return [torch.tensor(array, device=device) for array in arrays if array is not None]
+        def move(*arrays: Array | None, exact: bool = False) -> list[Tensor]:
+            kind = torch.float16 if half and not exact else torch.float32
+            return [torch.tensor(x, dtype=kind, device=device) for x in arrays if x is not None]
 
         self.architecture, self.device, self.watch = architecture, device, watch
-        self.weight: Callable[[str], Tensor] = cache(lambda name: move(checkpoint(name))[0])
-        self.linear: Callable[[str], Any] = cache(
-            lambda name: move(*linear_weights(checkpoint, name))
+        self.weight: Callable[[str], Tensor] = cache(
+            lambda name: move(checkpoint(name), exact=True)[0]
+        )
+        self.linear: Callable[[str, bool], Any] = cache(
+            lambda name, exact: move(*linear_weights(checkpoint, name), exact=exact)
         )
         self.conv: Callable[[str, str], Any] = cache(
             lambda name, norm: move(*conv_weights(checkpoint, name, norm))
@@ -43,7 +50,7 @@ class TorchNetwork:
     def __call__(self, **inputs: Array) -> dict[str, Array]:
         with torch.inference_mode():
             outputs = self.architecture(_Run(self, inputs))
-        return {name: value.cpu().numpy() for name, value in outputs.items()}
+        return {name: value.float().cpu().numpy() for name, value in outputs.items()}
 
 
 def differentiable(
@@ -52,7 +59,7 @@ def differentiable(
     """One pass on a CPU, with gradients for whichever of the weights ask for them."""
     network = TorchNetwork(architecture, weights, "cpu")
     network.weight = weights
-    network.linear = partial(linear_weights, weights)
+    network.linear = lambda name, exact: linear_weights(weights, name)
     network.conv = partial(conv_weights, weights)
     return architecture(_Run(network, inputs))
 
@@ -83,11 +90,12 @@ class _Run:
         return x[:, start:stop]
 
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
-        return functional.linear(x, *self._network.linear(name))
+        weights = self._network.linear(name, exact)
+        return functional.linear(x.to(weights[0].dtype), *weights)
 
     def norm(self, x: Tensor, name: str, epsilon: float = 1e-5) -> Tensor:
         gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
-        return functional.layer_norm(x, gain.shape, gain, bias, epsilon)
+        return functional.layer_norm(x.float(), gain.shape, gain, bias, epsilon)
 
     def activate(self, x: Tensor, kind: Activation) -> Tensor:
         if kind == "quick_gelu":
@@ -95,7 +103,7 @@ class _Run:
         return functional.gelu(x) if kind == "gelu" else x.relu()
 
     def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False) -> Tensor:
-        q, k, v = (x.reshape(1, x.shape[1], heads, -1).transpose(1, 2) for x in (q, k, v))
+        q, k, v = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (q, k, v))
         mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
         return mixed.transpose(1, 2).flatten(2)
 
@@ -103,7 +111,8 @@ class _Run:
         self, x: Tensor, name: str, norm: str, stride: int, relu: bool, dilation: int = 1
     ) -> Tensor:
         kernel, bias = self._network.conv(name, norm)
-        x = functional.conv2d(x, kernel, bias, stride, kernel.shape[-1] // 2 * dilation, dilation)
+        margin = kernel.shape[-1] // 2 * dilation
+        x = functional.conv2d(x.to(kernel.dtype), kernel, bias, stride, margin, dilation)
         return self._watched(name, x.relu() if relu else x)
 
     def pool(self, x: Tensor) -> Tensor:

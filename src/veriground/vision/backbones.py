@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,9 @@ class Backbone:
         checkpoint = hub.open_checkpoint(hub.Source(source))
         if shape := resnet.shape_of(resnet.renamed(checkpoint)):
             return cls(source, max(round(size / 8), 4) * 8, shape[:2], True)
-        config = json.loads(hub.fetch(hub.Source(source), "config.json").read_bytes())
+        config = hub.read(
+            hub.Source(source), ("config.json",), lambda path: json.loads(Path(path).read_bytes())
+        )
         if config.get("model_type") != "dinov2" or config.get("use_swiglu_ffn"):
             raise InputError(f"{source}: the backbone must be a ResNet, or DINOv2 up to large")
         layers, heads = config["num_hidden_layers"], config["num_attention_heads"]
@@ -118,7 +121,7 @@ class BackboneEncoder:
         self._backbone, self._deep = backbone, LazyNetwork(backbone.blueprint(), device)
         self._low = LazyNetwork(backbone.blueprint(low=True), device)
         self._detector = LazyNetwork("detr", device) if detector else None
-        self.fingerprint = backbone.fingerprint + "+detr" * detector
+        self.fingerprint, self.device = backbone.fingerprint + "+detr" * detector, device
 
     def low(self, image: Image.Image) -> Array:
         """(side, side, C) for a ResNet."""

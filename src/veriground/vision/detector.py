@@ -30,8 +30,8 @@ def _sine_places(columns: int, rows: int) -> Array:
     return places[None].astype(np.float32)
 
 
-def detector_inputs(image: Image.Image) -> dict[str, Array]:
-    columns, rows = grid_for(image, CELLS)
+def detector_inputs(image: Image.Image, cells: int = CELLS) -> dict[str, Array]:
+    columns, rows = grid_for(image, cells)
     resized = image.resize((columns * 32, rows * 32), Image.Resampling.BILINEAR)
     return {
         "pixels": planes(resized),

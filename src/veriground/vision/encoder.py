@@ -15,7 +15,7 @@ from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
 from veriground.media.images import Frame
 from veriground.runtime.networks import RANGES, LazyNetwork
-from veriground.vision import regions
+from veriground.vision import detector, regions
 from veriground.vision.detector import detection_maps, detector_inputs, read_detections
 from veriground.vision.regions import Tokens
 from veriground.vision.scene import Scene
@@ -24,7 +24,11 @@ TABLES = ASSETS / "encoder.safetensors"
 PATCH_WIDTH = 40
 PATCH_STEP = 1 / 24
 """Patch features are whitened, then stored as bytes in steps of this size."""
+FAST = "+fast"
+"""Ends the fingerprint of a fast Scene, which the same modules can read."""
 
+_FAST_CELLS = (70, 140)
+"""For DETR and for OWL-ViT."""
 _DESIGN = "owlvit-b32+detr-r50/1"
 """Change this with anything else that alters what a Scene holds."""
 _MOST_REGIONS = 112
@@ -55,39 +59,43 @@ class Observation:
 
 class Encoding(Protocol):
     fingerprint: str
+    device: str
 
     def encode(self, frame: Frame) -> Scene: ...
 
 
 class Encoder:
-    def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
-        self.fingerprint = fingerprint()
+    """`fast` shows the same networks a smaller picture, and takes no closer look."""
+
+    def __init__(self, device: str = "cpu", threads: int | None = None, fast: bool = False) -> None:
+        self.fingerprint, self.device, self._fast = fingerprint() + FAST * fast, device, fast
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
 
     def encode(self, frame: Frame) -> Scene:
-        image = frame.pixels
-        detections, classes = read_detections(self._detector(**detector_inputs(image)))
-        tokens, patches = regions.look(self._owl, image)
-        closer = regions.look_closer(self._owl, image, detections, classes[:, 0])
-        tokens = tokens.join(closer) if closer else tokens
-        return pack(frame, Observation(detections, classes, tokens, patches))
+        image, cells = frame.pixels, _FAST_CELLS if self._fast else (detector.CELLS, regions.CELLS)
+        detections, classes = read_detections(self._detector(**detector_inputs(image, cells[0])))
+        tokens, patches = regions.look(self._owl, image, cells[1])
+        if not self._fast:
+            closer = regions.look_closer(self._owl, image, detections, classes[:, 0])
+            tokens = tokens.join(closer) if closer else tokens
+        maps = pack(frame, Observation(detections, classes, tokens, patches))
+        return scene_of(frame, self.fingerprint, maps)
 
 
-def pack(frame: Frame, seen: Observation) -> Scene:
+def pack(frame: Frame, seen: Observation) -> dict[str, Array]:
     tables, scale = _tables(), np.array([frame.width, frame.height] * 2, np.float32)
     kept, objectness = _worth_keeping(seen.tokens, tables["probes"])
     tokens = seen.tokens.take(kept)
     step = np.abs(tokens.embeddings).max(axis=1) / 127
     patches = (unit(seen.patches) - tables["mean"]) @ tables["projection"]
-    maps = {
+    return {
         **detection_maps(seen.detections, seen.classes, frame.width, frame.height),
         "region_boxes": tokens.boxes * scale,
         "region_embeddings": np.round(tokens.embeddings / step[:, None]).astype(np.int8),
         "region_terms": np.stack([step, tokens.shift, tokens.scale, objectness], axis=1),
         "patches": np.round(patches / PATCH_STEP).clip(-127, 127).astype(np.int8),
     }
-    return scene_of(frame, fingerprint(), maps)
 
 
 def scene_of(frame: Frame, encoder: str, maps: dict[str, Array]) -> Scene:

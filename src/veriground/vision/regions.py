@@ -63,9 +63,9 @@ def run(network: Network, canvas: Image.Image, stretched: bool) -> tuple[Tokens,
     return tokens, out["patch"][0].reshape(rows, columns, -1)
 
 
-def look(network: Network, image: Image.Image) -> tuple[Tokens, Array]:
+def look(network: Network, image: Image.Image, cells: int = CELLS) -> tuple[Tokens, Array]:
     """`run` on the whole picture."""
-    columns, rows = grid_for(image, CELLS)
+    columns, rows = grid_for(image, cells)
     return run(network, image.resize((columns * 32, rows * 32), Image.Resampling.BICUBIC), True)
 
 

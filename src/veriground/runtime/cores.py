@@ -1,0 +1,68 @@
+"""Shares the cores out: all of them to one photo, or a few photos side by side."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MOST_WORKERS = 4
+"""On a CPU. Each holds a photo and its activations, about 150 MB."""
+_GPU_WORKERS = 8
+"""Also the largest batch that a GPU is given."""
+_CGROUP = Path("/sys/fs/cgroup")
+_workers = ContextVar("workers", default=1)
+
+
+def usable_cores() -> int:
+    """Those that the process may run on, or fewer under a container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # No such control, or no limit ("max").
+            quota, period = (int(n) for name in names for n in (_CGROUP / name).read_text().split())
+            if quota > 0:
+                return min(cores or 1, math.ceil(quota / period))
+    return cores or 1
+
+
+def network_threads() -> int:
+    """For a network that is loaded now. Its callers work too, so each takes one thread's place."""
+    return max(usable_cores() - _workers.get() + 1, 1)
+
+
+def workers_for(device: str) -> int:
+    if device in ("cuda", "mps"):
+        return _GPU_WORKERS
+    return min(usable_cores(), _MOST_WORKERS) if device == "cpu" else 1
+
+
+def side_by_side(
+    work: Callable[[T], R], items: Iterable[T], workers: int
+) -> Generator[R, None, None]:
+    """`map` on several threads, never more than two items a worker ahead of its reader.
+
+    One photo's decoding so overlaps another's inference.
+    """
+    items, context = iter(items), copy_context()
+    context.run(_workers.set, workers)
+    # The first item may start a long download, which Ctrl-C stops only in the caller's thread.
+    for item in islice(items, 1):
+        yield context.run(work, item)
+    pool, pending = ThreadPoolExecutor(workers), deque[Future[R]]()
+    try:
+        for item in items:
+            pending.append(pool.submit(context.copy().run, work, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
