@@ -1,0 +1,68 @@
+"""Other grounding models, as transformers runs them, at their own default input sizes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from PIL import Image
+
+from veriground.runtime import hub, text
+from veriground.vision.inputs import planes
+
+Ask = Callable[[Path, str], object]
+
+
+def _load(kind: Any, repository: str, config: Any) -> tuple[Any, str]:
+    """Random weights take the same time as real ones."""
+    try:
+        return kind.from_pretrained(repository, use_safetensors=True).eval(), "real weights"
+    except OSError:
+        return kind(config).eval(), "built from its config"
+
+
+def _ask(model: Any, size: Callable[[int, int], tuple[int, int]], ids: Callable[[str], Any]) -> Ask:
+    def ask(photo: Path, phrase: str) -> object:
+        image = Image.open(photo).convert("RGB")
+        pixels, tokens = torch.tensor(planes(image.resize(size(*image.size)))), ids(phrase)
+        with torch.inference_mode():
+            return model(pixel_values=pixels, input_ids=torch.tensor([tokens])).pred_boxes
+
+    return ask
+
+
+def _clip_ids(phrase: str) -> list[int]:
+    return [49406, *text._tokenizer().encode(phrase).ids[:14], 49407]
+
+
+def _bert_ids(phrase: str) -> list[int]:
+    return list(text._minilm_tokenizer().encode(f"{phrase}.").ids)
+
+
+def _dino_size(width: int, height: int) -> tuple[int, int]:
+    scale = min(800 / min(width, height), 1333 / max(width, height))
+    return round(width * scale), round(height * scale)
+
+
+def rivals() -> dict[str, Ask]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    dino, dino_note = _load(
+        transformers.GroundingDinoForObjectDetection,
+        "IDEA-Research/grounding-dino-tiny",
+        transformers.GroundingDinoConfig(),
+    )
+    second, second_note = _load(
+        transformers.Owlv2ForObjectDetection,
+        "google/owlv2-base-patch16-ensemble",
+        transformers.Owlv2Config(vision_config={"image_size": 960, "patch_size": 16}),
+    )
+    first, first_note = _load(
+        transformers.OwlViTForObjectDetection, hub.OWL.repository, transformers.OwlViTConfig()
+    )
+    return {
+        f"Grounding DINO-T ({dino_note})": _ask(dino, _dino_size, _bert_ids),
+        f"OWLv2-B/16 ({second_note})": _ask(second, lambda *_: (960, 960), _clip_ids),
+        f"OWL-ViT-B/32 ({first_note})": _ask(first, lambda *_: (768, 768), _clip_ids),
+    }
