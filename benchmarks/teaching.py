@@ -69,19 +69,9 @@ def draw(train: dict, test: dict) -> list[str]:
 def timed_lesson(folder: Path, base: Path, out: Path) -> None:
     """With no Scene cached."""
     with tempfile.TemporaryDirectory() as cache:
-        for graph in cache_folder().glob("*.onnx"):
-            (Path(cache) / graph.name).symlink_to(graph)
-        command = [
-            sys.executable,
-            "-m",
-            "veriground",
-            "train",
-            folder,
-            "--weights",
-            base,
-            "--out",
-            out,
-        ]
+        (Path(cache) / "networks").symlink_to(cache_folder() / "networks")
+        options = ("--weights", base, "--out", out)
+        command = [sys.executable, "-m", "veriground", "train", folder, *options]
         start = time.perf_counter()
         subprocess.run(command, check=True, env=os.environ | {"VERIGROUND_CACHE": cache})
         print(f"Teaching took {time.perf_counter() - start:.0f} s")

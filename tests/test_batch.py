@@ -121,3 +121,18 @@ def test_memory_stays_flat(cli, encoded, tmp_path):
 
     peak(1)
     assert peak(80) < peak(8) + 4_000_000
+
+
+def test_an_unreadable_photo_fails_each_of_its_rows_and_is_tried_once(cli, encoded, tmp_path):
+    names = ["gone.png", "cat.png", "gone.png", *["coffee.png"] * 40, "cat.png"]
+    cases = write_jsonl(tmp_path / "cases.jsonl", [{"image": n, "phrase": "a cat"} for n in names])
+    assert cli("batch", cases, "--out", "out.jsonl").status == 2
+    outcomes = [row.get("verdict", "error") for row in read_jsonl(tmp_path / "out.jsonl")]
+    assert outcomes == ["error", "found", "error", *["absent"] * 40, "found"]
+    assert sorted(encoded) == ["cat.png", "coffee.png", "gone.png"]
+
+
+def test_fast_answers_are_not_mixed_in(cli, cases):
+    cli("batch", cases, "--out", "out.jsonl")
+    done = cli("batch", cases, "--out", "out.jsonl", "--fast")
+    assert "continuing" not in done.err and "2 found, 4 absent" in done.err
