@@ -25,20 +25,21 @@ def centres(boxes: Array) -> Array:
 
 
 def areas(boxes: Array) -> Array:
-    return sizes(boxes).prod(axis=1)
+    width, height = sizes(boxes).T
+    return np.asarray(width * height)
 
 
 def intersections(a: Array, b: Array) -> Array:
     """(A, B) areas shared by each pair."""
-    wide = np.minimum(a[:, None, 2], b[None, :, 2]) - np.maximum(a[:, None, 0], b[None, :, 0])
-    tall = np.minimum(a[:, None, 3], b[None, :, 3]) - np.maximum(a[:, None, 1], b[None, :, 1])
-    return np.maximum(wide, 0) * np.maximum(tall, 0)
+    a, b = a.T[:, :, None], np.ascontiguousarray(b.T)[:, None]
+    wide, tall = (np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2])).clip(0, np.inf)
+    return np.asarray(wide * tall)
 
 
 def iou(a: Array, b: Array) -> Array:
     """(A, B) intersection over union."""
     shared = intersections(a, b)
-    return shared / np.maximum(areas(a)[:, None] + areas(b)[None] - shared, _TINY)
+    return shared / (areas(a)[:, None] + areas(b)[None] - shared).clip(_TINY, np.inf)
 
 
 def inside(a: Array, b: Array) -> Array:

@@ -1,5 +1,6 @@
 """Loads either sort of model, with what it takes to run it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
@@ -16,10 +17,14 @@ from veriground.grounding.model import Model
 from veriground.grounding.policy import Policy
 from veriground.grounding.search import Searcher
 from veriground.grounding.word_maps import explanation
+from veriground.runtime.cores import usable_cores
 from veriground.runtime.text import PlainTextEncoder, TextEncoder
 from veriground.vision.backbones import BackboneEncoder
 from veriground.vision.encoder import Encoder, Encoding
 from veriground.vision.scene import Scene
+
+_TEXT_THREADS = 4
+"""The text network is bound by reading its weights, not by arithmetic."""
 
 
 class Engine(Protocol):
@@ -39,7 +44,11 @@ class RegionEngine:
         self.searcher.phrase_vectors(phrases)
 
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
-        search = self.searcher.search(scene, phrase, policy.fusion)
+        # Only the ranker needs the phrase's vector, so another core makes it meanwhile.
+        with ThreadPoolExecutor(1) as pool:
+            if not self.searcher.has_vector(phrase):
+                pool.submit(self.prepare, [phrase])  # If this fails, so will `rank`, aloud.
+            search = self.searcher.search(scene, phrase, policy.fusion)
         return answer(search, self.searcher.rank(search), policy)
 
     def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image:
@@ -56,7 +65,8 @@ def load_model(weights: PathLike | None) -> Model | HeatModel:
 
 def start(model: Model | HeatModel, device: str, fast: bool) -> tuple[Engine, Encoding]:
     if isinstance(model, Model):
-        return RegionEngine(Searcher(model, TextEncoder(device))), Encoder(device, fast=fast)
+        text = TextEncoder(device, threads=min(max(usable_cores() - 1, 1), _TEXT_THREADS))
+        return RegionEngine(Searcher(model, text)), Encoder(device, fast=fast)
     if fast:
         raise InputError("a heat-map model has no fast setting: it sees the size it was trained at")
     encoder = BackboneEncoder(model.backbone, model.detector, device)

@@ -17,6 +17,7 @@ from veriground.language.chunks import WORN
 from veriground.language.query import Link, Term, Thing
 from veriground.language.words import POSSESSION
 from veriground.modules import position
+from veriground.modules.base import relu
 from veriground.modules.entity import Noun
 from veriground.modules.regions import FLOOR, Regions
 from veriground.vision.scene import Scene
@@ -110,7 +111,7 @@ class Judge:
         )
         distinct = entity.distinct(self.pixels, assessed)
         # Otherwise any false word would find, among a thing's many poor boxes, one that suits it.
-        backing = (distinct[None] - _STRAYING * (_SAME_BOX - self.overlap).clip(0)).max(axis=1)
+        backing = (distinct[None] - _STRAYING * relu(_SAME_BOX - self.overlap)).max(axis=1)
         raw = np.minimum(assessed[:, 0], backing + _HEADROOM)
         return Judgement(thing, [self._check(thing.noun, "entity", role, raw)], distinct)
 

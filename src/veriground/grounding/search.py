@@ -31,6 +31,10 @@ class Search:
         return self.model.calibration.allowance(self.judged.words())
 
 
+def _plain(phrase: str) -> str:
+    return " ".join(phrase.lower().split())
+
+
 class Searcher:
     def __init__(self, model: Model, text: TextEncoder) -> None:
         self.model, self.text = model, text
@@ -58,7 +62,10 @@ class Searcher:
         return self.score(scene, plan, candidates.from_heat(scene, heat), fusion)
 
     def phrase_vectors(self, phrases: list[str]) -> list[Array]:
-        return self.text.embed_all(" ".join(phrase.lower().split()) for phrase in phrases)
+        return self.text.embed_all(map(_plain, phrases))
+
+    def has_vector(self, phrase: str) -> bool:
+        return self.text.remembers(_plain(phrase))
 
     def phrase_vector(self, plan: Plan) -> Array:
         return self.phrase_vectors([plan.phrase])[0]

@@ -85,12 +85,18 @@ class Stored:
 
 
 def dense(weights: Weights, name: str, x: Any) -> Any:
-    return x @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
+    y = x @ weights[f"{name}.weight"]
+    y += weights[f"{name}.bias"]
+    return y
+
+
+def relu(x: Any) -> Any:
+    return x.clip(0, np.inf)  # NumPy is three times as fast when given both ends.
 
 
 def perceptron(weights: Weights, name: str, x: Any) -> Any:
     """The layers NAME.0, NAME.1 and so on, with ReLU between them."""
     x, layer = dense(weights, f"{name}.0", x), 1
     while f"{name}.{layer}.weight" in weights:
-        x, layer = dense(weights, f"{name}.{layer}", x.clip(0)), layer + 1
+        x, layer = dense(weights, f"{name}.{layer}", relu(x)), layer + 1
     return x

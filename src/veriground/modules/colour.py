@@ -1,5 +1,6 @@
 """Is this red? A namer labels every pixel; a learnt mask picks the pixels that are the thing's."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from PIL import Image
 from veriground.core.boxes import Array, sizes
 from veriground.core.maths import softmax
 from veriground.language.words import COLOURS, FOOD_SHADES, SHADES
-from veriground.modules.base import Stored, Weights, dense, perceptron
+from veriground.modules.base import Stored, Weights, dense, perceptron, relu
 from veriground.modules.pixels import pixel_features
 from veriground.modules.regions import Regions, unpack
 from veriground.vision.scene import Scene
@@ -16,6 +17,8 @@ from veriground.vision.scene import Scene
 SIDE = 6
 """A box is read as this many cells across and down."""
 CUES = 7
+_AT_ONCE = 640
+"""So many pixels' activations stay in the processor's cache."""
 
 
 def columns_of(word: str) -> list[int]:
@@ -25,12 +28,21 @@ def columns_of(word: str) -> list[int]:
 
 def name_pixels(weights: Weights, thumbnail: Image.Image) -> Array:
     """(height, width, 11) probabilities."""
-    logits = perceptron(weights, "namer", pixel_features(thumbnail))
-    return softmax(logits).reshape(thumbnail.height, thumbnail.width, -1)
+    features = pixel_features(thumbnail)
+    names = np.empty((len(features), len(COLOURS)), np.float32)
+    for start in range(0, len(features), _AT_ONCE):
+        logits = perceptron(weights, "namer", features[start : start + _AT_ONCE])
+        names[start : start + _AT_ONCE] = softmax(np.ascontiguousarray(logits.T), axis=0).T
+    return names.reshape(thumbnail.height, thumbnail.width, -1)
 
 
 def running_sums(names: Array) -> Array:
-    return np.pad(names.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0), (0, 0)))
+    sums = np.zeros(np.add(names.shape, (1, 1, 0)), np.float32)
+    sums[1:, 1:] = names
+    for lines in (sums, sums.swapaxes(0, 1)):  # Several times as fast as cumsum.
+        for before, line in pairwise(lines):
+            line += before
+    return sums
 
 
 def box_inputs(regions: Regions, sums: Array) -> dict[str, Array]:
@@ -46,14 +58,16 @@ def box_inputs(regions: Regions, sums: Array) -> dict[str, Array]:
 
     (x1, x2), (y1, y2) = spans(0, sums.shape[1] - 1), spans(1, sums.shape[0] - 1)
     x1, x2, y1, y2 = x1[:, None], x2[:, None], y1[..., None], y2[..., None]
-    cells = (sums[y2, x2] - sums[y1, x2] - sums[y2, x1] + sums[y1, x1]).clip(0)
+    flat, width = sums.reshape(-1, sums.shape[2]), sums.shape[1]
+    a, b, c, d = (flat.take(y * width + x, axis=0) for x in (x2, x1) for y in (y2, y1))
+    cells = relu(a - b - c + d)
     cells = cells / ((x2 - x1) * (y2 - y1))[..., None].astype(np.float32)
     middles = ((edges[:, 1:] + edges[:, :-1]) / 2 * seen.grid[::-1]).astype(int)
     columns, rows = (middles[..., axis].clip(0, seen.grid[1 - axis] - 1) for axis in (0, 1))
     under = rows[..., None] * seen.grid[1] + columns[:, None]
     return {
         "cells": cells.reshape(len(boxes), SIDE**2, -1),
-        "patches": seen.patches[under.reshape(len(boxes), -1)],
+        "patches": seen.patches.take(under.reshape(len(boxes), -1), axis=0),
         "embedding": regions.embedding * 8,
         "picture": np.tile(sums[-1, -1] / sums[-1, -1].sum(), (len(boxes), 1)),
         "geometry": regions.geometry[:, :4],
@@ -63,12 +77,12 @@ def box_inputs(regions: Regions, sums: Array) -> dict[str, Array]:
 def forward(weights: Weights, x: Weights, xp: Any = np) -> Any:
     """(N, 11) logits. Colours are not exclusive: a shirt may be red and white."""
     cells, embedding = x["cells"], x["embedding"]
-    sought = dense(weights, "mask.patch", embedding)[:, None]
-    fit = (x["patches"] * sought).sum(-1) / 4 + dense(weights, "mask.place", embedding)
+    sought = dense(weights, "mask.patch", embedding)[..., None]
+    fit = (x["patches"] @ sought)[..., 0] / 4 + dense(weights, "mask.place", embedding)
     shares = [cells.mean(1), x["picture"]]
     for sharpness in (1, 3):
         mask = xp.exp(sharpness * xp.tanh(fit / 3) * 3)
-        shares.append((cells * mask[..., None]).sum(1) / mask.sum(1)[:, None])
+        shares.append((mask[:, None] @ cells)[:, 0] / mask.sum(1)[:, None])
     told = embedding @ weights["vectors"].T
     cues = [xp.log(share + 0.02) / 2 + 1 for share in shares]
     cues += [

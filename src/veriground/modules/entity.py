@@ -8,7 +8,7 @@ import numpy as np
 from veriground.core import coco
 from veriground.core.boxes import Array
 from veriground.core.maths import sigmoid
-from veriground.modules.base import Stored, Weights, dense, perceptron
+from veriground.modules.base import Stored, Weights, dense, perceptron, relu
 from veriground.modules.instances import rivalry
 from veriground.modules.regions import FLOOR, Regions, Unpacked, unpack
 from veriground.vision.scene import Scene
@@ -78,7 +78,7 @@ def look(weights: Weights, embedding: Any, patches: Any, xp: Any = np) -> Any:
 def forward(weights: Weights, clue: Any, looks: Any, vector: Any, xp: Any = np) -> Any:
     match = looks * dense(weights, "word", vector * 8)
     hidden = dense(weights, "mix", xp.concatenate([clue, match], axis=-1))
-    hidden = (hidden + dense(weights, "lean", vector * 8)).clip(0)
+    hidden = relu(hidden + dense(weights, "lean", vector * 8))
     return perceptron(weights, "out", hidden)[..., 0]
 
 

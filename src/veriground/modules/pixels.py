@@ -16,9 +16,15 @@ _TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]], np.float32) / 
 
 
 def _lab(image: Image.Image) -> Array:
-    """(pixels, 3) CIELAB, centred and scaled to about one."""
-    xyz = _LINEAR[np.asarray(image).reshape(-1, 3)] @ _TO_XYZ.T
-    return np.cbrt(xyz + np.float32(0.003)) @ _TO_LAB.T - np.array([2.2, 0, 0], np.float32)
+    """(3, pixels) CIELAB, centred and scaled to about one."""
+    xyz = _TO_XYZ @ _LINEAR.take(np.asarray(image).reshape(-1, 3)).T
+    return _TO_LAB @ np.cbrt(xyz + np.float32(0.003)) - np.array([[2.2], [0], [0]], np.float32)
+
+
+def _nearby(extreme: np.ufunc, padded: Array) -> Array:
+    """The least or the greatest of each 3x3 block."""
+    rows = extreme(extreme(padded[:-2], padded[1:-1]), padded[2:])
+    return np.asarray(extreme(extreme(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:]))
 
 
 def pixel_features(image: Image.Image) -> Array:
@@ -26,16 +32,15 @@ def pixel_features(image: Image.Image) -> Array:
     at three scales (a highlight or a fold is the colour of the cloth around it), and the light."""
     own = _lab(image)
     near, wide, far = (_lab(image.filter(ImageFilter.GaussianBlur(r))) for r in (1.5, 5, 14))
-    extremes = [ImageFilter.MinFilter(3), ImageFilter.MaxFilter(3)]
-    grey = image.convert("L")
-    table = np.empty((len(own), FEATURES), np.float32)
+    grey = np.pad(np.asarray(image.convert("L")), 1, "edge")
+    table = np.empty((FEATURES, own.shape[1]), np.float32)
     for index, lab in enumerate((own, near, wide, far)):
-        table[:, 4 * index : 4 * index + 3] = lab
-        table[:, 4 * index + 3] = np.hypot(lab[:, 1], lab[:, 2])
-    table[:, 16:18] = own[:, 1:] / (table[:, 3:4] + 0.15)
-    table[:, 18:20] = near[:, 1:] / (table[:, 7:8] + 0.15)
-    for index, extreme in enumerate(extremes, 20):
-        table[:, index] = np.asarray(grey.filter(extreme)).ravel() / 64 - 2
-    brightest = own[own[:, 0] >= np.quantile(own[::7, 0], 0.95)]
-    table[:, 22:25], table[:, 25] = brightest.mean(axis=0), np.quantile(own[::7, 0], 0.05)
-    return table
+        table[4 * index : 4 * index + 3] = lab
+        table[4 * index + 3] = np.sqrt(lab[1] ** 2 + lab[2] ** 2)
+    table[16:18] = own[1:] / (table[3] + 0.15)
+    table[18:20] = near[1:] / (table[7] + 0.15)
+    for index, extreme in enumerate((np.minimum, np.maximum), 20):
+        table[index] = _nearby(extreme, grey).ravel() / np.float32(64) - 2
+    dark, bright = np.quantile(own[0, ::7], [0.05, 0.95]).astype(np.float32)
+    table[22:25], table[25] = own[:, own[0] >= bright].mean(axis=1, keepdims=True), dark
+    return table.T
