@@ -62,13 +62,15 @@ def words_on(search: Search, box: int, strict: bool) -> list[Word]:
 def blame(words: list[Word], threshold: float) -> list[Word]:
     """The weakest word, and any other that is plainly false for a reason of its own.
 
-    Nothing is asked of a thing that is not there: of a red bear, only "bear" is false.
+    Nothing is asked of a thing that is not there: of a red bear, only "bear" is false. Garments
+    are hard to make out, so one must be well under the threshold to count as not there.
     """
     missing = []
     for word in (word for word in words if word.score < threshold):
         finding = word.finding
         if finding.check.module == "entity":
-            missing.append((finding.thing, word))
+            if finding.check.group != "part" or word.score < threshold / 2:
+                missing.append((finding.thing, word))
         elif finding.check.group == "possession" and finding.link and word.answerable:
             missing.append((finding.link.thing, word))
 

@@ -158,7 +158,7 @@ class Judge:
         partners = np.unique(best) + self.given
         strict = np.tile(other.truth[partners], (len(self.boxes), 1))
         lenient = np.tile(other.lenient[partners], (len(self.boxes), 1))
-        relation = None
+        relation = merit = None
         if self._model.relation.knows(word):
             kinds = subject.thing.kind, link.thing.kind
             raw = self._model.relation.score(word, self.pixels, self.pixels[partners], kinds)
@@ -183,7 +183,7 @@ class Judge:
             itself |= self.same[:, partners] & alike & (subject.thing.kind != "person")
             strict, lenient = np.where(itself, FLOOR, strict), np.where(itself, FLOOR, lenient)
         denial = self._deny(link, noun, strict.max(axis=1)) if link.relation.negated else None
-        return Pairing(link, other, partners, relation, strict, lenient, denial)
+        return Pairing(link, other, partners, relation, strict, lenient, denial, merit)
 
     def _deny(self, link: Link, noun: Array, linked: Array) -> Check:
         """A box around a man's legs has no hat, so each box answers for the whole that it is in."""

@@ -22,7 +22,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Pairing:
-    """A link on every box. The last three arrays are (boxes, partners)."""
+    """A link on every box. `strict`, `lenient` and `merit` are (boxes, partners)."""
 
     link: Link
     other: "Judgement"
@@ -32,6 +32,8 @@ class Pairing:
     lenient: Array
     denial: Check | None = None
     """For a negated link: that there is no partner."""
+    merit: Array | None = None
+    """For a coloured garment: how surely each partner is the subject's, whatever its colour."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,9 @@ class Judgement:
         typed = {check.term.span for check in self.checks if check.term.text}
         return len(typed) + sum(1 if each.denial else each.other.words() for each in self.pairings)
 
+    def _fits(self, box: int) -> bool:
+        return all(check.logits[box] > 0 for check in self.checks)
+
     def findings(
         self, box: int, strict: bool, via: Link | None = None, above: tuple[Thing, ...] = ()
     ) -> Iterator[Finding]:
@@ -105,7 +110,12 @@ class Judgement:
                     denial, self.thing, box, denial.raw[box], denial.logits[box], link, here, True
                 )
                 continue
-            best = int((pairing.strict if strict else pairing.lenient)[box].argmax())
+            fit = (pairing.strict if strict else pairing.lenient)[box]
+            # If the wearer fits, the fault lies in their own garment, not in a stray box of the
+            # colour asked for. If not, there is no second fault to look for.
+            if not strict and pairing.merit is not None and self._fits(box):
+                fit = fit + pairing.merit[box]
+            best = int(fit.argmax())
             if relation := pairing.relation:
                 raw, logit = relation.raw[box, best], relation.logits[box, best]
                 yield Finding(
