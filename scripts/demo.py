@@ -14,11 +14,11 @@ from veriground.cli.main import main
 
 CREDIT = "Photo: the astronaut Eileen Collins, by NASA (public domain), from scikit-image."
 PHRASES = (
-    "a woman in an orange suit",
+    "a person in an orange suit",
     "a helmet",
     "the flag",
-    "a woman in a green suit",
-    "a woman holding an umbrella",
+    "a person in a green suit",
+    "a person holding an umbrella",
     "a dog",
 )
 

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 from helpers import overlap
 from PIL import Image
+from skimage import data as samples
 
 import veriground
 from veriground import Grounder, InputError, Scene
 from veriground.grounding.model import Model
 
-WOMAN = [20, 15, 365, 512]
+PERSON = [20, 15, 365, 512]
 KEYS = (
     "image width height phrase verdict score box matches closest failed unchecked reason evidence"
 )
@@ -25,23 +26,31 @@ def test_the_public_names():
 
 
 def test_a_true_phrase_is_found(grounder, astronaut):
-    result = grounder.find(astronaut, "a woman in an orange suit")
+    result = grounder.find(astronaut, "a person in an orange suit")
     row = json.loads(json.dumps(result.to_dict()))
     assert list(row) == KEYS.split()
     assert (row["verdict"], row["failed"], row["unchecked"]) == ("found", [], [])
-    assert overlap(row["box"], WOMAN) > 0.8
+    assert overlap(row["box"], PERSON) > 0.8
     assert row["matches"] == [{"box": row["box"], "score": row["score"]}]
     assert [(item["words"], item["span"], item["module"]) for item in row["evidence"]] == [
-        ("woman", [2, 7], "attribute"),
-        ("orange", [14, 20], "colour"),
-        ("suit", [21, 25], "entity"),
+        ("person", [2, 8], "entity"),
+        ("orange", [15, 21], "colour"),
+        ("suit", [22, 26], "entity"),
     ]
 
 
+def test_a_false_person_word_is_named_with_the_one_seen(grounder):
+    scene = grounder.encode(samples.camera())
+    assert grounder.find(scene, "a man with a camera").verdict == "found"
+    result = grounder.find(scene, "a girl with a camera")
+    assert result.failed == ("girl",)
+    assert (result.evidence[0].module, result.evidence[0].seen) == ("attribute", "man")
+
+
 def test_a_false_colour_is_named_as_typed_with_the_one_seen(grounder, astronaut):
-    result = grounder.find(astronaut, "a woman in a GREEN suit")
+    result = grounder.find(astronaut, "a person in a GREEN suit")
     assert (result.verdict, result.failed) == ("absent", ("GREEN",))
-    assert result.box is None and not result.matches and overlap(result.closest, WOMAN) > 0.8
+    assert result.box is None and not result.matches and overlap(result.closest, PERSON) > 0.8
     assert [item.seen for item in result.evidence if not item.holds] == ["orange"]
     assert "orange" in result.reason
 
@@ -89,7 +98,7 @@ def test_the_threshold_and_the_unsure_band(grounder, cat):
 @pytest.mark.parametrize("fusion", ["paper", "product", "sum"])
 def test_the_other_fusions_also_prefer_the_truth(astronaut, fusion):
     other = Grounder.load(fusion=fusion)
-    true, false = (other.find(astronaut, f"a woman in {each}") for each in ("orange", "green"))
+    true, false = (other.find(astronaut, f"a person in {each}") for each in ("orange", "green"))
     assert true.score > false.score
 
 
@@ -123,7 +132,7 @@ def test_odd_shapes_are_answered(grounder, size):
 def test_fifty_megapixels_are_ordinary(grounder, photos):
     file = io.BytesIO()
     Image.open(photos / "astronaut.png").resize((7168, 7168)).save(file, "JPEG")
-    assert overlap(grounder.find(file.getvalue(), "a woman").box, np.multiply(WOMAN, 14)) > 0.8
+    assert overlap(grounder.find(file.getvalue(), "a person").box, np.multiply(PERSON, 14)) > 0.8
 
 
 @pytest.mark.parametrize(
@@ -157,7 +166,7 @@ def test_one_module_can_be_replaced_alone(grounder, astronaut, tmp_path):
     type(colour)(inverted, colour.settings).save(tmp_path)
     other = Grounder.load(tmp_path)
     assert other.find(astronaut, "a helmet") == grounder.find(astronaut, "a helmet")
-    assert other.find(astronaut, "a woman in an orange suit").failed == ("orange",)
+    assert other.find(astronaut, "a person in an orange suit").failed == ("orange",)
 
 
 def test_bad_weights_are_named(tmp_path):

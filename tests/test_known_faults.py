@@ -59,10 +59,10 @@ def test_left_follows_the_mirror(grounder, data):
 @pytest.mark.parametrize(
     ("phrase", "failed"),
     [
-        ("a woman without an umbrella", ()),
-        ("a woman not wearing green", ()),
-        ("a woman not wearing orange", ("orange",)),
-        ("a woman without a suit", ("suit",)),
+        ("a person without an umbrella", ()),
+        ("a person not wearing green", ()),
+        ("a person not wearing orange", ("orange",)),
+        ("a person without a suit", ("suit",)),
         ("no dogs", ()),
         ("no people", ("people",)),
     ],
@@ -74,17 +74,17 @@ def test_negation_is_honoured(grounder, astronaut, phrase, failed):
 
 
 def test_a_negation_that_cannot_be_checked_is_reported(grounder, astronaut):
-    assert "theodolite" in grounder.find(astronaut, "a woman without a theodolite").unchecked
+    assert "theodolite" in grounder.find(astronaut, "a person without a theodolite").unchecked
 
 
 def test_an_answer_does_not_depend_on_the_other_phrases(cli, photos):
     def answer(*phrases):
         rows = cli("find", photos / "astronaut.png", *phrases, "--json").rows
-        return rows[phrases.index("a woman in orange")]
+        return rows[phrases.index("a person in orange")]
 
-    alone = answer("a woman in orange")
-    assert alone == answer("a woman in orange", "a blue man")
-    assert alone == answer("a blue man", "a woman in orange")
+    alone = answer("a person in orange")
+    assert alone == answer("a person in orange", "a blue man")
+    assert alone == answer("a blue man", "a person in orange")
 
 
 def test_one_threshold_serves_common_and_rare_nouns(grounder, coffee):
@@ -100,7 +100,7 @@ def test_results_carry_the_phrase_as_typed(grounder, cat):
 
 
 def test_the_sixtieth_word_decides(grounder, astronaut):
-    start = "a woman " + "who is really just there and " * 9 + "who is not wearing"
+    start = "a person " + "who is really just there and " * 9 + "who is not wearing"
     assert len(start.split()) >= 60
     assert grounder.find(astronaut, f"{start} green").verdict == "found"
     assert grounder.find(astronaut, f"{start} orange").failed == ("orange",)
@@ -110,9 +110,9 @@ def test_a_phone_photo_is_boxed_and_drawn_upright(cli, grounder, astronaut, phot
     upright, exif = Image.open(photos / "astronaut.png").crop((0, 0, 400, 512)), Image.Exif()
     exif[0x0112] = 6
     upright.rotate(90, expand=True).save(tmp_path / "PHONE.JPG", exif=exif, quality=95)
-    (row,) = cli("find", "PHONE.JPG", "a woman", "--json", "--draw", "out.jpg").rows
+    (row,) = cli("find", "PHONE.JPG", "a person", "--json", "--draw", "out.jpg").rows
     assert (row["width"], row["height"]) == (400, 512)
-    assert overlap(row["box"], grounder.find(astronaut, "a woman").box) > 0.8
+    assert overlap(row["box"], grounder.find(astronaut, "a person").box) > 0.8
     drawn = ImageOps.exif_transpose(Image.open(tmp_path / "out.jpg"))
     assert drawn.size == (400, 512)
     assert np.median(np.abs(np.asarray(drawn, int) - np.asarray(upright))) < 5
