@@ -19,6 +19,9 @@ _PULL = 2.0
 _STEPS = 40
 _LEVEL = -2.5
 """The logit between OWL-ViT's having seen a thing and not."""
+_WHOLE = 0.25
+"""How much a region that OWL-ViT sees as an object is preferred: a trunk recurs just as the
+elephant does."""
 _TELLING = (1.3, 0.2)
 """The separation from which the vector of a made-up word, and of an English one, is believed."""
 
@@ -60,7 +63,7 @@ def contrast(true: Array, false: Array) -> Array:
     return unit((true.mean(axis=0) - false.mean(axis=0)) @ _whitening(within, 10))
 
 
-def _from_photos(true: Bags, false: Bags) -> Array:
+def _from_photos(true: Bags, objectness: Array, false: Bags) -> Array:
     """A start that owes nothing to the word's spelling: the region that recurs in the true bags,
     as the direction in which it differs from the false ones."""
     others = np.concatenate(false.embeddings)
@@ -69,18 +72,20 @@ def _from_photos(true: Bags, false: Bags) -> Array:
     seeds = true.embeddings[:12, :24].reshape(-1, len(centre))
     vectors = unit((seeds - centre) @ whiten)
     for keep in (12, 1):
-        vectors = vectors[np.argsort(-_separation(true, false, vectors))[:keep]]
         chosen = (true.embeddings @ vectors.T).argmax(axis=1)
+        whole = np.take_along_axis(objectness, chosen, axis=1).mean(axis=0)
+        merit = np.log(_separation(true, false, vectors).clip(1e-3)) + _WHOLE * whole
+        chosen = chosen[:, np.argsort(-merit)[:keep]]
         means = np.take_along_axis(true.embeddings, chosen[..., None], axis=1).mean(axis=0)
         vectors = unit((means - centre) @ whiten)
     return np.asarray(vectors[0])
 
 
-def learn_vector(word: str, text: Array, true: Bags, false: Bags) -> Array:
+def learn_vector(word: str, text: Array, true: Bags, objectness: Array, false: Bags) -> Array:
     """A noun's, by multiple-instance learning. It starts from the word's own vector, unless that
-    says nothing about these photos."""
+    says nothing about these photos. `objectness` is that of the true bags' regions."""
     telling = _separation(true, false, text[None])[0] > _TELLING[lexicon.entry(word) is not None]
-    start = text if telling else _from_photos(true, false)
+    start = text if telling else _from_photos(true, objectness, false)
     embeddings, base, gain = map(torch.from_numpy, true.join(false))
     origin = torch.from_numpy(start)
     weights = {"vector": origin.clone().requires_grad_()}

@@ -16,6 +16,7 @@ from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.language.query import GENERIC_NOUN
 from veriground.modules.entity import Noun
+from veriground.modules.regions import unpack
 from veriground.modules.relation import KINDS
 from veriground.training.directions import REGIONS, Bags, contrast, learn_vector
 from veriground.training.lessons import Lesson, kind_of
@@ -128,7 +129,8 @@ class NounPupil(Pupil):
     def _vector(self, true: list[Scene], false: list[Scene]) -> Array:
         word, others = self._lesson.word, self._background
         others = others.join(self._bags(false)) if false else others
-        return learn_vector(word, self._text.word(word), self._bags(true), others)
+        objectness = np.array([np.resize(unpack(each).objectness, REGIONS) for each in true])
+        return learn_vector(word, self._text.word(word), self._bags(true), objectness, others)
 
     def _score(self, vector: Array, scene: Scene) -> float:
         return float(self._model.entity.score(candidates.detected(scene), Noun(vector)).max())
