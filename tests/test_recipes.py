@@ -113,7 +113,8 @@ def test_joint_training_changes_the_backbone(cli, small, tiny, photos, tmp_path)
     model = HeatModel.load(tmp_path / "w")
     published = type(model.backbone)(**model.backbone.settings).checkpoint()
     for name in ("conv1.weight", "layer4.0.conv2.weight"):
-        assert 3e-4 < np.abs(model.backbone.tuned[name] - published(name)).max() < 0.5
+        change = np.abs(model.backbone.tuned[name] - published(name).astype(np.float16))
+        assert (change > 0).mean() > 0.1 and change.max() < 0.5
     assert cli("find", photos / "cat.png", "a cat", "--weights", "w", "--json").rows[0]["closest"]
 
 

@@ -6,6 +6,8 @@ from PIL import Image, ImageFilter
 from veriground.core.boxes import Array
 
 FEATURES = 26
+CONTEXT = (*range(12, 16), *range(22, 26))
+"""The features that tell of the far surroundings and of the whole picture."""
 
 _LEVELS = np.arange(256, dtype=np.float32) / 255
 _LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92)

@@ -13,7 +13,7 @@ from veriground.media.images import read_frame
 from veriground.modules import colour
 from veriground.modules.base import perceptron
 from veriground.modules.colour import Colour, columns_of
-from veriground.modules.pixels import FEATURES, pixel_features
+from veriground.modules.pixels import CONTEXT, FEATURES, pixel_features
 from veriground.modules.regions import Regions
 from veriground.runtime.text import TextEncoder
 from veriground.training.attribute import matched_boxes
@@ -25,6 +25,8 @@ from veriground.vision.encoder import PATCH_WIDTH, thumbnail_of
 _BAG = 24
 """Pixels drawn together from one mask or box."""
 _VARIANTS = 6
+_NOISE = torch.full((FEATURES,), 0.05).index_fill(0, torch.tensor(CONTEXT), 0.3)
+"""More on the context, or a few hundred photos are told apart by their backgrounds."""
 
 
 def _coloured(labels: Labels) -> list[Subject]:
@@ -93,7 +95,7 @@ def train_namer(data: Parameters) -> dict[str, Array]:
 
     def loss(rows: Tensor) -> Tensor:
         pixels, label, masked = data["pixels"][rows], data["colour"][rows], data["masked"][rows]
-        pixels = pixels + torch.randn(len(rows), 1, FEATURES) * 0.05
+        pixels = pixels + torch.randn(len(rows), 1, FEATURES) * _NOISE
         logs = functional.log_softmax(perceptron(weights, "namer", pixels), dim=-1)
         right = logs.gather(2, label[:, None, None].expand(-1, _BAG, 1))[..., 0]
         best_half = right.topk(_BAG // 2, dim=1).values.mean(1)
@@ -104,7 +106,7 @@ def train_namer(data: Parameters) -> dict[str, Array]:
         weights,
         loss,
         len(data["colour"]),
-        epochs=12,
+        epochs=8,
         batch=96,
         rate=8e-3,
         decay=0.05,
