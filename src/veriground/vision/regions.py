@@ -64,9 +64,10 @@ def run(network: Network, canvas: Image.Image, stretched: bool) -> tuple[Tokens,
 
 
 def look(network: Network, image: Image.Image, cells: int = CELLS) -> tuple[Tokens, Array]:
-    """`run` on the whole picture."""
+    """`run` on the whole picture. A small one is shown as a tile, which OWL-ViT sees better."""
     columns, rows = grid_for(image, cells)
-    return run(network, image.resize((columns * 32, rows * 32), Image.Resampling.BICUBIC), True)
+    canvas = image.resize((columns * 32, rows * 32), Image.Resampling.BICUBIC)
+    return run(network, canvas, stretched=cells > _NATIVE**2 / 3)
 
 
 def _windows(image: Image.Image, people: Array, confidence: Array) -> Array:
