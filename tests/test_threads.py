@@ -86,3 +86,16 @@ def test_reading_on_several_threads_leaves_the_warning_filters_alone():
     with ThreadPoolExecutor(4) as pool:
         assert {frame.width for frame in pool.map(read_frame, [file.getvalue()] * 100)} == {300}
     assert warnings.filters == before
+
+
+def test_blas_keeps_to_one_thread_only_until_the_last_caller_leaves():
+    def threads():
+        return {each["num_threads"] for each in cores._libraries().select(user_api="blas").info()}
+
+    with cores._libraries().limit(limits=2, user_api="blas"):
+        before = threads()
+        with cores.single_blas_thread:
+            with cores.single_blas_thread:
+                pass
+            assert threads() <= {1}
+        assert threads() == before

@@ -9,6 +9,7 @@ from veriground.grounding.engines import Engine, load_model, start
 from veriground.grounding.policy import Policy
 from veriground.language.parser import check_phrase
 from veriground.media.images import ImageLike, read_frame
+from veriground.runtime.cores import single_blas_thread
 from veriground.runtime.networks import choose_device
 from veriground.vision.encoder import FAST, Encoding
 from veriground.vision.scene import Scene
@@ -56,15 +57,18 @@ class Grounder:
 
         `image` is a path, a file's bytes, a PIL image, or an (H, W, 3) uint8 array in RGB order.
         """
-        return self._encoder.encode(read_frame(image))
+        with single_blas_thread:
+            return self._encoder.encode(read_frame(image))
 
     def find(self, image: Scene | ImageLike, phrase: str) -> Result:
         """Give a Scene to ask several phrases of one picture."""
-        return self._engine.answer(self._scene(image, phrase), phrase, self._policy)
+        with single_blas_thread:
+            return self._engine.answer(self._scene(image, phrase), phrase, self._policy)
 
     def explain(self, image: Scene | ImageLike, phrase: str) -> Image.Image:
         """The picture with its answer, beside each word's heat map and score."""
-        return self._engine.explain(self._scene(image, phrase), phrase, self._policy)
+        with single_blas_thread:
+            return self._engine.explain(self._scene(image, phrase), phrase, self._policy)
 
     def _scene(self, image: Scene | ImageLike, phrase: str) -> Scene:
         check_phrase(phrase)

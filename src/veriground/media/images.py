@@ -5,7 +5,8 @@ import os
 import stat
 import threading
 import warnings
-from contextlib import ExitStack, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -17,6 +18,7 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError, cause
 from veriground.core.files import PathLike
 from veriground.core.limits import MAX_IMAGE_BYTES, MAX_PIXELS
+from veriground.core.settings import SharedSetting
 
 ImageLike = PathLike | bytes | Image.Image | Array
 
@@ -31,28 +33,15 @@ _HUGE = 30_000_000
 _pillow_limit, _huge = threading.Lock(), threading.Lock()
 
 
-class _Quiet:
-    """Hides Pillow's warnings of large pictures and odd metadata. `catch_warnings` alone would
-    leave its filter behind when threads overlap."""
-
-    def __init__(self) -> None:
-        self._lock, self._readers, self._stack = threading.Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._readers:
-                self._stack.enter_context(warnings.catch_warnings())
-                warnings.filterwarnings("ignore", module=r"PIL\b|pillow_heif\b")
-            self._readers += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._readers -= 1
-            if not self._readers:
-                self._stack.close()
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    """Pillow warns of large pictures and odd metadata."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\b|pillow_heif\b")
+        yield
 
 
-_quiet = _Quiet()
+_quiet = SharedSetting(_without_warnings)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,14 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from veriground.core.settings import SharedSetting
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -20,6 +25,10 @@ _GPU_WORKERS = 8
 """Also the largest batch that a GPU is given."""
 _CGROUP = Path("/sys/fs/cgroup")
 _workers = ContextVar("workers", default=1)
+_libraries = cache(ThreadpoolController)
+
+single_blas_thread = SharedSetting(lambda: _libraries().limit(limits=1, user_api="blas"))
+"""Our NumPy matrices are small, and BLAS's idle threads would spin on the networks' cores."""
 
 
 def usable_cores() -> int:

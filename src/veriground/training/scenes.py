@@ -13,7 +13,7 @@ from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
 from veriground.media.images import read_frame
 from veriground.runtime.cache import cache_folder
-from veriground.runtime.cores import side_by_side, workers_for
+from veriground.runtime.cores import side_by_side, single_blas_thread, workers_for
 from veriground.vision.encoder import Encoding
 from veriground.vision.scene import Scene
 
@@ -40,7 +40,8 @@ def encode_all(photos: Iterable[Path], encoder: Encoding) -> dict[Path, Scene]:
         except InputError as error:
             log.warning("Skipped %s", error)
             return None
-        stored = encoder.encode(frame).to_bytes()
+        with single_blas_thread:
+            stored = encoder.encode(frame).to_bytes()
         write_atomically(place_of(path, encoder), stored)
         return stored
 

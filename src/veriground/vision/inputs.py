@@ -22,10 +22,16 @@ def grid_for(image: Image.Image, cells: int) -> tuple[int, int]:
     return columns, round(cells / columns)
 
 
+def _bands(image: Image.Image) -> Array:
+    """(3, height, width) bytes. Pillow parts them sooner than NumPy transposes."""
+    return np.stack([np.asarray(band) for band in image.split()])
+
+
 def planes(image: Image.Image) -> Array:
     """(1, 3, height, width)"""
-    pixels = np.ascontiguousarray(np.asarray(image).transpose(2, 0, 1), np.float32)
-    return np.asarray((pixels - IMAGENET[0]) / IMAGENET[1])[None]
+    pixels = _bands(image) - IMAGENET[0]
+    pixels /= IMAGENET[1]
+    return np.asarray(pixels)[None]
 
 
 def _stretch(count: int, native: int) -> Array:
@@ -50,8 +56,11 @@ def patch_inputs(
 ) -> dict[str, Array]:
     """For a vision transformer that was trained on `native` patches across, `side` pixels each."""
     columns, rows = image.width // side, image.height // side
-    cells = np.asarray(image).reshape(rows, side, columns, side, 3).transpose(0, 2, 4, 1, 3)
-    patches = np.zeros((1, 1 + rows * columns, 3 * side**2), np.float32)
-    patches[0, 1:] = ((cells - levels[0]) / levels[1]).reshape(rows * columns, -1)
+    cells = _bands(image).reshape(3, rows, side, columns, side).transpose(1, 3, 0, 2, 4)
+    patches = np.empty((1, 1 + rows * columns, 3 * side**2), np.float32)
+    mean, deviation = levels.reshape(2, 3).repeat(side**2, axis=1)
+    patches[0, 0] = 0
+    np.subtract(cells.reshape(rows * columns, -1), mean, out=patches[0, 1:])
+    patches /= deviation
     first = np.eye(1 + rows * columns, 1, dtype=np.float32)[None]
     return {"patches": patches, "first": first, "places": _places(columns, rows, native, stretched)}
