@@ -179,3 +179,16 @@ def test_bad_weights_are_named(tmp_path):
     (tmp_path / "colour.json").write_text('{"version": 99, "encoder": "", "arrays": []}')
     with pytest.raises(InputError, match="newer veriground"):
         Grounder.load(tmp_path)
+
+
+def test_fast_scenes_are_smaller_and_any_grounder_reads_them(grounder, astronaut, photos):
+    scene = Grounder.load(device="cpu", fast=True).encode(photos / "astronaut.png")
+    assert scene.maps["patches"].size < astronaut.maps["patches"].size / 3
+    assert overlap(grounder.find(scene, "a person in orange").box, PERSON) > 0.7
+    assert grounder.find(scene, "a person in green").failed == ("green",)
+
+
+def test_the_reference_path_gives_nearly_the_same_answer(grounder, cat, photos):
+    exact = Grounder.load(device="reference").find(photos / "cat.png", "a cat")
+    quick = grounder.find(cat, "a cat")
+    assert abs(exact.score - quick.score) < 0.05 and overlap(exact.box, quick.box) > 0.8

@@ -27,7 +27,7 @@ PATCH_STEP = 1 / 24
 FAST = "+fast"
 """Ends the fingerprint of a fast Scene, which the same modules can read."""
 
-_FAST_CELLS = (70, 140)
+_FAST_CELLS = (48, 108)
 """For DETR and for OWL-ViT."""
 _DESIGN = "owlvit-b32+detr-r50/1"
 """Change this with anything else that alters what a Scene holds."""
@@ -80,7 +80,7 @@ class Encoder:
             closer = regions.look_closer(self._owl, image, detections, classes[:, 0])
             tokens = tokens.join(closer) if closer else tokens
         maps = pack(frame, Observation(detections, classes, tokens, patches))
-        return scene_of(frame, self.fingerprint, maps)
+        return scene_of(frame, self.fingerprint, maps, _THUMBNAIL_PIXELS // (1 + 2 * self._fast))
 
 
 def pack(frame: Frame, seen: Observation) -> dict[str, Array]:
@@ -98,9 +98,11 @@ def pack(frame: Frame, seen: Observation) -> dict[str, Array]:
     }
 
 
-def scene_of(frame: Frame, encoder: str, maps: dict[str, Array]) -> Scene:
+def scene_of(
+    frame: Frame, encoder: str, maps: dict[str, Array], pixels: int = _THUMBNAIL_PIXELS
+) -> Scene:
     facts = frame.name, frame.width, frame.height, frame.monochrome
-    maps = maps | {"thumbnail": _thumbnail(frame.pixels)}
+    maps = maps | {"thumbnail": _thumbnail(frame.pixels, pixels)}
     return Scene(*facts, encoder, maps, _preview(frame.pixels))
 
 
@@ -124,10 +126,10 @@ def thumbnail_of(image: Image.Image) -> Image.Image:
     return Image.open(io.BytesIO(_thumbnail(image).tobytes()))
 
 
-def _thumbnail(image: Image.Image) -> Array:
+def _thumbnail(image: Image.Image, pixels: int = _THUMBNAIL_PIXELS) -> Array:
     aspect = min(max(image.width / image.height, 1 / 4), 4)
-    width = round((_THUMBNAIL_PIXELS * aspect) ** 0.5)
-    small = image.resize((width, _THUMBNAIL_PIXELS // width), Image.Resampling.BILINEAR)
+    width = round((pixels * aspect) ** 0.5)
+    small = image.resize((width, pixels // width), Image.Resampling.BILINEAR)
     for quality in (90, 75, 50, 25):
         file = io.BytesIO()
         small.save(file, "JPEG", quality=quality, subsampling=0)
