@@ -34,7 +34,7 @@ _NETWORKS = {
     "detr": (hub.DETR, architectures.detr),
     "minilm": (hub.MINILM, architectures.minilm),
 }
-_EXPORT_VERSION = 1
+_EXPORT_VERSION = 2
 """Raise this when a graph changes, so that cached ones are built again."""
 
 

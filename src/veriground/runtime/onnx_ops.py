@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import GraphProto, TensorProto, helper, numpy_helper
 
 from veriground.core.boxes import Array
 from veriground.runtime.ops import (
@@ -24,7 +24,18 @@ def export(architecture: Architecture, checkpoint: Checkpoint, ranges: Ranges) -
     for name, value in architecture(graph).items():
         body.node.append(helper.make_node("Identity", [value], [name]))
         body.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3))
+    _drop_unused(body)
     return bytes(graph.model.SerializeToString())
+
+
+def _drop_unused(body: GraphProto) -> None:
+    """ONNX Runtime runs every node, whether or not an output needs it."""
+    needed = {output.name for output in body.output}
+    for index in reversed(range(len(body.node))):
+        if needed.isdisjoint(body.node[index].output):
+            del body.node[index]
+        else:
+            needed.update(body.node[index].input)
 
 
 def _int8(weight: Array, finest: Array | float = 0.0) -> tuple[Array, Array]:
