@@ -4,7 +4,7 @@ import hashlib
 import io
 from dataclasses import dataclass
 from functools import cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
@@ -27,13 +27,22 @@ PATCH_STEP = 1 / 24
 FAST = "+fast"
 """Ends the fingerprint of a fast Scene, which the same modules can read."""
 
-_FAST_CELLS = (48, 108)
-"""For DETR and for OWL-ViT."""
 _DESIGN = "owlvit-b32+detr-r50/1"
 """Change this with anything else that alters what a Scene holds."""
 _MOST_REGIONS = 112
 _THUMBNAIL_PIXELS = 160 * 120
 _THUMBNAIL_BYTES = 14_000
+
+
+class _Detail(NamedTuple):
+    detector_cells: int
+    region_cells: int
+    looks_closer: bool
+    thumbnail_pixels: int
+
+
+_FULL = _Detail(detector.CELLS, regions.CELLS, True, _THUMBNAIL_PIXELS)
+_REDUCED = _Detail(48, 108, False, _THUMBNAIL_PIXELS // 3)
 
 
 @cache
@@ -68,19 +77,21 @@ class Encoder:
     """`fast` shows the same networks a smaller picture, and takes no closer look."""
 
     def __init__(self, device: str = "cpu", threads: int | None = None, fast: bool = False) -> None:
-        self.fingerprint, self.device, self._fast = fingerprint() + FAST * fast, device, fast
+        self.fingerprint, self.device = fingerprint() + FAST * fast, device
+        self._detail = _REDUCED if fast else _FULL
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
 
     def encode(self, frame: Frame) -> Scene:
-        image, cells = frame.pixels, _FAST_CELLS if self._fast else (detector.CELLS, regions.CELLS)
-        detections, classes = read_detections(self._detector(**detector_inputs(image, cells[0])))
-        tokens, patches = regions.look(self._owl, image, cells[1])
-        if not self._fast:
+        image, detail = frame.pixels, self._detail
+        inputs = detector_inputs(image, detail.detector_cells)
+        detections, classes = read_detections(self._detector(**inputs))
+        tokens, patches = regions.look(self._owl, image, detail.region_cells)
+        if detail.looks_closer:
             closer = regions.look_closer(self._owl, image, detections, classes[:, 0])
             tokens = tokens.join(closer) if closer else tokens
         maps = pack(frame, Observation(detections, classes, tokens, patches))
-        return scene_of(frame, self.fingerprint, maps, _THUMBNAIL_PIXELS // (1 + 2 * self._fast))
+        return scene_of(frame, self.fingerprint, maps, detail.thumbnail_pixels)
 
 
 def pack(frame: Frame, seen: Observation) -> dict[str, Array]:
