@@ -32,10 +32,6 @@ def _ask(model: Any, size: Callable[[int, int], tuple[int, int]], ids: Callable[
     return ask
 
 
-def _clip_ids(phrase: str) -> list[int]:
-    return [49406, *text._tokenizer().encode(phrase).ids[:14], 49407]
-
-
 def _bert_ids(phrase: str) -> list[int]:
     return list(text._minilm_tokenizer().encode(f"{phrase}.").ids)
 
@@ -63,6 +59,6 @@ def rivals() -> dict[str, Ask]:
     )
     return {
         f"Grounding DINO-T ({dino_note})": _ask(dino, _dino_size, _bert_ids),
-        f"OWLv2-B/16 ({second_note})": _ask(second, lambda *_: (960, 960), _clip_ids),
-        f"OWL-ViT-B/32 ({first_note})": _ask(first, lambda *_: (768, 768), _clip_ids),
+        f"OWLv2-B/16 ({second_note})": _ask(second, lambda *_: (960, 960), text.clip_ids),
+        f"OWL-ViT-B/32 ({first_note})": _ask(first, lambda *_: (768, 768), text.clip_ids),
     }

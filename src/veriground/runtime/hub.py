@@ -61,8 +61,10 @@ def read(source: Source, filenames: tuple[str, ...], reader: Callable[..., T]) -
 def open_checkpoint(source: Source) -> Checkpoint:
     from safetensors import safe_open
 
-    path = read(source, ("model.safetensors",), lambda path: safe_open(path, "numpy") and path)
-    names = set(safe_open(path, "numpy").keys())
+    def contents(path: str) -> tuple[str, set[str]]:
+        return path, set(safe_open(path, "numpy").keys())
+
+    path, names = read(source, ("model.safetensors",), contents)
 
     def weight(name: str) -> Array:
         if name not in names:

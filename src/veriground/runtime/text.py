@@ -54,6 +54,10 @@ def _pieces(tokenizer: Any, text: str) -> list[int]:
     return list(tokenizer.encode(text.encode(errors="replace").decode()).ids)
 
 
+def clip_ids(text: str) -> list[int]:
+    return [_START, *_pieces(_tokenizer(), text)[:_MOST_PIECES], _END]
+
+
 class TextEncoder:
     """OWL-ViT's text tower, whose vectors lie in the space of a Scene's regions.
 
@@ -94,7 +98,7 @@ class TextEncoder:
         batches = defaultdict(list)
         vectors: dict[str, Array] = {}
         for text in texts:
-            ids = [_START, *_pieces(_tokenizer(), text)[:_MOST_PIECES], _END]
+            ids = clip_ids(text)
             padded = ids + [_END] * (-len(ids) % _PADDING)
             batches[len(padded)].append((text, len(ids) - 1, padded))
         for length, batch in batches.items():
