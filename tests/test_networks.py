@@ -23,7 +23,7 @@ def photo(photos):
 def test_the_tokenizer_is_clips():
     theirs = CLIPTokenizer.from_pretrained(hub.OWL.repository)
     for phrase in ("A man's T-shirt", "3 dogs, 12 cats?", "crème brûlée", "theodolite"):
-        assert text._tokenizer().encode(phrase).ids == theirs(phrase)["input_ids"][1:-1]
+        assert text.clip_tokenizer().encode(phrase).ids == theirs(phrase)["input_ids"][1:-1]
 
 
 def test_owl_vit_is_the_published_network(photo):
@@ -64,7 +64,7 @@ def test_a_text_has_one_vector_whatever_its_company():
     texts = ["cat", "a red car", "a dog", "the tall man on the left of a very long bus", "a dog"]
     alone = [text.TextEncoder().embed(texts[1]), *map(text.TextEncoder().embed, texts)]
     assert np.array_equal(text.TextEncoder().embed_all([texts[1], *texts]), alone)
-    ids = np.array([[49406, *text._tokenizer().encode(texts[1]).ids, 49407]])
+    ids = np.array([[49406, *text.clip_tokenizer().encode(texts[1]).ids, 49407]])
     unpadded = reference_network("owl-text")(ids=ids, places=np.arange(ids.size)[None])["tokens"]
     assert alone[0] @ unit(unpadded[0, -1]) > 0.99
 

@@ -3,6 +3,21 @@
 from veriground.core.errors import InputError, VerigroundError
 from veriground.core.result import Evidence, Match, Result
 from veriground.grounding.grounder import Grounder
+from veriground.models.guard import Guard
+from veriground.models.protocol import GroundingModel, Prediction
+from veriground.models.registry import open_model
 from veriground.vision.scene import Scene
 
-__all__ = ["Evidence", "Grounder", "InputError", "Match", "Result", "Scene", "VerigroundError"]
+__all__ = [
+    "Evidence",
+    "Grounder",
+    "GroundingModel",
+    "Guard",
+    "InputError",
+    "Match",
+    "Prediction",
+    "Result",
+    "Scene",
+    "VerigroundError",
+    "open_model",
+]

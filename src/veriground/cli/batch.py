@@ -25,16 +25,18 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite", action="store_true", help="start afresh, whatever the output holds"
     )
-    options.add_grounder(parser)
+    options.add_ray(parser)
+    options.add_model(parser)
 
 
 def run(arguments: Namespace) -> int:
     options.check_output(arguments.out, arguments.cases)
     counts = run_batch(
-        options.grounder(arguments),
+        options.choice(arguments),
         lambda: read_questions(arguments.cases),
         arguments.out,
         arguments.overwrite,
+        arguments.ray,
     )
     tally = ", ".join(f"{counts[name]} {name}" for name in ("found", "absent", "unsure"))
     log.info(

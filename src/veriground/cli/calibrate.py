@@ -16,7 +16,6 @@ from veriground.evaluation.results import answer_cases, read_results
 from veriground.evaluation.threshold import fit_threshold
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.engines import load_model
-from veriground.grounding.grounder import Grounder
 
 log = logging.getLogger(__name__)
 
@@ -40,10 +39,8 @@ def configure(parser: ArgumentParser) -> None:
         help="a new folder, or that of --weights, to store it in",
     )
     options.add_results(parser)
-    parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
-    options.add_weights(parser)
-    options.add_device(parser)
-    options.add_fast(parser)
+    options.add_json(parser, "print the figures")
+    options.add_modules(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -59,8 +56,7 @@ def run(arguments: Namespace) -> int:
     if arguments.results:
         rows = read_results(arguments.results, cases)
     else:
-        grounder = Grounder.load(weights, device=arguments.device, fast=arguments.fast)
-        rows = answer_cases(grounder, cases, None)
+        rows = answer_cases(options.choice(arguments), cases, None)
     fitted = fit_threshold(cases, rows, rate)
     if arguments.json:
         print(json.dumps(fitted._asdict()))

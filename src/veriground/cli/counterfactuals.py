@@ -5,7 +5,6 @@ One attribute or colour is changed to one that no caption of the photo mentions.
 
 import json
 import logging
-import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
@@ -14,7 +13,7 @@ from veriground.cli import options
 from veriground.core.errors import InputError
 from veriground.core.files import replacing
 from veriground.datasets.captions import read_captioned
-from veriground.datasets.reviews import read_review, write_review
+from veriground.datasets.reviews import Item, read_review, relative, write_items
 from veriground.evaluation.counterfactuals import cases, covered_by, present_in
 
 log = logging.getLogger(__name__)
@@ -43,14 +42,6 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def _from(out: Path, photo: Path) -> str:
-    """The photo's path as a file that lies at `out` must give it."""
-    try:
-        return Path(os.path.relpath(photo.resolve(), out.resolve().parent)).as_posix()
-    except ValueError:  # On another drive.
-        return str(photo.resolve())
-
-
 def run(arguments: Namespace) -> int:
     out: Path = arguments.out
     options.check_output(out, arguments.captions, arguments.review)
@@ -69,16 +60,16 @@ def run(arguments: Namespace) -> int:
         for photo, answers in reviewed:
             for case in cases(photo, answers):
                 counts[case["present"]] += 1
-                print(json.dumps({"image": _from(out, photo.path), **case}), file=file)
+                print(json.dumps({"image": relative(photo.path, out), **case}), file=file)
         if not counts:
             raise InputError(
                 f"{arguments.captions}: no caption has a person word or a colour to vary"
             )
     if mined := arguments.mined:
-        write_review(
+        write_items(
             mined,
             (
-                (_from(mined, photo.path), word, True)
+                Item(photo.path, word, True, is_word=True)
                 for photo, answers in reviewed
                 for word in sorted(present_in(photo, answers))
             ),

@@ -33,8 +33,8 @@ def configure(parser: ArgumentParser) -> None:
         metavar="OUT.png",
         help="where the ROC plot goes (default: CASES-roc.png, here)",
     )
-    parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
-    options.add_grounder(parser)
+    options.add_json(parser, "print the figures")
+    options.add_model(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -46,15 +46,19 @@ def run(arguments: Namespace) -> int:
     if arguments.results:
         rows = read_results(arguments.results, cases)
     else:
-        rows = answer_cases(options.grounder(arguments), cases, arguments.out)
+        rows = answer_cases(options.choice(arguments), cases, arguments.out)
     groups = report.groups(cases, rows)
     figures = report.summary(groups)
     print(json.dumps(figures) if arguments.json else report.table(figures))
-    curves = {name: (group.score, group.present) for name, group in groups.items()}
+    curves = {
+        name: (group.score, group.present)
+        for name, group in groups.items()
+        if not group.unscored.any()
+    }
     if plot_roc(curves, source.name, plot):
         log.info("ROC curves: %s", plot)
     elif arguments.roc:
-        log.info("No ROC curve was drawn: that needs both true and false phrases")
+        log.info("No ROC curve was drawn: that needs scores for true and false phrases")
     if errors := figures["all"]["errors"]:
         log.warning("%d of %d cases had no answer, and count as wrong", errors, len(cases))
     return 2 if errors else 0

@@ -10,19 +10,30 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from veriground.cli import (
+    align,
+    anisotropy,
+    audit,
+    baseline,
     batch,
     calibrate,
+    compare,
     counterfactuals,
     evaluate,
     find,
     reproduce,
     retrain,
     train,
+    video,
     words,
 )
 from veriground.core.errors import VerigroundError, cause
 
-_COMMANDS = (find, batch, evaluate, words, train, calibrate, counterfactuals, retrain, reproduce)
+_COMMANDS = (
+    *(find, batch, evaluate),
+    *(video, align),
+    *(audit, anisotropy, compare, baseline),
+    *(words, train, calibrate, counterfactuals, retrain, reproduce),
+)
 
 
 class _Parser(argparse.ArgumentParser):

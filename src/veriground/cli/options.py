@@ -1,12 +1,62 @@
 """The options that several commands share."""
 
-from argparse import ArgumentParser, Namespace, _ActionsContainer
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
+from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from veriground.core.errors import InputError
 from veriground.grounding.fusion import FUSIONS
-from veriground.grounding.grounder import Grounder
+from veriground.jobs.strictness import STRICT, check_words, strict
+from veriground.models.choice import Choice
+from veriground.models.dialects import DIALECTS
+from veriground.models.encoders import POOLINGS
+from veriground.models.endpoint import KEY_VARIABLE, Server
+from veriground.models.registry import DEFAULT
 from veriground.runtime.networks import DEVICES
+from veriground.video.looking import STEP, Stretch
+
+
+def whole(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"must be a whole number, not {text!r}")
+    return int(text)
+
+
+def count(text: str) -> int:
+    if not whole(text):
+        raise ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def add_json(parser: ArgumentParser, what: str) -> None:
+    parser.add_argument("--json", action="store_true", help=f"{what} as JSON")
+
+
+def add_ray(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--ray", metavar="ADDRESS", help="run on a Ray cluster: HOST:PORT, auto or local"
+    )
+
+
+def add_encoder(parser: _ActionsContainer, text: str, required: bool = False) -> None:
+    parser.add_argument(
+        "--encoder", required=required, metavar="NAME", help=f"a text encoder: {text}"
+    )
+    parser.add_argument(
+        "--pooling",
+        choices=POOLINGS,
+        help="how its tokens make one vector (default: its usual way)",
+    )
+
+
+def add_bins(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--bins", type=int, choices=range(2, 21), metavar="K", help="of similarity (default: 5)"
+    )
 
 
 def add_device(parser: ArgumentParser) -> None:
@@ -22,7 +72,7 @@ def add_fast(parser: ArgumentParser) -> None:
 
 
 def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, help="for all that is random (default: 0)")
+    parser.add_argument("--seed", type=whole, default=0, help="for all that is random (default: 0)")
 
 
 def add_split(parser: ArgumentParser, default: str = "val") -> None:
@@ -50,24 +100,73 @@ def add_weights(parser: ArgumentParser) -> None:
     parser.add_argument("--weights", type=Path, metavar="FOLDER", help="your own trained modules")
 
 
-def add_grounder(parser: ArgumentParser) -> None:
+def add_modules(parser: ArgumentParser) -> None:
     add_weights(parser)
     add_device(parser)
     add_fast(parser)
+
+
+def add_threshold(parser: ArgumentParser, default: float) -> None:
     parser.add_argument(
         "--threshold",
         type=float,
         metavar="P",
         help="the least score that counts as found; raise it for fewer false finds "
-        "(default: 0.5, or what calibrate stored with the weights)",
+        f"(default: {default}, or what calibrate stored with the weights)",
     )
+
+
+def add_strict(parser: ArgumentParser) -> None:
+    add_modules(parser)
+    add_threshold(parser, STRICT)
+    parser.add_argument(
+        "--allow-unchecked", action="store_true", help="go on even if a word cannot be checked"
+    )
+
+
+def seconds(text: str) -> float:
+    parts = text.split(":")
+    if len(parts) > 3 or not all(re.fullmatch(r"\d+\.?\d*|\.\d+", part) for part in parts):
+        raise ArgumentTypeError(f"must be seconds, or a time such as 1:30, not {text!r}")
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
+
+
+def add_step(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--step",
+        type=seconds,
+        default=STEP,
+        metavar="SECONDS",
+        help="between a clip's samples (default: 1)",
+    )
+
+
+def add_stretch(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--start", type=seconds, default=0.0, metavar="TIME", help="such as 90 or 1:30"
+    )
+    parser.add_argument("--end", type=seconds, metavar="TIME", help="the default is the clip's")
+    add_step(parser)
+
+
+def stretch(arguments: Namespace) -> Stretch:
+    return Stretch(arguments.start, arguments.end, arguments.step)
+
+
+def add_unsure(parser: ArgumentParser, default: str = "none") -> None:
     parser.add_argument(
         "--unsure",
         type=float,
         nargs=2,
         metavar=("LOW", "HIGH"),
-        help="scores in this band give the verdict unsure",
+        help=f"scores in this band give the verdict unsure (default: {default})",
     )
+
+
+def add_grounder(parser: ArgumentParser) -> None:
+    add_modules(parser)
+    add_threshold(parser, 0.5)
+    add_unsure(parser)
     parser.add_argument(
         "--fusion",
         choices=FUSIONS,
@@ -77,10 +176,24 @@ def add_grounder(parser: ArgumentParser) -> None:
     )
 
 
+def add_model(parser: ArgumentParser) -> None:
+    add_grounder(parser)
+    add = parser.add_argument_group("other models").add_argument
+    add("--model", metavar="NAME", help="ground with another model; see docs/models.md")
+    add("--guard", action="store_true", help="check each word on the model's box")
+    add("--entity", metavar="NAME", help="judge nouns with this zero-shot detector")
+    add("--endpoint", metavar="URL", help=f"the server of openai:NAME; its key is ${KEY_VARIABLE}")
+    add("--dialect", choices=DIALECTS, help="how that model writes boxes")
+    add("--prompt", metavar="TEXT", help="what it is asked, with {phrase} (default: by dialect)")
+    add("--timeout", type=float, metavar="SECONDS", help="for each request (default: 60)")
+    add("--retries", type=whole, metavar="N", help="for each request (default: 4)")
+    add("--concurrency", type=count, metavar="N", help="requests at once (default: 4)")
+
+
 def add_training(parser: ArgumentParser, out: str) -> None:
     parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help=out)
-    parser.add_argument("--photos", type=int, metavar="N", help="train on only this many photos")
+    parser.add_argument("--photos", type=count, metavar="N", help="train on only this many photos")
     parser.add_argument(
         "--set",
         action="append",
@@ -98,15 +211,30 @@ def settings(arguments: Namespace) -> list[str]:
     return [f"seed={arguments.seed}", *photos, *arguments.set]
 
 
-def grounder(arguments: Namespace) -> Grounder:
-    return Grounder.load(
-        arguments.weights,
-        device=arguments.device,
-        threshold=arguments.threshold,
-        unsure=(arguments.unsure[0], arguments.unsure[1]) if arguments.unsure else None,
-        fusion=arguments.fusion,
-        fast=arguments.fast,
-    )
+def choice(arguments: Namespace) -> Choice:
+    """From whichever of the options the command has."""
+    given = {name: value for name, value in vars(arguments).items() if value is not None}
+    given |= {"unsure": tuple(given["unsure"])} if "unsure" in given else {}
+    if "ray" in given and "weights" in given:  # A worker has another current folder.
+        given["weights"] = given["weights"].absolute()
+
+    def of(kind: Any) -> dict[str, Any]:
+        return {each.name: given[each.name] for each in fields(kind) if each.name in given}
+
+    return Choice(given.get("model", DEFAULT), **of(Choice), server=Server(**of(Server)))
+
+
+def strict_choice(arguments: Namespace, phrases: Sequence[str]) -> Choice:
+    chosen = strict(choice(arguments))
+    check_words(chosen.grounder, phrases, arguments.allow_unchecked)
+    return chosen
+
+
+def status(faults: Sequence[str]) -> int:
+    """Names what could not be read, once all else is done."""
+    for fault in faults:
+        print("veriground:", fault, file=sys.stderr)
+    return 2 if faults else 0
 
 
 def check_output(path: Path | None, *inputs: Path | None, suffixes: tuple[str, ...] = ()) -> None:

@@ -1,5 +1,7 @@
 """Boxes and a legend on a picture."""
 
+import base64
+import io
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
@@ -77,6 +79,17 @@ def stack(sheets: list[Image.Image]) -> Image.Image:
         page.paste(sheet, (0, top))
         top += sheet.height
     return page
+
+
+def jpeg(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=86)
+    return file.getvalue()
+
+
+def data_address(image: Image.Image) -> str:
+    """For an img tag that loads nothing."""
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg(image)).decode()
 
 
 def save_picture(image: Image.Image, path: PathLike) -> None:

@@ -33,3 +33,34 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def write_atomically(path: PathLike, data: bytes | str) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(data.encode() if isinstance(data, str) else data)
+
+
+def append_line(path: Path, line: str) -> int:
+    """Starts a new line even if a kill cut the last one short. Returns where it starts."""
+    with path.open("a+b") as file:
+        file.seek(max(file.tell() - 1, 0))
+        file.write(b"\n" * (file.read(1) not in (b"", b"\n")) + line.encode() + b"\n")
+        file.flush()
+        return file.tell() - len(line.encode()) - 1
+
+
+@contextmanager
+def alone(path: Path) -> Iterator[None]:
+    """Refuses to go on while another run is writing this file or folder."""
+    from filelock import FileLock, Timeout
+
+    target = path.resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=0)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{path}: another run is writing it") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {cause(error)}") from error
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+        lock.release()

@@ -1,6 +1,5 @@
 """The answer to one phrase on one picture."""
 
-import base64
 import html
 import io
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from veriground.core.boxes import Box, as_boxes
-from veriground.core.drawing import Mark, draw_marks
+from veriground.core.drawing import Mark, data_address, draw_marks
 from veriground.core.errors import require
 
 Verdict = Literal["found", "absent", "unsure"]
@@ -98,9 +97,7 @@ class Result:
         return f"{self.verdict}{score}  {' '.join(self.phrase.split())}{box}\n  {self.reason}"
 
     def _repr_html_(self) -> str:
-        picture = io.BytesIO()
-        self.draw().save(picture, "JPEG", quality=88)
-        source = "data:image/jpeg;base64," + base64.b64encode(picture.getvalue()).decode()
+        source = data_address(self.draw())
         phrase, reason = html.escape(self.phrase), html.escape(self.reason)
         return (
             f'<figure style="margin:0"><img src="{source}" alt="{phrase}"><figcaption>'

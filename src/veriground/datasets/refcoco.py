@@ -28,23 +28,33 @@ def _read_refs(path: Path) -> Any:
         raise InputError(f"{path}: not a file of RefCOCO references: {cause(error)}") from error
 
 
-def read_refcoco(folder: Path, split: str, images: Path | None = None) -> list[Photo]:
-    """Where there are several partitions, UNC's and UMD's come before Google's."""
-    expect(folder, "a RefCOCO data set", "refs(*).p", "instances.json")
+def image_folder(folder: Path) -> Path:
+    """Where the photos are, or else where they are expected."""
     places = [
         parent / name for parent in (folder.resolve().parent, folder) for name in _IMAGE_FOLDERS
     ]
-    images = images or next((place for place in places if place.is_dir()), None)
+    return next((place for place in places if place.is_dir()), places[0])
+
+
+def read_refcoco(folder: Path, split: str | None, images: Path | None = None) -> list[Photo]:
+    """Where there are several partitions, UNC's and UMD's come before Google's.
+
+    No `split` means all but train, or train if there is no other.
+    """
+    expect(folder, "a RefCOCO data set", "refs(*).p", "instances.json")
     if images is None:
-        raise InputError(f"{folder}: COCO's train2014 photos are expected in {places[0]}")
+        images = image_folder(folder)
+        if not images.is_dir():
+            raise InputError(f"{folder}: COCO's train2014 photos are expected in {images}")
     path = max(folder.glob("refs(*).p"))
     refs = _read_refs(path)
     photos, boxes = read_instances(folder / "instances.json", images)
     expressions: dict[int, list[Mention]] = defaultdict(list)
     try:
-        for ref in (each for each in refs if each["split"] == split):
+        wanted = {split} if split else {ref["split"] for ref in refs} - {"train"} or {"train"}
+        for number, ref in enumerate(each for each in refs if each["split"] in wanted):
             expressions[ref["image_id"]] += [
-                Mention(sentence["sent"], (boxes[ref["ann_id"]],), str(ref["ann_id"]))
+                Mention(sentence["sent"], (boxes[ref["ann_id"]],), str(number))
                 for sentence in ref["sentences"]
             ]
         if not expressions:

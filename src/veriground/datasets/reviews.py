@@ -1,42 +1,98 @@
-"""Review files: for a photo and a word, whether the word is true of something in it."""
+"""Review files: for a photo and a word or a phrase, whether it is true of something there.
+
+A later row overrules an earlier one, so an answer is saved by adding a line.
+"""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from veriground.core.errors import InputError
-from veriground.core.files import write_atomically
-from veriground.datasets.cases import TRUTH, locate
-from veriground.datasets.rows import read_rows
+from veriground.core.files import append_line, write_atomically
+from veriground.datasets.annotations import Corners
+from veriground.datasets.cases import TRUTH, locate, read_boxes
+from veriground.datasets.rows import Row, read_rows
 
 FORMAT_VERSION = 1
+_TEXT = ("word", "phrase")
+
+
+@dataclass(frozen=True)
+class Item:
+    path: Path
+    phrase: str
+    present: bool | None
+    """None until it has been reviewed."""
+    box: Corners | None = None
+    """The box to accept or reject, if the question is about one."""
+    original: str | None = None
+    """The true caption that this one was made from."""
+    is_word: bool = False
+
+
+def relative(photo: Path, file: Path) -> str:
+    """The photo's path as a table that lies at `file` must give it."""
+    try:
+        return Path(os.path.relpath(photo.resolve(), file.resolve().parent)).as_posix()
+    except ValueError:  # On another drive.
+        return str(photo.resolve())
+
+
+def _item(row: Row, folder: Path) -> Item:
+    fields, text = row.fields, row.first(_TEXT)
+    image, version, present = map(fields.get, ("image", "version", "present"))
+    stated, is_word = "" if present is None else str(present).lower(), "word" in fields
+    if row.error:
+        raise InputError(row.error)
+    if str(version or FORMAT_VERSION).removesuffix(".0") != str(FORMAT_VERSION):
+        raise InputError(f"format {version} needs a newer veriground")
+    if not (image and text and isinstance(image, str) and isinstance(text, str)):
+        raise InputError('needs "image" and "word" or "phrase"')
+    if (stated or is_word) and stated not in TRUTH:
+        raise InputError(f'"present" must be true or false, not {stated!r}')
+    box = next(iter(read_boxes(fields.get("box"), "box")), None)
+    text, original = text.strip().casefold() if is_word else text, fields.get("original")
+    path = locate(image, folder).resolve()
+    return Item(path, text, TRUTH.get(stated), box, str(original) if original else None, is_word)
+
+
+def read_items(path: Path) -> list[Item]:
+    """Each question once, in the order in which they first appear."""
+    items: dict[tuple[Path, str], Item] = {}
+    for row in read_rows(path, ("image", _TEXT, "present")):
+        try:
+            item = _item(row, path.parent)
+        except InputError as error:
+            raise InputError(f"{path}: line {row.line}: {error}") from None
+        old = items.get((item.path, item.phrase), item)
+        kept = replace(item, box=item.box or old.box, original=item.original or old.original)
+        items[item.path, item.phrase] = kept
+    return list(items.values())
+
+
+def _line(path: Path, item: Item) -> str:
+    row = {"version": FORMAT_VERSION, "image": relative(item.path, path)}
+    row |= {"word" if item.is_word else "phrase": item.phrase, "present": item.present}
+    extras = {"box": item.box, "original": item.original}
+    return json.dumps(row | {key: value for key, value in extras.items() if value})
+
+
+def write_items(path: Path, items: Iterable[Item]) -> None:
+    write_atomically(path, "".join(_line(path, item) + "\n" for item in items))
+
+
+def add_item(path: Path, item: Item) -> None:
+    append_line(path, _line(path, item))
 
 
 def read_review(path: Path) -> dict[Path, dict[str, bool]]:
-    """By each photo's resolved path. A later row overrules an earlier one."""
+    """The words of each photo, by its resolved path."""
     answers: dict[Path, dict[str, bool]] = defaultdict(dict)
-    for row in read_rows(path, ("image", "word", "present")):
-        image, word = row.fields.get("image"), row.fields.get("word")
-        stated, version = str(row.fields.get("present")).lower(), row.fields.get("version")
-        if row.error:
-            fault = row.error
-        elif str(version or FORMAT_VERSION).removesuffix(".0") != str(FORMAT_VERSION):
-            fault = f"format {version} needs a newer veriground"
-        elif not (image and word and isinstance(image, str) and isinstance(word, str)):
-            fault = 'needs "image" and "word"'
-        elif stated not in TRUTH:
-            fault = f'"present" must be true or false, not {stated!r}'
-        else:
-            answers[locate(image, path.parent).resolve()][word.strip().casefold()] = TRUTH[stated]
-            continue
-        raise InputError(f"{path}: line {row.line}: {fault}")
+    for item in read_items(path):
+        if not item.is_word:
+            raise InputError(f'{path}: needs "image" and "word", but reviews whole phrases')
+        answers[item.path][item.phrase] = bool(item.present)
     return dict(answers)
-
-
-def write_review(path: Path, answers: Iterable[tuple[str, str, bool]]) -> None:
-    rows = (
-        {"version": FORMAT_VERSION, "image": image, "word": word, "present": present}
-        for image, word, present in answers
-    )
-    write_atomically(path, "".join(json.dumps(row) + "\n" for row in rows))

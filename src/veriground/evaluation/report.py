@@ -35,9 +35,11 @@ class Outcomes:
     blamable: Array
     blamed: Array
     error: Array
+    unscored: Array
+    """Answered by a model that has no confidence."""
 
     def figures(self, weights: Array) -> dict[str, float | None]:
-        both = auc(self.score, self.present, weights)
+        both = None if self.unscored.any() else auc(self.score, self.present, weights)
         true = weights * self.present
         placed = true * self.boxed
         return {
@@ -51,7 +53,7 @@ class Outcomes:
 
 
 def outcomes(pairs: Sequence[tuple[Case, dict[str, Any]]]) -> Outcomes:
-    """A row without a score counts as the worst possible answer."""
+    """A row without an answer counts as the worst possible answer."""
     rows = []
     for case, row in pairs:
         box, verdict = row.get("box") or row.get("closest"), row.get("verdict")
@@ -69,7 +71,8 @@ def outcomes(pairs: Sequence[tuple[Case, dict[str, Any]]]) -> Outcomes:
                 verdict == "absent",
                 verdict == "absent" and not case.present and bool(false),
                 bool(named) and all(words & false for words in named),
-                row.get("score") is None,
+                verdict is None and row.get("score") is None,
+                verdict is not None and row.get("score") is None,
             )
         )
     return Outcomes(*map(np.array, zip(*rows, strict=True)))
@@ -121,5 +124,9 @@ def table(figures: dict[str, dict[str, Any]]) -> str:
         ]
         for kind, row in figures.items()
     ]
+    return aligned(lines)
+
+
+def aligned(lines: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -6,18 +6,18 @@ from pathlib import Path, PureWindowsPath
 from veriground.core.errors import InputError
 from veriground.datasets.cases import Case, Question, read_boxes
 from veriground.datasets.rows import Row, read_rows
-from veriground.grounding.grounder import Grounder
 from veriground.jobs.answering import Answer, answers
 from veriground.jobs.batch import run_batch, with_progress
+from veriground.models.choice import Choice
 
 
-def answer_cases(grounder: Grounder, cases: Sequence[Case], out: Path | None) -> list[Answer]:
+def answer_cases(choice: Choice, cases: Sequence[Case], out: Path | None) -> list[Answer]:
     def questions() -> list[Question]:
         return [case.question for case in cases]
 
     if out is None:
-        return list(with_progress(answers(grounder, questions), len(cases)))
-    run_batch(grounder, questions, out, overwrite=False)
+        return list(with_progress(answers(choice, questions), len(cases)))
+    run_batch(choice, questions, out, overwrite=False)
     return read_results(out, cases)
 
 

@@ -81,6 +81,16 @@ def answer(search: Search, ranks: Array, policy: Policy) -> Result:
         chosen = _instances(search, ranks, score, policy.threshold)
         matches = [Match(to_pixels(pixels[index], *size), each) for index, each in chosen.items()]
         best = next(iter(chosen))
+    return result_of(search, policy, score, best, matches)
+
+
+def result_of(
+    search: Search, policy: Policy, score: float, best: int, matches: list[Match]
+) -> Result:
+    """The evidence is that of the judge's box number `best`."""
+    scene, plan, pixels = search.scene, search.plan, search.judge.pixels
+    size, denied = (scene.width, scene.height), plan.head.noun.negated
+    verdict = policy.verdict(score) if plan.known else "unsure"
     covered = np.array([match.box for match in matches[: None if plan.head.plural else 1]])
     box = to_pixels(union(covered), *size) if matches else None
 

@@ -1,23 +1,30 @@
 """Loads either sort of model, with what it takes to run it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
-from PIL import Image
-
+from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.files import PathLike
 from veriground.core.result import Result
 from veriground.grounding.answer import answer
+from veriground.grounding.explanation import Maps, Panel
 from veriground.grounding.heat_answer import HeatEngine
 from veriground.grounding.heat_model import HeatModel
 from veriground.grounding.heat_search import HeatSearcher
 from veriground.grounding.model import Model
 from veriground.grounding.policy import Policy
 from veriground.grounding.search import Searcher
-from veriground.grounding.word_maps import explanation
+from veriground.grounding.survey import Survey, instances
+from veriground.grounding.verification import verdict_on
+from veriground.grounding.vocabulary import Plan
+from veriground.grounding.word_maps import word_maps
+from veriground.modules.open_entity import KeepingPixels, OpenEntity
+from veriground.modules.regions import unpack
 from veriground.runtime.cores import usable_cores
+from veriground.runtime.detectors import ZeroShotDetector
 from veriground.runtime.text import PlainTextEncoder, TextEncoder
 from veriground.vision.backbones import BackboneEncoder
 from veriground.vision.encoder import Encoder, Encoding
@@ -33,7 +40,14 @@ class Engine(Protocol):
 
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result: ...
 
-    def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image: ...
+    def verify(self, scene: Scene, phrase: str, box: Array, policy: Policy) -> Result: ...
+
+    def plan(self, phrase: str) -> Plan: ...
+
+    def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey: ...
+
+    def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
+        """The answer, with each word's heat map and that of them all."""
 
 
 class RegionEngine:
@@ -51,10 +65,23 @@ class RegionEngine:
             search = self.searcher.search(scene, phrase, policy.fusion)
         return answer(search, self.searcher.rank(search), policy)
 
-    def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image:
+    def verify(self, scene: Scene, phrase: str, box: Array, policy: Policy) -> Result:
+        plan = self.searcher.plan(phrase, scene.monochrome)
+        return verdict_on(self.searcher.score(scene, plan, box, policy.fusion), policy)
+
+    def plan(self, phrase: str) -> Plan:
+        return self.searcher.plan(phrase)
+
+    def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
         search = self.searcher.search(scene, phrase, policy.fusion)
         result = answer(search, self.searcher.rank(search), policy)
-        return explanation(self.searcher, search, result, policy.fusion)
+        likeness = unpack(scene).logits(self.searcher.phrase_vector(search.plan)).max()
+        return Survey(result, instances(search, result), round(float(likeness), 3))
+
+    def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
+        search = self.searcher.search(scene, phrase, policy.fusion)
+        result = answer(search, self.searcher.rank(search), policy)
+        return result, *word_maps(self.searcher, search, result, policy.fusion)
 
 
 def load_model(weights: PathLike | None) -> Model | HeatModel:
@@ -63,10 +90,20 @@ def load_model(weights: PathLike | None) -> Model | HeatModel:
     return Model.load(weights)
 
 
-def start(model: Model | HeatModel, device: str, fast: bool) -> tuple[Engine, Encoding]:
+def start(
+    model: Model | HeatModel, device: str, fast: bool, entity: str | None = None
+) -> tuple[Engine, Encoding]:
     if isinstance(model, Model):
         text = TextEncoder(device, threads=min(max(usable_cores() - 1, 1), _TEXT_THREADS))
-        return RegionEngine(Searcher(model, text)), Encoder(device, fast=fast)
+        regions: Encoding = Encoder(device, fast=fast)
+        if entity:
+            model = replace(
+                model, entity=OpenEntity(model.entity, ZeroShotDetector(entity, device))
+            )
+            regions = KeepingPixels(regions)
+        return RegionEngine(Searcher(model, text)), regions
+    if entity:
+        raise InputError("a heat-map model cannot take another entity module")
     if fast:
         raise InputError("a heat-map model has no fast setting: it sees the size it was trained at")
     encoder = BackboneEncoder(model.backbone, model.detector, device)

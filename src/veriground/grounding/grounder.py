@@ -1,12 +1,15 @@
 """The public face of the library."""
 
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from veriground.core.errors import InputError
 from veriground.core.files import PathLike
 from veriground.core.result import Result
 from veriground.grounding.engines import Engine, load_model, start
+from veriground.grounding.explanation import sheet
 from veriground.grounding.policy import Policy
+from veriground.grounding.verification import checked_box
 from veriground.language.parser import check_phrase
 from veriground.media.images import ImageLike, read_frame
 from veriground.runtime.cores import single_blas_thread
@@ -34,6 +37,7 @@ class Grounder:
         unsure: tuple[float, float] | None = None,
         fusion: str = "conjunction",
         fast: bool = False,
+        entity: str | None = None,
     ) -> "Grounder":
         """The backbones are downloaded on first use, and loaded with the first picture.
 
@@ -45,12 +49,14 @@ class Grounder:
             unsure: Scores from the first number to the second give the verdict `unsure`.
             fusion: conjunction, or for comparison paper (its equation 1), product or sum.
             fast: Encode about three times as fast, and miss more of the small things.
+            entity: A zero-shot detector, by hub name or folder, to judge the nouns in place of
+                our own module. It takes any noun, and is much slower.
         """
         model = load_model(weights)
         policy = Policy(
             model.calibration.threshold if threshold is None else threshold, unsure, fusion
         )
-        return cls(*start(model, choose_device(device), fast), policy)
+        return cls(*start(model, choose_device(device), fast, entity), policy)
 
     def encode(self, image: ImageLike) -> Scene:
         """Do the costly work once.
@@ -65,10 +71,18 @@ class Grounder:
         with single_blas_thread:
             return self._engine.answer(self._scene(image, phrase), phrase, self._policy)
 
+    def verify(self, image: Scene | ImageLike, phrase: str, box: ArrayLike) -> Result:
+        """Whether the phrase is true of what lies in one box, (x1, y1, x2, y2) in pixels."""
+        with single_blas_thread:
+            scene = self._scene(image, phrase)
+            corners = checked_box(box, scene.width, scene.height)
+            return self._engine.verify(scene, phrase, corners, self._policy)
+
     def explain(self, image: Scene | ImageLike, phrase: str) -> Image.Image:
         """The picture with its answer, beside each word's heat map and score."""
         with single_blas_thread:
-            return self._engine.explain(self._scene(image, phrase), phrase, self._policy)
+            scene = self._scene(image, phrase)
+            return sheet(scene, *self._engine.maps(scene, phrase, self._policy))
 
     def _scene(self, image: Scene | ImageLike, phrase: str) -> Scene:
         check_phrase(phrase)
@@ -80,6 +94,14 @@ class Grounder:
 
 def policy_of(grounder: Grounder) -> Policy:
     return grounder._policy
+
+
+def engine_of(grounder: Grounder) -> Engine:
+    return grounder._engine
+
+
+def encoder_of(grounder: Grounder) -> Encoding:
+    return grounder._encoder
 
 
 def device_of(grounder: Grounder) -> str:

@@ -1,16 +1,16 @@
 """From a Reading of heat maps to a Result."""
 
 import numpy as np
-from PIL import Image
 
 from veriground.core.boxes import Array, to_pixels
 from veriground.core.maths import logit, probability, sigmoid
 from veriground.core.result import Evidence, Match, Result
 from veriground.grounding import reasons
-from veriground.grounding.explanation import Panel, sheet
+from veriground.grounding.explanation import Maps, Panel
 from veriground.grounding.fusion import conjunction, fuse
-from veriground.grounding.heat_search import MODULES, HeatSearcher, Word
+from veriground.grounding.heat_search import MODULES, HeatSearcher, Reading, Word
 from veriground.grounding.policy import Policy
+from veriground.grounding.survey import Survey, whole_picture
 from veriground.grounding.vocabulary import Plan
 from veriground.language.query import Term
 from veriground.vision.scene import Scene
@@ -45,9 +45,23 @@ class HeatEngine:
     def prepare(self, phrases: list[str]) -> None:
         """Nothing: heat maps have no use for a whole phrase's vector."""
 
+    def plan(self, phrase: str) -> Plan:
+        return self._searcher.plan(phrase)
+
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
-        reading, calibration = self._searcher.read(scene, phrase), self._searcher.model.calibration
-        plan, box = reading.plan, self._searcher.locate(reading, reading.fused(policy.fusion))
+        reading = self._searcher.read(scene, phrase)
+        box = self._searcher.locate(reading, reading.fused(policy.fusion))
+        return self._judged(scene, reading, box, policy)
+
+    def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
+        result = self.answer(scene, phrase, policy)
+        return Survey(result, whole_picture(result), 0.0)
+
+    def verify(self, scene: Scene, phrase: str, box: Array, policy: Policy) -> Result:
+        return self._judged(scene, self._searcher.read(scene, phrase), box[0], policy)
+
+    def _judged(self, scene: Scene, reading: Reading, box: Array, policy: Policy) -> Result:
+        plan, calibration = reading.plan, self._searcher.model.calibration
         raws = zip(reading.words, reading.raw(box), strict=True)
         scored = [(word, np.array(calibration.word(word.module, raw, 0))) for word, raw in raws]
         allowance = calibration.allowance(len(scored))
@@ -68,7 +82,7 @@ class HeatEngine:
             image=scene.image,
             width=scene.width,
             height=scene.height,
-            phrase=phrase,
+            phrase=plan.phrase,
             verdict=verdict,
             score=score,
             box=pixels if found else None,
@@ -84,8 +98,8 @@ class HeatEngine:
             _preview=scene.preview,
         )
 
-    def explain(self, scene: Scene, phrase: str, policy: Policy) -> Image.Image:
+    def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
         reading = self._searcher.read(scene, phrase)
         maps = {word.term.span: word.heat for word in reading.words}
         together = Panel(reading.fused(policy.fusion), "the map that was boxed")
-        return sheet(scene, self.answer(scene, phrase, policy), maps, together)
+        return self.answer(scene, phrase, policy), maps, together

@@ -114,6 +114,9 @@ class HeatSearcher:
 
         return Word(term, module, *grid_of(scene).memo((getattr(self.model, module), words), maps))
 
+    def plan(self, phrase: str) -> Plan:
+        return self._planner.plan(parse(phrase, self.model.entity.kinds), False)
+
     def read(self, scene: Scene, phrase: str) -> Reading:
         query, knows = parse(phrase, self.model.entity.kinds), self.model.attribute.knows
         head, (noun, known) = query.head, self._entity(query.head)

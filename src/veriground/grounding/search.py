@@ -48,6 +48,13 @@ class Searcher:
         known = self.model.entity.nouns.get("person" if word in PERSON_WORDS else word)
         return known or Noun(self.text.word(word))
 
+    def _asked(self, word: str) -> str | Noun:
+        word = "person" if word in PERSON_WORDS else word
+        return word if self.model.entity.knows(word) else self.noun(word)
+
+    def heat(self, scene: Scene, word: str) -> Array:
+        return self.model.entity.heat(scene, self._asked(word))
+
     def score(self, scene: Scene, plan: Plan, boxes: Array, fusion: str = "conjunction") -> Search:
         """Judge the given boxes, which come first, and the Scene's own."""
         judge = Judge(self.model, scene, as_boxes(boxes), fusion)
@@ -58,8 +65,10 @@ class Searcher:
 
     def search(self, scene: Scene, phrase: str, fusion: str = "conjunction") -> Search:
         plan = self.plan(phrase, scene.monochrome)
-        heat = self.model.entity.heat(scene, self.noun(plan.head.noun.word))
-        return self.score(scene, plan, candidates.from_heat(scene, heat), fusion)
+        word = plan.head.noun.word
+        boxes = candidates.from_heat(scene, self.heat(scene, word))
+        proposed = self.model.entity.propose(scene, self._asked(word))
+        return self.score(scene, plan, np.vstack([boxes, proposed]), fusion)
 
     def phrase_vectors(self, phrases: list[str]) -> list[Array]:
         return self.text.embed_all(map(_plain, phrases))

@@ -68,7 +68,7 @@ class Planner:
         return self._attribute.knows(word, kind)
 
     def kind_of(self, word: str) -> str:
-        return self._entity.kinds.get(word, "person")
+        return self._entity.kinds.get(word, "person" if word in PERSON_WORDS else "thing")
 
 
 class _Sorting:

@@ -1,12 +1,11 @@
 """A heat map for each word of a Search."""
 
 import numpy as np
-from PIL import Image
 
 from veriground.core.boxes import Array
 from veriground.core.maths import sigmoid
 from veriground.core.result import Result
-from veriground.grounding.explanation import Maps, Panel, resized, sheet
+from veriground.grounding.explanation import Maps, Panel, resized
 from veriground.grounding.fusion import fuse
 from veriground.grounding.judgement import Judgement
 from veriground.grounding.search import Search, Searcher
@@ -27,7 +26,7 @@ def _painted(search: Search, judged: Judgement, logits: Array) -> Array:
 def heat_maps(searcher: Searcher, search: Search, judged: Judgement) -> Maps:
     model, scene, thing = searcher.model, search.scene, judged.thing
     maps = heat_maps(searcher, search, judged.alternative) if judged.alternative else {}
-    noun = model.entity.heat(scene, searcher.noun(thing.noun.word))
+    noun = searcher.heat(scene, thing.noun.word)
     for check in judged.checks:
         if check.module == "entity":
             maps[check.term.span] = noun
@@ -45,7 +44,10 @@ def heat_maps(searcher: Searcher, search: Search, judged: Judgement) -> Maps:
     return maps
 
 
-def explanation(searcher: Searcher, search: Search, result: Result, fusion: str) -> Image.Image:
+def word_maps(
+    searcher: Searcher, search: Search, result: Result, fusion: str
+) -> tuple[Maps, Panel | None]:
+    """Each word's map, and that of them all together if there are several."""
     maps, together = heat_maps(searcher, search, search.judged), None
     attributes, colours = (
         [
@@ -57,7 +59,7 @@ def explanation(searcher: Searcher, search: Search, result: Result, fusion: str)
     )
     if attributes or colours:
         rule = "paper" if fusion == "conjunction" else fusion
-        noun = searcher.model.entity.heat(search.scene, searcher.noun(search.plan.head.noun.word))
+        noun = searcher.heat(search.scene, search.plan.head.noun.word)
         formula = "entity x (attribute + colour)" if rule == "paper" else f"the {rule} of the maps"
         together = Panel(fuse(rule, resized(noun, _FUSED_SIZE), attributes, colours), formula)
-    return sheet(search.scene, result, maps, together)
+    return maps, together

@@ -4,18 +4,23 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby, islice
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
 from veriground.core.errors import InputError
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import Grounder, device_of, prepare
+from veriground.jobs.spreading import spread
 from veriground.language.parser import check_phrase
+from veriground.models.choice import Choice
+from veriground.models.results import Outcome
 from veriground.runtime.cores import side_by_side, workers_for
 from veriground.vision.scene import Scene
 
 Answer = dict[str, Any]
+Questions = Callable[[], Iterable[Question]]
 _LONGEST_RUN = 32
 
 
@@ -47,12 +52,42 @@ def _answer(grounder: Grounder, seen: Scene | str | None, question: Question) ->
         return {"image": question.image, "phrase": question.phrase, "error": str(error)}
 
 
-def answers(grounder: Grounder, questions: Callable[[], Iterable[Question]]) -> Iterator[Answer]:
-    """`questions` is called twice: first to see which pictures come up again. Their Scenes wait
-    on disk.
+def row_of(choice: Choice, outcome: Outcome, image: str | None, phrase: str | None) -> Answer:
+    """Another model's rows say whose they are."""
+    if isinstance(outcome, InputError):
+        return {"image": image, "phrase": phrase, "error": str(outcome)}
+    whose = {} if choice.is_ours else {"model": choice.name, "model_stamp": choice.stamp}
+    return outcome.to_dict() | {"image": image} | whose
 
-    A question that cannot be answered gives a row with `image`, `phrase` and `error`.
-    """
+
+def _answer_run(choice: Choice, run: list[dict[str, Any]]) -> list[Answer]:
+    choice.load()
+    outcomes: list[Outcome] = [InputError(each["error"]) for each in run]
+    try:
+        if run[0]["path"]:
+            outcomes = choice.results(run[0]["path"], [each["phrase"] for each in run])
+    except InputError as error:
+        outcomes = [error] * len(run)
+    pairs = zip(outcomes, run, strict=True)
+    return [row_of(choice, outcome, each["image"], each["phrase"]) for outcome, each in pairs]
+
+
+def answers(choice: Choice, questions: Questions, ray: str | None = None) -> Iterator[Answer]:
+    """A question that cannot be answered gives a row with `image`, `phrase` and `error`."""
+    if choice.is_ours and ray is None:
+        return _from_scenes(choice.grounder, questions)
+
+    def sent(question: Question) -> dict[str, Any]:
+        path = question.path and (question.path.absolute() if ray else question.path)
+        return vars(question) | {"path": path and str(path)}
+
+    runs = (list(map(sent, run)) for run in _runs(questions()))
+    return chain.from_iterable(spread(partial(_answer_run, choice), runs, choice.workers, ray))
+
+
+def _from_scenes(grounder: Grounder, questions: Questions) -> Iterator[Answer]:
+    """`questions` is called twice: first to see which pictures come up again. Their Scenes wait
+    on disk."""
     spans: dict[Path | None, tuple[int, int]] = {}
     for number, run in enumerate(_runs(questions())):
         spans[run[0].path] = spans.get(run[0].path, (number,))[0], number

@@ -3,23 +3,24 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from veriground.core.errors import InputError, cause
+from veriground.core.files import alone
 from veriground.datasets.cases import Question
-from veriground.grounding.grounder import Grounder, device_of, policy_of
-from veriground.jobs.answering import Answer, answers
+from veriground.grounding.grounder import device_of, policy_of
+from veriground.jobs.answering import Answer, Questions, answers
+from veriground.models.choice import Choice
+from veriground.runtime.cores import GPUS
 
 log = logging.getLogger(__name__)
 
-Questions = Callable[[], Iterable[Question]]
 _LOG_EVERY = 200
 _ERRORS_SHOWN = 10
 
@@ -64,12 +65,10 @@ def _earlier_rows(file: BinaryIO) -> Iterator[tuple[Answer, int]]:
         yield row, file.tell()
 
 
-def _still_good(
-    file: BinaryIO, questions: Questions, grounder: Grounder
-) -> tuple[Counter[str], int]:
+def _still_good(file: BinaryIO, questions: Questions, choice: Choice) -> tuple[Counter[str], int]:
     """Counts the leading rows that this run would write again, and gives the offset after them.
 
-    The file carries no record of settings. Instead each verdict must follow from its score under
+    Our own rows carry no record of settings. Instead each verdict must follow from its score under
     today's threshold, and the last score is worked out afresh.
     """
     written = Path(file.name).stat().st_mtime
@@ -77,7 +76,7 @@ def _still_good(
     end, sample = 0, None
 
     def again(question: Question) -> Answer:
-        return next(answers(grounder, lambda: [question]))
+        return next(answers(choice, lambda: [question]))
 
     for (row, offset), question in zip(_earlier_rows(file), questions(), strict=False):
         if (row.get("image"), row["phrase"]) != (question.image, question.phrase):
@@ -91,51 +90,52 @@ def _still_good(
             or question.path.stat().st_mtime > written
         ):
             break
+        elif (model := row.get("model", "veriground")) != choice.name:
+            raise InputError(
+                f"{file.name}: holds answers of {model}; use --overwrite to replace it"
+            )
+        elif not choice.is_ours:
+            if row.get("model_stamp") != choice.stamp:
+                return Counter(), 0
         elif row.get("evidence"):
-            if row["verdict"] != policy_of(grounder).verdict(row["score"]):
+            if row["verdict"] != policy_of(choice.grounder).verdict(row["score"]):
                 return Counter(), 0
             # The extremes look alike under any weights, so a middling score is the better test.
             if sample is None or abs(row["score"] - 0.5) < abs(sample[0]["score"] - 0.5):
                 sample = row, question
         kept[outcome(row)] += 1
         end = offset
-    if sample is None or _same(again(sample[1]), sample[0], device_of(grounder)):
+    if sample is None or _same(again(sample[1]), sample[0], device_of(choice.grounder)):
         return kept, end
     return Counter(), 0
 
 
 def _same(new: Answer, old: Answer, device: str) -> bool:
     """On a GPU the last digits depend on which photos shared a batch."""
-    if device in ("cuda", "mps") and "score" in new:
+    if device in GPUS and "score" in new:
         return bool(abs(new["score"] - old["score"]) < 0.01)
     return new == old
 
 
 @contextmanager
 def _opened(out: Path) -> Iterator[BinaryIO]:
-    lock = out.with_name(f".{out.name}.lock")
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(lock, timeout=0):
-            try:
-                with out.open("a+b") as file:
-                    yield file
-            finally:
-                lock.unlink(missing_ok=True)
-    except Timeout:
-        raise InputError(f"{out}: another run is writing it") from None
+        with alone(out), out.open("a+b") as file:
+            yield file
     except OSError as error:
         raise InputError(f"{out}: cannot be written: {cause(error)}") from error
 
 
-def run_batch(grounder: Grounder, questions: Questions, out: Path, overwrite: bool) -> Counter[str]:
+def run_batch(
+    choice: Choice, questions: Questions, out: Path, overwrite: bool, ray: str | None = None
+) -> Counter[str]:
     """Returns how many rows have each verdict, or `error`."""
     total = sum(1 for _ in questions())
     with _opened(out) as file:
-        counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, grounder)
+        counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, choice)
         if done := counts.total():
             log.info("%s already has %d of the %d rows; continuing", out, done, total)
-        rows = answers(grounder, lambda: islice(questions(), done, None))
+        rows = answers(choice, lambda: islice(questions(), done, None), ray)
         for index, row in enumerate(with_progress(rows, total, done)):
             if index == 0:  # Only now is it sure that something can take the old rows' place.
                 file.truncate(end)

@@ -63,7 +63,7 @@ def read_frame(source: ImageLike, reduce: bool = True) -> Frame:
     try:
         with _quiet:
             if name is not None:
-                _check_file(Path(name))
+                check_file(Path(name))
                 with Path(name).open("rb") as file:
                     return _decode(file, name, side)
             if isinstance(source, bytes | bytearray | memoryview):
@@ -83,21 +83,21 @@ def read_frame(source: ImageLike, reduce: bool = True) -> Frame:
         raise InputError(f"{label}: {reason}{cause(error)}") from error
 
 
-def _check_file(path: Path) -> None:
+def check_file(path: Path, what: str = "picture", most: float = MAX_IMAGE_BYTES) -> None:
     try:
         status = path.stat()
     except (FileNotFoundError, ValueError):
         raise InputError("no such file") from None
     if not stat.S_ISREG(status.st_mode):
-        raise InputError("is a folder, not a picture" if path.is_dir() else "is not a file")
-    _check_length(status.st_size)
+        raise InputError(f"is a folder, not a {what}" if path.is_dir() else "is not a file")
+    _check_length(status.st_size, most)
 
 
-def _check_length(length: int) -> None:
+def _check_length(length: int, most: float = MAX_IMAGE_BYTES) -> None:
     if not length:
         raise InputError("the file is empty")
-    if length > MAX_IMAGE_BYTES:
-        raise InputError(f"the file is over the limit of {MAX_IMAGE_BYTES // 10**6:,} MB")
+    if length > most:
+        raise InputError(f"the file is over the limit of {most // 10**6:,} MB")
 
 
 def _wrap(array: object) -> Image.Image:

@@ -131,6 +131,10 @@ class Entity(NounTable):
         logits = forward(self.weights, found, looks, noun.vector) + noun.offset
         return np.column_stack([logits, found])
 
+    def propose(self, scene: Scene, word: str | Noun) -> Array:
+        """Boxes for the noun, beyond those that the Scene has and those of its heat map."""
+        return np.zeros((0, 4), np.float32)
+
     def distinct(self, boxes: Array, assessed: Array) -> Array:
         """(N,) logits that each box is an instance which no better box has accounted for."""
         rows, features = rivalry(boxes, assessed[:, 0])

@@ -100,7 +100,7 @@ class Regions(Memo):
     @cached_property
     def penalty(self) -> Array:
         """(N, regions) what a region's logit loses when it is carried over to each box."""
-        return _penalty(self.overlap)
+        return carrying_cost(self.overlap)
 
     @cached_property
     def holds(self) -> Array:
@@ -122,7 +122,9 @@ class Regions(Memo):
 
     def detected(self, logits: Array) -> Array:
         """Logits of the detections, as logits of the boxes."""
-        penalty = self.memo("detections", lambda: _penalty(iou(self.boxes, self.seen.detections)))
+        penalty = self.memo(
+            "detections", lambda: carrying_cost(iou(self.boxes, self.seen.detections))
+        )
         return np.maximum((logits - 1.5 * penalty).max(axis=1), FLOOR)
 
     @cached_property
@@ -176,5 +178,6 @@ class Regions(Memo):
         return np.stack(columns, axis=1).astype(np.float32)
 
 
-def _penalty(overlap: Array) -> Array:
+def carrying_cost(overlap: Array) -> Array:
+    """What a logit loses when it is carried over to a box that overlaps its own by so much."""
     return 4 * (1 - overlap) + 8 * (1 - overlap) ** 3

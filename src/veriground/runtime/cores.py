@@ -3,9 +3,9 @@
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import islice
@@ -19,6 +19,7 @@ from veriground.core.settings import SharedSetting
 T = TypeVar("T")
 R = TypeVar("R")
 
+GPUS = ("cuda", "mps")
 _MOST_WORKERS = 4
 """On a CPU. Each holds a photo and its activations, about 150 MB."""
 _GPU_WORKERS = 8
@@ -47,8 +48,18 @@ def network_threads() -> int:
     return max(usable_cores() - _workers.get() + 1, 1)
 
 
+@contextmanager
+def one_core() -> Iterator[None]:
+    """For a process that shares the computer with as many others as there are cores."""
+    token = _workers.set(usable_cores())
+    try:
+        yield
+    finally:
+        _workers.reset(token)
+
+
 def workers_for(device: str) -> int:
-    if device in ("cuda", "mps"):
+    if device in GPUS:
         return _GPU_WORKERS
     return min(usable_cores(), _MOST_WORKERS) if device == "cpu" else 1
 

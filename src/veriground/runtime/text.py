@@ -14,7 +14,7 @@ from veriground.runtime import hub
 from veriground.runtime.cache import kept
 from veriground.runtime.networks import LazyNetwork
 
-_START, _END = 49406, 49407
+CLIP_START, CLIP_END = 49406, 49407
 _MOST_PIECES = 14
 _PADDING = 4
 """A text is padded to a multiple of this whatever its company, so its vector never varies."""
@@ -45,7 +45,7 @@ def _clip_tokenizer(vocabulary: str, merges: str) -> Any:
 
 
 @cache
-def _tokenizer() -> Any:
+def clip_tokenizer() -> Any:
     files = ("vocab.json", "merges.txt")
     return _kept_tokenizer("owl", lambda: hub.read(hub.OWL, files, _clip_tokenizer))
 
@@ -55,7 +55,7 @@ def _pieces(tokenizer: Any, text: str) -> list[int]:
 
 
 def clip_ids(text: str) -> list[int]:
-    return [_START, *_pieces(_tokenizer(), text)[:_MOST_PIECES], _END]
+    return [CLIP_START, *_pieces(clip_tokenizer(), text)[:_MOST_PIECES], CLIP_END]
 
 
 class TextEncoder:
@@ -99,7 +99,7 @@ class TextEncoder:
         vectors: dict[str, Array] = {}
         for text in texts:
             ids = clip_ids(text)
-            padded = ids + [_END] * (-len(ids) % _PADDING)
+            padded = ids + [CLIP_END] * (-len(ids) % _PADDING)
             batches[len(padded)].append((text, len(ids) - 1, padded))
         for length, batch in batches.items():
             tokens = self._network(

@@ -1,11 +1,11 @@
 """What to train, on what, and how."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from veriground.core.errors import InputError
 from veriground.modules.heat import POOLINGS
 from veriground.modules.scorers import SCORERS
+from veriground.training.settings import changed
 
 LEAST_PHOTOS = 100
 SETS = ("flickr30k", "coco", "refcoco", "refcocog")
@@ -58,20 +58,8 @@ class Recipe:
 
     def changed(self, settings: list[str]) -> "Recipe":
         """With each NAME=VALUE applied."""
-        return replace(self, **dict(map(self._read, settings)))
-
-    def _read(self, setting: str) -> tuple[str, Any]:
-        name, _, text = setting.partition("=")
-        if name not in (names := [each.name for each in fields(self)]):
-            raise InputError(f"{setting}: a recipe has no such setting, only {', '.join(names)}")
-        kind = int if name == "photos" else type(getattr(self, name))
-        try:
-            if kind is bool:
-                return name, {"true": True, "false": False}[text.lower()]
-            return name, tuple(text.split(",")) if kind is tuple else kind(text)
-        except (KeyError, ValueError):
-            wanted = "true or false" if kind is bool else "a number"
-            raise InputError(f"{setting}: the value must be {wanted}") from None
+        recipe: Recipe = changed(settings, self)[0]
+        return recipe
 
 
 _PAPER = Recipe(sets=("coco",), boxes=False, backbone="microsoft/resnet-50")

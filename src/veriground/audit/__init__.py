@@ -1,0 +1,1 @@
+"""How often a model keeps its answer when the caption has become false, and why."""

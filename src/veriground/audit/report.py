@@ -1,0 +1,34 @@
+"""The audit as one HTML file that loads nothing else."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from veriground.audit import figures, findings
+from veriground.audit.captions import REASONS, SETS
+from veriground.audit.measures import METRICS
+from veriground.audit.store import Row
+from veriground.core.errors import require
+from veriground.core.files import write_atomically
+
+
+def write_report(summary: Row, records: Sequence[Row], samples: Sequence[Row], path: Path) -> None:
+    jinja = require("jinja2", "audit")
+    environment = jinja.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {
+        name: getattr(findings, name) for name in ("percent", "number", "matters")
+    }
+    sets, space = summary.get("approximation", {}), summary["anisotropy"]
+    page = environment.from_string(
+        Path(__file__).with_name("report.html").read_text("utf-8")
+    ).render(
+        **summary,
+        SETS=SETS,
+        REASONS=REASONS,
+        METRICS=METRICS,
+        photo=figures.photo,
+        cosines=figures.cosines(space),
+        object_bins=figures.bins({name: each for name, each in sets.items() if name != "context"}),
+        context_bins=figures.bins({name: each for name, each in sets.items() if name == "context"}),
+        examples=figures.examples(records, samples, space["settings"]["seed"]),
+    )
+    write_atomically(path, page.encode(errors="replace"))

@@ -1,0 +1,61 @@
+"""The folder of an audit run."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from veriground.core.errors import InputError
+from veriground.core.files import append_line, replacing, write_atomically
+from veriground.datasets.annotations import read_json
+
+FORMAT_VERSION = 1
+Row = dict[str, Any]
+
+
+class Run:
+    """NAME.json holds one object, with the format's version; NAME.jsonl holds rows."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).is_file()
+
+    def read(self, name: str) -> Row | None:
+        path = self.folder / f"{name}.json"
+        if not path.is_file():
+            return None
+        stored = read_json(path)
+        if not isinstance(stored, dict) or "version" not in stored:
+            raise InputError(f"{path}: is not part of an audit run")
+        if stored["version"] != FORMAT_VERSION:
+            raise InputError(f"{path}: format {stored['version']} needs a newer veriground")
+        return stored
+
+    def write(self, name: str, facts: Row) -> Row:
+        stored = {"version": FORMAT_VERSION} | facts
+        write_atomically(self.folder / f"{name}.json", json.dumps(stored, indent=1) + "\n")
+        return stored
+
+    def rows(self, name: str) -> list[Row]:
+        path = self.folder / f"{name}.jsonl"
+        try:
+            return [json.loads(line) for line in path.read_bytes().splitlines()]
+        except ValueError as error:
+            raise InputError(f"{path}: damaged: a line is not valid JSON") from error
+
+    def write_rows(self, name: str, rows: Iterable[Row]) -> None:
+        with replacing(self.folder / f"{name}.jsonl") as temporary, temporary.open("w") as file:
+            file.writelines(json.dumps(row) + "\n" for row in rows)
+
+    def logged(self, name: str) -> Iterator[Row]:
+        """The rows of a file that `log` wrote. A kill may have cut one short."""
+        path = self.folder / f"{name}.jsonl"
+        for line in path.read_bytes().splitlines() if path.is_file() else ():
+            with suppress(ValueError):
+                yield json.loads(line)
+
+    def log(self, name: str, row: Row) -> None:
+        append_line(self.folder / f"{name}.jsonl", json.dumps(row))

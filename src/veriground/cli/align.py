@@ -1,0 +1,55 @@
+"""Give each caption its place in a clip, or say why it fits nowhere.
+
+The captions are sentences in any order, one on each line, or a mistimed SRT or WebVTT file.
+"""
+
+import json
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from veriground.cli import options
+from veriground.core.files import write_atomically
+from veriground.datasets.subtitles import SUBTITLE_SUFFIXES, Cue, read_cues, subtitles
+from veriground.video.alignment import align
+from veriground.video.rendering import clock
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("clip", type=Path, help="a clip")
+    parser.add_argument("captions", type=Path, help="a text, SRT or WebVTT file")
+    options.add_json(parser, "print each caption's place")
+    parser.add_argument("--out", type=Path, metavar="OUT.srt", help="save subtitles: .srt or .vtt")
+    options.add_stretch(parser)
+    options.add_modules(parser)
+
+
+def run(arguments: Namespace) -> int:
+    out, stretch = arguments.out, options.stretch(arguments)
+    options.check_output(out, arguments.clip, arguments.captions, suffixes=SUBTITLE_SUFFIXES)
+    cues = read_cues(arguments.captions)
+    rows, fault = align(options.choice(arguments), arguments.clip, cues, stretch)
+    for row in rows:
+        if arguments.json:
+            print(json.dumps(row))
+            continue
+        placed = row["start"] is not None
+        place = f"{clock(row['start'])} to {clock(row['end'])}" if placed else "nowhere"
+        print(
+            f"{place:16}  {' '.join(row['caption'].split())}"
+            + f"\n  {row['reason']}" * (not placed)
+        )
+        if row.get("outlasts"):
+            print(
+                "  It ran to {}; its subject left at {}.".format(
+                    *map(clock, (row["was"][1], row["subject_gone"]))
+                )
+            )
+    if out:
+        timed = [Cue(row["caption"], row["start"], row["end"]) for row in rows]
+        write_atomically(out, subtitles(timed, web=out.suffix.lower() == ".vtt"))
+        if left_out := sum(cue.start is None for cue in timed):
+            log.warning("%s leaves out the %d that fit nowhere", out, left_out)
+    return options.status([fault] if fault else [])

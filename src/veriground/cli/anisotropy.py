@@ -1,0 +1,57 @@
+"""Measure how alike a text encoder finds random captions, and the edges of the audit's bins."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import numpy as np
+
+from veriground.audit import geometry
+from veriground.cli import options
+from veriground.core.errors import InputError
+from veriground.datasets.expressions import read_caption_list
+from veriground.models.encoders import HubEncoder
+from veriground.runtime.networks import choose_device
+
+_BARS, _LONGEST_BAR = 20, 50
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "captions", type=Path, help="a text file with one on each line, a table or a RefCOCO folder"
+    )
+    options.add_encoder(parser, "by hub name or folder", required=True)
+    parser.add_argument("--split", help="which split of a data set (default: all but train)")
+    parser.add_argument(
+        "--pairs",
+        type=options.count,
+        default=geometry.PAIRS,
+        metavar="N",
+        help=f"how many pairs of captions (default: {geometry.PAIRS})",
+    )
+    options.add_bins(parser)
+    options.add_json(parser, "print the figures")
+    options.add_seed(parser)
+    options.add_device(parser)
+
+
+def run(arguments: Namespace) -> int:
+    captions = list(dict.fromkeys(read_caption_list(arguments.captions, arguments.split)))
+    if len(captions) < 2:
+        raise InputError(f"{arguments.captions}: needs at least two different captions")
+    encoder = HubEncoder(arguments.encoder, arguments.pooling, choose_device(arguments.device))
+    vectors, bins = geometry.embedded(encoder, captions), arguments.bins or geometry.BINS
+    found = geometry.anisotropy(vectors, arguments.seed, arguments.pairs, bins)
+    if arguments.json:
+        used = {"encoder": arguments.encoder, "pooling": encoder.pooling, "seed": arguments.seed}
+        print(json.dumps(used | found))
+        return 0
+    print(f"{arguments.encoder} ({encoder.pooling}), {len(captions):,} captions")
+    print(f"mean cosine {found['mean']:.3f}")
+    print("edges      ", *(f"{edge:.3f}" for edge in found["edges"]))
+    print(f"IsoScore    {found['isoscore']:.3f}")
+    counts = np.reshape(found["histogram"]["counts"], (_BARS, -1)).sum(axis=1)
+    for bar in range(np.flatnonzero(counts)[0], _BARS):
+        low, length = 2 * bar / _BARS - 1, round(counts[bar] / counts.max() * _LONGEST_BAR)
+        print(f"{low:5.1f} to {low + 2 / _BARS:4.1f} {counts[bar]:7,} {'#' * length}".rstrip())
+    return 0

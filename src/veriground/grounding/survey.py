@@ -1,0 +1,43 @@
+"""Every instance of a phrase's noun, with how well the phrase fits it, true or not."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from veriground.core.boxes import suppress, to_pixels
+from veriground.core.maths import probability
+from veriground.core.result import Match, Result
+from veriground.grounding.search import Search
+
+_LEAST_DISTINCT = -2.5
+_MOST = 24
+
+
+class Survey(NamedTuple):
+    result: Result
+    instances: list[Match]
+    likeness: float
+    """A logit for the phrase as a whole, which also reads the words that go unchecked."""
+
+
+def whole_picture(result: Result) -> list[Match]:
+    """For an answer that has no instances to tell apart."""
+    box = result.box or result.closest
+    return [Match(box, result.score)] if box and result.evidence and result.score else []
+
+
+def instances(search: Search, result: Result) -> list[Match]:
+    if not search.plan.known or search.plan.head.noun.negated:
+        return [Match((0, 0, result.width, result.height), m.score) for m in whole_picture(result)]
+    judge, distinct = search.judge, search.judged.distinct
+    rows = suppress(judge.same, distinct, _MOST)
+    rows = rows[:1] + [row for row in rows[1:] if distinct[row] > _LEAST_DISTINCT]
+    # Each box speaks for the instance that it overlaps most.
+    owner = np.where(judge.same[rows], judge.overlap[rows], -1).argmax(axis=0)
+    found = []
+    for number, row in enumerate(rows):
+        best = search.logits[(owner == number) & judge.same[row]].max(initial=search.logits[row])
+        doubt = min(distinct[row], 0) if number else 0
+        box = to_pixels(judge.pixels[row], result.width, result.height)
+        found.append(Match(box, probability(best + 2 * doubt)))
+    return found

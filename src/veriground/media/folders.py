@@ -1,0 +1,81 @@
+"""Finds the photos and clips in a folder and all below it."""
+
+import os
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from veriground.core.errors import InputError, cause
+
+PHOTOS = frozenset(
+    ".jpg .jpeg .jfif .png .webp .heic .heif .avif .gif .bmp .tif .tiff .ppm".split()
+)
+CLIPS = frozenset(
+    ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .ts .mts .m2ts .wmv .flv .ogv .3gp".split()
+)
+
+
+class Listed(NamedTuple):
+    name: str
+    """Its path from the folder, with forward slashes."""
+    size: int
+    modified: int
+
+    @property
+    def is_clip(self) -> bool:
+        return Path(self.name).suffix.lower() in CLIPS
+
+
+@dataclass
+class Listing:
+    files: list[Listed] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    faults: dict[str, str] = field(default_factory=dict)
+    """What could not be looked at, by name, and why."""
+
+    @property
+    def remarks(self) -> str:
+        return "".join(f"; skipped {count} {why}" for why, count in self.skipped.items())
+
+
+def list_folder(folder: Path, suffixes: Collection[str], avoid: Collection[Path] = ()) -> Listing:
+    """In the order of their names. Links are followed, but no folder is entered twice."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
+    found, seen = Listing(), {path.resolve() for path in avoid}
+    waiting, linked = [folder], list[Path]()
+    while waiting or linked:
+        here = (waiting or linked).pop()  # A folder is known by its real name before a link's.
+        if (real := here.resolve()) in seen:
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(os.scandir(here), key=lambda entry: entry.name)
+        except OSError as error:
+            found.faults[here.relative_to(folder).as_posix()] = f"{here}: {cause(error)}"
+            continue
+        for entry in entries:
+            path = here / entry.name
+            name = path.relative_to(folder).as_posix()
+            if entry.name.startswith("."):
+                found.skipped["hidden"] += 1
+            elif os.path.isdir(entry):  # noqa: PTH112  # It is False for a loop, where others raise.
+                (linked if entry.is_symlink() else waiting).append(path)
+            elif path.suffix.lower() not in suffixes:
+                found.skipped["of other kinds"] += 1
+            elif not path.exists():
+                found.skipped["broken links"] += 1
+            else:
+                status = entry.stat()
+                found.files.append(Listed(name, status.st_size, status.st_mtime_ns))
+    if not found.files:
+        what = " or ".join(
+            n for n, each in {"photos": PHOTOS, "clips": CLIPS}.items() if each <= {*suffixes}
+        )
+        raise InputError(
+            next(iter(found.faults.values()), f"{folder}: holds no {what}{found.remarks}")
+        )
+    found.files.sort()
+    return found

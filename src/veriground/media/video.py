@@ -1,0 +1,182 @@
+"""Reads a clip as a stream of upright frames, at the container's own times."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from veriground.core.boxes import Array
+from veriground.core.errors import InputError, cause, require
+from veriground.core.limits import MAX_FRAME_PIXELS
+from veriground.media.images import WORKING_SIDE, Frame, check_file
+
+_OPTIONS = {
+    # Playlists and scripts, which FFmpeg also reads, could name other files or addresses.
+    "format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,flv,ogg,gif,h264,hevc",
+    "protocol_whitelist": "file",
+}
+_GLANCE, _BLOCK = 64, 4
+_UNCHANGED = 10
+"""Levels of 255 by which no block of a glance may differ."""
+_SLACK = 1e-3
+
+
+class Shot:
+    """One decoded frame. It is turned into RGB only if somebody looks."""
+
+    def __init__(self, time: float, frame: Any, stretch: float) -> None:
+        self.time, self._frame, self._turns = time, frame, round(frame.rotation / 90) % 4
+        self._stored = max(round(frame.width * stretch), 1), frame.height
+        self.size = self._stored[::-1] if self._turns % 2 else self._stored
+
+    def image(self, longest: int | None = None) -> Image.Image:
+        shrink = max(max(self._stored) // (longest or math.inf), 1)
+        width, height = (max(round(side / shrink), 1) for side in self._stored)
+        image: Image.Image = self._frame.to_image(
+            width=width, height=height, interpolation="BICUBIC"
+        )
+        return image.rotate(90 * self._turns, expand=True) if self._turns else image
+
+    def frame(self) -> Frame:
+        """Never monochrome: a white car on a grey road is still a picture in colour."""
+        return Frame(self.image(WORKING_SIDE), *self.size, None, False)
+
+    @cached_property
+    def glance(self) -> Array:
+        small = self._frame.reformat(_GLANCE, _GLANCE, "rgb24", interpolation="AREA")
+        return np.asarray(small.to_ndarray(), np.int16)
+
+
+def _blocks(a: Array, b: Array) -> Array:
+    count = _GLANCE // _BLOCK
+    return np.asarray(np.abs(a - b).max(axis=2).reshape(count, _BLOCK, count, _BLOCK).mean((1, 3)))
+
+
+def unchanged(a: Array, b: Array) -> bool:
+    """Of two glances."""
+    return bool(_blocks(a, b).max() < _UNCHANGED)
+
+
+def changed_share(a: Array, b: Array) -> float:
+    """How much of the picture differs plainly."""
+    return float((_blocks(a, b) > 2 * _UNCHANGED).mean())
+
+
+class Clip:
+    def __init__(self, path: Path) -> None:
+        self.path, self._av = path, require("av", "video")
+        self.fault: str | None = None
+        """What went wrong in reading, once it has."""
+        self.reached = 0.0
+        """The end of the latest frame that has been read."""
+        with self._opened() as (container, stream):
+            if stream.width * stream.height > MAX_FRAME_PIXELS:
+                limit = f"{MAX_FRAME_PIXELS // 10**6} megapixels"
+                raise InputError(
+                    f"{path}: {stream.width}x{stream.height} is over the limit of {limit}"
+                )
+            self.rate = stream.average_rate or stream.guessed_rate or 25
+            self._origin = (container.start_time or 0) / 1e6
+            self.duration = self._declared_end(container, stream)
+            """None if the container does not say."""
+
+    def _declared_end(self, container: Any, stream: Any) -> float | None:
+        """The picture may end before the sound, so the container's own length comes last."""
+        if stream.duration:
+            return (
+                float((stream.duration + (stream.start_time or 0)) * stream.time_base)
+                - self._origin
+            )
+        parts = stream.metadata.get("DURATION", "").split(":")
+        if len(parts) == 3 and all(part.replace(".", "", 1).isdigit() for part in parts):
+            return int(parts[0]) * 3600 + int(parts[1]) * 60 + float(parts[2]) - self._origin
+        return container.duration / 1e6 if container.duration else None
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Any, Any]]:
+        try:
+            check_file(self.path, "clip", math.inf)
+            container = self._av.open(
+                f"file:{self.path}", options=_OPTIONS, metadata_errors="ignore"
+            )
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+        except (self._av.FFmpegError, OSError) as error:
+            reason = cause(error) if isinstance(error, OSError) else "not a clip, or a damaged one"
+            raise InputError(f"{self.path}: {reason}") from error
+        with container:
+            stream = container.streams.best("video")
+            if stream is None or stream.codec_context is None:
+                raise InputError(f"{self.path}: has no picture that can be decoded")
+            yield container, stream
+
+    def _decoded(self, container: Any, stream: Any) -> Iterator[Any]:
+        """A damaged packet is passed over."""
+        stream.codec_context.options = {"max_pixels": str(2 * MAX_FRAME_PIXELS)}
+        try:
+            for packet in container.demux(stream):
+                try:
+                    yield from packet.decode()
+                except self._av.FFmpegError:
+                    self.fault = self.fault or f"{self.path}: damaged at {self.reached:.1f} s"
+        except self._av.FFmpegError:
+            self.fault = f"{self.path}: damaged at {self.reached:.1f} s"
+
+    def shots(self, start: float = 0, end: float | None = None) -> Iterator[Shot]:
+        """Every frame from the one on show at `start`, whose time is then `start`."""
+        with self._opened() as (container, stream):
+            frames = self._from(container, stream, start)
+            stretch, period = float(stream.sample_aspect_ratio or 1), float(1 / self.rate)
+            held, time = None, -period
+            for frame in frames:
+                time = time + period if frame.time is None else frame.time - self._origin
+                if held and time > start + _SLACK:
+                    yield held
+                held = None
+                if end is not None and time >= end - _SLACK:
+                    self.reached = max(self.reached, end)
+                    return
+                length = float((frame.duration or 0) * (frame.time_base or 0)) or period
+                self.reached = max(self.reached, time + length)
+                if time <= start + _SLACK:
+                    held = Shot(start, frame, stretch)
+                else:
+                    yield Shot(round(time, 3), frame, stretch)
+            if held and start < self.reached:
+                yield held
+        if self.duration and self.reached < self.duration - max(1.0, 3 * period):
+            self.fault = f"{self.path}: cut off at {self.reached:.1f} of {self.duration:.1f} s"
+
+    def _from(self, container: Any, stream: Any, start: float) -> Iterator[Any]:
+        """Some containers seek to after the time that is asked, so this backs off until not."""
+        lead = 0.0
+        while start > 0:
+            target = max(start - lead, 0)
+            try:
+                container.seek(int((target + self._origin) / stream.time_base), stream=stream)
+            except self._av.FFmpegError:
+                break
+            frames = self._decoded(container, stream)
+            first = next(frames, None)
+            if not target or (first and (first.time or 0) - self._origin <= start + _SLACK):
+                yield from filter(None, [first])
+                yield from frames
+                return
+            lead = lead * 4 + 2
+        yield from self._decoded(container, stream)
+
+
+def sampled(shots: Iterable[Shot], step: float) -> Iterator[tuple[Shot, bool]]:
+    """The first frame in each step of time, and whether it differs from the last that did."""
+    due, last = -math.inf, None
+    for shot in shots:
+        if shot.time >= due - _SLACK:
+            due = (math.floor((shot.time + _SLACK) / step) + 1) * step
+            new = last is None or not unchanged(shot.glance, last)
+            last = shot.glance if new else last
+            yield shot, new

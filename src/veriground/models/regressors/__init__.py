@@ -1,0 +1,1 @@
+"""TransVG and SwimVG, which regress one box for any phrase. They need PyTorch."""

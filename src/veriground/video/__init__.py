@@ -1,0 +1,1 @@
+"""When a phrase is true in a clip, and where each caption belongs."""

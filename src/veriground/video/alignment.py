@@ -1,0 +1,178 @@
+"""Gives each caption its place in a clip, all of them together."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby, pairwise
+from pathlib import Path
+
+import numpy as np
+
+from veriground.core.boxes import Array
+from veriground.core.errors import InputError
+from veriground.core.maths import logit
+from veriground.datasets.subtitles import Cue
+from veriground.language.parser import check_phrase
+from veriground.media.video import Clip
+from veriground.models.choice import Choice
+from veriground.video.looking import Looker, Sample, Sighting, Stretch
+from veriground.video.segments import Row, why_not
+from veriground.video.tracks import best_path, true_runs
+
+_MOST_A_WORD = 3.0
+_LIKENESS = 1.0
+_PLAUSIBLE = 0.25
+"""The least geometric mean of a caption's word scores. A long sentence is forgiven a word."""
+_SWITCH = 4.0
+_OWN_TIME = 1.0
+"""What a timed caption gains by staying where it was."""
+_OUTLASTS = 1.0
+"""Seconds."""
+
+
+def fit(seen: Sighting) -> float:
+    """For comparing one caption's frames: each word adds its evidence."""
+    words = logit(seen.words).clip(-_MOST_A_WORD, _MOST_A_WORD).sum()
+    return float(words + _LIKENESS * seen.likeness)
+
+
+def plausibility(seen: Sighting) -> float:
+    """Above 0 if the caption may be about the frame. With no word checked, it may."""
+    return float(np.log(np.add(seen.words or [_PLAUSIBLE * 1.1], 1e-4)).mean() - np.log(_PLAUSIBLE))
+
+
+def _tables(samples: Sequence[Sample]) -> tuple[Array, Array]:
+    """(samples, captions) gains, which are best at 0 for each caption, and plausibilities."""
+    gains, plausible = (
+        np.array([list(map(measure, each.sightings)) for each in samples])
+        for measure in (fit, plausibility)
+    )
+    return gains - gains.max(axis=0), plausible
+
+
+def _spans(samples: Sequence[Sample]) -> list[range]:
+    """Parts the clip at its cuts, and where the caption that fits best changes."""
+    gains, plausible = _tables(samples)
+    states = np.column_stack([np.where(plausible > 0, gains.clip(-4), -8), np.full(len(gains), -5)])
+    cuts = np.array([each.cut for each in samples])
+    path = best_path(states, np.where(cuts, 0, _SWITCH))
+    marks = zip(path, cuts.cumsum().tolist(), strict=True)
+    lengths = [len(list(group)) for _, group in groupby(marks)]
+    return [range(*pair) for pair in pairwise([0, *np.cumsum(lengths).tolist()])]
+
+
+def assign(gains: Array, plausible: Array) -> dict[int, int]:
+    """Captions (columns) to spans (rows), one each, so that they fit best in all."""
+    from scipy.optimize import linear_sum_assignment
+
+    costs = np.where(plausible > 0, -gains, 1e3)
+    nowhere = np.full((gains.shape[1],) * 2, 12.0)
+    rows, columns = linear_sum_assignment(np.vstack([costs, nowhere]))
+    return {int(c): int(r) for r, c in zip(rows, columns, strict=True) if r < len(gains)}
+
+
+def _places(samples: list[Sample], edges: list[float], cues: Sequence[Cue]) -> dict[int, range]:
+    spans = _spans(samples)
+    gains, plausible = (
+        np.array([t[span].mean(axis=0) for span in spans]) for t in _tables(samples)
+    )
+    starts, ends = np.array([(edges[span.start], edges[span.stop]) for span in spans]).T
+    bonus = np.log(ends - starts + 0.01)[:, None].clip(None, 1.5) / 2 + np.zeros(len(cues))
+    for column, cue in enumerate(cues):
+        if cue.start is not None and cue.end is not None:
+            bonus[:, column] += _OWN_TIME * ((starts < cue.end) & (ends > cue.start))
+    chosen = assign(gains + bonus, plausible)
+    for column in set(range(len(cues))) - set(chosen):  # Two captions may be true at once.
+        scores = [np.median([samples[n].sightings[column].score for n in span]) for span in spans]
+        if max(scores) > 0.5:
+            chosen[column] = int(np.argmax(scores + bonus[:, column] / 10))
+    places, taken = {}, set(chosen.values())
+    for column, first in chosen.items():
+        goes_on = (plausible[:, column] > 0) & (gains[:, column] > gains[first, column] - 1.5)
+        free, last = set(np.flatnonzero(goes_on).tolist()) - taken, first
+        while first - 1 in free:
+            taken.add(first := first - 1)
+        while last + 1 in free:
+            taken.add(last := last + 1)
+        places[column] = range(spans[first].start, spans[last].stop)
+    return places
+
+
+def _subject_gone(samples: list[Sample], edges: list[float], column: int, cue: Cue) -> float | None:
+    """When the subject of a timed caption left, if that was well before the caption did."""
+    if cue.start is None or cue.end is None:
+        return None
+    runs = true_runs(np.array([plausibility(each.sightings[column]) * 3 for each in samples]))
+    ends = [
+        edges[r.stop] for r in runs if edges[r.start] < cue.end and edges[r.stop] > cue.start + 0.25
+    ]
+    return ends[-1] if ends and ends[-1] < min(cue.end, edges[-1]) - _OUTLASTS else None
+
+
+def _nearer(before: Sample, after: Sample, sample: Sample) -> bool:
+    own, first, second = (
+        np.array(list(map(fit, each.sightings))) for each in (sample, before, after)
+    )
+    return bool(np.abs(own - first).sum() <= np.abs(own - second).sum())
+
+
+def _phrase(cue: Cue) -> str | None:
+    try:
+        check_phrase(phrase := " ".join(cue.text.split()))
+    except InputError:
+        return None
+    return phrase
+
+
+def align(
+    choice: Choice, path: Path, cues: Sequence[Cue], stretch: Stretch
+) -> tuple[list[Row], str | None]:
+    """A row for each caption, in their order; and what went wrong in reading the clip."""
+    asked = {number: cue for number, cue in enumerate(cues) if _phrase(cue)}
+    unread = "The caption has no words, or too many."
+    rows: list[Row] = [
+        {"caption": c.text, "start": None, "end": None, "reason": unread} for c in cues
+    ]
+    looker = Looker(choice, Clip(path), [str(_phrase(cue)) for cue in asked.values()], stretch)
+    if not asked:
+        return rows, None
+    samples = looker.samples()
+    places = _places(samples, looker.edges(samples), list(asked.values()))
+    gaps = {end for place in places.values() for end in (place.start, place.stop)} - {
+        0,
+        len(samples),
+    }
+    sides = {gap: partial(_nearer, samples[gap - 1], samples[gap]) for gap in gaps}
+    closer = looker.refined(samples, dict(sides))
+    edges, times = looker.edges(closer), [each.time for each in closer]
+
+    def boundary(gap: int) -> float:
+        if gap not in sides:
+            return edges[-1 if gap else 0]
+        first, last = times.index(samples[gap - 1].time) + 1, times.index(samples[gap].time)
+        return edges[first + sum(map(sides[gap], closer[first:last]))]
+
+    for column, (number, cue) in enumerate(asked.items()):
+        row, place = rows[number], places.get(column)
+        if place:
+            start, end = boundary(place.start), boundary(place.stop)
+            if (
+                cue.start is not None
+                and cue.end
+                and start - 0.25 <= cue.start < cue.end <= end + 0.25
+            ):
+                start, end = cue.start, cue.end
+            score = float(np.median([samples[n].sightings[column].score for n in place]))
+            row |= {
+                "start": start,
+                "end": end,
+                "score": round(score, 4),
+                "reason": "It fits best here.",
+            }
+        elif any(plausibility(each.sightings[column]) > 0 for each in samples):
+            row["reason"] = "Wherever it may fit, another caption fits better."
+        else:
+            row["reason"] = why_not(samples, column)[1]
+        if cue.start is not None:
+            gone = _subject_gone(closer, edges, column, cue)
+            row |= {"was": [cue.start, cue.end], "outlasts": gone is not None, "subject_gone": gone}
+    return rows, looker.clip.fault

@@ -1,0 +1,128 @@
+"""When each phrase is true in a clip."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from veriground.core.maths import probability
+from veriground.grounding.grounder import engine_of, policy_of
+from veriground.media.video import Clip
+from veriground.models.choice import Choice
+from veriground.video.looking import Looker, Sample, Stretch, evidence
+from veriground.video.tracks import Track, follow, true_runs
+
+Row = dict[str, Any]
+_SHORTEST = 0.4
+"""In steps."""
+_EVEN = 0.5
+
+
+def _level(threshold: float) -> float:
+    """A frame counts for a phrase at even odds. The threshold is for the pooled score."""
+    return evidence(min(threshold, _EVEN))
+
+
+def _candidates(samples: list[Sample], phrase: int, step: float, level: float) -> Iterator[Track]:
+    seen = [each.sightings[phrase].instances for each in samples]
+    for track in follow([each.time for each in samples], seen, step):
+        rows = list(track.items())
+        logits = np.array([evidence(each.score) for _, each in rows]) - level
+        yield from (dict(rows[run.start : run.stop]) for run in true_runs(logits))
+
+
+def _pooled(track: Track, edges: Sequence[float]) -> float:
+    """The median over time, which no one frame can move far."""
+    logits = np.array([evidence(each.score) for each in track.values()])
+    order = np.argsort(logits)
+    lengths = np.array([edges[index + 1] - edges[index] + 1e-3 for index in track])[order]
+    return probability(np.interp(lengths.sum() / 2, lengths.cumsum() - lengths / 2, logits[order]))
+
+
+def _count(phrase: int, level: float, sample: Sample) -> int:
+    return sum(evidence(each.score) >= level for each in sample.sightings[phrase].instances)
+
+
+def _gaps(
+    samples: list[Sample], step: float, threshold: float
+) -> dict[int, Callable[[Sample], int]]:
+    """Where a likely segment starts or ends."""
+    gaps: dict[int, Callable[[Sample], int]] = {}
+    for phrase in range(len(samples[0].sightings)):
+        for track in _candidates(samples, phrase, step, _level(threshold)):
+            if max(each.score for each in track.values()) >= threshold:
+                ends = {min(track), max(track) + 1} - {0, len(samples)}
+                gaps |= dict.fromkeys(ends, partial(_count, phrase, _level(threshold)))
+    return gaps
+
+
+def _segments(looker: Looker, samples: list[Sample], phrase: int, threshold: float) -> list[Row]:
+    edges, step, found = looker.edges(samples), looker.stretch.step, []
+    for track in _candidates(samples, phrase, step, _level(threshold)):
+        start, end, score = edges[min(track)], edges[max(track) + 1], _pooled(track, edges)
+        lasting = len(track) > 1 and end - start >= _SHORTEST * step
+        if score >= threshold and (lasting or len(samples) == 1):
+            boxes = [
+                {"time": samples[index].time, "box": list(each.box), "score": each.score}
+                for index, each in track.items()
+            ]
+            found.append({"start": start, "end": end, "score": score, "track": boxes})
+    return sorted(found, key=lambda segment: segment["start"])
+
+
+def merged(segments: Sequence[Row]) -> list[list[float]]:
+    intervals: list[list[float]] = []
+    for segment in segments:
+        if intervals and segment["start"] <= intervals[-1][1]:
+            intervals[-1][1] = max(intervals[-1][1], segment["end"])
+        else:
+            intervals.append([segment["start"], segment["end"]])
+    return intervals
+
+
+def why_not(samples: Sequence[Sample], phrase: int) -> tuple[list[str], str]:
+    """The false words and the reason that most of the closest frames agree on."""
+    seen = sorted((each.sightings[phrase] for each in samples), key=lambda each: -each.score)
+    closest = [each for each in seen if each.failed][: max(len(seen) // 10, 3)]
+    if not closest:
+        return [], seen[0].reason if not seen[0].words else "It is never true for long enough."
+    failed = Counter(tuple(each.failed) for each in closest).most_common(1)[0][0]
+    return list(failed), next(each.reason for each in closest if tuple(each.failed) == failed)
+
+
+def find_in_clip(choice: Choice, path: Path, phrases: Sequence[str], stretch: Stretch) -> list[Row]:
+    """A row for each phrase. Those of a damaged clip hold what could be read, and an `error`."""
+    looker = Looker(choice, Clip(path), phrases, stretch)
+    if (key := f"segments {stretch}") in looker.journal:
+        return [row | {"clip": str(path)} for row in looker.journal[key]]
+    samples, threshold = looker.samples(), policy_of(choice.grounder).threshold
+    samples = looker.refined(samples, _gaps(samples, stretch.step, threshold))
+    edges, rows = looker.edges(samples), []
+    for number, phrase in enumerate(phrases):
+        segments, plan = (
+            _segments(looker, samples, number, threshold),
+            engine_of(choice.grounder).plan(phrase),
+        )
+        failed, reason = ([], "Every checked word holds.") if segments else why_not(samples, number)
+        rows.append(
+            {
+                "clip": str(path),
+                "width": looker.size[0],
+                "height": looker.size[1],
+                "searched": [edges[0], edges[-1]],
+                "phrase": phrase,
+                "verdict": "found" if segments else "absent" if plan.known else "unsure",
+                "segments": segments,
+                "intervals": merged(segments),
+                "failed": failed,
+                "unchecked": [term.text for term in plan.unchecked],
+                "reason": reason,
+            }
+            | ({"error": looker.clip.fault} if looker.clip.fault else {})
+        )
+    if not looker.clip.fault:
+        looker.journal[key] = rows
+    return rows
