@@ -11,7 +11,7 @@ from pathlib import Path
 
 from veriground.cli import options
 from veriground.core.errors import InputError
-from veriground.datasets.cases import read_cases
+from veriground.datasets.reviews import read_judged
 from veriground.evaluation.results import answer_cases, read_results
 from veriground.evaluation.threshold import fit_threshold
 from veriground.grounding.calibration import Calibration
@@ -24,7 +24,9 @@ _LEAST_FALSE_FINDS = 5
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("cases", type=Path, help="a JSONL or CSV file of image, phrase and present")
+    parser.add_argument(
+        "cases", type=Path, help="a table of image, phrase and present, or a review"
+    )
     parser.add_argument(
         "--false-finds",
         type=float,
@@ -47,7 +49,7 @@ def run(arguments: Namespace) -> int:
     rate, out, weights = arguments.false_finds, arguments.out, arguments.weights
     if not 0 <= rate < 1:
         raise InputError(f"the rate of false finds must be from 0 to below 1, not {rate}")
-    model, cases = load_model(weights), read_cases(arguments.cases)
+    model, cases = load_model(weights), read_judged(arguments.cases)
     in_place = bool(out and weights and out.resolve() == weights.resolve())
     if out and out.exists() and not in_place and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out}: exists; choose a new folder, or give it as --weights too")

@@ -46,6 +46,12 @@ def run(arguments: Namespace) -> int:
     out: Path = arguments.out
     options.check_output(out, arguments.captions, arguments.review)
     options.check_output(arguments.mined, arguments.captions, arguments.review, out)
+    if (
+        arguments.mined
+        and arguments.mined.is_file()
+        and b'"reviewed"' in arguments.mined.read_bytes()
+    ):
+        raise InputError(f"{arguments.mined}: holds a review's answers; give it as --review")
     photos = read_captioned(arguments.captions, arguments.split, arguments.images)
     review = read_review(arguments.review) if arguments.review else {}
     for path in sorted(review.keys() - {photo.path.resolve() for photo in photos}):

@@ -20,8 +20,12 @@ from veriground.cli import (
     counterfactuals,
     evaluate,
     find,
+    index,
+    label,
     reproduce,
     retrain,
+    search,
+    serve,
     train,
     video,
     words,
@@ -29,8 +33,8 @@ from veriground.cli import (
 from veriground.core.errors import VerigroundError, cause
 
 _COMMANDS = (
-    *(find, batch, evaluate),
-    *(video, align),
+    *(find, batch, evaluate, serve),
+    *(video, align, index, search, label),
     *(audit, anisotropy, compare, baseline),
     *(words, train, calibrate, counterfactuals, retrain, reproduce),
 )

@@ -37,6 +37,7 @@ def write_atomically(path: PathLike, data: bytes | str) -> None:
 
 def append_line(path: Path, line: str) -> int:
     """Starts a new line even if a kill cut the last one short. Returns where it starts."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as file:
         file.seek(max(file.tell() - 1, 0))
         file.write(b"\n" * (file.read(1) not in (b"", b"\n")) + line.encode() + b"\n")

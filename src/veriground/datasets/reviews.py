@@ -13,7 +13,7 @@ from pathlib import Path
 from veriground.core.errors import InputError
 from veriground.core.files import append_line, write_atomically
 from veriground.datasets.annotations import Corners
-from veriground.datasets.cases import TRUTH, locate, read_boxes
+from veriground.datasets.cases import TRUTH, Case, Question, locate, read_boxes, read_cases
 from veriground.datasets.rows import Row, read_rows
 
 FORMAT_VERSION = 1
@@ -31,6 +31,8 @@ class Item:
     original: str | None = None
     """The true caption that this one was made from."""
     is_word: bool = False
+    reviewed: bool = False
+    """Whether a person gave the answer on the page. A word may also come from the captions."""
 
 
 def relative(photo: Path, file: Path) -> str:
@@ -56,7 +58,8 @@ def _item(row: Row, folder: Path) -> Item:
     box = next(iter(read_boxes(fields.get("box"), "box")), None)
     text, original = text.strip().casefold() if is_word else text, fields.get("original")
     path = locate(image, folder).resolve()
-    return Item(path, text, TRUTH.get(stated), box, str(original) if original else None, is_word)
+    original, reviewed = str(original) if original else None, fields.get("reviewed") is True
+    return Item(path, text, TRUTH.get(stated), box, original, is_word, reviewed)
 
 
 def read_items(path: Path) -> list[Item]:
@@ -76,7 +79,7 @@ def read_items(path: Path) -> list[Item]:
 def _line(path: Path, item: Item) -> str:
     row = {"version": FORMAT_VERSION, "image": relative(item.path, path)}
     row |= {"word" if item.is_word else "phrase": item.phrase, "present": item.present}
-    extras = {"box": item.box, "original": item.original}
+    extras = {"box": item.box, "original": item.original, "reviewed": item.reviewed}
     return json.dumps(row | {key: value for key, value in extras.items() if value})
 
 
@@ -96,3 +99,18 @@ def read_review(path: Path) -> dict[Path, dict[str, bool]]:
             raise InputError(f'{path}: needs "image" and "word", but reviews whole phrases')
         answers[item.path][item.phrase] = bool(item.present)
     return dict(answers)
+
+
+def read_judged(path: Path) -> list[Case]:
+    """A table of cases, or the answered part of a review file, which is known by its version."""
+    first = None if path.is_dir() else next(read_rows(path, ("image", _TEXT)), None)
+    if first is None or "version" not in first.fields or "word" in first.fields:
+        return read_cases(path)
+    cases = [
+        Case(Question(str(item.path), item.phrase, item.path), item.present)
+        for item in read_items(path)
+        if item.present is not None
+    ]
+    if not cases:
+        raise InputError(f"{path}: nothing has been reviewed yet")
+    return cases

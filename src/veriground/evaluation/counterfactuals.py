@@ -27,7 +27,8 @@ _RIVALS = (
     ("blond", "dark-haired", "red-haired", "gray-haired", "bald"),
 )
 _IMPLIES = {"boy": "young", "girl": "young", "child": "young", "baby": "young", "little": "young"}
-WORDS = frozenset((*_PEOPLE, *words.COLOURS, *(word for group in _RIVALS for word in group)))
+WORD_GROUPS = (tuple(_PEOPLE), tuple(word for group in _RIVALS for word in group), words.COLOURS)
+WORDS = frozenset(word for group in WORD_GROUPS for word in group)
 """Those that a variant may bring in."""
 
 

@@ -97,9 +97,9 @@ def start(
         text = TextEncoder(device, threads=min(max(usable_cores() - 1, 1), _TEXT_THREADS))
         regions: Encoding = Encoder(device, fast=fast)
         if entity:
-            model = replace(
-                model, entity=OpenEntity(model.entity, ZeroShotDetector(entity, device))
-            )
+            gain, offset, _ = model.calibration.settings["groups"]["entity"]
+            nouns = OpenEntity(model.entity, ZeroShotDetector(entity, device), -offset / gain)
+            model = replace(model, entity=nouns)
             regions = KeepingPixels(regions)
         return RegionEngine(Searcher(model, text)), regions
     if entity:

@@ -32,10 +32,14 @@ def resized(heat: Array, size: tuple[int, int]) -> Array:
     return np.asarray(image).clip(0, 1)
 
 
+def tinted(heat: Array, size: tuple[int, int]) -> Array:
+    """(height, width, 3) from 0 to 255."""
+    heat, steps = resized(heat, size), np.linspace(0, 1, len(_RAMP))
+    return np.stack([np.interp(heat, steps, channel) for channel in _RAMP.T], axis=-1)
+
+
 def _overlay(photo: Image.Image, heat: Array) -> Image.Image:
-    heat = resized(heat, photo.size)
-    steps = np.linspace(0, 1, len(_RAMP))
-    tint = np.stack([np.interp(heat, steps, channel) for channel in _RAMP.T], axis=-1)
+    tint = tinted(heat, photo.size)
     grey = np.asarray(photo.convert("L"), float)[..., None]
     return Image.fromarray((0.4 * grey + 0.6 * tint).astype(np.uint8))
 

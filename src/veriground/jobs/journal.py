@@ -46,7 +46,6 @@ class Journal:
     def __setitem__(self, key: str, value: Any) -> None:
         with self._lock:
             try:
-                self._path.parent.mkdir(parents=True, exist_ok=True)
                 self._places[key] = append_line(self._path, json.dumps([key, value]))
             except OSError:
                 self._unsaved[key] = value

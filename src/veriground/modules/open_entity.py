@@ -17,8 +17,6 @@ from veriground.vision.encoder import Encoding
 from veriground.vision.scene import Scene
 
 _GAIN = 2.0
-_AT_THRESHOLD = 1.0
-"""The logit of a box at the detector's own threshold."""
 _MOST_PROPOSED = 6
 
 
@@ -39,9 +37,10 @@ class KeepingPixels:
 class OpenEntity(Entity):
     """It keeps our table of nouns, from which the parser learns their kinds."""
 
-    def __init__(self, ours: Entity, detector: ZeroShotDetector) -> None:
+    def __init__(self, ours: Entity, detector: ZeroShotDetector, even: float) -> None:
+        """A box at the detector's own threshold gets the logit `even`."""
         super().__init__(ours.weights, ours.settings)
-        self._detector = detector
+        self._detector, self._even = detector, even
 
     def knows(self, word: str, kind: str = "") -> bool:
         return True
@@ -56,7 +55,7 @@ class OpenEntity(Entity):
             boxes, scores = self._detector(image, [f"a {word}"])[0]
             above = logit(scores) - logit(self._detector.threshold)
             scale = np.tile([scene.width / image.width, scene.height / image.height], 2)
-            return boxes * scale, above * _GAIN + _AT_THRESHOLD
+            return boxes * scale, above * _GAIN + self._even
 
         return unpack(scene).memo((self, str(word)), detect)
 

@@ -61,8 +61,8 @@ class Unpacked(Memo):
         self.patches = np.concatenate(maps["patches"]) * np.float32(PATCH_STEP)
 
     def logits(self, vector: Array) -> Array:
-        """OWL-ViT's own opinion of a word, for each stored region."""
-        return (self.embeddings @ vector + self._shift) * self._scale
+        """OWL-ViT's own opinion of a word, for each stored region; or of each column's word."""
+        return (((self.embeddings @ vector).T + self._shift) * self._scale).T
 
     def coverage(self, boxes: Array) -> Array:
         return coverage(boxes, self.grid)

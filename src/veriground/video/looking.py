@@ -16,6 +16,7 @@ from veriground.jobs.journal import Journal, identity
 from veriground.media.video import Clip, Shot, changed_share, sampled, unchanged
 from veriground.models.choice import Choice
 from veriground.runtime.cores import side_by_side, single_blas_thread
+from veriground.vision.scene import Scene
 
 STEP = 1.0
 _FINEST = 8
@@ -77,17 +78,21 @@ class Looker:
     def __init__(
         self, choice: Choice, clip: Clip, phrases: Sequence[str], stretch: Stretch
     ) -> None:
-        self.clip, self.stretch, self._choice, self._phrases = clip, stretch, choice, phrases
-        self.journal = Journal("frames", identity(clip.path), choice.stamp, list(phrases))
+        self.clip, self.stretch, self.choice, self.phrases = clip, stretch, choice, phrases
+        self.journal: Journal | dict[str, Any] = Journal(
+            "frames", identity(clip.path), choice.stamp, list(phrases)
+        )
+        self.scene: Callable[[float, Callable[[], Scene]], Scene] = lambda time, make: make()
+        """Gives the Scene of the frame at a time. Replace it to keep Scenes for other phrases."""
         self.size = (0, 0)
 
     def _ask(self, shot: Shot) -> list[Any]:
-        grounder, rows = self._choice.grounder, []
+        grounder, rows = self.choice.grounder, []
         with single_blas_thread:
-            scene = encoder_of(grounder).encode(shot.frame())
-            prepare(grounder, list(self._phrases))
+            scene = self.scene(shot.time, lambda: encoder_of(grounder).encode(shot.frame()))
+            prepare(grounder, list(self.phrases))
             pixels = np.asarray(scene.thumbnail())
-            for phrase in self._phrases:
+            for phrase in self.phrases:
                 result, found, likeness = engine_of(grounder).survey(
                     scene, phrase, policy_of(grounder)
                 )
@@ -117,9 +122,7 @@ class Looker:
 
         last = min(end or math.inf, self.clip.duration or math.inf)
         total = math.ceil((last - start) / step) if start < last < math.inf else None
-        looked = side_by_side(
-            look, sampled(self.clip.shots(start, end), step), self._choice.workers
-        )
+        looked = side_by_side(look, sampled(self.clip.shots(start, end), step), self.choice.workers)
         found: list[Sample] = []
         before = None
         for time, glance, seen in tqdm(
@@ -167,7 +170,7 @@ class Looker:
         def closer(index: int) -> list[Sample]:
             return list(self._between(samples[index - 1], samples[index], gaps[index]))
 
-        found = side_by_side(closer, sorted(gaps), self._choice.workers)
+        found = side_by_side(closer, sorted(gaps), self.choice.workers)
         return sorted([*samples, *(each for some in found for each in some)], key=lambda s: s.time)
 
     def edges(self, samples: list[Sample]) -> list[float]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from veriground.core.maths import probability
 from veriground.grounding.grounder import engine_of, policy_of
+from veriground.grounding.reasons import caveats
 from veriground.media.video import Clip
 from veriground.models.choice import Choice
 from veriground.video.looking import Looker, Sample, Stretch, evidence
@@ -93,11 +94,9 @@ def why_not(samples: Sequence[Sample], phrase: int) -> tuple[list[str], str]:
     return list(failed), next(each.reason for each in closest if tuple(each.failed) == failed)
 
 
-def find_in_clip(choice: Choice, path: Path, phrases: Sequence[str], stretch: Stretch) -> list[Row]:
+def segments_of(looker: Looker) -> list[Row]:
     """A row for each phrase. Those of a damaged clip hold what could be read, and an `error`."""
-    looker = Looker(choice, Clip(path), phrases, stretch)
-    if (key := f"segments {stretch}") in looker.journal:
-        return [row | {"clip": str(path)} for row in looker.journal[key]]
+    choice, stretch, path, phrases = looker.choice, looker.stretch, looker.clip.path, looker.phrases
     samples, threshold = looker.samples(), policy_of(choice.grounder).threshold
     samples = looker.refined(samples, _gaps(samples, stretch.step, threshold))
     edges, rows = looker.edges(samples), []
@@ -106,7 +105,11 @@ def find_in_clip(choice: Choice, path: Path, phrases: Sequence[str], stretch: St
             _segments(looker, samples, number, threshold),
             engine_of(choice.grounder).plan(phrase),
         )
-        failed, reason = ([], "Every checked word holds.") if segments else why_not(samples, number)
+        failed, reason = (
+            ([], "Every checked word holds." + caveats(plan, False))
+            if segments
+            else why_not(samples, number)
+        )
         rows.append(
             {
                 "clip": str(path),
@@ -123,6 +126,15 @@ def find_in_clip(choice: Choice, path: Path, phrases: Sequence[str], stretch: St
             }
             | ({"error": looker.clip.fault} if looker.clip.fault else {})
         )
+    return rows
+
+
+def find_in_clip(choice: Choice, path: Path, phrases: Sequence[str], stretch: Stretch) -> list[Row]:
+    """A clip that has been finished is not even decoded again."""
+    looker, key = Looker(choice, Clip(path), phrases, stretch), f"segments {stretch}"
+    if key in looker.journal:
+        return [row | {"clip": str(path)} for row in looker.journal[key]]
+    rows = segments_of(looker)
     if not looker.clip.fault:
         looker.journal[key] = rows
     return rows

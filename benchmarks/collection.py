@@ -1,0 +1,161 @@
+"""Search against `find` on every photo, its time and size, and labels against COCO's truth.
+
+usage: python benchmarks/collection.py DATA WORK recall|timing|labels [SPLIT]
+
+WORK keeps the indexes, which are filled from the cached Scenes that training also uses.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from veriground.collection.searching import search
+from veriground.collection.store import FILE, Part, is_index, opened, packed
+from veriground.collection.word_scores import word_scores
+from veriground.core.boxes import as_boxes, iou
+from veriground.core.coco import COCO_CLASSES
+from veriground.datasets.coco import read_coco
+from veriground.datasets.flickr import read_flickr
+from veriground.grounding.grounder import encoder_of
+from veriground.jobs.strictness import STRICT
+from veriground.media.folders import Listed
+from veriground.models.choice import Choice
+from veriground.runtime.cores import single_blas_thread
+from veriground.training.corpus import read_corpus
+from veriground.training.recipes import SETS
+from veriground.training.scenes import encode_all
+
+PHRASES = {
+    "val": "a dog; a bicycle; an umbrella; a bench; a black dog; a red car; a man in a red shirt; "
+    "a girl in pink; a dog with a ball; a person on a horse; two dogs; a man without a hat",
+    "test": "a boat; a cat; a skateboard; a child; a brown dog; a white truck; a woman in a blue "
+    "shirt; a boy in a hat; a man with a backpack; a person holding a camera; three people; "
+    "a dog in the water; a yellow jacket; a woman without glasses",
+}
+CHOICE = Choice(threshold=STRICT)
+
+
+def build(index: Path, photos: list[Path]) -> Path:
+    if not is_index(index):
+        scenes = encode_all(photos, encoder_of(CHOICE.grounder))
+        with opened(index, create=True) as store, single_blas_thread:
+            store.set_fact("root", b"/")
+            for path, scene in scenes.items():
+                status = path.stat()
+                file = Listed(path.resolve().as_posix()[1:], status.st_size, status.st_mtime_ns)
+                frames = [(None, packed(scene), word_scores(scene))]
+                store.add(Part(file, 0, scene.fingerprint, None), frames)
+    return index
+
+
+def corpus_index(data: Path, work: Path) -> Path:
+    photos = read_corpus(data, SETS).sample(600, 0).train
+    for split in ("val", "test"):
+        photos += read_flickr(data / "flickr30k", split) + read_coco(data / "coco", split)
+    return build(work / "corpus", [photo.path for photo in photos])
+
+
+def recall(data: Path, work: Path, split: str) -> None:
+    phrases, kept = PHRASES[split].split("; "), work / f"find-{split}-{CHOICE.stamp}.json"
+    with opened(corpus_index(data, work)) as store:
+        if not kept.exists():
+            found = defaultdict(dict)
+            for entry in store.entries():
+                for each in CHOICE.results(store.scene(entry.id), phrases):
+                    if each.verdict == "found" and not each.unchecked:
+                        found[each.phrase][entry.name] = each.score
+            kept.write_text(json.dumps(found))
+        found, shares, count = json.loads(kept.read_text()), [], len(store.ids())
+        for phrase in filter(found.get, phrases):
+            best = sorted(found[phrase].values(), reverse=True)[:20]
+            hits = [hit.result.score >= best[-1] for hit in search(store, CHOICE, phrase)]
+            shares.append(sum(hits) / len(best))
+            print(f"  {phrase}: {sum(hits)} of {len(best)}")
+    size = (work / "corpus" / FILE).stat().st_size / count / 1000
+    print(f"{count} photos, {size:.1f} kB each; {np.mean(shares):.3f} of find's top 20")
+
+
+def _repeated(index: Path, larger: Path) -> Path:
+    if not is_index(larger):
+        with opened(index) as source, opened(larger, create=True) as store:
+            store.set_fact("root", b"/")
+            scores = defaultdict(dict)
+            query = "SELECT entry, words.word, score FROM scores JOIN words ON id = scores.word"
+            for entry, word, score in source._db.execute(query):
+                scores[entry][word] = score / 100
+            for entry in source.entries():
+                frame = None, packed(source.scene(entry.id)), scores[entry.id]
+                for copy in range(10):
+                    store.add(Part(Listed(f"{copy}/{entry.name}", 0, 0), 0, "", None), [frame])
+    return larger
+
+
+def timing(data: Path, work: Path, split: str) -> None:
+    indexes = (index := corpus_index(data, work)), _repeated(index, work / "tenfold")
+    photos, phrases = sorted((data / "coco" / "test").iterdir())[:11], PHRASES[split].split("; ")
+    CHOICE.results(photos[0], ["a cup"])
+    start = time.perf_counter()
+    for photo in photos[1:]:
+        CHOICE.grounder.encode(photo)
+    encoding = (time.perf_counter() - start) / 10
+    print(f"encoding a photo: {encoding:.2f} s")
+    for index in indexes:
+        with opened(index) as store:
+            times = []
+            for phrase in phrases:
+                start = time.perf_counter()
+                search(store, CHOICE, phrase)
+                times.append((time.perf_counter() - start) / encoding)
+            command = sys.executable, "-m", "veriground", "search", index, phrases[-1]
+            memory = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)[2]
+            print(
+                f"{len(store.ids())} entries: a query takes as long as {np.mean(times):.1f} photos "
+                f"(at most {max(times):.1f}); the process {memory.ru_maxrss / 1000:.0f} MB"
+            )
+
+
+def _right(matches: tuple, truths: np.ndarray) -> int:
+    overlaps, count = iou(as_boxes([each.box for each in matches]), truths), 0
+    for row in overlaps if len(truths) else ():
+        if row.max() >= 0.5:
+            overlaps[:, row.argmax()], count = 0, count + 1
+    return count
+
+
+def labels(data: Path, work: Path, split: str) -> None:
+    photos = {photo.path.name: photo for photo in read_coco(data / "coco", split)}
+    index = build(work / f"coco-{split}", [photo.path for photo in photos.values()])
+    counts, holders = defaultdict(int), defaultdict(set)
+    with opened(index) as store:
+        for entry in store.entries():
+            photo = photos[Path(entry.name).name]
+            for result in CHOICE.results(store.scene(entry.id), COCO_CLASSES):
+                truths = as_boxes([box for name, box in photo.objects if name == result.phrase])
+                holders[result.phrase] |= {entry.name} if len(truths) else set()
+                counts["absent"] += not len(truths)
+                counts["hit"] += not len(truths) and result.verdict == "found"
+                counts["unsure"] += 0.5 <= result.score < STRICT
+                counts["right"] += _right(result.matches, truths)
+                counts["boxes"] += len(result.matches)
+                counts["truths"] += len(truths)
+        at_ten = [
+            sum(hit.entry.name in names for hit in search(store, CHOICE, name, 10)) / 10
+            for name, names in holders.items()
+            if len(names) >= 10
+        ]
+    print(f"an absent class hits {counts['hit'] / counts['absent']:.4f} of {len(photos)} photos")
+    print(f"unsure: {counts['unsure'] / len(photos) / len(COCO_CLASSES):.4f} of the answers")
+    print(f"by instance: precision {counts['right'] / counts['boxes']:.3f}", end=", ")
+    print(f"recall {counts['right'] / counts['truths']:.3f} of {counts['truths']}")
+    print(f"search precision at 10: {np.mean(at_ten):.3f} over {len(at_ten)} classes")
+
+
+if __name__ == "__main__":
+    part = {"recall": recall, "timing": timing, "labels": labels}[sys.argv[3]]
+    part(Path(sys.argv[1]), Path(sys.argv[2]), (*sys.argv, "test")[4])

@@ -1,0 +1,48 @@
+"""List the pictures of an index in which a phrase is true, best first.
+
+Exits 0 if any is found, 1 if none is, and 2 on an error.
+"""
+
+import json
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from veriground.cli import options
+from veriground.collection.pictures import contact_sheet
+from veriground.collection.searching import TOP, search
+from veriground.collection.store import opened
+from veriground.core.drawing import PICTURE_SUFFIXES, save_picture
+from veriground.video.rendering import clock
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("index", type=Path, help="the --out of veriground index")
+    parser.add_argument("phrase", help='such as "a dog with a ball"')
+    options.add_json(parser, "print each answer")
+    amount = parser.add_mutually_exclusive_group().add_argument
+    amount("--top", type=options.count, default=TOP, metavar="N", help=f"how many (default: {TOP})")
+    amount("--all", action="store_true", help="check every picture in full, and list all that fit")
+    parser.add_argument("--sheet", type=Path, metavar="OUT.png", help="save a contact sheet")
+    options.add_strict(parser)
+
+
+def run(arguments: Namespace) -> int:
+    options.check_output(arguments.sheet, suffixes=PICTURE_SUFFIXES)
+    phrase, top = arguments.phrase, None if arguments.all else arguments.top
+    with opened(arguments.index) as store:
+        choice = options.strict_choice(arguments, [phrase])
+        hits = search(store, choice, phrase, top, arguments.allow_unchecked)
+        for hit in hits:
+            when = "" if hit.entry.time is None else f" at {clock(hit.entry.time)}"
+            plain = (
+                f"{hit.result.score:.2f}  {hit.result.image}{when}  {list(hit.result.box or ())}"
+            )
+            print(json.dumps(hit.to_dict()) if arguments.json else plain)
+        if arguments.sheet:
+            save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
+    if not hits:
+        log.info("It is in none of the pictures, at a threshold of %g", choice.threshold)
+    return 0 if hits else 1

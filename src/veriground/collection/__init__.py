@@ -1,0 +1,1 @@
+"""Indexing, searching and labelling many photos."""

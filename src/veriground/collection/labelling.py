@@ -1,0 +1,207 @@
+"""Labels a folder or an index with phrases. What is unsure goes to a review, not to the labels."""
+
+import logging
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+from tqdm import tqdm
+
+from veriground.collection.store import is_index, opened
+from veriground.core.boxes import as_boxes, to_pixels
+from veriground.core.errors import InputError
+from veriground.core.files import alone, replacing
+from veriground.core.result import Result
+from veriground.datasets import exports
+from veriground.datasets.exports import Finding, Labelled
+from veriground.datasets.reviews import Item, add_item, read_items
+from veriground.jobs.journal import Journal
+from veriground.jobs.spreading import spread
+from veriground.media.folders import PHOTOS, Listed, Listing, list_folder
+from veriground.media.images import read_frame
+from veriground.models.choice import Choice
+
+log = logging.getLogger(__name__)
+
+_DOUBT = 0.5
+"""Scores from here up to the threshold are unsure, unless the user gives another band."""
+_PLAIN = (".jpg", ".jpeg", ".png")
+_ORIENTATION = 0x0112
+
+
+def classes_of(typed: Sequence[str]) -> dict[str, str]:
+    """Each class's name to its phrase, from PHRASE or NAME=PHRASE."""
+    classes = {}
+    for text in typed:
+        name, _, phrase = (part.strip() for part in text.partition("="))
+        if not name or name in classes:
+            raise InputError(f"{text!r}: each class needs a name of its own")
+        classes[name] = phrase if "=" in text else name
+    return classes
+
+
+def review_beside(out: Path) -> Path:
+    return out.with_name(f"{out.stem}-review.jsonl")
+
+
+def _ask(choice: Choice, phrases: Sequence[str], index: Path | None, job: tuple[str, int]) -> Any:
+    try:
+        if index is None:
+            results = choice.results(job[0], phrases)
+        else:
+            with opened(index) as store:
+                results = choice.results(store.scene(job[1]), phrases)
+    except InputError as error:
+        return {"error": str(error)}
+    rows = [each.to_dict() for each in results if isinstance(each, Result)]
+    kept = ("verdict", "score", "matches", "closest", "unchecked")
+    return {
+        "size": (rows[0]["width"], rows[0]["height"]),
+        "answers": [{k: r[k] for k in kept} for r in rows],
+    }
+
+
+def _copy_upright(source: Path, target: Path) -> None:
+    with replacing(target) as temporary:
+        with suppress(OSError, Image.DecompressionBombError), Image.open(source) as image:
+            plain = source.suffix.lower() in _PLAIN and image.format in ("JPEG", "PNG")
+            if plain and image.mode in ("RGB", "L") and image.getexif().get(_ORIENTATION, 1) == 1:
+                shutil.copyfile(source, temporary)
+                return
+        pixels = read_frame(source, reduce=False).pixels
+        pixels.info = {}
+        pixels.save(temporary, quality=95)
+
+
+def _link(source: Path, target: Path) -> None:
+    try:
+        target.symlink_to(source.resolve())
+    except OSError:  # Windows allows few users to make links.
+        shutil.copyfile(source, target)
+
+
+def _flat_names(names: Sequence[str], copies: bool) -> dict[str, str]:
+    """For one folder of images, in which no two have the same stem."""
+    flat, taken = {}, set()
+    for name in names:
+        path = Path(name.replace("/", "__"))
+        suffix = path.suffix.lower() if not copies or path.suffix.lower() in _PLAIN else ".jpg"
+        stem = path.stem
+        while stem.casefold() in taken:
+            stem += "_"
+        taken.add(stem.casefold())
+        flat[name] = stem + suffix
+    return flat
+
+
+@dataclass
+class Labelling:
+    source: Path
+    classes: Mapping[str, str]
+    choice: Choice
+    allow_unchecked: bool
+
+    def __post_init__(self) -> None:
+        threshold = self.choice.threshold or 0
+        if self.choice.unsure is None and threshold > _DOUBT:
+            self.choice = replace(self.choice, unsure=(_DOUBT, threshold - 1e-5))
+        self._phrases = list(self.classes.values())
+
+    def _list(self, avoid: Sequence[Path]) -> tuple[Path, Listing, dict[str, int]]:
+        """The folder of the photos, the photos, and for an index the entry of each."""
+        if not is_index(self.source):
+            return self.source, list_folder(self.source, PHOTOS, avoid), {}
+        with opened(self.source) as store:
+            entries = {each.name: each.id for each in store.entries() if each.time is None}
+            files = sorted({part.file for part in store.parts()})
+            listing = Listing([each for each in files if each.name in entries])
+            listing.skipped += Counter(clips=len(files) - len(listing.files))
+            if not entries:
+                raise InputError(f"{self.source}: holds no photos")
+            return store.root, listing, entries
+
+    def _finding(
+        self, answer: Mapping[str, Any], size: Sequence[int], item: Item | None
+    ) -> Finding:
+        """A reviewer's verdict overrules the model's."""
+        verdict, boxes = answer["verdict"], [(m["box"], m["score"]) for m in answer["matches"]]
+        if verdict == "found" and answer["unchecked"] and not self.allow_unchecked:
+            verdict = "unsure"  # A colour, on a picture that has none.
+        if item and item.present is not None:
+            if not item.present:
+                return Finding("absent", answer["score"], [])
+            box = to_pixels(as_boxes(item.box or answer["closest"])[0], size[0], size[1])
+            return Finding("found", answer["score"], boxes or [(box, answer["score"])])
+        unsure = [(answer["closest"], answer["score"])]
+        return Finding(verdict, answer["score"], unsure if verdict == "unsure" else boxes)
+
+    def run(
+        self, kind: str, out: Path, review: Path, copies: bool, ray: str | None
+    ) -> tuple[Counter[str], list[str]]:
+        """Counts the photos that are `labelled`, `negative` and `unsure`, and gives any faults."""
+        if kind == "yolo":
+            exports.check_yolo_folder(out)
+        root, listing, entries = self._list([out, exports.images_beside(out)])
+        items = {
+            (each.path, each.phrase): each
+            for each in (read_items(review) if review.exists() else ())
+        }
+        journal = Journal("label", self.source.resolve(), self.choice.stamp, self._phrases)
+        faults, counts = list(listing.faults.values()), Counter[str]()
+        log.info("%d photos%s", len(listing.files), listing.remarks)
+
+        def key(file: Listed) -> str:
+            return repr((*file, entries.get(file.name)))
+
+        def photos() -> Iterator[Labelled]:
+            for file in (each for each in listing.files if key(each) in journal):
+                row, path = journal[key(file)], root / file.name
+                reviewed = (items.get((path.resolve(), phrase)) for phrase in self._phrases)
+                findings = [
+                    self._finding(a, row["size"], i)
+                    for a, i in zip(row["answers"], reviewed, strict=True)
+                ]
+                yield Labelled(
+                    names.get(file.name, file.name), path, *row["size"], findings=findings
+                )
+
+        flat = copies or kind == "yolo"
+        names = _flat_names([each.name for each in listing.files], copies) if flat else {}
+        with alone(out):
+            new = [each for each in listing.files if key(each) not in journal]
+            place = Path.absolute if ray else Path
+            work = partial(
+                _ask, self.choice, self._phrases, place(self.source) if entries else None
+            )
+            jobs = ((str(place(root / each.name)), entries.get(each.name, 0)) for each in new)
+            rows = tqdm(
+                spread(work, jobs, self.choice.workers, ray),
+                total=len(new),
+                disable=None,
+                leave=False,
+            )
+            for file, row in zip(new, rows, strict=True):
+                if "error" in row:
+                    faults.append(row["error"])
+                else:
+                    journal[key(file)] = row
+            for photo in photos():
+                counts[
+                    "unsure"
+                    if not photo.is_sure
+                    else "labelled"
+                    if any(photo.instances())
+                    else "negative"
+                ] += 1
+                for phrase, finding in zip(self._phrases, photo.findings, strict=True):
+                    if finding.verdict == "unsure" and (photo.path.resolve(), phrase) not in items:
+                        add_item(review, Item(photo.path, phrase, None, finding.boxes[0][0]))
+            put = _copy_upright if copies else _link if kind == "yolo" else None
+            exports.export(kind, out, photos, list(self.classes), put)
+        return counts, faults

@@ -1,0 +1,181 @@
+"""An index: one SQLite file of Scenes and word scores, in a folder of its own."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from veriground.core.boxes import Array
+from veriground.core.errors import InputError, cause
+from veriground.media.folders import Listed
+from veriground.vision.scene import Scene
+
+FORMAT_VERSION = 1
+FILE = "index.sqlite"
+UNSEEN = -6.0
+"""The logit of a word for which an entry has no row."""
+_HUNDREDTHS = 100
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE facts (name TEXT PRIMARY KEY, value);
+-- A photo is one part, and a clip one for each minute. Names are the file system's bytes.
+CREATE TABLE parts (
+    id INTEGER PRIMARY KEY, name BLOB, number INTEGER, size INTEGER, modified INTEGER,
+    encoder TEXT, fault BLOB, UNIQUE (name, number)
+);
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    part INTEGER REFERENCES parts ON DELETE CASCADE, time REAL
+);
+CREATE INDEX entries_of_part ON entries (part);
+CREATE TABLE scenes (entry INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE, scene BLOB);
+CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT UNIQUE, covered INTEGER DEFAULT 0);
+CREATE TABLE scores (word INTEGER, entry INTEGER, score INTEGER, PRIMARY KEY (word, entry))
+    WITHOUT ROWID;
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class Entry(NamedTuple):
+    id: int
+    name: str
+    time: float | None
+    """None for a photo."""
+
+
+class Part(NamedTuple):
+    file: Listed
+    number: int
+    encoder: str
+    fault: str | None
+
+
+def packed(scene: Scene) -> bytes:
+    return zlib.compress(scene.to_bytes(), 1)
+
+
+def is_index(folder: Path) -> bool:
+    return (folder / FILE).is_file()
+
+
+class Store:
+    """Each change is one transaction, so a kill loses only the photo in hand."""
+
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder, self._db = folder, db
+
+    def fact(self, name: str) -> Any:
+        row = self._db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return row and row[0]
+
+    def set_fact(self, name: str, value: str | bytes) -> None:
+        with self._db:
+            self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
+
+    @property
+    def root(self) -> Path:
+        """The folder that was indexed."""
+        return Path(os.fsdecode(self.fact("root") or b""))
+
+    def parts(self) -> Iterator[Part]:
+        rows = self._db.execute("SELECT name, size, modified, number, encoder, fault FROM parts")
+        for name, size, modified, number, encoder, fault in rows:
+            file = Listed(os.fsdecode(name), size, modified)
+            yield Part(file, number, encoder, fault and os.fsdecode(fault))
+
+    def add(
+        self, part: Part, frames: Iterable[tuple[float | None, bytes, Mapping[str, float]]]
+    ) -> None:
+        name, size, modified = part.file
+        fault = part.fault and os.fsencode(part.fault)
+        with self._db as db:
+            values = os.fsencode(name), part.number, size, modified, part.encoder, fault
+            owner = db.execute(
+                "INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?)", values
+            ).lastrowid
+            for time, scene, scores in frames:
+                entry = db.execute(
+                    "INSERT INTO entries VALUES (NULL, ?, ?)", (owner, time)
+                ).lastrowid
+                db.execute("INSERT INTO scenes VALUES (?, ?)", (entry, scene))
+                self._score((word, entry, score) for word, score in scores.items())
+
+    def _score(self, rows: Iterable[tuple[str, Any, float]]) -> None:
+        rows = [(word, entry, round(score * _HUNDREDTHS)) for word, entry, score in rows]
+        self._db.executemany("INSERT OR IGNORE INTO words (word) VALUES (?)", (r[:1] for r in rows))
+        self._db.executemany(
+            "REPLACE INTO scores SELECT id, ?2, ?3 FROM words WHERE word = ?1", rows
+        )
+
+    def remove(self, names: Iterable[str]) -> None:
+        with self._db as db:
+            listed = [(os.fsencode(name),) for name in names]
+            if db.executemany("DELETE FROM parts WHERE name = ?", listed).rowcount > 0:
+                db.execute("DELETE FROM scores WHERE entry NOT IN (SELECT id FROM entries)")
+
+    def ids(self, after: int = 0) -> Array:
+        rows = self._db.execute("SELECT id FROM entries WHERE id > ? ORDER BY id", (after,))
+        return np.fromiter((row[0] for row in rows), np.int64)
+
+    def entries(self, only: int | None = None) -> Iterator[Entry]:
+        query = "SELECT entries.id, name, time FROM entries JOIN parts ON parts.id = part "
+        ending = ("ORDER BY name, time", ()) if only is None else ("WHERE entries.id = ?", (only,))
+        for number, name, time in self._db.execute(query + ending[0], ending[1]):
+            yield Entry(number, os.fsdecode(name), time)
+
+    def scene(self, entry: int) -> Scene:
+        row = self._db.execute("SELECT scene FROM scenes WHERE entry = ?", (entry,)).fetchone()
+        try:
+            return Scene.from_bytes(zlib.decompress(row[0]))
+        except (zlib.error, TypeError) as error:
+            raise InputError(f"{self.folder}: entry {entry} is damaged; index afresh") from error
+
+    def column(self, word: str, ids: Array) -> Array:
+        """The word's logit for each of the entries, which must be in order."""
+        query = "SELECT entry, score FROM scores WHERE word = (SELECT id FROM words WHERE word = ?)"
+        rows = np.fromiter(self._db.execute(query, (word,)), np.dtype((np.int64, 2)))
+        rows, column = rows[np.isin(rows[:, 0], ids)], np.full(len(ids), UNSEEN, np.float32)
+        column[np.searchsorted(ids, rows[:, 0])] = rows[:, 1] / _HUNDREDTHS
+        return column
+
+    def covered(self, word: str) -> int:
+        """The last entry that has been scored for a word that was added later."""
+        row = self._db.execute("SELECT covered FROM words WHERE word = ?", (word,)).fetchone()
+        return int(row[0]) if row else 0
+
+    def cover(self, word: str, scores: Mapping[int, float]) -> None:
+        with self._db as db:
+            self._score((word, entry, score) for entry, score in scores.items())
+            db.execute("UPDATE words SET covered = ? WHERE word = ?", (max(scores), word))
+
+
+@contextmanager
+def opened(folder: Path, create: bool = False) -> Iterator[Store]:
+    if not is_index(folder):
+        if not create:
+            raise InputError(f"{folder}: is not an index; make one with: veriground index")
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder}: exists and is not an index; choose another folder")
+        folder.mkdir(parents=True, exist_ok=True)
+    db = None
+    try:
+        db = sqlite3.connect(folder / FILE, timeout=60)
+        db.execute("PRAGMA foreign_keys = ON")
+        if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
+            if not create:
+                raise InputError(f"{folder}: the index is empty; run veriground index again")
+            db.executescript(_SCHEMA)
+        elif version != FORMAT_VERSION:
+            raise InputError(f"{folder}: format {version} needs a newer veriground")
+        yield Store(folder, db)
+    except sqlite3.Error as error:
+        raise InputError(f"{folder / FILE}: {cause(error)}") from error
+    finally:
+        if db:
+            db.close()

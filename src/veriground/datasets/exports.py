@@ -1,0 +1,185 @@
+"""Writes labelled photos as COCO JSON, a YOLO folder, Label Studio tasks or CSV."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+from urllib.parse import quote
+
+from veriground.core.boxes import Box
+from veriground.core.errors import InputError
+from veriground.core.files import replacing, write_atomically
+from veriground.datasets.tables import write_csv
+
+_MARK = "# Written by veriground label"
+
+
+class Finding(NamedTuple):
+    """One class on one photo."""
+
+    verdict: str
+    score: float
+    boxes: list[tuple[Box, float]]
+
+
+@dataclass(frozen=True)
+class Labelled:
+    name: str
+    """Its path within the folder of images."""
+    path: Path
+    width: int
+    height: int
+    findings: list[Finding]
+
+    @property
+    def is_sure(self) -> bool:
+        return all(each.verdict != "unsure" for each in self.findings)
+
+    def instances(self) -> Iterator[tuple[int, Box, float]]:
+        for number, finding in enumerate(self.findings):
+            yield from ((number, box, score) for box, score in finding.boxes)
+
+
+Photos = Callable[[], Iterable[Labelled]]
+
+
+def _sure(photos: Photos) -> Iterator[Labelled]:
+    """These formats cannot say "unsure": a class without a box is a negative."""
+    return (each for each in photos() if each.is_sure)
+
+
+def _write_list(file: TextIO, rows: Iterable[Any]) -> None:
+    file.write("[")
+    file.writelines(f"{',' * bool(index)}\n{json.dumps(row)}" for index, row in enumerate(rows))
+    file.write("\n]")
+
+
+def _coco(file: TextIO, photos: Photos, names: Sequence[str]) -> None:
+    def images() -> Iterator[dict[str, Any]]:
+        for number, each in enumerate(_sure(photos), 1):
+            yield {"id": number, "file_name": each.name, "width": each.width, "height": each.height}
+
+    def annotations() -> Iterator[dict[str, Any]]:
+        found = (
+            (n, *each) for n, photo in enumerate(_sure(photos), 1) for each in photo.instances()
+        )
+        for number, (image, category, (x1, y1, x2, y2), score) in enumerate(found, 1):
+            ids = {"id": number, "image_id": image, "category_id": category + 1}
+            shape = {"bbox": [x1, y1, x2 - x1, y2 - y1], "area": (x2 - x1) * (y2 - y1)}
+            yield ids | shape | {"iscrowd": 0, "segmentation": [], "score": score}
+
+    file.write('{"info": {"description": "Model-labelled by veriground"}, "licenses": []')
+    categories = ({"id": n, "name": name, "supercategory": ""} for n, name in enumerate(names, 1))
+    for key, rows in {
+        "categories": categories,
+        "images": images(),
+        "annotations": annotations(),
+    }.items():
+        file.write(f',\n"{key}": ')
+        _write_list(file, rows)
+    file.write("}\n")
+
+
+def _task(photo: Labelled, names: Sequence[str]) -> dict[str, Any]:
+    results, size = [], (photo.width, photo.height)
+    for number, (category, (x1, y1, x2, y2), score) in enumerate(photo.instances()):
+        sides = zip(
+            ("x", "y", "width", "height"), (x1, y1, x2 - x1, y2 - y1), size * 2, strict=True
+        )
+        value = {key: 100 * length / whole for key, length, whole in sides}
+        results.append(
+            {
+                "id": f"r{number}",
+                "type": "rectanglelabels",
+                "from_name": "label",
+                "to_name": "image",
+            }
+            | {"original_width": size[0], "original_height": size[1], "image_rotation": 0}
+            | {
+                "score": score,
+                "value": value | {"rotation": 0, "rectanglelabels": [names[category]]},
+            }
+        )
+    address = "/data/local-files/?d=" + quote(photo.name, errors="surrogateescape")
+    return {
+        "data": {"image": address},
+        "predictions": [{"model_version": "veriground", "result": results}],
+    }
+
+
+def _label_studio(file: TextIO, photos: Photos, names: Sequence[str]) -> None:
+    _write_list(file, (_task(each, names) for each in _sure(photos)))
+
+
+def _csv(file: TextIO, photos: Photos, names: Sequence[str]) -> None:
+    write_csv(file, ["image width height class verdict score x1 y1 x2 y2".split()])
+    for photo in photos():
+        for name, finding in zip(names, photo.findings, strict=True):
+            start = photo.name, photo.width, photo.height, name, finding.verdict
+            boxes: list[Any] = finding.boxes or [([None] * 4, finding.score)]
+            write_csv(file, ([*start, score, *box] for box, score in boxes))
+
+
+_FILES = {"coco": _coco, "label-studio": _label_studio, "csv": _csv}
+FORMATS = ("coco", "yolo", "label-studio", "csv")
+
+
+def check_yolo_folder(out: Path) -> None:
+    data = out / "data.yaml"
+    ours = data.is_file() and data.read_bytes().startswith(_MARK.encode())
+    if out.exists() and not ours and (out.is_file() or any(out.glob("[!.]*"))):
+        raise InputError(f"{out}: exists and holds something else; choose another folder")
+
+
+def _yolo(
+    out: Path, photos: Photos, names: Sequence[str], put: Callable[[Path, Path], None]
+) -> None:
+    """An earlier export's two folders are replaced only once the new ones are whole."""
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out, prefix=".part-") as name:
+        work = Path(name)
+        for folder in ("images", "labels"):
+            (work / folder).mkdir()
+        for photo in _sure(photos):
+            put(photo.path, work / "images" / photo.name)
+            wide, tall = photo.width, photo.height
+            lines = (
+                f"{number} {(x1 + x2) / 2 / wide:.6f} {(y1 + y2) / 2 / tall:.6f} "
+                f"{(x2 - x1) / wide:.6f} {(y2 - y1) / tall:.6f}\n"
+                for number, (x1, y1, x2, y2), _ in photo.instances()
+            )
+            (work / "labels" / photo.name).with_suffix(".txt").write_text("".join(lines))
+        listed = json.dumps(list(names), ensure_ascii=False)  # JSON is also YAML.
+        text = f"{_MARK}\ntrain: images\nval: images\nnc: {len(names)}\nnames: {listed}\n"
+        write_atomically(out / "data.yaml", text.encode(errors="replace"))
+        for folder in ("images", "labels"):
+            if (out / folder).exists():
+                shutil.move(out / folder, work / f"old-{folder}")
+            (work / folder).rename(out / folder)
+
+
+def images_beside(out: Path) -> Path:
+    return out.with_name(f"{out.stem}-images")
+
+
+def export(
+    kind: str,
+    out: Path,
+    photos: Photos,
+    names: Sequence[str],
+    put: Callable[[Path, Path], None] | None,
+) -> None:
+    """`put` places a photo at a new path. YOLO needs it; the others then get a folder of images."""
+    if kind == "yolo" and put:
+        return _yolo(out, photos, names, put)
+    if put:
+        for photo in photos() if kind == "csv" else _sure(photos):
+            put(photo.path, images_beside(out) / photo.name)
+    with (
+        replacing(out) as temporary,
+        temporary.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        return _FILES[kind](file, photos, names)

@@ -1,0 +1,136 @@
+"""The routes for one photo: the API's `find`, and the page's kept Scenes."""
+
+import base64
+import hashlib
+import io
+import re
+import threading
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from fastapi import APIRouter, File, Form, Response, UploadFile
+from PIL import Image
+from pydantic import BaseModel
+
+from veriground.core.boxes import Array
+from veriground.core.drawing import jpeg
+from veriground.core.errors import InputError
+from veriground.core.result import Result
+from veriground.grounding.explanation import Maps, tinted
+from veriground.grounding.grounder import encoder_of, engine_of, policy_of, prepare
+from veriground.language.parser import check_phrase
+from veriground.media.images import WORKING_SIDE, read_frame
+from veriground.models.choice import Choice
+from veriground.runtime.cores import single_blas_thread
+from veriground.vision.scene import Scene
+from veriground.web.kept import Kept
+
+MOST_PHRASES = 64
+_MOST_SCENES = 64
+_MAP_SIZE = (128, 128)
+
+
+class Question(BaseModel):
+    phrase: str
+
+
+class Photo(NamedTuple):
+    scene: Scene
+    picture: bytes
+
+
+def shown(image: Image.Image) -> bytes:
+    image = image.copy()
+    image.thumbnail((WORKING_SIDE, WORKING_SIDE))
+    image.info = {}
+    return jpeg(image)
+
+
+def picture_response(picture: bytes) -> Response:
+    return Response(picture, media_type="image/jpeg")
+
+
+def _map_address(heat: Array) -> str:
+    file = io.BytesIO()
+    Image.fromarray(tinted(heat, _MAP_SIZE).astype(np.uint8)).save(file, "PNG", compress_level=1)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def parts_of(result: Result, maps: Maps) -> list[dict[str, Any]]:
+    """The phrase in pieces, each with its `state`: holds, false, doubtful, unchecked or plain."""
+    marked: dict[tuple[int, int], dict[str, Any]] = {}
+    for item in result.evidence:
+        state = "holds" if item.holds else "false" if item.words in result.failed else "doubtful"
+        heat = {"map": _map_address(maps[item.span])} if item.span in maps else {}
+        marked[item.span] = {"state": state, "score": item.score, "seen": item.seen} | heat
+    for words in result.unchecked:
+        for found in re.finditer(rf"(?<!\w){re.escape(words)}(?!\w)", result.phrase):
+            marked.setdefault(found.span(), {"state": "unchecked"})
+    parts, done = [], 0
+    for (start, end), facts in sorted(marked.items(), key=lambda each: each[0]):
+        if start >= done:
+            parts += [{"text": result.phrase[done:start], "state": "plain"}]
+            parts += [{"text": result.phrase[start:end], **facts}]
+            done = end
+    return [p for p in (*parts, {"text": result.phrase[done:], "state": "plain"}) if p["text"]]
+
+
+class Photos:
+    def __init__(self, choice: Choice) -> None:
+        self._grounder, self.kept = choice.grounder, Kept[Photo](_MOST_SCENES)
+        self._turn = threading.BoundedSemaphore(choice.workers)
+
+    def take(self, upload: UploadFile) -> tuple[str, Photo]:
+        with self._turn:
+            data = upload.file.read()
+
+            def encode() -> Photo:
+                try:
+                    frame = read_frame(data)
+                except InputError as error:
+                    name = upload.filename or "the image"
+                    raise InputError(name + str(error).removeprefix("the image")) from None
+                with single_blas_thread:
+                    return Photo(encoder_of(self._grounder).encode(frame), shown(frame.pixels))
+
+            key = hashlib.sha256(data).hexdigest()[:32]
+            return key, self.kept.get(key, encode)
+
+    def router(self) -> APIRouter:
+        router, grounder = APIRouter(tags=["photos"]), self._grounder
+
+        @router.post("/find")
+        def find(
+            image: Annotated[UploadFile, File(description="A photo of up to 50 MB")],
+            phrase: Annotated[list[str], Form(description="One or more")],
+        ) -> list[dict[str, Any]]:
+            """An answer for each phrase, as `veriground find --json` gives it."""
+            if len(phrase) > MOST_PHRASES:
+                raise InputError(f"{len(phrase)} phrases is over the limit of {MOST_PHRASES}")
+            for each in phrase:
+                check_phrase(each)
+            scene = self.take(image)[1].scene
+            prepare(grounder, phrase)
+            return [grounder.find(scene, p).to_dict() | {"image": image.filename} for p in phrase]
+
+        @router.post("/scenes")
+        def encode(image: UploadFile) -> dict[str, Any]:
+            """Encodes a photo, and keeps it until others push it out."""
+            key, photo = self.take(image)
+            return {"id": key, "width": photo.scene.width, "height": photo.scene.height}
+
+        @router.get("/scenes/{key}/picture", response_class=Response)
+        def picture(key: str) -> Response:
+            """The photo, upright, as a JPEG."""
+            return picture_response(self.kept.get(key).picture)
+
+        @router.post("/scenes/{key}/find")
+        def ask(key: str, question: Question) -> dict[str, Any]:
+            """The answer, with `parts`: the phrase in pieces, with each word's heat map."""
+            check_phrase(question.phrase)
+            scene, policy = self.kept.get(key).scene, policy_of(grounder)
+            with single_blas_thread:
+                result, maps, _ = engine_of(grounder).maps(scene, question.phrase, policy)
+            return result.to_dict() | {"parts": parts_of(result, maps)}
+
+        return router

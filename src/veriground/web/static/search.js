@@ -1,0 +1,41 @@
+// The Search page: a grid of the index's pictures. One opens on the Ask page.
+import { open } from "./ask.js";
+import { $, api, box, clock, handler, make, setStage } from "./common.js";
+import { openPhoto } from "./photo.js";
+
+const status = $("search-status");
+let latest = 0;
+
+function tile(hit) {
+  const name = hit.image + (hit.time === undefined ? "" : ` at ${clock(hit.time)}`);
+  const picture = make("img", { src: `/v1/entries/${hit.entry}/picture`, alt: "" });
+  const stage = setStage(make("div", { className: "stage" }), hit, picture, ...hit.matches.map((each) => box(each.box, hit)));
+  const onclick = handler(() => {
+    [location.hash, $("phrase").value] = ["ask", hit.phrase];
+    return open(name, () => openPhoto(() => api(`entries/${hit.entry}/scene`, {})));
+  });
+  return make("button", { onclick, title: name }, stage, make("span", { className: "quiet" }, `${hit.score.toFixed(2)} · ${name}`));
+}
+
+async function search(anyway = false) {
+  const [mine, query] = [++latest, new URLSearchParams({ phrase: $("query").value, allow_unchecked: anyway })];
+  status.textContent = "Searching…";
+  try {
+    const hits = await api(`search?${query}`);
+    if (mine !== latest) return;
+    $("grid").replaceChildren(...hits.map(tile));
+    status.textContent = hits.length ? `The best ${hits.length}` : "It is in none of the pictures.";
+  } catch (error) {
+    $("grid").replaceChildren();
+    status.replaceChildren();
+    const words = error.message.match(/^cannot check (.*); reword/)?.[1];
+    if (!words) throw error;
+    status.append(`The model cannot check ${words}. `, make("button", { onclick: handler(() => search(true)) }, "Search without"));
+  }
+}
+
+$("search-form").onsubmit = handler(() => search());
+
+export function startSearch(hasIndex) {
+  [$("no-index").hidden, $("search-form").hidden] = [hasIndex, !hasIndex];
+}
