@@ -24,8 +24,8 @@ from veriground.jobs.strictness import STRICT
 from veriground.media.video import Clip
 from veriground.models.choice import Choice
 from veriground.video.alignment import align
-from veriground.video.looking import Stretch
-from veriground.video.segments import find_in_clip
+from veriground.video.looking import Looker, Stretch
+from veriground.video.segments import segments_of
 
 PEOPLE = "one-by-one-person-detection.mp4"
 CAR = {"a car": [(4.7, 8.1), (14.8, 18.7), (25.5, 27.6)]}
@@ -77,7 +77,7 @@ def segments(data: Path, work: Path, split: str) -> None:
     for name, truths in TRUE.items():
         absent = ABSENT[name].split("; ") if name in ABSENT else []
         for path in (data / "video" / name, moving_crop(data / "video" / name, work)):
-            rows = find_in_clip(choice, path, [*truths, *absent], Stretch())
+            rows = segments_of(Looker(choice, Clip(path), [*truths, *absent], Stretch()))
             for row in rows[: len(truths)]:
                 overlap = temporal_iou(row["intervals"], truths[row["phrase"]])
                 print(f"{path.name}: {row['phrase']}: IoU {overlap:.3f} {row['intervals']}")

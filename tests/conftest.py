@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, slideshow, write_clip
 from hypothesis import settings
 from PIL import Image
 from skimage import data as samples
@@ -58,6 +58,15 @@ def cat(grounder, photos):
 @pytest.fixture(scope="session")
 def coffee(grounder, photos):
     return grounder.encode(photos / "coffee.png")
+
+
+@pytest.fixture(scope="session")
+def clip(photos, tmp_path_factory):
+    """The cat shows from 2.3 to 5.6 s and in the one frame at 7 s, and the astronaut from 8."""
+    slides = ("coffee", 2.3), ("cat", 3.3), ("coffee", 1.4), ("cat", 0.1), ("coffee", 0.9)
+    path = tmp_path_factory.mktemp("clips") / "Café clip.MP4"
+    shown = slideshow(photos, *slides, ("astronaut", 2))
+    return write_clip(path, shown, options={"movflags": "faststart"})
 
 
 class Run(NamedTuple):

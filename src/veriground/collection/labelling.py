@@ -167,9 +167,8 @@ class Labelling:
                     self._finding(a, row["size"], i)
                     for a, i in zip(row["answers"], reviewed, strict=True)
                 ]
-                yield Labelled(
-                    names.get(file.name, file.name), path, *row["size"], findings=findings
-                )
+                width, height = row["size"]
+                yield Labelled(names.get(file.name, file.name), path, width, height, findings)
 
         flat = copies or kind == "yolo"
         names = _flat_names([each.name for each in listing.files], copies) if flat else {}

@@ -139,7 +139,7 @@ class Store:
     def column(self, word: str, ids: Array) -> Array:
         """The word's logit for each of the entries, which must be in order."""
         query = "SELECT entry, score FROM scores WHERE word = (SELECT id FROM words WHERE word = ?)"
-        rows = np.fromiter(self._db.execute(query, (word,)), np.dtype((np.int64, 2)))
+        rows: Array = np.fromiter(self._db.execute(query, (word,)), np.dtype((np.int64, 2)))
         rows, column = rows[np.isin(rows[:, 0], ids)], np.full(len(ids), UNSEEN, np.float32)
         column[np.searchsorted(ids, rows[:, 0])] = rows[:, 1] / _HUNDREDTHS
         return column

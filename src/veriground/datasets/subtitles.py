@@ -79,6 +79,8 @@ def subtitles(cues: Iterable[Cue], web: bool) -> str:
     blocks, mark = ["WEBVTT\n"] * web, "." if web else ","
     for number, (start, end, text) in enumerate(timed, 1):
         text = "\n".join(filter(None, map(str.strip, text.splitlines())))
-        text = html.escape(text, False) if web else re.sub(r"[<{]|-(?=>)", rf"\g<0>{_JOINER}", text)
+        text = re.sub(
+            r"<|\{(?=\\)|-(?=>)", rf"\g<0>{_JOINER}", html.escape(text, False) if web else text
+        )
         blocks.append(f"{number}\n{_stamp(start, mark)} --> {_stamp(end, mark)}\n{text}\n")
     return "\n".join(blocks)

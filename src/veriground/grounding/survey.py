@@ -9,7 +9,7 @@ from veriground.core.maths import probability
 from veriground.core.result import Match, Result
 from veriground.grounding.search import Search
 
-_LEAST_DISTINCT = -2.5
+_LEAST_DISTINCT = -1.5
 _MOST = 24
 
 
@@ -32,6 +32,8 @@ def instances(search: Search, result: Result) -> list[Match]:
     judge, distinct = search.judge, search.judged.distinct
     rows = suppress(judge.same, distinct, _MOST)
     rows = rows[:1] + [row for row in rows[1:] if distinct[row] > _LEAST_DISTINCT]
+    if distinct[rows[0]] < _LEAST_DISTINCT and search.logits.max() < 0:
+        return []
     # Each box speaks for the instance that it overlaps most.
     owner = np.where(judge.same[rows], judge.overlap[rows], -1).argmax(axis=0)
     found = []

@@ -2,13 +2,12 @@
 
 import json
 import logging
-import os
-import socket
 from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import Any
 
-from veriground.core.errors import VerigroundError, cause, require
+from veriground.core.errors import VerigroundError, require
+from veriground.jobs.cluster import connected
 from veriground.runtime import cores
 
 _PER_BLOCK = 256
@@ -43,14 +42,10 @@ class _Worker:
 def _on_ray(
     work: Callable[[Any], Any], items: list[str], address: str
 ) -> Generator[Any, None, None]:
-    ray, arrow = require("ray", "ray"), require("pyarrow", "ray")
-    data = require("ray.data", "ray")
     if not items:
         return
-    ours = not ray.is_initialized()
-    try:
-        if ours:
-            _connect(ray, address)
+    with connected(address) as ray:
+        data, arrow = require("ray.data", "ray"), require("pyarrow", "ray")
         context = data.DataContext.get_current()
         context.execution_options.preserve_order = True
         context.enable_progress_bars = context.print_on_execution_start = False
@@ -75,25 +70,3 @@ def _on_ray(
                 if "fault" in outcome:
                     raise VerigroundError(outcome["fault"])
                 yield outcome["result"]
-    except ray.exceptions.RayError as error:
-        raise VerigroundError(f"Ray: {str(error).strip().splitlines()[-1]}") from error
-    finally:
-        if ours:
-            ray.shutdown()
-
-
-def _connect(ray: Any, address: str) -> None:
-    """Ray itself would try a dead address for many minutes."""
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    host, _, port = address.rpartition(":")
-    try:
-        if address.startswith("ray://"):
-            raise ValueError("Ray Data needs the head node's HOST:PORT, not a client address")
-        if address not in ("auto", "local"):
-            if not (host and port.isdigit()):
-                raise ValueError("give HOST:PORT, auto or local")
-            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
-        local = {"include_dashboard": False} if address == "local" else {}
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
-    except (OSError, ValueError, OverflowError, RuntimeError) as error:
-        raise VerigroundError(f"{address}: cannot reach a Ray cluster: {cause(error)}") from error

@@ -44,7 +44,7 @@ class Shot:
 
     def frame(self) -> Frame:
         """Never monochrome: a white car on a grey road is still a picture in colour."""
-        return Frame(self.image(WORKING_SIDE), *self.size, None, False)
+        return Frame(self.image(WORKING_SIDE), self.size[0], self.size[1], None, False)
 
     @cached_property
     def glance(self) -> Array:

@@ -185,4 +185,7 @@ class AttributePupil(Pupil):
         return replace(self._model, attribute=attribute)
 
 
-PUPILS = {"entity": NounPupil, "attribute": AttributePupil}
+PUPILS: dict[str, type[NounPupil] | type[AttributePupil]] = {
+    "entity": NounPupil,
+    "attribute": AttributePupil,
+}

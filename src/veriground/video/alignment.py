@@ -142,7 +142,7 @@ def align(
         len(samples),
     }
     sides = {gap: partial(_nearer, samples[gap - 1], samples[gap]) for gap in gaps}
-    closer = looker.refined(samples, dict(sides))
+    closer = looker.refined(samples, sides)
     edges, times = looker.edges(closer), [each.time for each in closer]
 
     def boundary(gap: int) -> float:

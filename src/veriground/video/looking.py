@@ -1,7 +1,7 @@
 """Asks the phrases of a clip's frames: of samples first, then closer where something changes."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -163,7 +163,7 @@ class Looker:
             yield sample
 
     def refined(
-        self, samples: list[Sample], gaps: dict[int, Callable[[Sample], object]]
+        self, samples: list[Sample], gaps: Mapping[int, Callable[[Sample], object]]
     ) -> list[Sample]:
         """With more samples before each of those that `gaps` numbers."""
 

@@ -29,7 +29,7 @@ def clock(seconds: float) -> str:
 
 
 def text_timeline(row: Row, width: int = 60) -> str:
-    cuts = np.linspace(*row["searched"], width + 1)
+    cuts = np.linspace(row["searched"][0], row["searched"][1], width + 1)
     on = [any(a < high and b > low for a, b in row["intervals"]) for low, high in pairwise(cuts)]
     return f"{clock(cuts[0])} |{''.join('#' if each else '.' for each in on)}| {clock(cuts[-1])}"
 
@@ -52,7 +52,7 @@ class Timeline:
                 *((x, ink) for x in row["intervals"]),
             ]:
                 pen.rectangle((self._x(start), top, self._x(end), top + size * 1.2), fill)
-        marks = np.linspace(*self._times, 5 if width > 500 else 2)
+        marks = np.linspace(self._times[0], self._times[1], 5 if width > 500 else 2)
         for time, anchor in zip(marks, "l" + "m" * (len(marks) - 2) + "r", strict=True):
             pen.text((self._x(time), self._bottom), clock(time), _QUIET, face, anchor + "a")
 
@@ -76,7 +76,7 @@ def _draw(image: Image.Image, rows: Sequence[Row], time: float) -> None:
         for number, segment in enumerate(row["segments"], 1):
             if segment["start"] <= time < segment["end"]:
                 times, boxes = ([each[key] for each in segment["track"]] for key in ("time", "box"))
-                box = [np.interp(time, times, side) for side in np.transpose(boxes)] * scale
+                box = scale * [np.interp(time, times, side) for side in np.transpose(boxes)]
                 pen.rectangle(box.tolist(), None, ink, max(round(size / 6), 2))
                 label = shorten(f"{number}: {row['phrase']}", face, image.width - box[0] - 6)
                 corner = box[0] + 3, box[1] + 1 + index * size * 1.2

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from veriground.core.maths import probability
 from veriground.grounding.grounder import engine_of, policy_of
 from veriground.grounding.reasons import caveats
 from veriground.media.video import Clip
@@ -17,14 +16,15 @@ from veriground.video.looking import Looker, Sample, Stretch, evidence
 from veriground.video.tracks import Track, follow, true_runs
 
 Row = dict[str, Any]
-_SHORTEST = 0.4
-"""In steps."""
-_EVEN = 0.5
+_SHORTEST = 0.9
+"""In steps, from the first sighting to the last. Frames that are closer share their mistakes."""
+_LEAST_COUNTED = 0.3
+"""One bad frame pulls a segment's score down no further than a frame with this score would."""
 
 
 def _level(threshold: float) -> float:
-    """A frame counts for a phrase at even odds. The threshold is for the pooled score."""
-    return evidence(min(threshold, _EVEN))
+    """A frame counts for a phrase from halfway to the threshold, which is for the pooled score."""
+    return min(evidence(threshold), evidence(threshold) / 2)
 
 
 def _candidates(samples: list[Sample], phrase: int, step: float, level: float) -> Iterator[Track]:
@@ -36,11 +36,10 @@ def _candidates(samples: list[Sample], phrase: int, step: float, level: float) -
 
 
 def _pooled(track: Track, edges: Sequence[float]) -> float:
-    """The median over time, which no one frame can move far."""
-    logits = np.array([evidence(each.score) for each in track.values()])
-    order = np.argsort(logits)
-    lengths = np.array([edges[index + 1] - edges[index] + 1e-3 for index in track])[order]
-    return probability(np.interp(lengths.sum() / 2, lengths.cumsum() - lengths / 2, logits[order]))
+    """The mean over time. A mistaken find flickers, and so falls below a steady one."""
+    scores = [max(each.score, _LEAST_COUNTED) for each in track.values()]
+    lengths = [edges[index + 1] - edges[index] + 1e-3 for index in track]
+    return round(float(np.average(scores, weights=lengths)), 4)
 
 
 def _count(phrase: int, level: float, sample: Sample) -> int:
@@ -60,12 +59,26 @@ def _gaps(
     return gaps
 
 
+def _trimmed(track: Track, samples: list[Sample], step: float) -> Track:
+    """From the first unbroken stretch that lasts to the last. What lies beyond a gap and does not
+    last is a stray frame."""
+    order = np.array(list(track))
+    lasting = [
+        each
+        for each in np.split(order, np.flatnonzero(np.diff(order) > 1) + 1)
+        if samples[each[-1]].time - samples[each[0]].time >= _SHORTEST * step or len(samples) == 1
+    ]
+    return {
+        n: each for n, each in track.items() if lasting and lasting[0][0] <= n <= lasting[-1][-1]
+    }
+
+
 def _segments(looker: Looker, samples: list[Sample], phrase: int, threshold: float) -> list[Row]:
     edges, step, found = looker.edges(samples), looker.stretch.step, []
-    for track in _candidates(samples, phrase, step, _level(threshold)):
-        start, end, score = edges[min(track)], edges[max(track) + 1], _pooled(track, edges)
-        lasting = len(track) > 1 and end - start >= _SHORTEST * step
-        if score >= threshold and (lasting or len(samples) == 1):
+    for candidate in _candidates(samples, phrase, step, _level(threshold)):
+        track = _trimmed(candidate, samples, step)
+        if track and (score := _pooled(track, edges)) >= threshold:
+            start, end = edges[min(track)], edges[max(track) + 1]
             boxes = [
                 {"time": samples[index].time, "box": list(each.box), "score": each.score}
                 for index, each in track.items()

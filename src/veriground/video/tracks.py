@@ -13,22 +13,23 @@ Track = dict[int, Instance]
 _WORST_LINK = 2.6
 _PATIENCE = 2.1
 """Steps for which a track waits for its instance to be seen again."""
-MOST_EVIDENCE = 2.5
+_MOST_EVIDENCE = 2.5
 _SWITCH = 2.6
 """What it costs to start or end within a track: more than any one frame can give."""
 
 
 def _costs(old: Sequence[Instance], new: Sequence[Instance]) -> Array:
+    def gaps(field: str) -> Array:
+        first, second = (np.array([getattr(x, field) for x in side], float) for side in (old, new))
+        return np.asarray(np.abs(first[:, None] - second[None]))
+
     a, b = (as_boxes([each.box for each in side]) for side in (old, new))
-    long_a, long_b = sizes(a).max(axis=1)[:, None], sizes(b).max(axis=1)[None]
-    moved = np.linalg.norm(centres(a)[:, None] - centres(b)[None], axis=2) / np.maximum(
-        long_a, long_b
-    )
-    first, second = (np.array([each.colour for each in side], float) for side in (old, new))
-    recoloured = np.abs(first[:, None] - second[None]).max(axis=2) / 128
-    return np.asarray(
-        (1 - iou(a, b)) / 2 + moved + np.abs(np.log(long_a / long_b)) / 2 + recoloured
-    )
+    reach = np.maximum(sizes(a).max(axis=1)[:, None], sizes(b).max(axis=1)[None])
+    moved = np.linalg.norm(centres(a)[:, None] - centres(b)[None], axis=2) / reach
+    # A thing that comes in at the picture's edge grows along one side only.
+    grown = np.sort(np.abs(np.log(sizes(a)[:, None] / sizes(b)[None])), axis=2) @ [1, 0.25]
+    unlike = gaps("colour").max(axis=2) / 160 + gaps("score") / 2
+    return np.asarray((1 - iou(a, b)) / 2 + moved + grown + unlike)
 
 
 def follow(times: Sequence[float], seen: Sequence[Sequence[Instance]], step: float) -> list[Track]:
@@ -71,9 +72,9 @@ def best_path(gains: Array, switch: float | Array) -> list[int]:
 def true_runs(evidence: Array) -> Iterator[range]:
     """The places where logits, taken together, lie above zero."""
     gains = np.stack(
-        [np.zeros(len(evidence)), evidence.clip(-MOST_EVIDENCE, MOST_EVIDENCE)], axis=1
+        [np.zeros(len(evidence)), evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)], axis=1
     )
     for state, group in groupby(enumerate(best_path(gains, _SWITCH)), lambda each: each[1]):
         if state:
-            places = [place for place, _ in group]
+            places = [place for place, _ in group if evidence[place] > 0]
             yield range(places[0], places[-1] + 1)

@@ -14,7 +14,7 @@ function tile(hit) {
     [location.hash, $("phrase").value] = ["ask", hit.phrase];
     return open(name, () => openPhoto(() => api(`entries/${hit.entry}/scene`, {})));
   });
-  return make("button", { onclick, title: name }, stage, make("span", { className: "quiet" }, `${hit.score.toFixed(2)} · ${name}`));
+  return make("button", { onclick, title: name }, stage, make("span", { className: "quiet" }, `${hit.score.toFixed(2)} · ${name.split("/").pop()}`));
 }
 
 async function search(anyway = false) {

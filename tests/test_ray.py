@@ -1,0 +1,86 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, read_jsonl, write_jsonl
+
+from veriground.jobs import journal
+from veriground.jobs.cluster import connected
+
+
+class Fragile:
+    """Notes each loading, and is killed the first time that it is asked the last phrase."""
+
+    def __init__(self):
+        self.folder = None
+
+    def ground(self, image, phrases):
+        if self.folder is None:
+            self.folder = Path(image.info["path"]).parent
+            with (self.folder / "loads").open("a") as file:
+                print(os.getpid(), file=file)
+        if "thing 25" in phrases and not (self.folder / "killed").exists():
+            (self.folder / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return [(0, 0, len(phrase) + sum(map(ord, phrase)) % 90, 50) for phrase in phrases]
+
+    def embed(self, texts):
+        return [[len(text) - 9, sum(map(ord, text)) % 7 - 3, 1] for text in texts]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(ROOT / "tests"))
+        with connected("local") as ray:
+            yield ray.get_runtime_context().gcs_address
+
+
+@pytest.fixture
+def copies(photos, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    for name in ("cat", "coffee"):
+        (folder / f"{name}.png").write_bytes((photos / f"{name}.png").read_bytes())
+    return folder
+
+
+def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(cli, cluster, copies):
+    rows = [
+        {"image": copies / f"{name}.png", "phrase": f"thing {n}"}
+        for n, name in enumerate(["cat", "coffee", "gone"] * 12)
+    ]
+    command = "batch", write_jsonl(Path("in.jsonl"), rows), "--model", "test_ray:Fragile", "--out"
+    assert cli(*command, "ray.jsonl", "--ray", cluster).status == 2
+    loads = (copies / "loads").read_text().split()
+    assert (copies / "killed").exists() and len(loads) == len(set(loads)) <= os.cpu_count() + 2
+    cli(*command, "one.jsonl")
+    assert read_jsonl(Path("ray.jsonl")) == read_jsonl(Path("one.jsonl"))
+
+
+def test_index_label_and_audit_give_what_one_process_gives(cli, cluster, copies, monkeypatch):
+    rows = [
+        {"image": each, "phrase": f"a {each.stem} cup", "box": [0, 0, 50, 50]}
+        for each in copies.iterdir()
+    ]
+    data, outputs = write_jsonl(Path("data.jsonl"), rows), []
+    for name, where in {"ray": ["--ray", cluster], "one": []}.items():
+        monkeypatch.setattr(journal, "cache_folder", lambda name=name: Path(name + "-cache"))
+        assert cli("index", copies, "--out", name, *where).status == 0
+        assert (
+            cli("label", name, "a cat", "--format", "csv", "--out", f"{name}.csv", *where).status
+            == 0
+        )
+        audit = "audit", "--data", data, "--model", "test_ray:Fragile", "--out", f"{name}-audit"
+        assert cli(*audit, *where).status == 0
+        files = Path(f"{name}.csv"), Path(f"{name}-audit/records.jsonl")
+        outputs.append([cli("search", name, "a cat", "--json").rows, *map(Path.read_text, files)])
+    assert outputs[0] == outputs[1] and all(outputs[0])
+
+
+def test_without_the_option_nothing_of_ray_is_imported():
+    heavy = "ray torch transformers spacy av fastapi httpx".split()
+    check = f"import sys, veriground.cli.main; assert not set({heavy}) & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)

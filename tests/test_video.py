@@ -1,0 +1,134 @@
+import csv
+import io
+import shutil
+
+import numpy as np
+import pysubs2
+import pytest
+from helpers import slideshow, write_clip
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from veriground.datasets.subtitles import Cue, read_cues, subtitles
+from veriground.media.video import Clip
+from veriground.video import looking
+from veriground.video.looking import Instance
+from veriground.video.tracks import follow, true_runs
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, -90])
+def test_frames_are_upright_and_at_the_containers_times(tmp_path, rotation):
+    image = Image.new("RGB", (320, 240))
+    image.paste("white", (0, 0, 80, 60))
+    times = [0, 0.033, 0.5, 2.75, 2.8]
+    clip = Clip(write_clip(tmp_path / "a.mov", [(t, image) for t in times], rotation=rotation))
+    shots = list(clip.shots())
+    assert [shot.time for shot in shots] == times and clip.fault is None
+    assert shots[0].size == (320, 240) and shots[0].image().getpixel((40, 30))[0] > 200
+    assert [shot.time for shot in clip.shots(1, 2.8)] == [1, 2.75]
+
+
+def test_one_bad_frame_neither_starts_nor_ends_a_run():
+    assert list(true_runs(np.array([-3, -3, 9, -3, -3.0]))) == []
+    assert list(true_runs(np.array([-3, 3, 3, 3, -9, 3, 3, 3, -3, -3.0]))) == [range(1, 8)]
+
+
+def test_things_that_cross_keep_their_own_tracks():
+    def car(x, y, colour):
+        return Instance((x, y, x + 100, y + 60), 0.9, colour)
+
+    seen = [[car(90 * n, 0, (200, 0, 0)), car(400 - 90 * n, 30, (250,) * 3)] for n in range(5)]
+    seen[1].pop()
+    tracks = follow(range(5), seen, 1)
+    assert [len(track) for track in tracks] == [5, 4]
+    assert all(len({each.colour for each in track.values()}) == 1 for track in tracks)
+
+
+def test_segments_and_their_pictures(cli, clip, tmp_path):
+    outputs = "--render", "out.mp4", "--timeline", "line.png", "--csv", "out.csv"
+    cat, dog = cli("video", clip, "a cat", "=a dog", "--json", *outputs).rows
+    (segment,) = cat["segments"]
+    assert (segment["start"], segment["end"]) == pytest.approx((2.3, 5.6), abs=0.15)
+    assert segment["score"] > 0.8 and len(segment["track"][0]["box"]) == 4
+    assert (dog["segments"], dog["failed"], dog["reason"]) == ([], ["dog"], "There is no dog.")
+    assert len(list(Clip(tmp_path / "out.mp4").shots())) == 100 and Image.open("line.png").width
+    assert [
+        row["phrase"] for row in csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text()))
+    ] == ["a cat", "'=a dog"]
+    (part,) = cli("video", clip, "a cat", "--start", 3, "--end", "0:05", "--json").rows
+    assert part["intervals"] == [[3, 5]]
+    assert cli("video", clip, "a whimsical cat").refused("whimsical", "--allow-unchecked")
+
+
+def test_a_folder_with_damaged_clips_and_a_rerun(cli, clip, tmp_path, monkeypatch):
+    (folder := tmp_path / "clips").mkdir()
+    shutil.copy(clip, folder)
+    (folder / "cut.mp4").write_bytes(clip.read_bytes()[: clip.stat().st_size * 6 // 10])
+    (folder / "list.mkv").write_text(f"ffconcat version 1.0\nfile '{clip.name}'\n")
+    done = cli("video", folder, "a cat", "--json")
+    whole, cut, playlist = done.rows
+    assert (
+        done.status == 2 and "cut.mp4: cut off" in done.err and "list.mkv: not a clip" in done.err
+    )
+    assert (
+        cut["segments"][0]["start"] == whole["segments"][0]["start"] and "segments" not in playlist
+    )
+    monkeypatch.setattr(looking.Looker, "_ask", None)
+    assert cli("video", folder, "a cat", "--json").rows == done.rows
+
+
+def test_real_cars_have_a_track_each(cli, data):
+    path = data / "video" / "car-detection.vp9.webm"
+    cars, red, blue = cli(
+        "video", path, "a car", "a red car", "a blue car", "--start", 13, "--end", 20, "--json"
+    ).rows
+    assert len(cars["segments"]) == 2 and len(red["segments"]) == 1 and not blue["segments"]
+    assert cars["intervals"] == [pytest.approx([14.8, 18.7], abs=0.6)]
+
+
+def test_align_places_sentences_and_mends_subtitles(cli, photos, tmp_path):
+    clip = write_clip(
+        tmp_path / "a.mp4", slideshow(photos, ("coffee", 2.5), ("cat", 3), ("astronaut", 2))
+    )
+    lines = [
+        "A person in an orange suit.",
+        "A zebra",
+        "A cup of coffee <b>on</b> a table.",
+        "♪",
+        "A cat.",
+    ]
+    (tmp_path / "lines.txt").write_text("\n".join(lines))
+    rows = cli("align", clip, "lines.txt", "--json", "--out", "fixed.vtt").rows
+    assert [row["caption"] for row in rows] == lines and rows[1]["reason"] == "There is no zebra."
+    near = [pytest.approx(time, abs=0.15) for time in (5.5, 0, 2.5)]
+    assert [row["start"] for row in rows] == [near[0], None, near[1], None, near[2]]
+    assert (
+        len(pysubs2.load("fixed.vtt")) == 3 and "&lt;b&gt;" in (tmp_path / "fixed.vtt").read_text()
+    )
+    (tmp_path / "late.srt").write_text(
+        subtitles([Cue("A cup.", 0.5, 2), Cue("A cat.", 3, 7.4)], False)
+    )
+    cup, cat = cli("align", clip, "late.srt", "--json").rows
+    assert (cup["start"], cup["end"], cup["outlasts"]) == (0.5, 2, False)
+    assert cat["outlasts"] and cat["subject_gone"] == cat["end"] == pytest.approx(5.5, abs=0.15)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_subtitles_read_alike_in_any_encoding(tmp_path, encoding):
+    text = "1\r\n00:00:01,500 --> 00:01:02,000\r\n<i>Café</i>\r\n42\r\n\r\n"
+    text += "2\r\n0:01:03.25 --> 0:01:04\r\nB"
+    (tmp_path / "a.srt").write_bytes(text.encode(encoding))
+    assert read_cues(tmp_path / "a.srt") == [Cue("Café\n42", 1.5, 62), Cue("B", 63.25, 64)]
+
+
+PIECES = ["a", "7", "<i>", "-->", "&amp;", "{\\an8}", "\nb", "00:01.000 --> 00:02.000", "é"]
+TEXTS = st.lists(st.sampled_from(PIECES), min_size=1).map(lambda some: "".join(some).strip())
+
+
+@given(st.lists(st.tuples(st.integers(0, 10**8), TEXTS), min_size=1, max_size=4), st.booleans())
+def test_subtitles_survive_writing(tmp_path_factory, rows, web):
+    cues = [Cue(text, time / 1000, (time + 5) / 1000) for time, text in sorted(rows)]
+    path = tmp_path_factory.getbasetemp() / "round.txt"
+    path.write_text(subtitles(cues, web))
+    assert read_cues(path) == cues
