@@ -5,16 +5,18 @@ usage: python benchmarks/collection.py DATA WORK recall|timing|labels [SPLIT]
 WORK keeps the indexes, which are filled from the cached Scenes that training also uses.
 """
 
+import csv
 import json
 import os
 import subprocess
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 
+from veriground.cli.main import main
 from veriground.collection.searching import search
 from veriground.collection.store import FILE, Part, is_index, opened, packed
 from veriground.collection.word_scores import word_scores
@@ -120,40 +122,44 @@ def timing(data: Path, work: Path, split: str) -> None:
             )
 
 
-def _right(matches: tuple, truths: np.ndarray) -> int:
-    overlaps, count = iou(as_boxes([each.box for each in matches]), truths), 0
-    for row in overlaps if len(truths) else ():
+def _right(boxes: list, truths: list) -> int:
+    overlaps, count = iou(as_boxes(boxes), as_boxes(truths)), 0
+    for row in overlaps if truths else ():
         if row.max() >= 0.5:
             overlaps[:, row.argmax()], count = 0, count + 1
     return count
 
 
 def labels(data: Path, work: Path, split: str) -> None:
+    """An instance on a photo that is unsure counts as missed."""
     photos = {photo.path.name: photo for photo in read_coco(data / "coco", split)}
     index = build(work / f"coco-{split}", [photo.path for photo in photos.values()])
-    counts, holders = defaultdict(int), defaultdict(set)
+    main(["label", str(index), *COCO_CLASSES, "--format", "csv", "--out", str(work / "labels.csv")])
+    found, unsure, truths = defaultdict(list), set(), defaultdict(list)
+    for row in csv.DictReader((work / "labels.csv").read_text().splitlines()):
+        key = Path(row["image"]).name, row["class"]
+        if row["verdict"] == "found":
+            found[key].append([float(row[side]) for side in ("x1", "y1", "x2", "y2")])
+        unsure |= {key} if row["verdict"] == "unsure" else set()
+    for photo, name, box in ((n, *each) for n, p in photos.items() for each in p.objects):
+        truths[photo, name].append(box)
+    answers, holders = len(photos) * len(COCO_CLASSES), Counter(name for _, name in truths)
+    right = sum(_right(boxes, truths.get(key, [])) for key, boxes in found.items())
+    wrong = Counter(name for _, name in found.keys() - truths.keys())
+    worst = max((count / (len(photos) - holders[name]), name) for name, count in wrong.items())
+    print(f"an absent class hits {wrong.total() / (answers - len(truths)):.4f}; at most {worst}")
+    print(f"unsure: {len(unsure) / answers:.4f} of the answers")
+    print(f"by instance: precision {right / sum(map(len, found.values())):.3f}", end=", ")
+    print(f"recall {right / (count := sum(map(len, truths.values()))):.3f} of {count}")
     with opened(index) as store:
-        for entry in store.entries():
-            photo = photos[Path(entry.name).name]
-            for result in CHOICE.results(store.scene(entry.id), COCO_CLASSES):
-                truths = as_boxes([box for name, box in photo.objects if name == result.phrase])
-                holders[result.phrase] |= {entry.name} if len(truths) else set()
-                counts["absent"] += not len(truths)
-                counts["hit"] += not len(truths) and result.verdict == "found"
-                counts["unsure"] += 0.5 <= result.score < STRICT
-                counts["right"] += _right(result.matches, truths)
-                counts["boxes"] += len(result.matches)
-                counts["truths"] += len(truths)
-        at_ten = [
-            sum(hit.entry.name in names for hit in search(store, CHOICE, name, 10)) / 10
-            for name, names in holders.items()
-            if len(names) >= 10
+        common = [name for name, count in holders.items() if count >= 10]
+        hits = [
+            (Path(hit.entry.name).name, name) in truths
+            for name in common
+            for hit in search(store, CHOICE, name, 10)
         ]
-    print(f"an absent class hits {counts['hit'] / counts['absent']:.4f} of {len(photos)} photos")
-    print(f"unsure: {counts['unsure'] / len(photos) / len(COCO_CLASSES):.4f} of the answers")
-    print(f"by instance: precision {counts['right'] / counts['boxes']:.3f}", end=", ")
-    print(f"recall {counts['right'] / counts['truths']:.3f} of {counts['truths']}")
-    print(f"search precision at 10: {np.mean(at_ten):.3f} over {len(at_ten)} classes")
+    print(f"search precision at 10, over {len(common)} classes: {sum(hits) / len(common) / 10:.3f}")
+    print(f"of the {len(hits)} pictures that it gave, {np.mean(hits):.3f} are right")
 
 
 if __name__ == "__main__":

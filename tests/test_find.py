@@ -192,3 +192,15 @@ def test_the_reference_path_gives_nearly_the_same_answer(grounder, cat, photos):
     exact = Grounder.load(device="reference").find(photos / "cat.png", "a cat")
     quick = grounder.find(cat, "a cat")
     assert abs(exact.score - quick.score) < 0.05 and overlap(exact.box, quick.box) > 0.8
+
+
+def test_what_can_be_checked_of_a_phrase_is(grounder, astronaut):
+    unknown = grounder.find(astronaut, "a person in a green dirndl")
+    assert (unknown.failed, unknown.unchecked) == (("green",), ("dirndl",))
+    assert [each.read_as for each in grounder.find(astronaut, "a little boy").evidence] == [
+        "child",
+        None,
+    ]
+    assert [each.words for each in grounder.find(astronaut, "winter clothing").evidence] == [
+        "clothing"
+    ]

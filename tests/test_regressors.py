@@ -75,7 +75,7 @@ def test_the_backbones_are_the_published_networks(photos, monkeypatch):
 
     monkeypatch.setattr(swimvg_text, "_CLIP_PLACES", 16)  # OWL-ViT's tower stands in for CLIP's.
 
-    config = replace(swimvg.Config(), width=384, heads=6, depth=12, adapted=(), text_length=16)
+    config = replace(swimvg.Config(), width=384, heads=6, depth=12, adapted=(11,), text_length=16)
     config = replace(config, dinov2="facebook/dinov2-small", text=hub.OWL.repository)
     network = files.build("swimvg", config).eval()
     x = tokens = network.dinov2.tokens(
@@ -83,6 +83,7 @@ def test_the_backbones_are_the_published_networks(photos, monkeypatch):
     )
     theirs = Dinov2Model.from_pretrained(config.dinov2).encoder(tokens).last_hidden_state
     for block in network.dinov2.blocks:
+        block.adapter = None
         x = block(x)
     assert torch.allclose(x, theirs, atol=1e-2)
     for name, value in network.named_parameters():

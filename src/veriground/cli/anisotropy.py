@@ -18,10 +18,12 @@ _BARS, _LONGEST_BAR = 20, 50
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "captions", type=Path, help="a text file with one on each line, a table or a RefCOCO folder"
+        "captions", type=Path, help="a text file with one on each line, a table or a data set"
     )
     options.add_encoder(parser, "by hub name or folder", required=True)
-    parser.add_argument("--split", help="which split of a data set (default: all but train)")
+    parser.add_argument(
+        "--split", help="which split of a data set (default: val; of RefCOCO, all but train)"
+    )
     parser.add_argument(
         "--pairs",
         type=options.count,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from veriground.cli import options
 from veriground.collection.indexing import update
+from veriground.video.looking import Stretch
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +26,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    choice = options.choice(arguments)
-    counts, faults = update(arguments.folder, arguments.out, choice, arguments.step, arguments.ray)
+    choice, step = options.choice(arguments), Stretch(step=arguments.step).step
+    counts, faults = update(arguments.folder, arguments.out, choice, step, arguments.ray)
     kinds = ("new", "changed", "unchanged", "removed", "unreadable")
     log.info("%s: %s", arguments.out, ", ".join(f"{counts[kind]} {kind}" for kind in kinds))
     return options.status(faults)

@@ -3,7 +3,9 @@
 import logging
 import os
 import re
+import signal
 import socket
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -64,6 +66,7 @@ def run(arguments: Namespace) -> int:
         choice.results(np.zeros((64, 64, 3), np.uint8), ["a dog"])  # Loads the networks.
         shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         log.info("Open http://%s:%d (Ctrl-C stops)", shown, listening.getsockname()[1])
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that uploads are deleted.
         settings = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
         uvicorn.Server(settings).run([listening])
     return 0

@@ -21,6 +21,7 @@ from veriground.core.result import Result
 from veriground.datasets import exports
 from veriground.datasets.exports import Finding, Labelled
 from veriground.datasets.reviews import Item, add_item, read_items
+from veriground.grounding.policy import Policy
 from veriground.jobs.journal import Journal
 from veriground.jobs.spreading import spread
 from veriground.media.folders import PHOTOS, Listed, Listing, list_folder
@@ -108,9 +109,13 @@ class Labelling:
     allow_unchecked: bool
 
     def __post_init__(self) -> None:
-        threshold = self.choice.threshold or 0
-        if self.choice.unsure is None and threshold > _DOUBT:
-            self.choice = replace(self.choice, unsure=(_DOUBT, threshold - 1e-5))
+        threshold, band = self.choice.threshold or 0, self.choice.unsure
+        self._policy = Policy(
+            threshold, band or ((_DOUBT, threshold - 1e-5) if threshold > _DOUBT else None)
+        )
+        # Once a photo has the thing, a further instance is no longer unlikely. Left without a box,
+        # it would be learnt as background.
+        self.choice = replace(self.choice, threshold=min(threshold, _DOUBT), unsure=None)
         self._phrases = list(self.classes.values())
 
     def _list(self, avoid: Sequence[Path]) -> tuple[Path, Listing, dict[str, int]]:
@@ -130,16 +135,14 @@ class Labelling:
         self, answer: Mapping[str, Any], size: Sequence[int], item: Item | None
     ) -> Finding:
         """A reviewer's verdict overrules the model's."""
-        verdict, boxes = answer["verdict"], [(m["box"], m["score"]) for m in answer["matches"]]
+        score, boxes = answer["score"], [(m["box"], m["score"]) for m in answer["matches"]]
+        verdict = "unsure" if answer["verdict"] == "unsure" else self._policy.verdict(score)
         if verdict == "found" and answer["unchecked"] and not self.allow_unchecked:
             verdict = "unsure"  # A colour, on a picture that has none.
         if item and item.present is not None:
-            if not item.present:
-                return Finding("absent", answer["score"], [])
-            box = to_pixels(as_boxes(item.box or answer["closest"])[0], size[0], size[1])
-            return Finding("found", answer["score"], boxes or [(box, answer["score"])])
-        unsure = [(answer["closest"], answer["score"])]
-        return Finding(verdict, answer["score"], unsure if verdict == "unsure" else boxes)
+            verdict = "found" if item.present else "absent"
+        box = to_pixels(as_boxes((item and item.box) or answer["closest"])[0], size[0], size[1])
+        return Finding(verdict, score, [] if verdict == "absent" else boxes or [(box, score)])
 
     def run(
         self, kind: str, out: Path, review: Path, copies: bool, ray: str | None

@@ -9,6 +9,7 @@ from typing import Any
 from veriground.core.errors import InputError
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.datasets.annotations import Corners
+from veriground.datasets.captions import read_captioned
 from veriground.datasets.cases import TRUTH, locate, read_boxes
 from veriground.datasets.refcoco import image_folder, read_refcoco
 from veriground.datasets.rows import Row, read_rows
@@ -93,7 +94,10 @@ def read_expressions(source: Path, split: str | None, images: Path | None) -> li
 
 
 def read_caption_list(source: Path, split: str | None) -> list[str]:
-    """A RefCOCO folder, a table with a column phrase or caption, or a caption on each line."""
+    """A data set's folder, a table with a column phrase or caption, or a caption on each line."""
+    if (source / "Sentences").is_dir() or (source / "annotations").is_dir():
+        photos = read_captioned(source, split or "val")
+        return [caption.text for photo in photos for caption in photo.captions]
     if source.is_dir():
         return [each.phrase for each in read_expressions(source, split, None)]
     if source.suffix.lower() not in (".jsonl", ".csv", ".tsv"):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from veriground.core.boxes import Array, to_pixels, union
-from veriground.core.maths import probability, sigmoid
+from veriground.core.boxes import Array, Box, to_pixels, union
+from veriground.core.maths import probability, sigmoid, softmax
 from veriground.core.result import Evidence, Match, Result, Verdict
 from veriground.grounding import reasons
 from veriground.grounding.blame import Word, blame, seen_instead, words_on
@@ -13,6 +13,8 @@ from veriground.grounding.policy import Policy
 from veriground.grounding.search import Search
 
 _NOUN_SLACK = 2.5
+_VOTES = 0.3
+"""Candidates that overlap a chosen box by more than this have a say in where its edges lie."""
 
 
 def _instances(search: Search, ranks: Array, score: float, threshold: float) -> dict[int, float]:
@@ -39,6 +41,16 @@ def _closest(search: Search, ranks: Array) -> int:
     noun = search.judged.checks[0].logits
     real = noun >= min(noun.max() - _NOUN_SLACK, 0) if not search.judged.alternative else True
     return int(np.where(real, ranks, -np.inf).argmax())
+
+
+def _voted(search: Search, ranks: Array, chosen: list[int]) -> list[Box]:
+    """Each box becomes the mean of those around it, weighted by the ranker's belief in them.
+    The commonest error is a box of the right thing that is too large or too small."""
+    overlap, size = search.judge.overlap[chosen], (search.scene.width, search.scene.height)
+    votes = (overlap > _VOTES) & (overlap == overlap.max(axis=0))
+    votes[np.arange(len(chosen)), chosen] = True
+    boxes = softmax(np.where(votes, ranks, -np.inf)) @ search.judge.pixels
+    return [to_pixels(box, *size) for box in boxes]
 
 
 def _evidence(search: Search, word: Word, holds: bool) -> Evidence:
@@ -69,7 +81,7 @@ def _reason(
 
 
 def answer(search: Search, ranks: Array, policy: Policy) -> Result:
-    scene, plan, pixels = search.scene, search.plan, search.judge.pixels
+    scene, plan = search.scene, search.plan
     size, denied = (scene.width, scene.height), plan.head.noun.negated
     score = probability(search.logits.max() * (-1 if denied else 1)) if plan.known else 0.5
     verdict = policy.verdict(score) if plan.known else "unsure"
@@ -79,16 +91,16 @@ def answer(search: Search, ranks: Array, policy: Policy) -> Result:
         matches = [Match((0, 0, *size), score)]
     elif verdict == "found":
         chosen = _instances(search, ranks, score, policy.threshold)
-        matches = [Match(to_pixels(pixels[index], *size), each) for index, each in chosen.items()]
+        matches = list(map(Match, _voted(search, ranks, list(chosen)), chosen.values()))
         best = next(iter(chosen))
-    return result_of(search, policy, score, best, matches)
+    return result_of(search, policy, score, matches, best, _voted(search, ranks, [best])[0])
 
 
 def result_of(
-    search: Search, policy: Policy, score: float, best: int, matches: list[Match]
+    search: Search, policy: Policy, score: float, matches: list[Match], best: int, closest: Box
 ) -> Result:
     """The evidence is that of the judge's box number `best`."""
-    scene, plan, pixels = search.scene, search.plan, search.judge.pixels
+    scene, plan = search.scene, search.plan
     size, denied = (scene.width, scene.height), plan.head.noun.negated
     verdict = policy.verdict(score) if plan.known else "unsure"
     covered = np.array([match.box for match in matches[: None if plan.head.plural else 1]])
@@ -107,7 +119,7 @@ def result_of(
         score=score,
         box=box,
         matches=tuple(matches),
-        closest=box or to_pixels(pixels[best], *size),
+        closest=box or closest,
         failed=tuple(word.term.text for word in blamed),
         unchecked=tuple(term.text for term in plan.unchecked),
         reason=_reason(search, verdict, score, len(matches), blamed),

@@ -47,7 +47,9 @@ def verdict_on(search: Search, policy: Policy) -> Result:
     found = plan.known and policy.verdict(score) == "found"
     # The blame falls where the noun fits best, as in `find`.
     merit = logits if found else search.judged.lenient + search.judged.checks[0].logits / 2 - cost
-    result = result_of(search, policy, score, int(merit.argmax()), [Match(given, score)] * found)
+    result = result_of(
+        search, policy, score, [Match(given, score)] * found, int(merit.argmax()), given
+    )
     if result.verdict == "absent":
         result = replace(result, reason=f"In this box, t{result.reason[1:]}")
-    return replace(result, closest=given)
+    return result

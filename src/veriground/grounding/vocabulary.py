@@ -12,6 +12,7 @@ PERSON_WORDS = frozenset(words.PEOPLE.values()) - {"person"}
 """Nouns that are checked as a person with an attribute."""
 
 _TOO_BROAD = frozenset(("person", "object", "animal", "clothes", "structure", "device"))
+_CHILDREN, _SMALL = ("boy", "girl", "child", "baby"), ("little", "young", "small")
 _CLOSE = 0.65
 """The least cosine between a new word's vector and that of the word that stands in for it."""
 
@@ -93,6 +94,13 @@ class _Sorting:
             return replace(term, word=close)
         return None
 
+    def _attribute(self, term: Term, noun: Term) -> Term:
+        """Nearly any boy is called little or young, so these words say only that he is a child."""
+        if noun.word in _CHILDREN and term.word in _SMALL and not term.negated:
+            self.stand_ins[term.span] = "child"
+            return replace(term, word="child")
+        return term
+
     def thing(self, thing: Thing) -> Thing | None:
         """None if it cannot be checked at all; its words are then all unchecked."""
         noun = None if thing.kind == "sensitive" else self._noun(thing.noun)
@@ -104,8 +112,9 @@ class _Sorting:
             self.unchecked += thing.terms()
             return None
         kind = thing.kind or self.planner.kind_of(noun.word)
-        attributes = [t for t in thing.attributes if self.planner.knows_attribute(t.word, kind)]
-        unknown = [term for term in thing.attributes if term not in attributes]
+        said = [self._attribute(term, noun) for term in thing.attributes]
+        attributes = [term for term in said if self.planner.knows_attribute(term.word, kind)]
+        unknown = [term for term in said if term not in attributes]
         self.unknown += unknown
         self.unchecked += unknown + list(thing.colours if self.monochrome else ())
         links = [kept for link in thing.links if (kept := self._link(link))]
@@ -119,6 +128,12 @@ class _Sorting:
             alternative=alternative,
         )
 
+    def _colours_remain(self, link: Link) -> bool:
+        """A man in a red garment of any unknown name is at least a man in red."""
+        worn = link.relation.word == "wearing" and link.thing.kind == "clothing"
+        plain = not (link.relation.negated or link.thing.alternative or self.monochrome)
+        return worn and plain and bool(link.thing.colours)
+
     def _link(self, link: Link) -> Link | None:
         before = len(self.unchecked)
         thing = self.thing(link.thing)
@@ -126,6 +141,12 @@ class _Sorting:
             # "Without a woollen hat" must not become "without a hat".
             self.unchecked += link.thing.terms()
             thing = None
+        if thing is None and self._colours_remain(link):
+            clothes = Thing(
+                Term("", link.thing.noun.span, "clothes"), "clothing", colours=link.thing.colours
+            )
+            self.unchecked = [term for term in self.unchecked if term not in clothes.colours]
+            thing = clothes
         if thing is None and link.relation.says_something:
             self.unchecked.append(link.relation)
         return Link(link.relation, thing) if thing else None

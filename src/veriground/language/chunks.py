@@ -62,9 +62,8 @@ def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
         return run[-1].kind in ANIMATE or not run[-1].kind
     verbal = lexicon.classes(base)[:1] == "v"
     if ending == "ing":
-        return (
-            not token.kind or run[-1].kind in ANIMATE or (verbal and token.word not in words.KINDS)
-        )
+        listed = token.word in words.KINDS or token.word in words.SYNONYMS  # "winter clothing"
+        return not token.kind or run[-1].kind in ANIMATE or (verbal and not listed)
     if ending == "s":
         singular = run[0].word in words.SINGULAR and token.word not in words.PAIRS
         acts = run[-1].kind in ANIMATE and token.kind not in WORN and following is not None

@@ -114,7 +114,8 @@ COLLECTIVES = frozenset(_listed("group bunch couple crowd lot lots pack flock he
 PORTIONS = PICTURES | frozenset(
     _listed(
         "pair piece slice body side edge top end part portion half set pile stack row line type "
-        "kind sort patch back front bottom middle corner section stretch bit"
+        "kind sort patch back front bottom middle corner section stretch bit spread heap bundle "
+        "batch cluster array variety assortment selection collection"
     )
 ) - {"camera"}
 GENERIC = frozenset(_listed("one ones thing things object objects item items something anything"))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -156,5 +157,5 @@ class Choice:
         files = [] if self.which in OURS else [path_in(self.which)]
         if self.guard or self.which in OURS:
             files += [ASSETS / "weights", *filter(None, [self.weights])]
-        facts = self.description, list(map(_contents, files))
+        facts = version("veriground"), self.description, list(map(_contents, files))
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]

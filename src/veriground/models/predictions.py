@@ -27,7 +27,9 @@ def _prediction(row: Row) -> Prediction:
         Prediction(box, None if score == "" else score, None, closest, fields.get("attention"))
     )
     if found.unreadable:
-        raise InputError(found.unreadable.rpartition("is not an answer: ")[2])
+        if fields.get("attention"):
+            raise InputError(found.unreadable)
+        raise InputError(f"the confidence must be a number from 0 to 1, not {score!r}")
     return found
 
 

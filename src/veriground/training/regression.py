@@ -36,6 +36,10 @@ class Schedule:
     """Instead of the drop: warm up, clip the gradients, and let the rate fall steadily."""
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if min(self.epochs, self.batch) < 1 or not 0 < self.rate < 1 or not self.decay >= 0:
+            raise InputError("epochs and batch must be at least 1, and the rate between 0 and 1")
+
     def factor(self, step: int, steps: int) -> float:
         if self.gentle:
             return min((step + 1) / _WARM_UP, 1, 1.5 * (1 - step / steps))

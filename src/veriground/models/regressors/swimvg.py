@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from veriground.core.errors import InputError
 from veriground.models.regressors import base
 from veriground.models.regressors.swimvg_text import ADAPTER_SHARE, BertTower, ClipTower
 from veriground.runtime import hub
@@ -35,6 +36,14 @@ class Config:
     """Whether a frozen BERT-like encoder, without adapters, takes CLIP's place."""
     dinov2: str = "facebook/dinov2-with-registers-large"
     text: str = "openai/clip-vit-base-patch16"
+
+    def __post_init__(self) -> None:
+        if min(self.size, self.heads) < 1 or self.size % _PATCH or self.width % self.heads:
+            raise InputError("size must be a multiple of 14, and width one of heads")
+        if not 0 <= self.prompted[0] <= min(self.adapted) <= max(self.adapted) < self.depth:
+            raise InputError(
+                "the adapted blocks must lie from the first prompted one to the last block"
+            )
 
 
 SMALL = Config(

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from veriground.core.errors import InputError
 from veriground.models.regressors import base
 from veriground.runtime import hub, resnet
 
@@ -32,6 +33,10 @@ class Config:
     """Whether the whole of both backbones stays as published."""
     detr: str = hub.DETR.repository
     bert: str = "google-bert/bert-base-uncased"
+
+    def __post_init__(self) -> None:
+        if min(self.size, self.heads, self.layers) < 1 or self.size % 32 or self.width % self.heads:
+            raise InputError("size must be a multiple of 32, and width one of heads")
 
 
 SMALL = Config(size=256, width=128, heads=4, feed_forward=256, layers=3, dropout=0, frozen=True)
