@@ -82,5 +82,6 @@ def test_index_label_and_audit_give_what_one_process_gives(cli, cluster, copies,
 
 def test_without_the_option_nothing_of_ray_is_imported():
     heavy = "ray torch transformers spacy av fastapi httpx".split()
-    check = f"import sys, veriground.cli.main; assert not set({heavy}) & set(sys.modules)"
+    check = "import sys; from veriground.cli.main import _parser; _parser(); "
+    check += f"assert not set({heavy}) & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

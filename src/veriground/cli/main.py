@@ -6,38 +6,16 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
 
-from veriground.cli import (
-    align,
-    anisotropy,
-    audit,
-    baseline,
-    batch,
-    calibrate,
-    compare,
-    counterfactuals,
-    evaluate,
-    find,
-    index,
-    label,
-    reproduce,
-    retrain,
-    search,
-    serve,
-    train,
-    video,
-    words,
-)
 from veriground.core.errors import VerigroundError, cause
 
 _COMMANDS = (
-    *(find, batch, evaluate, serve),
-    *(video, align, index, search, label),
-    *(audit, anisotropy, compare, baseline),
-    *(words, train, calibrate, counterfactuals, retrain, reproduce),
-)
+    "find batch evaluate serve video align index search label audit anisotropy compare baseline "
+    "words train calibrate counterfactuals retrain reproduce"
+).split()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,7 +23,8 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"veriground: {message} (see {self.prog} --help)\n")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(first: str = "") -> argparse.ArgumentParser:
+    """If the first argument names a command, no other is imported."""
     parser = _Parser(
         prog="veriground",
         description="Finds what a phrase describes in a photo, or says which word is false.",
@@ -54,8 +33,9 @@ def _parser() -> argparse.ArgumentParser:
         "--version", action="version", version=f"veriground {version('veriground')}"
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in _COMMANDS:
-        name, text = module.__name__.rpartition(".")[2], module.__doc__ or ""
+    for name in [first] if first in _COMMANDS else _COMMANDS:
+        module = import_module(f"veriground.cli.{name}")
+        text = module.__doc__ or ""
         command = commands.add_parser(
             name, help=text.splitlines()[0], description=text, allow_abbrev=False
         )
@@ -74,7 +54,8 @@ def _set_up_output() -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    arguments = _parser(*argv[:1]).parse_args(argv)
     _set_up_output()
     try:
         status: int = arguments.run(arguments)

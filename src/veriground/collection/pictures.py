@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from PIL import Image, ImageDraw
 
@@ -45,6 +46,6 @@ def contact_sheet(store: Store, phrase: str, hits: Sequence[Hit]) -> Image.Image
         x, y = _GAP + index % columns * across, _TITLE + index // columns * down
         page.paste(image, (x, y + _CELL[1] - image.height))
         when = "" if entry.time is None else f"{entry.time:g} s  "
-        caption = shorten(f"{result.score:.2f}  {when}{entry.name}", small, _CELL[0])
+        caption = shorten(f"{result.score:.2f}  {when}{Path(entry.name).name}", small, _CELL[0])
         pen.text((x, y + _CELL[1] + 3), caption.encode(errors="replace").decode(), "#d4d4d8", small)
     return page
