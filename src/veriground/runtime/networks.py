@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from safetensors.numpy import load
 
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError, require
@@ -28,13 +29,15 @@ log = logging.getLogger(__name__)
 DEVICES = ("auto", "cpu", "cuda", "mps", "reference")
 """`reference` is the CPU again, with the published weights in PyTorch."""
 RANGES = ASSETS / "detr-ranges.json"
+OWL_RANGES = ASSETS / "owl-ranges.safetensors"
+"""They change only the rounding, and so are no part of a Scene's fingerprint."""
 _NETWORKS = {
     "owl-image": (hub.OWL, architectures.owl_image),
     "owl-text": (hub.OWL, architectures.owl_text),
     "detr": (hub.DETR, architectures.detr),
     "minilm": (hub.MINILM, architectures.minilm),
 }
-_EXPORT_VERSION = 2
+_EXPORT_VERSION = 3
 """Raise this when a graph changes, so that cached ones are built again."""
 
 
@@ -82,9 +85,10 @@ def _blueprint(network: str | Blueprint) -> Blueprint:
     if isinstance(network, Blueprint):
         return network
     source, architecture = _NETWORKS[network]
-    stamp = hashlib.sha256(RANGES.read_bytes()).hexdigest()[:12]
-    checkpoint, ranges = partial(hub.open_checkpoint, source), json.loads(RANGES.read_text())
-    return Blueprint(f"{network}-{stamp}", architecture, checkpoint, ranges)
+    stored = (OWL_RANGES if source is hub.OWL else RANGES).read_bytes()
+    ranges = load(stored) if source is hub.OWL else json.loads(stored)
+    name = f"{network}-{hashlib.sha256(stored).hexdigest()[:12]}"
+    return Blueprint(name, architecture, partial(hub.open_checkpoint, source), ranges)
 
 
 def load_network(network: str | Blueprint, device: str, threads: int | None = None) -> Network:

@@ -1,5 +1,6 @@
 """Writes an architecture out as an 8-bit ONNX graph for ONNX Runtime."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from veriground.runtime.ops import (
 )
 
 _CONTRIB = "com.microsoft"
+_CENTRED = np.float32(1), np.uint8(128)
 
 
 def export(architecture: Architecture, checkpoint: Checkpoint, ranges: Ranges) -> bytes:
@@ -46,7 +48,7 @@ def _int8(weight: Array, finest: Array | float = 0.0) -> tuple[Array, Array]:
 
 
 class _Bytes(NamedTuple):
-    """An image tensor held as unsigned bytes."""
+    """A tensor held as unsigned bytes."""
 
     value: str
     scale: np.float32
@@ -58,6 +60,7 @@ class _Graph:
         self._checkpoint, self._ranges = checkpoint, ranges
         self._quantised: dict[str, tuple[str, str]] = {}
         self._floats: dict[str, str] = {}
+        self._levelled: dict[str, tuple[_Bytes, Array, Array]] = {}
         self.model = helper.make_model(
             helper.make_graph([], "veriground", [], []),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)],
@@ -104,32 +107,50 @@ class _Graph:
         weight, bias = linear_weights(self._checkpoint, name)
         if exact:
             y = self._node("MatMul", x, weight.T)
+        elif x in self._levelled:
+            levels, centre, size = self._levelled[x]
+            offset = weight @ centre
+            return self._product(levels, weight * size, offset if bias is None else offset + bias)
+        elif name in self._ranges:
+            grid = self._grid(name)
+            rounded = _Bytes(self._node("QuantizeLinear", x, *grid), *grid)
+            return self._product(rounded, weight, bias)
         else:
-            (values, step), (matrix, scale) = self._by_token(x), _int8(weight)
-            y = self._node(
-                "MatMulIntegerToFloat",
-                *(values, matrix.T, np.float32(1), scale, np.uint8(128)),
-                domain=_CONTRIB,
-            )
-            y = self._node("Mul", y, step)
+            values, step = self._by_token(x)
+            y = self._node("Mul", self._product(_Bytes(values, *_CENTRED), weight, None), step)
         return y if bias is None else self._node("Add", y, bias)
 
+    def _product(self, x: _Bytes, weight: Array, bias: Array | None) -> str:
+        matrix, scale = _int8(weight)
+        inputs = x.value, matrix.T, x.scale, scale, x.zero, *([] if bias is None else ["", bias])
+        return self._node("MatMulIntegerToFloat", *inputs, domain=_CONTRIB)
+
     def _by_token(self, x: str) -> tuple[str, str]:
-        """Bytes with a scale for each token. A few CLIP tokens are a hundred times larger than
-        the rest, so one scale for the whole tensor would round the others away."""
+        """Bytes with a scale for each token: slower than a range known beforehand, but right
+        even where a few tokens are a hundred times larger than the rest."""
         if x not in self._quantised:
             top = self._node("ReduceMax", x, axes=[-1])
             bottom = self._node("Neg", self._node("ReduceMin", x, axes=[-1]))
             step = self._node("Max", top, bottom, np.float32(1e-6))
             step = self._node("Div", step, np.float32(127))
             scaled = self._node("Mul", x, self._node("Reciprocal", step))
-            values = self._node("QuantizeLinear", scaled, np.float32(1), np.uint8(128))
+            values = self._node("QuantizeLinear", scaled, *_CENTRED)
             self._quantised[x] = values, step
         return self._quantised[x]
 
     def norm(self, x: str, name: str, epsilon: float = 1e-5) -> str:
-        gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
-        return self._node("LayerNormalization", x, gain, bias, epsilon=epsilon)
+        """With a range for each channel, it also gives bytes. The norm maps each range onto a
+        byte's, and the next layer's weights map it back, so neither step costs anything."""
+        gain, bias = self._checkpoint(f"{name}.weight"), self._checkpoint(f"{name}.bias")
+        normalised = partial(self._node, "LayerNormalization", x, epsilon=epsilon)
+        y = normalised(gain, bias)
+        if name in self._ranges:
+            low, high = np.asarray(self._ranges[name], np.float32)
+            centre, size = (low + high) / 2, (high - low) / 254
+            levels = normalised(gain / size, (bias - centre) / size)
+            rounded = _Bytes(self._node("QuantizeLinear", levels, *_CENTRED), *_CENTRED)
+            self._levelled[y] = rounded, centre, size
+        return y
 
     def activate(self, x: str, kind: Activation) -> str:
         if kind == "relu":
@@ -142,7 +163,7 @@ class _Graph:
 
     def _grid(self, name: str) -> tuple[np.float32, np.uint8]:
         """Scale and zero point. A range that starts at 0 makes saturation do the ReLU."""
-        low, high = self._ranges[name]
+        low, high = map(float, self._ranges[name])
         scale = (high - low) / 255
         return np.float32(scale), np.uint8(round(-low / scale))
 

@@ -14,8 +14,9 @@ Tensor = Any
 Activation = Literal["relu", "gelu", "quick_gelu"]
 Checkpoint = Callable[[str], Array]
 """A published checkpoint: the name of a weight to its value."""
-Ranges = Mapping[str, Sequence[float]]
-"""The lowest and highest value to expect from each convolution and residual sum."""
+Ranges = Mapping[str, Sequence[float] | Array]
+"""The lowest and highest value to expect from each convolution and residual sum. They may also be
+given for a linear layer's input, or for each channel of a norm that feeds linear layers."""
 
 
 class Ops(Protocol):

@@ -18,6 +18,8 @@ class OnnxNetwork:
         options.enable_mem_pattern = False  # Shapes vary with every picture.
         # The networks take turns, so an idle one must not spin on the cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Left on, this moves the rounding ahead of the pooling, where it is several times slower.
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
         if options.intra_op_num_threads < usable_cores():
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         graph = kept(name, ".onnx", build)
