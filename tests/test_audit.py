@@ -44,6 +44,15 @@ def test_berts_pooler_gives_the_papers_table_1(cli, expressions, tmp_path):
     assert sum(spread["histogram"]["counts"]) == 50_000 > sum(spread["histogram"]["counts"][100:])
 
 
+def test_a_model_without_its_vocabulary_is_refused(cli, tmp_path):
+    from transformers import BertConfig, BertModel
+
+    config = BertConfig(hidden_size=12, num_hidden_layers=1, intermediate_size=12)
+    BertModel(config).save_pretrained(tmp_path / "bare")
+    (tmp_path / "captions.txt").write_text("\n".join(f"dog number {n}" for n in range(50)))
+    assert cli("anisotropy", "captions.txt", "--encoder", "bare").refused("bare", "no vocabulary")
+
+
 def test_isoscore_counts_the_directions_in_use():
     cloud = np.random.default_rng(0).normal(size=(4000, 9))
     assert geometry.isoscore(cloud) > 0.98

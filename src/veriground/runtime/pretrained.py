@@ -1,7 +1,10 @@
 """Opens models with transformers: quietly, and running none of their own code."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
+
+from huggingface_hub import try_to_load_from_cache
 
 from veriground.core.errors import InputError, cause, require
 
@@ -14,13 +17,29 @@ def transformers() -> Any:
     return library
 
 
+def _with_vocabulary(loaded: Any) -> Any:
+    """Without its files, transformers quietly makes a tokenizer to which every word is unknown."""
+    tokenizer = getattr(loaded, "tokenizer", loaded)
+    if hasattr(tokenizer, "all_special_ids") and not (
+        set(tokenizer.get_vocab().values()) - set(tokenizer.all_special_ids)
+    ):
+        raise FileNotFoundError("its tokenizer has no vocabulary")
+    return loaded
+
+
+def _settings_fetched(name: str) -> bool:
+    """Or known not to exist. Otherwise a tokenizer would take defaults in their place."""
+    return Path(name).is_dir() or bool(try_to_load_from_cache(name, "tokenizer_config.json"))
+
+
 def pretrained(kind: Any, name: str, **options: Any) -> Any:
     """The network is used only if the model is not in the cache yet."""
     options["trust_remote_code"] = False
     with suppress(Exception):
-        return kind.from_pretrained(name, local_files_only=True, **options)
+        if _settings_fetched(name):
+            return _with_vocabulary(kind.from_pretrained(name, local_files_only=True, **options))
     try:
-        return kind.from_pretrained(name, **options)
+        return _with_vocabulary(kind.from_pretrained(name, **options))
     except Exception as error:  # It raises whatever its HTTP library and its parsers do.
         raise InputError(
             f"{name}: cannot be loaded as a folder or from the model hub: {cause(error)}"
