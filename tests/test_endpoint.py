@@ -57,6 +57,7 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch):
     monkeypatch.setenv(endpoint.KEY_VARIABLE, KEY)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as own:
+        own.daemon_threads = False  # So that a late reply ends with its own test.
         own.requests, own.faults, own.busy, own.most, own.delay = [], [], [], 0, 0
         own.reply, own.address = REPLIES["qwen3-vl"], f"http://127.0.0.1:{own.server_port}/v1"
         threading.Thread(target=own.serve_forever, args=(0.02,), daemon=True).start()
