@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+# Modules are compiled as they are first imported, not all at installation, and must be kept.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-slow lint bench
 
 demo: $(VENV)/demo.installed
 	$(BIN)/python scripts/demo.py demo
 
 test: $(VENV)/dev.installed
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow"
+
+test-slow: $(VENV)/dev.installed
+	$(BIN)/python -m pytest -m slow
 
 lint: $(VENV)/dev.installed
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from filelock import FileLock
 from helpers import ROOT, slideshow, write_clip
 from hypothesis import settings
 from PIL import Image
@@ -26,8 +27,12 @@ def data(tmp_path_factory):
     unpack = ROOT.parent / "shared" / "data" / "unpack"
     if not unpack.exists():
         pytest.skip("needs the data sets: set VERIGROUND_DATA to their folder")
-    folder = tmp_path_factory.mktemp("data")
-    subprocess.run([sys.executable, unpack, folder], check=True)
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "data"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (done := folder.with_suffix(".done")).exists():
+            subprocess.run([sys.executable, unpack, folder], check=True)
+            done.touch()
     return folder
 
 

@@ -51,6 +51,7 @@ def tiny(tmp_path_factory):
     return ["--set", f"backbone={folder}", *QUICK]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["default", "weak"])
 def test_the_region_modules_are_trained_and_answer(cli, small, astronaut, tmp_path, recipe):
     assert cli("retrain", small, "--out", "w", "--recipe", recipe, "--photos", 100).status == 0
