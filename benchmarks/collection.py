@@ -56,11 +56,14 @@ def build(index: Path, photos: list[Path]) -> Path:
     return index
 
 
+def photos_of(data: Path, split: str) -> list[Path]:
+    photos = read_flickr(data / "flickr30k", split) + read_coco(data / "coco", split)
+    return [photo.path for photo in photos]
+
+
 def corpus_index(data: Path, work: Path) -> Path:
-    photos = read_corpus(data, SETS).sample(600, 0).train
-    for split in ("val", "test"):
-        photos += read_flickr(data / "flickr30k", split) + read_coco(data / "coco", split)
-    return build(work / "corpus", [photo.path for photo in photos])
+    train = [photo.path for photo in read_corpus(data, SETS).sample(600, 0).train]
+    return build(work / "corpus", train + photos_of(data, "val") + photos_of(data, "test"))
 
 
 def recall(data: Path, work: Path, split: str) -> None:
@@ -99,7 +102,8 @@ def _repeated(index: Path, larger: Path) -> Path:
 
 
 def timing(data: Path, work: Path, split: str) -> None:
-    indexes = (index := corpus_index(data, work)), _repeated(index, work / "tenfold")
+    index = build(work / split, photos_of(data, split))
+    indexes = index, _repeated(index, work / f"{split}-tenfold")
     photos, phrases = sorted((data / "coco" / "test").iterdir())[:11], PHRASES[split].split("; ")
     CHOICE.results(photos[0], ["a cup"])
     start = time.perf_counter()
