@@ -80,6 +80,7 @@ def test_weak_recipes_cannot_see_a_box(small, tmp_path):
     assert seen(moved) == seen(small)
 
 
+@pytest.mark.slow
 def test_heat_maps_are_learnt_from_captions_with_no_detector(cli, small, photos, tmp_path):
     recipe = "--recipe", "weak-no-detector", "--set", "size=112"
     assert cli("retrain", small, "--out", "w", *recipe).status == 0
@@ -119,6 +120,7 @@ def test_joint_training_changes_the_backbone(cli, small, tiny, photos, tmp_path)
     assert cli("find", photos / "cat.png", "a cat", "--weights", "w", "--json").rows[0]["closest"]
 
 
+@pytest.mark.slow
 def test_reproduce_writes_the_tables_and_the_figure(cli, small, tiny, tmp_path):
     done = cli("reproduce", "modular", small, "--out", "r", "--split", "val", *tiny)
     figures = json.loads((tmp_path / "r" / "modular.json").read_text())

@@ -192,6 +192,7 @@ def test_the_trainer_learns_to_tell_two_phrases_apart(cli, photos, tmp_path, kin
     assert json.loads((tmp_path / "small" / "regressor.json").read_text())["version"] == 1
 
 
+@pytest.mark.slow
 def test_full_training_reaches_the_backbones_and_continues_after_a_stop(
     photos, tmp_path, monkeypatch
 ):

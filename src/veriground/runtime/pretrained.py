@@ -4,8 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import try_to_load_from_cache
-
 from veriground.core.errors import InputError, cause, require
 
 
@@ -29,6 +27,8 @@ def _with_vocabulary(loaded: Any) -> Any:
 
 def _settings_fetched(name: str) -> bool:
     """Or known not to exist. Otherwise a tokenizer would take defaults in their place."""
+    from huggingface_hub import try_to_load_from_cache
+
     return Path(name).is_dir() or bool(try_to_load_from_cache(name, "tokenizer_config.json"))
 
 
