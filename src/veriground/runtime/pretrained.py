@@ -25,18 +25,20 @@ def _with_vocabulary(loaded: Any) -> Any:
     return loaded
 
 
-def _settings_fetched(name: str) -> bool:
-    """Or known not to exist. Otherwise a tokenizer would take defaults in their place."""
+def _lacks_settings(kind: Any, name: str) -> bool:
+    """A tokenizer whose settings were never asked for would take defaults in their place."""
     from huggingface_hub import try_to_load_from_cache
 
-    return Path(name).is_dir() or bool(try_to_load_from_cache(name, "tokenizer_config.json"))
+    if not kind.__name__.endswith(("Tokenizer", "Processor")) or Path(name).is_dir():
+        return False
+    return not try_to_load_from_cache(name, "tokenizer_config.json")
 
 
 def pretrained(kind: Any, name: str, **options: Any) -> Any:
     """The network is used only if the model is not in the cache yet."""
     options["trust_remote_code"] = False
     with suppress(Exception):
-        if _settings_fetched(name):
+        if not _lacks_settings(kind, name):
             return _with_vocabulary(kind.from_pretrained(name, local_files_only=True, **options))
     try:
         return _with_vocabulary(kind.from_pretrained(name, **options))
