@@ -1,6 +1,7 @@
 """Loads either sort of model, with what it takes to run it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -16,7 +17,7 @@ from veriground.grounding.heat_model import HeatModel
 from veriground.grounding.heat_search import HeatSearcher
 from veriground.grounding.model import Model
 from veriground.grounding.policy import Policy
-from veriground.grounding.search import Searcher
+from veriground.grounding.search import Searcher, needs_reading
 from veriground.grounding.survey import Survey, instances
 from veriground.grounding.verification import verdict_on
 from veriground.grounding.vocabulary import Plan
@@ -55,14 +56,19 @@ class RegionEngine:
         self.searcher = searcher
 
     def prepare(self, phrases: list[str]) -> None:
-        self.searcher.phrase_vectors(phrases)
+        plans = []
+        for phrase in phrases:
+            with suppress(InputError):  # Its own answer will say what is wrong.
+                plans.append(self.plan(phrase))
+        self.searcher.phrase_vectors(list(filter(needs_reading, plans)))
 
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
+        plan = self.searcher.plan(phrase, scene.monochrome)
         # Only the ranker needs the phrase's vector, so another core makes it meanwhile.
         with ThreadPoolExecutor(1) as pool:
-            if not self.searcher.has_vector(phrase):
-                pool.submit(self.prepare, [phrase])  # If this fails, so will `rank`, aloud.
-            search = self.searcher.search(scene, phrase, policy.fusion)
+            if needs_reading(plan):
+                pool.submit(self.searcher.ranking_vector, plan)  # If it fails, so will `rank`.
+            search = self.searcher.search(scene, plan, policy.fusion)
         return answer(search, self.searcher.rank(search), policy)
 
     def verify(self, scene: Scene, phrase: str, box: Array, policy: Policy) -> Result:
@@ -75,7 +81,7 @@ class RegionEngine:
     def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
         search = self.searcher.search(scene, phrase, policy.fusion)
         result = answer(search, self.searcher.rank(search), policy)
-        likeness = unpack(scene).logits(self.searcher.phrase_vector(search.plan)).max()
+        likeness = unpack(scene).logits(self.searcher.phrase_vectors([search.plan])[0]).max()
         return Survey(result, instances(search, result), round(float(likeness), 3))
 
     def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:

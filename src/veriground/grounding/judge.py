@@ -19,7 +19,7 @@ from veriground.language.words import POSSESSION
 from veriground.modules import position
 from veriground.modules.base import relu
 from veriground.modules.entity import Noun
-from veriground.modules.regions import FLOOR, Regions
+from veriground.modules.regions import FLOOR, Memo, Regions
 from veriground.vision.scene import Scene
 
 _SAME_BOX = 0.75
@@ -36,13 +36,14 @@ _FORGIVEN = -2.5
 """The most that one false word costs in the lenient score."""
 
 
-class Judge:
+class Judge(Memo):
     """Works on `boxes` followed by the Scene's own, which supply the rivals and the partners."""
 
     def __init__(
         self, model: Model, scene: Scene, boxes: Array, fusion: str = "conjunction"
     ) -> None:
-        self._model, self._fusion = model, fusion
+        super().__init__()
+        self._model, self.fusion = model, fusion
         self.parts = [Regions(scene, boxes)] * bool(len(boxes)) + [candidates.detected(scene)]
         self.given = len(boxes)
         self.pixels = self.each(lambda part: part.pixels)
@@ -104,16 +105,19 @@ class Judge:
         return judged
 
     def _noun(self, thing: Thing, role: str, noun: Noun | None) -> Judgement:
-        entity, word = self._model.entity, thing.noun.word
-        word = "person" if word in PERSON_WORDS else word
+        word = "person" if thing.noun.word in PERSON_WORDS else thing.noun.word
+        raw, distinct = self.memo(word, lambda: self._assess(word, noun))
+        return Judgement(thing, [self._check(thing.noun, "entity", role, raw)], distinct)
+
+    def _assess(self, word: str, noun: Noun | None) -> tuple[Array, Array]:
+        entity = self._model.entity
         assessed = self.each(
             lambda part: part.memo((entity, word), lambda: entity.assess(part, noun or word))
         )
         distinct = entity.distinct(self.pixels, assessed)
         # Otherwise any false word would find, among a thing's many poor boxes, one that suits it.
         backing = (distinct[None] - _STRAYING * relu(_SAME_BOX - self.overlap)).max(axis=1)
-        raw = np.minimum(assessed[:, 0], backing + _HEADROOM)
-        return Judgement(thing, [self._check(thing.noun, "entity", role, raw)], distinct)
+        return np.minimum(assessed[:, 0], backing + _HEADROOM), distinct
 
     def _modifiers(self, thing: Thing) -> list[Check]:
         checks = []
@@ -143,11 +147,11 @@ class Judge:
         )
 
     def _fuse(self, noun: Array, others: list[Array], coloured: list[Array]) -> Array:
-        if self._fusion == "conjunction":
+        if self.fusion == "conjunction":
             return np.asarray(conjunction([noun, *others]))
         colours = [sigmoid(x) for x in others if any(x is each for each in coloured)]
         attributes = [sigmoid(x) for x in others if not any(x is each for each in coloured)]
-        return logit(fuse(self._fusion, sigmoid(noun), attributes, colours))
+        return logit(fuse(self.fusion, sigmoid(noun), attributes, colours))
 
     def _pair(self, subject: Judgement, link: Link) -> Pairing:
         word, noun = link.relation.word, subject.checks[0].logits

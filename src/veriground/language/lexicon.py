@@ -77,6 +77,7 @@ def singulars(word: str) -> list[str]:
     return [before + space + base for base in (*(irregular.close if irregular else ()), *regular)]
 
 
+@lru_cache(maxsize=50_000)
 def noun_form(word: str) -> tuple[str, bool] | None:
     """The singular of a noun and whether it was plural, or None if it is no noun."""
     if word not in words.KINDS:

@@ -53,6 +53,11 @@ class Attribute(AttributeTable):
         logits = seen.memo(self, lambda: self._logits(pixel_inputs(seen)))
         return sigmoid(logits[:, self._column[word]]).reshape(seen.grid)
 
+    def vector(self, word: str) -> Array:
+        """The word among the regions' embeddings; zeros if the scorer has no such vector."""
+        row, dictionary = self._column[word], self.weights.get("dictionary", ())
+        return dictionary[row] if row < len(dictionary) else np.zeros_like(self.weights["centre"])
+
     def taught(self, word: str, kinds: list[str], vector: Array, offset: float) -> "Attribute":
         """A copy that also knows this word, as a direction among the regions' embeddings."""
         row = np.append(vector / _GAIN, offset)

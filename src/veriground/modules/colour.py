@@ -107,9 +107,14 @@ class Colour(Stored):
     def heat(self, scene: Scene, word: str) -> Array:
         return self._names(scene)[..., columns_of(word)].sum(axis=2).clip(0, 1)
 
+    def vector(self, word: str) -> Array:
+        return np.asarray(self.weights["vectors"][columns_of(word)].mean(axis=0))
+
     def seen(self, regions: Regions) -> list[str]:
-        """The likeliest colour of each box."""
-        likely = self._logits(regions) + self.weights["prior"]
+        """The likeliest colour of each box, among those with nearly the best evidence."""
+        logits = self._logits(regions)
+        near = logits > logits.max(axis=1, keepdims=True) - 1
+        likely = np.where(near, logits + self.weights["prior"], -np.inf)
         return [COLOURS[index] for index in likely.argmax(axis=1)]
 
     def _names(self, scene: Scene) -> Array:

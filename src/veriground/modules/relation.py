@@ -3,7 +3,7 @@
 import numpy as np
 
 from veriground.core.boxes import Array, areas, centres, inside, iou, sizes
-from veriground.modules.base import Stored, perceptron
+from veriground.modules.base import Stored, perceptron, relu
 
 LEARNT = (
     *("wearing", "holding", "riding", "having", "on", "next to", "within"),
@@ -17,31 +17,34 @@ _DIRECTIONS = {"left of": (0, 1), "right of": (0, -1), "above": (1, 1)}
 
 def pair_features(subjects: Array, objects: Array, kind: str) -> Array:
     """(S, O, FEATURES), the same at any scale and in a mirror. `kind` is the objects'."""
-    a, b = subjects[:, None], objects[None]
-    own, other = sizes(subjects)[:, None] + 1, sizes(objects)[None] + 1
-    shift = centres(objects)[None] - centres(subjects)[:, None]
-    gap = np.maximum(b[..., :2] - a[..., 2:], a[..., :2] - b[..., 2:])
+    # The axis of x and y comes first: NumPy is slow along a last axis of two.
+    a, b = subjects.T[:, :, None], np.ascontiguousarray(objects.T)[:, None]
+    own, other = sizes(subjects).T[:, :, None] + 1, sizes(objects).T[:, None] + 1
+    shift = (b[:2] + b[2:]) / 2 - (a[:2] + a[2:]) / 2
+    gap = np.maximum(b[:2] - a[2:], a[:2] - b[2:])
     reach = np.sqrt(np.maximum(areas(subjects)[:, None], areas(objects)[None]) + 1)
     distances = [
-        np.abs(shift[..., 0]) / own[..., 0],
-        np.abs(shift[..., 0]) / other[..., 0],
-        shift[..., 1] / own[..., 1],
-        shift[..., 1] / other[..., 1],
-        gap[..., 0] / reach,
-        gap[..., 1] / reach,
-        *((b[..., i] - a[..., j]) / own[..., 1] for i in (1, 3) for j in (1, 3)),
-        np.hypot(*np.moveaxis(gap.clip(0), -1, 0)) / reach,
+        np.abs(shift[0]) / own[0],
+        np.abs(shift[0]) / other[0],
+        shift[1] / own[1],
+        shift[1] / other[1],
+        *gap / reach,
+        *((b[i] - a[j]) / own[1] for i in (1, 3) for j in (1, 3)),
+        np.sqrt((relu(gap) ** 2).sum(axis=0)) / reach,
     ]
     columns = [
         inside(objects, subjects).T * 2,
         inside(subjects, objects) * 2,
         iou(subjects, objects) * 3,
-        *np.moveaxis(np.log(other / own), -1, 0),
-        np.log(own[..., 0] / own[..., 1]),
+        *np.log(other / own),
+        np.log(own[0] / own[1]),
         *(np.arcsinh(2 * distance) for distance in distances),
         *(kind == each for each in KINDS),
     ]
-    return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(np.float32)
+    table = np.empty((FEATURES, len(subjects), len(objects)), np.float32)
+    for index, column in enumerate(columns):
+        table[index] = column
+    return np.moveaxis(table, 0, -1)
 
 
 class Relation(Stored):
@@ -59,5 +62,6 @@ class Relation(Stored):
             shift = centres(objects)[None, :, axis] - centres(subjects)[:, None, axis]
             span = sizes(objects)[None, :, axis] + sizes(subjects)[:, None, axis] + 1
             return (sign * shift / span * 24 - 1).clip(-8, 8)
-        logits: Array = perceptron(self.weights, "net", pair_features(subjects, objects, kinds[1]))
-        return logits[..., LEARNT.index(word)]
+        features = pair_features(subjects, objects, kinds[1])
+        logits: Array = perceptron(self.weights, "net", features.reshape(-1, FEATURES))
+        return logits[:, LEARNT.index(word)].reshape(features.shape[:2])

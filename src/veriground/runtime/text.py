@@ -84,9 +84,6 @@ class TextEncoder:
                     del self._known[next(iter(self._known))]
         return [found[text] for text in texts]
 
-    def remembers(self, text: str) -> bool:
-        return text in self._known
-
     def embed(self, text: str) -> Array:
         return self.embed_all([text])[0]
 

@@ -62,7 +62,7 @@ def ranker_data(
             overlap = iou(search.judge.pixels[listed], truth).max(axis=1)
             means_wearer = singles_out and search.plan.head.kind in WORN
             if len(listed) == ranker.SHORTLIST and overlap.max() >= 0.5 and not means_wearer:
-                vector = searcher.phrase_vector(search.plan)
+                vector = searcher.ranking_vector(search.plan)
                 row = ranker.features(
                     search.judge, search.judged, listed, vector, search.plan.known
                 )
