@@ -2,10 +2,9 @@
 
 usage: python scripts/build_encoder.py DATA/coco/train    (needs the train extra)
 
-This changes the encoder's fingerprint: all weights must then be trained again.
+Then change `FINGERPRINT` in vision/encoder.py, and train the adapters and the modules again.
 """
 
-import json
 import sys
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from veriground.language import words
 from veriground.runtime import networks
 from veriground.runtime.text import TextEncoder
 from veriground.vision import regions
-from veriground.vision.detector import detector_inputs
 from veriground.vision.encoder import PATCH_WIDTH, TABLES
 
 MORE_PROBES = (
@@ -48,8 +46,6 @@ def probes() -> np.ndarray:
 
 def main(folder: Path) -> None:
     photos = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.jpg"))[:80]]
-    ranges = networks.measure_ranges("detr", map(detector_inputs, photos[:16]))
-    networks.RANGES.write_text(json.dumps(ranges))
     network = networks.load_network("owl-image", "cpu")
     patches = np.vstack([regions.look(network, photo)[1].reshape(-1, 768) for photo in photos])
     tables = patch_projection(patches) | {"probes": probes()}

@@ -6,18 +6,24 @@ import torch
 from PIL import Image
 from transformers import CLIPTokenizer, OwlViTForObjectDetection, OwlViTImageProcessor
 
-from veriground.core.boxes import cxcywh_to_xyxy
+from veriground.core.boxes import cxcywh_to_xyxy, iou
 from veriground.core.maths import unit
-from veriground.runtime import hub, text
-from veriground.runtime.networks import load_network, reference_network
+from veriground.runtime import architectures, hub, text
+from veriground.runtime.adapters import adapted
+from veriground.runtime.networks import LATE_TOKENS, Blueprint, load_network, reference_network
 from veriground.vision import regions
 from veriground.vision.detector import detector_inputs, read_detections
-from veriground.vision.inputs import CLIP, patch_inputs
 
 
 @pytest.fixture(scope="module")
 def photo(photos):
     return Image.open(photos / "astronaut.png")
+
+
+@pytest.fixture(scope="module")
+def published():
+    checkpoint = hub.open_checkpoint(hub.OWL)
+    return reference_network(Blueprint("owl", architectures.owl_image, lambda: checkpoint, {}))
 
 
 def test_the_tokenizer_is_clips():
@@ -26,7 +32,7 @@ def test_the_tokenizer_is_clips():
         assert text.clip_tokenizer().encode(phrase).ids == theirs(phrase)["input_ids"][1:-1]
 
 
-def test_owl_vit_is_the_published_network(photo):
+def test_owl_vit_is_the_published_network(photo, published):
     square, ids = photo.resize((768, 768)), np.array([[49406, 320, 2308, 49407]])
     scaled = (
         np.asarray(square) / 255 - OwlViTImageProcessor.image_mean
@@ -36,7 +42,7 @@ def test_owl_vit_is_the_published_network(photo):
             input_ids=torch.tensor(ids),
             pixel_values=torch.tensor(scaled).permute(2, 0, 1)[None].float(),
         )
-    tokens, _ = regions.run(reference_network("owl-image"), square, stretched=True)
+    tokens, _ = regions.run(published, square, stretched=True)
     word = reference_network("owl-text")(ids=ids, places=np.arange(4)[None])["tokens"]
     logits = (tokens.embeddings @ unit(word[0, -1]) + tokens.shift) * tokens.scale
     assert np.abs(logits - theirs.logits[0, :, 0].numpy()).max() < 0.02
@@ -45,10 +51,42 @@ def test_owl_vit_is_the_published_network(photo):
     )
 
 
+def test_an_adapter_keeps_rows_and_columns_and_then_adds():
+    checkpoint = {"a": np.arange(12.0).reshape(3, 4), "b": np.ones(2)}
+    adapter = {
+        "a.rows": np.array([0, 2]),
+        "a.columns": np.array([1, 3]),
+        "a.up": np.array([[1.0], [2.0]]),
+        "a.down": np.array([[10.0, 20.0]]),
+        "a.change": np.full((2, 2), 0.5),
+        "c": np.zeros(1),
+    }
+    weight = adapted(checkpoint.__getitem__, adapter)
+    assert weight("a").tolist() == [[11.5, 23.5], [29.5, 51.5]]
+    assert (weight("b").tolist(), weight("c").tolist()) == ([1, 1], [0])
+    with pytest.raises(KeyError):
+        weight("d")
+
+
+def test_the_slim_owl_vit_finds_what_the_published_one_does(photo, published):
+    words = np.stack([text.TextEncoder().word(word) for word in ("person", "helmet", "flag")])
+
+    def best(tokens):
+        logits = (words @ tokens.embeddings.T + tokens.shift) * tokens.scale
+        return tokens.boxes[logits.argmax(axis=1)]
+
+    theirs, _ = regions.look(published, photo, 432)
+    ours, patches = regions.look(load_network("owl-image", "cpu"), photo)
+    assert len(set(ours.cells)) == LATE_TOKENS < patches[..., 0].size
+    assert iou(best(theirs), best(ours)).diagonal().min() > 0.6
+
+
 def test_the_exported_owl_vit_agrees_with_pytorch(photo):
     exact, _ = regions.look(reference_network("owl-image"), photo)
     quick, _ = regions.look(load_network("owl-image", "cpu"), photo)
-    assert (exact.embeddings * quick.embeddings).sum(axis=1).mean() > 0.975
+    shared, ours, theirs = np.intersect1d(quick.cells, exact.cells, return_indices=True)
+    assert len(shared) > 0.85 * LATE_TOKENS
+    assert (exact.embeddings[theirs] * quick.embeddings[ours]).sum(axis=1).mean() > 0.975
 
 
 def test_the_exported_detr_agrees_with_pytorch(photo):
@@ -74,8 +112,7 @@ def test_half_precision_in_a_batch_agrees_with_full_precision_alone(name, photo)
     """What CUDA runs, here on the CPU."""
     pair = [photo.resize((96, 96)), photo.rotate(90).resize((96, 96))]
     each = [
-        detector_inputs(one, 9) if name == "detr" else patch_inputs(one, 32, 24, CLIP)
-        for one in pair
+        detector_inputs(one, 9) if name == "detr" else regions.owl_inputs(one, True) for one in pair
     ]
     batch = {key: np.concatenate([one[key] for one in each]) for key in each[0]}
     half, full = reference_network(name, half=True)(**batch), reference_network(name)

@@ -13,7 +13,7 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError, cause
 from veriground.core.files import write_atomically
 from veriground.modules.regions import Regions
-from veriground.vision.encoder import fingerprint
+from veriground.vision.encoder import FINGERPRINT
 from veriground.vision.scene import Scene
 
 FORMAT_VERSION = 1
@@ -49,7 +49,7 @@ class Stored:
     @staticmethod
     def encoder() -> str:
         """Names the Scenes that it was trained on."""
-        return fingerprint()
+        return FINGERPRINT
 
     def save(self, folder: Path) -> None:
         halves = {

@@ -21,26 +21,37 @@ def _clip_layer(ops: Ops, x: Tensor, name: str, heads: int, causal: bool = False
     return ops.add(x, ops.linear(ops.activate(h, "quick_gelu"), f"{name}.mlp.fc2"))
 
 
-def owl_image(ops: Ops) -> dict[str, Tensor]:
+def owl_image(ops: Ops, most: int | None = None) -> dict[str, Tensor]:
     """Any number N of 32x32 patches to a box and a text-aligned embedding for each.
 
     `patches` is (1, 1 + N, 3072) with a first row of zeros, `first` (1, 1 + N, 1) marks that row,
-    and `places` (1, 1 + N, 577) mixes the checkpoint's position codes for each row.
+    and `places` (1, 1 + N, 577) mixes the checkpoint's position codes for each row. With `most`,
+    only so many of the likeliest objects pass through the last layers: `cell` gives each one's
+    row of the input `cells` (1, 1 + N, 1). That takes an adapter's weights.
     """
-    tower = "owlvit.vision_model"
+    tower, first, cells = "owlvit.vision_model", ops.input("first", 3), ops.input("cells", 3)
     x = ops.linear(ops.input("patches", 3), f"{tower}.embeddings.patch_embedding", exact=True)
-    token = ops.multiply(ops.input("first", 3), ops.weight(f"{tower}.embeddings.class_embedding"))
+    token = ops.multiply(first, ops.weight(f"{tower}.embeddings.class_embedding"))
     codes = ops.weight(f"{tower}.embeddings.position_embedding.weight")
     x = ops.add(ops.add(x, token), ops.matmul(ops.input("places", 3), codes))
-    layers = [ops.norm(x, f"{tower}.pre_layernorm")]
-    for layer in range(12):
-        layers.append(_clip_layer(ops, layers[-1], f"{tower}.encoder.layers.{layer}", heads=12))
-    x = ops.norm(layers[-1], f"{tower}.post_layernorm")
+    x = ops.norm(x, f"{tower}.pre_layernorm")
+    for layer in range(PATCH_LAYER):
+        x = _clip_layer(ops, x, f"{tower}.encoder.layers.{layer}", heads=12)
+    outputs = {"patch": ops.tokens(x, 1)}
+    if most:
+        h = ops.linear(ops.norm(x, "chooser.norm"), "chooser.hidden", exact=True)
+        outputs["worth"] = ops.linear(ops.activate(h, "gelu"), "chooser.worth", exact=True)
+        ahead = ops.multiply(first, ops.weight("chooser.lead"))  # The first row stays the first.
+        chosen = ops.best(ops.add(outputs["worth"], ahead), 1 + most)
+        x, cells = ops.take(x, chosen), ops.take(cells, chosen)
+    for layer in range(PATCH_LAYER, 12):
+        x = _clip_layer(ops, x, f"{tower}.encoder.layers.{layer}", heads=12)
+    x = ops.norm(x, f"{tower}.post_layernorm")
     x = ops.norm(ops.multiply(ops.tokens(x, 1), ops.tokens(x, 0, 1)), "layer_norm")
     box = ops.activate(ops.linear(x, "box_head.dense0"), "gelu")
     box = ops.activate(ops.linear(box, "box_head.dense1"), "gelu")
-    return {
-        "patch": ops.tokens(layers[PATCH_LAYER], 1),
+    return outputs | {
+        "cell": ops.tokens(cells, 1),
         "box": ops.linear(box, "box_head.dense2", exact=True),
         "embedding": ops.linear(x, "class_head.dense0", exact=True),
         "shift": ops.linear(x, "class_head.logit_shift", exact=True),

@@ -1,25 +1,25 @@
 """The frozen networks, ready to call on the chosen device."""
 
 import ctypes.util
-import hashlib
 import importlib.util
-import json
 import logging
 import os
 import platform
 import threading
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from safetensors.numpy import load
+from safetensors.numpy import load, save
 
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError, require
 from veriground.core.files import ASSETS
 from veriground.runtime import architectures, hub
+from veriground.runtime.adapters import adapted
 from veriground.runtime.gathering import Gathering
 from veriground.runtime.ops import Architecture, Checkpoint, Ranges
 from veriground.runtime.sessions import OnnxNetwork
@@ -27,17 +27,18 @@ from veriground.runtime.sessions import OnnxNetwork
 log = logging.getLogger(__name__)
 
 DEVICES = ("auto", "cpu", "cuda", "mps", "reference")
-"""`reference` is the CPU again, with the published weights in PyTorch."""
-RANGES = ASSETS / "detr-ranges.json"
-OWL_RANGES = ASSETS / "owl-ranges.safetensors"
-"""They change only the rounding, and so are no part of a Scene's fingerprint."""
-_NETWORKS = {
-    "owl-image": (hub.OWL, architectures.owl_image),
+"""`reference` is the CPU again, in PyTorch and without rounding."""
+TUNING = ASSETS / "networks"
+"""It may hold NAME.adapter.safetensors and NAME.ranges.safetensors for each network."""
+LATE_TOKENS = 128
+"""So many of a picture's patches pass through OWL-ViT's last layers."""
+_NETWORKS: dict[str, tuple[hub.Source, Architecture]] = {
+    "owl-image": (hub.OWL, partial(architectures.owl_image, most=LATE_TOKENS)),
     "owl-text": (hub.OWL, architectures.owl_text),
     "detr": (hub.DETR, architectures.detr),
     "minilm": (hub.MINILM, architectures.minilm),
 }
-_EXPORT_VERSION = 3
+_EXPORT_VERSION = 4
 """Raise this when a graph changes, so that cached ones are built again."""
 
 
@@ -81,23 +82,31 @@ def _gpu_is_likely() -> bool:
     return any(map(os.path.exists, ("/proc/driver/nvidia", "/dev/dxg")))
 
 
-def _blueprint(network: str | Blueprint) -> Blueprint:
+def blueprint_of(network: str | Blueprint) -> Blueprint:
     if isinstance(network, Blueprint):
         return network
     source, architecture = _NETWORKS[network]
-    stored = (OWL_RANGES if source is hub.OWL else RANGES).read_bytes()
-    ranges = load(stored) if source is hub.OWL else json.loads(stored)
-    name = f"{network}-{hashlib.sha256(stored).hexdigest()[:12]}"
-    return Blueprint(name, architecture, partial(hub.open_checkpoint, source), ranges)
+    paths = (TUNING / f"{network}.{part}.safetensors" for part in ("adapter", "ranges"))
+    adapter, ranges = (path.read_bytes() if path.exists() else save({}) for path in paths)
+
+    def checkpoint() -> Checkpoint:
+        changes = {
+            name: value.astype(np.float32) if value.dtype == np.float16 else value
+            for name, value in load(adapter).items()
+        }
+        return adapted(hub.open_checkpoint(source), changes)
+
+    name = f"{network}-{zlib.crc32(ranges, zlib.crc32(adapter)):08x}"
+    return Blueprint(name, architecture, checkpoint, load(ranges))
 
 
 def load_network(network: str | Blueprint, device: str, threads: int | None = None) -> Network:
-    """The 8-bit export on a CPU; the published weights in PyTorch on a GPU."""
+    """The 8-bit export on a CPU; PyTorch on a GPU."""
     if device == "reference":
         return reference_network(network)
     if device != "cpu":
         return Gathering(reference_network(network, device, half=device == "cuda"))
-    name, architecture, checkpoint, ranges = _blueprint(network)
+    name, architecture, checkpoint, ranges = blueprint_of(network)
 
     def build() -> bytes:
         from veriground.runtime.onnx_ops import export
@@ -126,7 +135,7 @@ class LazyNetwork:
 def reference_network(network: str | Blueprint, device: str = "cpu", **options: Any) -> Network:
     from veriground.runtime.torch_ops import TorchNetwork
 
-    blueprint = _blueprint(network)
+    blueprint = blueprint_of(network)
     return TorchNetwork(blueprint.architecture, blueprint.checkpoint(), device, **options)
 
 

@@ -103,6 +103,15 @@ class _Graph:
         bounds = np.array([[start], [2**31 if stop is None else stop], [1]], np.int64)
         return self._node("Slice", x, *bounds)
 
+    def best(self, scores: str, most: int) -> str:
+        count = self._node("Min", self._node("Shape", scores, start=1, end=2), np.int64(most))
+        values = self._node("TopK", scores, count, axis=1)
+        self.model.graph.node[-1].output.append(indices := f"{values}-indices")
+        return indices
+
+    def take(self, x: str, chosen: str) -> str:
+        return self._node("GatherND", x, chosen, batch_dims=1)
+
     def linear(self, x: str, name: str, exact: bool = False) -> str:
         weight, bias = linear_weights(self._checkpoint, name)
         if exact:

@@ -38,6 +38,12 @@ class Ops(Protocol):
     def tokens(self, x: Tensor, start: int, stop: int | None = None) -> Tensor:
         """A slice along the token axis."""
 
+    def best(self, scores: Tensor, most: int) -> Tensor:
+        """Which tokens have the highest of the (B, N, 1) scores, best first."""
+
+    def take(self, x: Tensor, chosen: Tensor) -> Tensor:
+        """The tokens that `best` chose."""
+
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
         """A linear layer; `exact` keeps it in floating point."""
 

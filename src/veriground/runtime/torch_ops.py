@@ -54,10 +54,10 @@ class TorchNetwork:
 
 
 def differentiable(
-    architecture: Architecture, weights: Callable[[str], Any], **inputs: Array
+    architecture: Architecture, weights: Callable[[str], Any], device: str = "cpu", **inputs: Any
 ) -> dict[str, Tensor]:
-    """One pass on a CPU, with gradients for whichever of the weights ask for them."""
-    network = TorchNetwork(architecture, weights, "cpu")
+    """One pass, with gradients for whichever of the weights ask for them."""
+    network = TorchNetwork(architecture, weights, device)
     network.weight = weights
     network.linear = lambda name, exact: linear_weights(weights, name)
     network.conv = partial(conv_weights, weights)
@@ -69,7 +69,7 @@ class _Run:
         self._network, self._inputs = network, inputs
 
     def input(self, name: str, rank: int, integer: bool = False) -> Tensor:
-        return torch.tensor(self._inputs[name], device=self._network.device)
+        return torch.as_tensor(self._inputs[name], device=self._network.device)
 
     def weight(self, name: str) -> Tensor:
         return self._network.weight(name)
@@ -88,6 +88,12 @@ class _Run:
 
     def tokens(self, x: Tensor, start: int, stop: int | None = None) -> Tensor:
         return x[:, start:stop]
+
+    def best(self, scores: Tensor, most: int) -> Tensor:
+        return scores.topk(min(most, scores.shape[1]), dim=1).indices
+
+    def take(self, x: Tensor, chosen: Tensor) -> Tensor:
+        return x.gather(1, chosen.expand(-1, -1, x.shape[2]))
 
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
         weights = self._network.linear(name, exact)

@@ -10,8 +10,8 @@ from veriground.core.boxes import Array, cxcywh_to_xyxy
 from veriground.core.maths import sigmoid, softmax
 from veriground.vision.inputs import grid_for, planes
 
-CELLS = 234
-"""The picture is resized to about this many cells of 32x32 pixels: 576x416 for a 4:3 photo."""
+CELLS, FAST_CELLS = 180, 48
+"""The picture is resized to about this many cells of 32x32 pixels: 480x384 for a 4:3 photo."""
 
 _UNUSED_IDS = (0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83)
 _COCO_IDS = [index for index in range(91) if index not in _UNUSED_IDS]
@@ -19,7 +19,7 @@ _MOST_DETECTIONS = 40
 
 
 @lru_cache(maxsize=16)
-def _sine_places(columns: int, rows: int) -> Array:
+def sine_places(columns: int, rows: int) -> Array:
     periods = 10000 ** (np.arange(64) / 64)
 
     def code(count: int) -> Array:
@@ -35,7 +35,7 @@ def detector_inputs(image: Image.Image, cells: int = CELLS) -> dict[str, Array]:
     resized = image.resize((columns * 32, rows * 32), Image.Resampling.BILINEAR)
     return {
         "pixels": planes(resized),
-        "places": _sine_places(columns, rows),
+        "places": sine_places(columns, rows),
         "zeros": np.zeros((1, 100, 256), np.float32),
     }
 

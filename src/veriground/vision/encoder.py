@@ -1,6 +1,5 @@
 """Runs the frozen networks on a frame and packs what they saw into a Scene."""
 
-import hashlib
 import io
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +13,7 @@ from veriground.core.boxes import Array
 from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
 from veriground.media.images import Frame
-from veriground.runtime.networks import RANGES, LazyNetwork
+from veriground.runtime.networks import LazyNetwork
 from veriground.vision import detector, regions
 from veriground.vision.detector import detection_maps, detector_inputs, read_detections
 from veriground.vision.regions import Tokens
@@ -26,9 +25,10 @@ PATCH_STEP = 1 / 24
 """Patch features are whitened, then stored as bytes in steps of this size."""
 FAST = "+fast"
 """Ends the fingerprint of a fast Scene, which the same modules can read."""
+FINGERPRINT = "owlvit-b32+detr-r50/1/932a90df8868"
+"""Names what a Scene's numbers mean. New tables need a new one. New adapters do not, as they copy
+the same published networks."""
 
-_DESIGN = "owlvit-b32+detr-r50/1"
-"""Change this with anything else that alters what a Scene holds."""
 _MOST_REGIONS = 112
 _THUMBNAIL_PIXELS = 160 * 120
 _THUMBNAIL_BYTES = 14_000
@@ -42,13 +42,7 @@ class _Detail(NamedTuple):
 
 
 _FULL = _Detail(detector.CELLS, regions.CELLS, True, _THUMBNAIL_PIXELS)
-_REDUCED = _Detail(48, 108, False, _THUMBNAIL_PIXELS // 3)
-
-
-@cache
-def fingerprint() -> str:
-    digest = hashlib.sha256(RANGES.read_bytes() + TABLES.read_bytes()).hexdigest()
-    return f"{_DESIGN}/{digest[:12]}"
+_REDUCED = _Detail(detector.FAST_CELLS, regions.FAST_CELLS, False, _THUMBNAIL_PIXELS // 3)
 
 
 @cache
@@ -77,7 +71,7 @@ class Encoder:
     """`fast` shows the same networks a smaller picture, and takes no closer look."""
 
     def __init__(self, device: str = "cpu", threads: int | None = None, fast: bool = False) -> None:
-        self.fingerprint, self.device = fingerprint() + FAST * fast, device
+        self.fingerprint, self.device = FINGERPRINT + FAST * fast, device
         self._detail = _REDUCED if fast else _FULL
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)

@@ -41,7 +41,7 @@ def _stretch(count: int, native: int) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _places(columns: int, rows: int, native: int, stretched: bool) -> Array:
+def place_codes(columns: int, rows: int, native: int, stretched: bool) -> Array:
     across, down = (
         _stretch(n, native) if stretched else np.eye(n, native) for n in (columns, rows)
     )
@@ -63,4 +63,8 @@ def patch_inputs(
     np.subtract(cells.reshape(rows * columns, -1), mean, out=patches[0, 1:])
     patches /= deviation
     first = np.eye(1 + rows * columns, 1, dtype=np.float32)[None]
-    return {"patches": patches, "first": first, "places": _places(columns, rows, native, stretched)}
+    return {
+        "patches": patches,
+        "first": first,
+        "places": place_codes(columns, rows, native, stretched),
+    }

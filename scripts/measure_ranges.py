@@ -1,11 +1,12 @@
-"""Measure where OWL-ViT's activations lie, for its 8-bit graphs. Only their rounding changes.
+"""Measure where a network's activations lie, for its 8-bit graph. Only the rounding changes.
 
-usage: python scripts/measure_owl.py DATA    (needs the train extra)
+usage: python scripts/measure_ranges.py DATA owl-image|owl-text|detr    (needs the train extra)
 """
 
 import random
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,10 @@ from PIL import Image
 from safetensors.numpy import save_file
 
 from veriground.datasets.flickr import read_flickr
-from veriground.runtime import architectures, hub, networks
-from veriground.runtime.ops import Architecture, Tensor
+from veriground.runtime import networks
+from veriground.runtime.ops import Tensor
 from veriground.runtime.text import clip_ids
-from veriground.vision import regions
+from veriground.vision import detector, regions
 
 PHOTOS, TEXTS = 32, 600
 MOST_STRETCH = 4
@@ -28,20 +29,18 @@ scale of its own."""
 class Watcher:
     """Passes operations on, and notes what goes into each 8-bit linear layer."""
 
-    def __init__(self) -> None:
-        self.checkpoint = hub.open_checkpoint(hub.OWL)
+    def __init__(self, name: str) -> None:
+        blueprint = networks.blueprint_of(name)
+        self.checkpoint, self.last_norm = blueprint.checkpoint(), ("", None)
         self.channels: dict[str, list[np.ndarray]] = defaultdict(list)
         self.extremes: dict[str, list[np.ndarray]] = defaultdict(list)
         self.readers: dict[str, set[str]] = defaultdict(set)
 
-    def network(self, architecture: Architecture) -> networks.Network:
         def watched(ops: Any) -> dict[str, Tensor]:
             self.ops = ops
-            return architecture(self)
+            return blueprint.architecture(self)
 
-        return networks.reference_network(
-            networks.Blueprint("watched", watched, lambda: self.checkpoint, {})
-        )
+        self.blueprint = blueprint._replace(architecture=watched)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.ops, name)
@@ -78,25 +77,35 @@ class Watcher:
         return found
 
 
-def main(data: Path) -> None:
-    rng, watcher = random.Random(0), Watcher()
-    network = watcher.network(architectures.owl_image)
-    for path in rng.sample(sorted((data / "coco" / "train").glob("*.jpg")), PHOTOS):
-        photo = Image.open(path).convert("RGB")
-        regions.look(network, photo)
-        regions.look(network, photo, regions.CELLS // 4)
-    network = watcher.network(architectures.owl_text)
-    captions = [
-        each for photo in read_flickr(data / "flickr30k", "train") for each in photo.captions
-    ]
-    for caption in rng.sample(captions, TEXTS):
+def photos(data: Path) -> Iterator[Image.Image]:
+    for path in random.Random(0).sample(sorted((data / "coco" / "train").glob("*.jpg")), PHOTOS):
+        yield Image.open(path).convert("RGB")
+
+
+def texts(data: Path) -> Iterator[str]:
+    rng, train = random.Random(0), read_flickr(data / "flickr30k", "train")
+    for caption in rng.sample([each for photo in train for each in photo.captions], TEXTS):
         words = caption.text.split()
         start = rng.choice([0, rng.randrange(len(words))])
-        ids = np.array([clip_ids(" ".join(words[start:][: rng.randint(1, 10)]))])
-        network(ids=ids, places=np.arange(ids.size)[None])
-    ranges = {name: values.astype(np.float16) for name, values in watcher.ranges().items()}
-    save_file(ranges, networks.OWL_RANGES)
+        yield " ".join(words[start:][: rng.randint(1, 10)])
+
+
+def main(data: Path, name: str) -> None:
+    watcher, ranges = Watcher(name), {}
+    network = networks.reference_network(watcher.blueprint)
+    if name == "detr":
+        inputs = map(detector.detector_inputs, photos(data))
+        ranges |= networks.measure_ranges(watcher.blueprint, inputs)
+    elif name == "owl-image":
+        for photo in photos(data):
+            regions.look(network, photo)
+            regions.look(network, photo, regions.FAST_CELLS)
+    else:
+        for ids in (np.array([clip_ids(text)]) for text in texts(data)):
+            network(ids=ids, places=np.arange(ids.size)[None])
+    ranges = {key: np.array(each, np.float16) for key, each in (ranges | watcher.ranges()).items()}
+    save_file(ranges, networks.TUNING / f"{name}.ranges.safetensors")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2])
