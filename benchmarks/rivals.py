@@ -22,12 +22,17 @@ def _load(kind: Any, repository: str, config: Any) -> tuple[Any, str]:
         return kind(config).eval(), "built from its config"
 
 
-def _ask(model: Any, size: Callable[[int, int], tuple[int, int]], ids: Callable[[str], Any]) -> Ask:
+def _ask(
+    model: Any, device: str, size: Callable[[int, int], tuple[int, int]], ids: Callable[[str], Any]
+) -> Ask:
+    model.to(device)
+
     def ask(photo: Path, phrase: str) -> object:
         image = Image.open(photo).convert("RGB")
-        pixels, tokens = torch.tensor(planes(image.resize(size(*image.size)))), ids(phrase)
+        pixels = torch.tensor(planes(image.resize(size(*image.size))), device=device)
+        tokens = torch.tensor([ids(phrase)], device=device)
         with torch.inference_mode():
-            return model(pixel_values=pixels, input_ids=torch.tensor([tokens])).pred_boxes
+            return model(pixel_values=pixels, input_ids=tokens).pred_boxes.cpu()
 
     return ask
 
@@ -41,7 +46,7 @@ def _dino_size(width: int, height: int) -> tuple[int, int]:
     return round(width * scale), round(height * scale)
 
 
-def rivals() -> dict[str, Ask]:
+def rivals(device: str = "cpu") -> dict[str, Ask]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     dino, dino_note = _load(
@@ -58,7 +63,7 @@ def rivals() -> dict[str, Ask]:
         transformers.OwlViTForObjectDetection, hub.OWL.repository, transformers.OwlViTConfig()
     )
     return {
-        f"Grounding DINO-T ({dino_note})": _ask(dino, _dino_size, _bert_ids),
-        f"OWLv2-B/16 ({second_note})": _ask(second, lambda *_: (960, 960), text.clip_ids),
-        f"OWL-ViT-B/32 ({first_note})": _ask(first, lambda *_: (768, 768), text.clip_ids),
+        f"Grounding DINO-T ({dino_note})": _ask(dino, device, _dino_size, _bert_ids),
+        f"OWLv2-B/16 ({second_note})": _ask(second, device, lambda *_: (960, 960), text.clip_ids),
+        f"OWL-ViT-B/32 ({first_note})": _ask(first, device, lambda *_: (768, 768), text.clip_ids),
     }

@@ -114,14 +114,16 @@ def large_photo(grounder: Grounder, photos: list[Path], work: Path) -> tuple[flo
     return float(np.divide(*np.sum(times, axis=0))), large.stat().st_size / 1e6
 
 
-def batch(photos: list[Path], work: Path, *options: str) -> tuple[float, float]:
+def batch(
+    photos: list[Path], work: Path, *options: str, device: str = "cpu"
+) -> tuple[float, float]:
     rows = [
         {"image": str(photo), "phrase": PHRASES[n % len(PHRASES)]} for n, photo in enumerate(photos)
     ]
     cases, out = work / "cases.jsonl", work / "out.jsonl"
     cases.write_text("".join(json.dumps(each) + "\n" for each in rows))
     return process(
-        *VERIGROUND, "batch", cases, "--out", out, "--overwrite", "--device=cpu", *options
+        *VERIGROUND, "batch", cases, "--out", out, "--overwrite", f"--device={device}", *options
     )
 
 
