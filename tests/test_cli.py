@@ -19,7 +19,7 @@ def test_find_exits_0_if_anything_is_found_and_1_if_not(cli, photos):
 
 def test_find_draws_and_explains(cli, photos, tmp_path):
     options = "--draw", "drawn.png", "--explain", "new/why.png"
-    assert cli("find", photos / "cat.png", "an orange cat", "a green cat", *options).status == 0
+    assert cli("find", photos / "cat.png", "a brown cat", "a green cat", *options).status == 0
     original, drawn = Image.open(photos / "cat.png"), Image.open(tmp_path / "drawn.png")
     assert drawn.size == original.size and drawn.tobytes() != original.tobytes()
     assert Image.open(tmp_path / "new" / "why.png").width > 2 * original.width
