@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 from rivals import Ask, rivals
-from speed import PHOTOS, SMALL_BATCH, batch, further_phrase, new_photos, photos_in, row
+from speed import PHOTOS, SMALL_BATCH, batch, further_phrases, new_photos, photos_in, row
 
 from veriground import Grounder
 
@@ -24,7 +24,7 @@ def main(folder: Path, work: Path) -> None:
     row("---", "---")
     for name, elapsed in new_photos(models, everything[: PHOTOS + 1]).items():
         row(f"A new photo and one phrase: {name}", f"{elapsed * 1000:.0f} ms")
-    row("A further, new phrase", f"{further_phrase(ours, everything) * 1000:.0f} ms")
+    row("A further, new phrase", further_phrases(ours, everything))
     for photos in (everything[:SMALL_BATCH], everything):
         row(f"`batch` on {len(photos)} photos", f"{batch(photos, work, device='cuda')[0]:.1f} s")
 

@@ -38,6 +38,8 @@ FORMS = (
 )
 COLOURS = ("red", "blue", "green", "black", "white", "yellow", "brown", "grey", "pink", "purple")
 PHRASES = [form.format(colour) for colour, form in product(COLOURS, FORMS)]
+UNCHECKED = ", shimmering"
+"""No module knows it, so the text network must read the phrase."""
 VERIGROUND = (sys.executable, "-m", "veriground")
 # A child's peak memory counts its parent's at the fork, so a small process stands between.
 WATCHER = """
@@ -91,13 +93,16 @@ def new_photos(models: dict[str, Ask], photos: list[Path]) -> dict[str, float]:
     return {name: mean(each[1:]) for name, each in times.items()}
 
 
-def further_phrase(grounder: Grounder, photos: list[Path]) -> float:
-    phrases, times = iter(PHRASES[PHOTOS + 1 :]), []
+def further_phrases(grounder: Grounder, photos: list[Path], ending: str = "") -> str:
+    """Each photo is timed next to its phrases, so that a drifting machine slows both alike."""
+    phrases, encodings, times = iter(PHRASES[PHOTOS + 1 :]), [], []
+    grounder.find(photos[-1], PHRASES[0] + ending)
     for photo in photos[:6]:
-        scene = grounder.encode(photo)
-        grounder.find(scene, "a person")
-        times += [seconds(grounder.find, scene, next(phrases)) for _ in range(5)]
-    return mean(times)
+        start = time.perf_counter()
+        grounder.find(scene := grounder.encode(photo), "a person")
+        encodings.append(time.perf_counter() - start)
+        times += [seconds(grounder.find, scene, next(phrases) + ending) for _ in range(5)]
+    return f"{mean(times) * 1000:.1f} ms, 1/{mean(encodings) / mean(times):.0f} of a photo"
 
 
 def large_photo(grounder: Grounder, photos: list[Path], work: Path) -> tuple[float, float]:
@@ -120,6 +125,7 @@ def batch(
     rows = [
         {"image": str(photo), "phrase": PHRASES[n % len(PHRASES)]} for n, photo in enumerate(photos)
     ]
+    rows[0]["phrase"] += UNCHECKED  # Or only a larger batch might load the text network.
     cases, out = work / "cases.jsonl", work / "out.jsonl"
     cases.write_text("".join(json.dumps(each) + "\n" for each in rows))
     return process(
@@ -189,8 +195,8 @@ def main(folder: Path | None, work: Path) -> None:
     print()
     row("Measure", "Result")
     row("---", "---")
-    phrase = further_phrase(ours, photos)
-    row("A further, new phrase", f"{phrase * 1000:.1f} ms, 1/{default / phrase:.0f} of a photo")
+    row("A further, new phrase", further_phrases(ours, photos))
+    row("The same with an unchecked word", further_phrases(ours, photos, UNCHECKED))
     ratio, megabytes = large_photo(ours, photos, work)
     row(f"A 24-megapixel JPEG of {megabytes:.0f} MB", f"{ratio:.2f} times one of 640x480")
     processes(everything, work)

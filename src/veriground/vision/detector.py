@@ -10,7 +10,7 @@ from veriground.core.boxes import Array, cxcywh_to_xyxy
 from veriground.core.maths import sigmoid, softmax
 from veriground.vision.inputs import grid_for, planes
 
-CELLS, FAST_CELLS = 180, 48
+CELLS, FAST_CELLS = 180, 40
 """The picture is resized to about this many cells of 32x32 pixels: 480x384 for a 4:3 photo."""
 
 _UNUSED_IDS = (0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83)

@@ -19,7 +19,7 @@ from veriground.core.maths import logit, sigmoid, unit
 from veriground.runtime.networks import Network
 from veriground.vision.inputs import CLIP, grid_for, patch_inputs
 
-CELLS, FAST_CELLS = 252, 108
+CELLS, FAST_CELLS = 252, 80
 NATIVE = 24
 TILE = (4, 7)
 """Columns and rows of patches given to each closer look."""
