@@ -183,7 +183,7 @@ def test_bad_weights_are_named(tmp_path):
 
 def test_fast_scenes_are_smaller_and_any_grounder_reads_them(grounder, astronaut, photos):
     scene = Grounder.load(device="cpu", fast=True).encode(photos / "astronaut.png")
-    assert scene.maps["patches"].size < astronaut.maps["patches"].size / 2
+    assert scene.maps["patches"].size < astronaut.maps["patches"].size / 3
     assert overlap(grounder.find(scene, "a person in orange").box, PERSON) > 0.7
     assert grounder.find(scene, "a person in green").failed == ("green",)
 

@@ -54,7 +54,7 @@ class TorchNetwork:
 
 
 def differentiable(
-    architecture: Architecture, weights: Callable[[str], Any], device: str = "cpu", **inputs: Any
+    architecture: Architecture, weights: Callable[[str], Any], device: str, **inputs: Any
 ) -> dict[str, Tensor]:
     """One pass, with gradients for whichever of the weights ask for them."""
     network = TorchNetwork(architecture, weights, device)

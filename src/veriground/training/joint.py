@@ -42,7 +42,7 @@ def train_jointly(model: HeatModel, photos: Photos, swatches: list[Swatch]) -> H
     def run(photo: Swatch | int, low: bool = False) -> dict[str, Tensor]:
         path = photos.labels[photo].photo.path if isinstance(photo, int) else photo.path
         inputs = backbone.inputs(read_frame(path).pixels)
-        return differentiable(backbone.blueprint(low).architecture, weight, **inputs)
+        return differentiable(backbone.blueprint(low).architecture, weight, "cpu", **inputs)
 
     parts = model.entity, model.attribute, model.colour
     entity, attribute, colour = (learnable(part.weights, *_LEARNT) for part in parts)
