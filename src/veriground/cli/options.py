@@ -67,7 +67,7 @@ def add_device(parser: ArgumentParser) -> None:
 
 def add_fast(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--fast", action="store_true", help="about three times as fast; misses more small things"
+        "--fast", action="store_true", help="two to three times as fast; misses small things"
     )
 
 

@@ -48,7 +48,7 @@ class Grounder:
                 It is 0.5 unless `veriground calibrate` has stored another with the weights.
             unsure: Scores from the first number to the second give the verdict `unsure`.
             fusion: conjunction, or for comparison paper (its equation 1), product or sum.
-            fast: Encode about three times as fast, and miss more of the small things.
+            fast: Encode two to three times as fast, and miss more of the small things.
             entity: A zero-shot detector, by hub name or folder, to judge the nouns in place of
                 our own module. It takes any noun, and is much slower.
         """
