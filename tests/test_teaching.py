@@ -79,7 +79,7 @@ def test_an_attribute_is_taught_beside_an_entity_and_a_stopped_run_continues(
         ("sooty", "attribute"),
         ("zorblat", "entity"),
     ]
-    assert min(row["auc"] for row in whole.rows) > 0.7  # A dozen photos measure it roughly.
+    assert min(row["auc"] for row in whole.rows) > 0.8
     taught = Grounder.load(tmp_path / "a")
     true, false = (taught.find(each[0], "a sooty dog") for each in (dark, plain))
     assert (true.verdict, true.unchecked, false.failed) == ("found", (), ("sooty",))
