@@ -25,8 +25,8 @@ def centres(boxes: Array) -> Array:
 
 
 def areas(boxes: Array) -> Array:
-    width, height = sizes(boxes).T
-    return np.asarray(width * height)
+    x1, y1, x2, y2 = boxes.T
+    return np.asarray(np.maximum(x2 - x1, 0) * np.maximum(y2 - y1, 0))
 
 
 def intersections(a: Array, b: Array) -> Array:

@@ -1,5 +1,7 @@
 """Numerically safe probability arithmetic."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,7 +9,7 @@ from veriground.core.boxes import Array
 
 
 def sigmoid(x: ArrayLike) -> Array:
-    return np.asarray(1 / (1 + np.exp(-np.clip(np.asarray(x), -60, 60))))
+    return np.asarray(1 / (1 + np.exp(-np.asarray(x).clip(-60, 60))))
 
 
 def logit(p: ArrayLike, margin: float = 1e-5) -> Array:
@@ -26,7 +28,15 @@ def unit(x: Array) -> Array:
 
 
 def log_sigmoid(x: Array) -> Array:
-    return np.asarray(-np.logaddexp(0, -x))
+    return np.asarray(np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x))))
+
+
+def table(columns: Sequence[ArrayLike], *shape: int) -> Array:
+    """(*shape, columns) from arrays or single numbers, in a fraction of `np.stack`'s time."""
+    values = np.empty((len(columns), *shape), np.float32)
+    for index, column in enumerate(columns):
+        values[index] = column
+    return values.transpose(*range(1, values.ndim), 0)
 
 
 def probability(logit: float) -> float:

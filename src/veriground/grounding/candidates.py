@@ -43,7 +43,8 @@ def _runs(count: int) -> tuple[Array, Array]:
 def best_window(gain: Array) -> Array:
     """Sub-window search: the box, in cells, whose gains have the greatest sum."""
     (tops, bottoms), (lefts, rights) = _runs(gain.shape[0]), _runs(gain.shape[1])
-    sums = np.pad(gain.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
+    sums = np.zeros(np.add(gain.shape, 1), gain.dtype)
+    sums[1:, 1:] = gain.cumsum(axis=0).cumsum(axis=1)
     bands = sums[bottoms] - sums[tops]
     band = (bands - np.minimum.accumulate(bands, axis=1)).max(axis=1).argmax()
     run = (bands[band, rights] - bands[band, lefts]).argmax()

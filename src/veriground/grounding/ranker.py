@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from veriground.core.boxes import Array, areas, centres, inside, iou
-from veriground.core.maths import log_sigmoid, softmax
+from veriground.core.maths import log_sigmoid, softmax, table
 from veriground.grounding.judgement import Judgement
 from veriground.modules.base import Stored, Weights, dense, perceptron
 from veriground.modules.relation import KINDS
@@ -48,7 +48,7 @@ def features(
 
     links = [p.denial.logits if p.denial else p.strict.max(axis=1) for p in judged.pairings]
     distinct = (judged.distinct[None] - 10 * (1 - judge.overlap[rows])).max(axis=1)
-    scores = [
+    measures = [
         noun,
         told,
         pooled,
@@ -59,15 +59,16 @@ def features(
         of("colour") * 2,
         sum((log_sigmoid(each[rows]) for each in links), np.zeros(len(rows))) * 2,
     ]
+    scores = np.array(measures)
     belief, size = softmax(judged.lenient[rows] * 2 + noun / 2), np.log(areas(boxes) + 1e-4)
     overlap, nested = iou(boxes, boxes), inside(boxes, boxes)
     columns = [
-        *(np.arcsinh(score / 2) for score in scores),
-        *(np.arcsinh(score - score.max()) for score in scores),
+        *np.arcsinh(scores / 2),
+        *np.arcsinh(scores - scores.max(axis=1, keepdims=True)),
         np.arcsinh(of("position")),
         *_placing(judged, rows, distinct),
         judge.each(lambda part: part.objectness)[rows] / 2 + 1,
-        judge.each(lambda part: part.detected(seen.classes.max(axis=1)))[rows] / 4,
+        judge.each(lambda part: part.any_detection)[rows] / 4,
         overlap @ belief * 3,
         (nested - overlap) @ belief * 3,
         (nested.T - overlap) @ belief * 3,
@@ -85,8 +86,8 @@ def features(
     place = [*(centres(boxes) - belief @ centres(boxes)).T * 4, (size - size @ belief) / 2]
     place += [*(boxes.T * 2 - 1)]
     return {
-        "features": np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.float32),
-        "place": np.stack(place, axis=1).astype(np.float32),
+        "features": table(columns, len(rows)),
+        "place": table(place, len(rows)),
         "phrase": phrase * 8,
     }
 

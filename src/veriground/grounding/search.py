@@ -14,6 +14,7 @@ from veriground.grounding.model import Model
 from veriground.grounding.vocabulary import PERSON_WORDS, Plan, Planner
 from veriground.language.chunks import WORN
 from veriground.language.parser import parse
+from veriground.language.words import SHADES
 from veriground.modules.entity import Noun
 from veriground.runtime.text import TextEncoder
 from veriground.vision.scene import Scene
@@ -40,7 +41,9 @@ class Search:
 
 def needs_reading(plan: Plan) -> bool:
     """Whether the phrase may say more than its checked words do: a garment may mean its wearer."""
-    return bool(plan.unchecked or plan.stand_ins) or not plan.known or plan.head.kind in WORN
+    # A colour goes unchecked on a grey picture, where reading it would tell nothing either.
+    unread = any(term.word not in SHADES for term in plan.unchecked)
+    return unread or bool(plan.stand_ins) or not plan.known or plan.head.kind in WORN
 
 
 class Searcher:

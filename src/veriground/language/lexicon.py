@@ -67,14 +67,16 @@ def kind(noun: str) -> str:
     return found.kind if found else ""
 
 
-def singulars(word: str) -> list[str]:
+@lru_cache(maxsize=50_000)
+def singulars(word: str) -> tuple[str, ...]:
     """What the word would be the plural of, whether or not those words exist."""
     if word in words.PAIRS or word.endswith("ss"):
-        return []
+        return ()
     before, space, last = word.rpartition(" ")
     irregular = entry(f"{last}=n")
     regular = [last.removesuffix(old) + new for old, new in _PLURALS if last.endswith(old)]
-    return [before + space + base for base in (*(irregular.close if irregular else ()), *regular)]
+    bases = *(irregular.close if irregular else ()), *regular
+    return tuple(before + space + base for base in bases)
 
 
 @lru_cache(maxsize=50_000)

@@ -19,6 +19,8 @@ SIDE = 6
 CUES = 7
 _AT_ONCE = 640
 """So many pixels' activations stay in the processor's cache."""
+_PLENTY = 10_000
+"""In a thumbnail of more pixels, one in four tells as well what colours a box holds."""
 
 
 def columns_of(word: str) -> list[int]:
@@ -26,17 +28,19 @@ def columns_of(word: str) -> list[int]:
     return [COLOURS.index(name) for name in SHADES.get(word) or FOOD_SHADES[word]]
 
 
-def name_pixels(weights: Weights, thumbnail: Image.Image) -> Array:
-    """(height, width, 11) probabilities."""
-    features = pixel_features(thumbnail)
+def name_pixels(weights: Weights, thumbnail: Image.Image, step: int = 1) -> Array:
+    """(rows, columns, 11) probabilities, for every `step`th row and column."""
+    features = pixel_features(thumbnail, step)
     names = np.empty((len(features), len(COLOURS)), np.float32)
     for start in range(0, len(features), _AT_ONCE):
         logits = perceptron(weights, "namer", features[start : start + _AT_ONCE])
         names[start : start + _AT_ONCE] = softmax(np.ascontiguousarray(logits.T), axis=0).T
-    return names.reshape(thumbnail.height, thumbnail.width, -1)
+    return names.reshape(-(-thumbnail.height // step), -1, len(COLOURS))
 
 
-def running_sums(names: Array) -> Array:
+def running_sums(weights: Weights, thumbnail: Image.Image) -> Array:
+    """How much of each colour lies above and to the left of each point."""
+    names = name_pixels(weights, thumbnail, 1 + (thumbnail.width * thumbnail.height > _PLENTY))
     sums = np.zeros(np.add(names.shape, (1, 1, 0)), np.float32)
     sums[1:, 1:] = names
     for lines in (sums, sums.swapaxes(0, 1)):  # Several times as fast as cumsum.
@@ -105,7 +109,8 @@ class Colour(Stored):
         return self._logits(regions)[:, columns_of(word)].max(axis=1)
 
     def heat(self, scene: Scene, word: str) -> Array:
-        return self._names(scene)[..., columns_of(word)].sum(axis=2).clip(0, 1)
+        names = unpack(scene).memo(self, lambda: name_pixels(self.weights, scene.thumbnail()))
+        return names[..., columns_of(word)].sum(axis=2).clip(0, 1)
 
     def vector(self, word: str) -> Array:
         return np.asarray(self.weights["vectors"][columns_of(word)].mean(axis=0))
@@ -117,13 +122,12 @@ class Colour(Stored):
         likely = np.where(near, logits + self.weights["prior"], -np.inf)
         return [COLOURS[index] for index in likely.argmax(axis=1)]
 
-    def _names(self, scene: Scene) -> Array:
-        return unpack(scene).memo(self, lambda: name_pixels(self.weights, scene.thumbnail()))
-
     def _logits(self, regions: Regions) -> Array:
         def run() -> Array:
             seen = regions.seen
-            sums = seen.memo((self, "sums"), lambda: running_sums(self._names(seen.scene)))
+            sums = seen.memo(
+                (self, "sums"), lambda: running_sums(self.weights, seen.scene.thumbnail())
+            )
             logits: Array = forward(self.weights, box_inputs(regions, sums))
             return logits
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from veriground.core import coco
 from veriground.core.boxes import Array
-from veriground.core.maths import sigmoid
+from veriground.core.maths import sigmoid, table
 from veriground.modules.base import Stored, Weights, dense, perceptron, relu
 from veriground.modules.instances import rivalry
 from veriground.modules.regions import FLOOR, Regions, Unpacked, unpack
@@ -32,20 +32,18 @@ def clues(regions: Regions, noun: Noun) -> Array:
     logits = seen.logits(noun.vector)
     carried, best = regions.carry(logits), logits.max()
 
-    def others() -> tuple[Array, Array, Array]:
+    def others() -> Array:
+        """(regions, 3, N) 0 where a region is the box's own, or a smaller or a larger one."""
         apart = regions.overlap < 0.6
-        masks = (~apart, apart & (regions.holds > 0.8), apart & (regions.within > 0.8))
-        same, smaller, larger = (np.where(mask, 0, -99).astype(np.float32) for mask in masks)
-        return same, smaller, larger
+        masks = np.array([~apart, apart & (regions.holds > 0.8), apart & (regions.within > 0.8)])
+        return np.ascontiguousarray(~masks.transpose(2, 0, 1)) * np.float32(-99)
 
-    def detections() -> Array:
-        return np.stack(
-            [regions.detected(seen.classes.max(axis=1)), regions.detected(seen.classes[:, 0])]
-        )
+    def for_any_noun() -> list[Array]:
+        found = regions.any_detection / 4, regions.detected(seen.classes[:, 0]) / 4
+        return [*found, *regions.geometry.T, *regions.on_person.T]
 
-    nearby = [
-        np.maximum((logits + mask).max(axis=1), FLOOR) for mask in regions.memo(clues, others)
-    ]
+    nearby = np.maximum((logits[:, None, None] + regions.memo(clues, others)).max(axis=0), FLOOR)
+    detected, person, *place = regions.memo("any noun", for_any_noun)
     detector = np.zeros((2, count), np.float32)
     if noun.detector_class:
         own = seen.classes[:, coco.columns(noun.detector_class)].max(axis=1)
@@ -56,17 +54,13 @@ def clues(regions: Regions, noun: Noun) -> Array:
         (carried - best) / 2,
         (carried - regions.objectness) / 2,
         *detector / 3,
-        *regions.memo("any detection", detections) / 4,
+        detected,
+        person,
         bool(noun.detector_class),
         noun.is_class,
+        *place,
     ]
-    table = np.empty((count, CLUES), np.float32)
-    for index, column in enumerate(columns):
-        table[:, index] = column
-    table[:, len(columns) :] = regions.memo(
-        "place", lambda: np.hstack([regions.geometry, regions.on_person])
-    )
-    return table
+    return table(columns, count)
 
 
 def look(weights: Weights, embedding: Any, patches: Any, xp: Any = np) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from veriground.core.boxes import Array, inside, iou
-from veriground.core.maths import sigmoid
+from veriground.core.maths import sigmoid, table
 
 CONSIDERED = 28
 RIVALRY = 14
@@ -14,17 +14,19 @@ def rivalry(boxes: Array, logits: Array) -> tuple[Array, Array]:
     rows = np.argsort(-logits, kind="stable")[:CONSIDERED]
     boxes, logits = boxes[rows], logits[rows]
     overlap, nested, belief = iou(boxes, boxes), inside(boxes, boxes), sigmoid(logits)
-    better = np.tri(len(rows), k=-1)
-    novel = belief * (1 - (overlap * better).max(axis=1)) ** 2
+    better = np.tri(len(rows), k=-1, dtype=np.float32)
+    rivals = np.array([overlap, nested, nested.T]) * better
+    closest = rivals.max(axis=2)
+    novel = belief * (1 - closest[0]) ** 2
     columns = [
         logits / 3,
         (logits - logits[0]) / 3,
-        *((each * better).max(axis=1) * 2 for each in (overlap, nested, nested.T)),
-        *((each * better * novel).max(axis=1) * 2 for each in (overlap, nested, nested.T)),
-        *(np.log1p((each * better) @ novel) for each in (nested, nested.T)),
+        *closest * 2,
+        *(rivals * novel).max(axis=2) * 2,
+        *np.log1p(rivals[1:] @ novel),
         np.log1p(better @ novel),
         np.log1p((overlap**2 * better.T) @ belief),
         (nested.T * better.T * novel).max(axis=1) * 2,
         np.arange(len(rows)) == 0,
     ]
-    return rows, np.stack(columns, axis=1).astype(np.float32)
+    return rows, table(columns, len(rows))

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from veriground.core.boxes import Array, areas, as_boxes, centres, inside, iou, sizes
-from veriground.core.maths import logit, sigmoid, softmax
+from veriground.core.maths import logit, sigmoid, softmax, table
 from veriground.vision.detector import stored_classes
 from veriground.vision.encoder import PATCH_STEP
 from veriground.vision.scene import Scene
@@ -128,6 +128,10 @@ class Regions(Memo):
         return np.maximum((logits - 1.5 * penalty).max(axis=1), FLOOR)
 
     @cached_property
+    def any_detection(self) -> Array:
+        return self.detected(self.seen.classes.max(axis=1))
+
+    @cached_property
     def own(self) -> Array:
         """(N, regions) weights on the regions that are each box's own object."""
         return softmax(1.5 * self.seen.objectness - 2 * self.penalty)
@@ -157,7 +161,7 @@ class Regions(Memo):
         down = (self.boxes[:, 1::2] - person[:, 1:2]) / (sizes(person)[:, 1:] + 1e-6)
         columns = [np.ones(len(self)), *(down.T * 3 - 1.5), np.log(ratio[rows, owner]) / 2 + 1]
         columns.append(np.log(areas(person) + 1e-4) / 2 + 1)
-        return (np.stack(columns, axis=1).clip(-3, 3) * claim[rows, owner, None]).astype(np.float32)
+        return np.asarray(table(columns, len(self)).clip(-3, 3) * claim[rows, owner, None])
 
     @cached_property
     def geometry(self) -> Array:
@@ -175,7 +179,7 @@ class Regions(Memo):
             centre[:, 1] * 4 - 2,
             edges * 2,
         ]
-        return np.stack(columns, axis=1).astype(np.float32)
+        return table(columns, len(self))
 
 
 def carrying_cost(overlap: Array) -> Array:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from veriground.core.boxes import Array, areas, centres, inside, iou, sizes
+from veriground.core.boxes import Array, areas, centres, intersections, sizes
+from veriground.core.maths import table
 from veriground.modules.base import Stored, perceptron, relu
 
 LEARNT = (
@@ -17,12 +18,14 @@ _DIRECTIONS = {"left of": (0, 1), "right of": (0, -1), "above": (1, 1)}
 
 def pair_features(subjects: Array, objects: Array, kind: str) -> Array:
     """(S, O, FEATURES), the same at any scale and in a mirror. `kind` is the objects'."""
-    # The axis of x and y comes first: NumPy is slow along a last axis of two.
-    a, b = subjects.T[:, :, None], np.ascontiguousarray(objects.T)[:, None]
-    own, other = sizes(subjects).T[:, :, None] + 1, sizes(objects).T[:, None] + 1
+    # Worked out as (x and y, O, S): NumPy is slow along a short last axis.
+    a, b = np.ascontiguousarray(subjects.T)[:, None], objects.T[:, :, None]
+    own, other = relu(a[2:] - a[:2]) + 1, relu(b[2:] - b[:2]) + 1
+    ours, theirs = areas(subjects)[None], areas(objects)[:, None]
+    shared = intersections(objects, subjects)
     shift = (b[:2] + b[2:]) / 2 - (a[:2] + a[2:]) / 2
     gap = np.maximum(b[:2] - a[2:], a[:2] - b[2:])
-    reach = np.sqrt(np.maximum(areas(subjects)[:, None], areas(objects)[None]) + 1)
+    reach = np.sqrt(np.maximum(ours, theirs) + 1)
     distances = [
         np.abs(shift[0]) / own[0],
         np.abs(shift[0]) / other[0],
@@ -33,18 +36,14 @@ def pair_features(subjects: Array, objects: Array, kind: str) -> Array:
         np.sqrt((relu(gap) ** 2).sum(axis=0)) / reach,
     ]
     columns = [
-        inside(objects, subjects).T * 2,
-        inside(subjects, objects) * 2,
-        iou(subjects, objects) * 3,
+        *(2 * shared / np.maximum(whole, 1e-9) for whole in (theirs, ours)),
+        3 * shared / np.maximum(ours + theirs - shared, 1e-9),
         *np.log(other / own),
         np.log(own[0] / own[1]),
         *(np.arcsinh(2 * distance) for distance in distances),
         *(kind == each for each in KINDS),
     ]
-    table = np.empty((FEATURES, len(subjects), len(objects)), np.float32)
-    for index, column in enumerate(columns):
-        table[index] = column
-    return np.moveaxis(table, 0, -1)
+    return table(columns, len(objects), len(subjects)).swapaxes(0, 1)
 
 
 class Relation(Stored):
@@ -62,6 +61,6 @@ class Relation(Stored):
             shift = centres(objects)[None, :, axis] - centres(subjects)[:, None, axis]
             span = sizes(objects)[None, :, axis] + sizes(subjects)[:, None, axis] + 1
             return (sign * shift / span * 24 - 1).clip(-8, 8)
-        features = pair_features(subjects, objects, kinds[1])
+        features = pair_features(subjects, objects, kinds[1]).swapaxes(0, 1)  # As it is stored.
         logits: Array = perceptron(self.weights, "net", features.reshape(-1, FEATURES))
-        return logits[:, LEARNT.index(word)].reshape(features.shape[:2])
+        return logits[:, LEARNT.index(word)].reshape(features.shape[:2]).T

@@ -126,7 +126,7 @@ def box_data(examples: list[Example], namer: dict[str, Array]) -> Parameters:
                 # A shade such as teal is partly each of its basic colours.
                 true[row, columns], known[row, columns] = 1, 1 / len(columns) ** 2
         boxes = np.array([box for _, box in chosen])
-        sums = colour.running_sums(colour.name_pixels(namer, scene.thumbnail()))
+        sums = colour.running_sums(namer, scene.thumbnail())
         inputs = colour.box_inputs(
             Regions(scene, np.vstack([boxes, matched_boxes(scene, boxes)])), sums
         )

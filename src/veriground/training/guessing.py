@@ -16,7 +16,7 @@ from veriground.language import words
 from veriground.language.chunks import WORN
 from veriground.language.parser import parse
 from veriground.language.query import GENERIC_NOUN, Thing
-from veriground.modules.colour import box_inputs, columns_of, name_pixels, running_sums
+from veriground.modules.colour import box_inputs, columns_of, running_sums
 from veriground.modules.regions import Regions
 from veriground.runtime.text import TextEncoder
 from veriground.training.nouns import KIND_OF_TYPE, detector_class, has_words
@@ -122,7 +122,7 @@ class _Finder:
         """The share of the middle of each box that has the colour."""
 
         def shares() -> Array:
-            sums = running_sums(name_pixels(self._namer, self._scene.thumbnail()))
+            sums = running_sums(self._namer, self._scene.thumbnail())
             cells = box_inputs(self.regions, sums)["cells"]
             side = round(cells.shape[1] ** 0.5)
             return np.asarray(cells.reshape(len(cells), side, side, -1)[:, 1:-1, 1:-1].mean((1, 2)))
