@@ -1,7 +1,7 @@
 """Runs the frozen networks on a frame and packs what they saw into a Scene."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple, Protocol
 
@@ -31,6 +31,7 @@ the same published networks."""
 
 _MOST_REGIONS = 112
 _THUMBNAIL_PIXELS = 160 * 120
+_OVERVIEW_PIXELS = 640 * 480
 _THUMBNAIL_BYTES = 14_000
 
 
@@ -77,15 +78,23 @@ class Encoder:
         self._owl = LazyNetwork("owl-image", device, threads)
 
     def encode(self, frame: Frame) -> Scene:
-        image, detail = frame.pixels, self._detail
+        image, detail = _overview(frame.pixels), self._detail
         inputs = detector_inputs(image, detail.detector_cells)
         detections, classes = read_detections(self._detector(**inputs))
         tokens, patches = regions.look(self._owl, image, detail.region_cells)
         if detail.looks_closer:
-            closer = regions.look_closer(self._owl, image, detections, classes[:, 0])
+            closer = regions.look_closer(self._owl, frame.pixels, detections, classes[:, 0])
             tokens = tokens.join(closer) if closer else tokens
         maps = pack(frame, Observation(detections, classes, tokens, patches))
-        return scene_of(frame, self.fingerprint, maps, detail.thumbnail_pixels)
+        return scene_of(
+            replace(frame, pixels=image), self.fingerprint, maps, detail.thumbnail_pixels
+        )
+
+
+def _overview(image: Image.Image) -> Image.Image:
+    """One quick reduction of a large picture, in place of a slow one for each network."""
+    factor = int((image.width * image.height / _OVERVIEW_PIXELS) ** 0.5)
+    return image.reduce(factor) if factor > 1 else image
 
 
 def pack(frame: Frame, seen: Observation) -> dict[str, Array]:
