@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -53,6 +53,13 @@ class Judge(Memo):
     def each(self, measure: Callable[[Regions], Array]) -> Array:
         return np.concatenate([measure(part) for part in self.parts])
 
+    def _for_role(self, role: str, measure: Callable[[Regions], Array]) -> Array:
+        """The given boxes are never partners, so they are measured only for the head."""
+        if role == "entity":
+            return self.each(measure)
+        values = measure(self.parts[-1])
+        return np.concatenate([np.full((self.given, *values.shape[1:]), FLOOR, np.float32), values])
+
     def locate(self, box: int) -> tuple[Regions, int]:
         """The part that holds one of the boxes, and its row there."""
         return (self.parts[0], box) if box < self.given else (self.parts[-1], box - self.given)
@@ -77,16 +84,15 @@ class Judge(Memo):
         smallness = self.smallness if raw.ndim == 1 else 0
         return Check(term, module, group, raw, self._model.calibration.word(group, raw, smallness))
 
-    def _word(self, term: Term, module: str, group: str) -> Check:
+    def _word(self, term: Term, module: str, group: str, role: str) -> Check:
         scorer = self._model.colour if module == "colour" else self._model.attribute
-        check = self._check(
-            term, module, group, self.each(lambda part: scorer.score(part, term.word))
-        )
+        raw = self._for_role(role, lambda part: scorer.score(part, term.word))
+        check = self._check(term, module, group, raw)
         return self._check(term, module, "negation", -check.logits) if term.negated else check
 
     def _judge(self, thing: Thing, role: str, noun: Noun | None = None) -> Judgement:
         judged = self._noun(thing, role, noun)
-        judged.checks += self._modifiers(thing)
+        judged.checks += self._modifiers(thing, role)
         judged.pairings = [self._pair(judged, link) for link in thing.links]
         self._total(judged)
         for term in thing.positions:
@@ -106,27 +112,27 @@ class Judge(Memo):
 
     def _noun(self, thing: Thing, role: str, noun: Noun | None) -> Judgement:
         word = "person" if thing.noun.word in PERSON_WORDS else thing.noun.word
-        raw, distinct = self.memo(word, lambda: self._assess(word, noun))
+        raw, distinct = self.memo((word, role), lambda: self._assess(word, role, noun))
         return Judgement(thing, [self._check(thing.noun, "entity", role, raw)], distinct)
 
-    def _assess(self, word: str, noun: Noun | None) -> tuple[Array, Array]:
+    def _assess(self, word: str, role: str, noun: Noun | None) -> tuple[Array, Array]:
         entity = self._model.entity
-        assessed = self.each(
-            lambda part: part.memo((entity, word), lambda: entity.assess(part, noun or word))
+        assessed = self._for_role(
+            role, lambda part: part.memo((entity, word), lambda: entity.assess(part, noun or word))
         )
         distinct = entity.distinct(self.pixels, assessed)
         # Otherwise any false word would find, among a thing's many poor boxes, one that suits it.
         backing = (distinct[None] - _STRAYING * relu(_SAME_BOX - self.overlap)).max(axis=1)
         return np.minimum(assessed[:, 0], backing + _HEADROOM), distinct
 
-    def _modifiers(self, thing: Thing) -> list[Check]:
-        checks = []
+    def _modifiers(self, thing: Thing, role: str) -> list[Check]:
+        checks, word = [], partial(self._word, role=role)
         if thing.noun.word in PERSON_WORDS:
-            checks.append(self._word(replace(thing.noun, negated=False), "attribute", "person"))
+            checks.append(word(replace(thing.noun, negated=False), "attribute", "person"))
         for each in thing.attributes:
             about_person = thing.kind == "person" and each.word in PERSON_WORDS
-            checks.append(self._word(each, "attribute", "person" if about_person else "attribute"))
-        return checks + [self._word(each, "colour", "colour") for each in thing.colours]
+            checks.append(word(each, "attribute", "person" if about_person else "attribute"))
+        return checks + [word(each, "colour", "colour") for each in thing.colours]
 
     def _total(self, judged: Judgement) -> None:
         noun, *others = judged.checks
