@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from onnxruntime import InferenceSession
 from PIL import Image
 from transformers import CLIPTokenizer, OwlViTForObjectDetection, OwlViTImageProcessor
 
@@ -11,6 +12,7 @@ from veriground.core.maths import unit
 from veriground.runtime import architectures, hub, text
 from veriground.runtime.adapters import adapted
 from veriground.runtime.networks import LATE_TOKENS, Blueprint, load_network, reference_network
+from veriground.runtime.onnx_ops import export
 from veriground.vision import regions
 from veriground.vision.detector import detector_inputs, read_detections
 
@@ -120,3 +122,13 @@ def test_half_precision_in_a_batch_agrees_with_full_precision_alone(name, photo)
         for key, exact in full(**one).items():
             assert half[key].dtype == np.float32 and np.isfinite(half[key]).all()
             assert np.median(np.abs(half[key][row] - exact[0])) < 0.01 * np.abs(exact).mean()
+
+
+def test_large_neighbouring_weights_do_not_saturate():
+    def layer(ops):
+        return {"y": ops.linear(ops.input("x", 3), "layer")}
+
+    weights = {"layer.weight": np.ones((16, 64), np.float32)}
+    graph = export(layer, weights.__getitem__, {"layer": [-1, 1]})
+    (y,) = InferenceSession(graph).run(None, {"x": np.full((1, 8, 64), 0.5, np.float32)})
+    assert np.abs(y - 32).max() < 0.5

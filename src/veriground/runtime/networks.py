@@ -38,7 +38,7 @@ _NETWORKS: dict[str, tuple[hub.Source, Architecture]] = {
     "detr": (hub.DETR, architectures.detr),
     "minilm": (hub.MINILM, architectures.minilm),
 }
-_EXPORT_VERSION = 4
+_EXPORT_VERSION = 5
 """Raise this when a graph changes, so that cached ones are built again."""
 
 

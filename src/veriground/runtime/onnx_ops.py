@@ -18,6 +18,9 @@ from veriground.runtime.ops import (
 
 _CONTRIB = "com.microsoft"
 _CENTRED = np.float32(1), np.uint8(128)
+_LARGEST_PAIR = 160
+"""The most that two neighbouring 8-bit weights may sum to. x86 without VNNI adds their products in
+16 bits, which then saturate only for activations above 204."""
 
 
 def export(architecture: Architecture, checkpoint: Checkpoint, ranges: Ranges) -> bytes:
@@ -130,7 +133,8 @@ class _Graph:
         return y if bias is None else self._node("Add", y, bias)
 
     def _product(self, x: _Bytes, weight: Array, bias: Array | None) -> str:
-        matrix, scale = _int8(weight)
+        pairs = weight[:, :-1:2] + weight[:, 1::2]
+        matrix, scale = _int8(weight, np.abs(pairs).max(axis=1, initial=0) / _LARGEST_PAIR)
         inputs = x.value, matrix.T, x.scale, scale, x.zero, *([] if bias is None else ["", bias])
         return self._node("MatMulIntegerToFloat", *inputs, domain=_CONTRIB)
 
