@@ -7,6 +7,7 @@ import random
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from safetensors.numpy import save_file
 
 from veriground.datasets.flickr import read_flickr
 from veriground.runtime import networks
-from veriground.runtime.ops import Tensor
+from veriground.runtime.ops import Tensor, linear_weights
 from veriground.runtime.text import clip_ids
 from veriground.vision import detector, regions
 
@@ -24,6 +25,8 @@ PHOTOS, TEXTS = 32, 600
 MOST_STRETCH = 4
 """How many times the typical token's size a shared range may be. Beyond it, each token keeps a
 scale of its own."""
+HEADROOM = 1.4
+"""Widens the convolutions' ranges, as DETR leans on its rare large values. Chosen on val."""
 
 
 class Watcher:
@@ -33,7 +36,7 @@ class Watcher:
         blueprint = networks.blueprint_of(name)
         self.checkpoint, self.last_norm = blueprint.checkpoint(), ("", None)
         self.channels: dict[str, list[np.ndarray]] = defaultdict(list)
-        self.extremes: dict[str, list[np.ndarray]] = defaultdict(list)
+        self.inputs: dict[str, list[np.ndarray]] = defaultdict(list)
         self.readers: dict[str, set[str]] = defaultdict(set)
 
         def watched(ops: Any) -> dict[str, Tensor]:
@@ -56,7 +59,7 @@ class Watcher:
                 self.channels[self.last_norm[0]].append([rows.mean(0), rows.min(0), rows.max(0)])
                 self.readers[self.last_norm[0]].add(name)
             else:
-                self.extremes[name].append(np.stack([rows.min(1), rows.max(1)]))
+                self.inputs[name].append(rows.astype(np.float16))
         return self.ops.linear(x, name, exact)
 
     def ranges(self) -> dict[str, np.ndarray]:
@@ -70,11 +73,26 @@ class Watcher:
             shared = reach**0.7 / np.sqrt((weights**2).mean(0)) ** 0.3
             reach = shared * (reach / shared).max()
             found[norm] = np.stack([centre - reach, centre + reach])
-        for layer, seen in self.extremes.items():
-            lows, highs = np.hstack(seen)
-            if highs.max() - lows.min() < MOST_STRETCH * np.median(highs - lows):
-                found[layer] = np.array([lows.min(), highs.max()])
+        for layer, seen in self.inputs.items():
+            rows = np.vstack(seen).astype(np.float32)
+            if np.ptp(rows) < MOST_STRETCH * np.median(np.ptp(rows, axis=1)):
+                weight, _ = linear_weights(self.checkpoint, layer)
+                found[layer] = least_error(rows, (weight**2).sum(0))
         return found
+
+
+def least_error(rows: np.ndarray, importance: np.ndarray) -> np.ndarray:
+    """The range whose clipping and rounding together disturb the layer's output least."""
+    mass, edges = np.histogram(rows, 2**14, weights=np.broadcast_to(importance, rows.shape))
+    values = (edges[:-1] + edges[1:]) / 2
+
+    def error(bounds: tuple[float, float]) -> float:
+        step = (bounds[1] - bounds[0]) / 255
+        zero = round(-bounds[0] / step)
+        return mass @ (np.round(values / step).clip(-zero, 255 - zero) * step - values) ** 2
+
+    shares = np.linspace(0.3, 1.1, 41)
+    return np.array(min(product(edges[0] * shares, edges[-1] * shares), key=error))
 
 
 def photos(data: Path) -> Iterator[Image.Image]:
@@ -95,7 +113,8 @@ def main(data: Path, name: str) -> None:
     network = networks.reference_network(watcher.blueprint)
     if name == "detr":
         inputs = map(detector.detector_inputs, photos(data))
-        ranges |= networks.measure_ranges(watcher.blueprint, inputs)
+        measured = networks.measure_ranges(watcher.blueprint, inputs)
+        ranges = {layer: np.multiply(each, HEADROOM) for layer, each in measured.items()}
     elif name == "owl-image":
         for photo in photos(data):
             regions.look(network, photo)
