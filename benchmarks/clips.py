@@ -17,12 +17,12 @@ import av
 import numpy as np
 from PIL import Image, ImageOps
 
+from veriground.adapters.choice import Choice
 from veriground.datasets.coco import read_coco
 from veriground.datasets.flickr import read_flickr
 from veriground.datasets.subtitles import Cue
 from veriground.jobs.strictness import STRICT
 from veriground.media.video import Clip
-from veriground.models.choice import Choice
 from veriground.video.alignment import align
 from veriground.video.looking import Looker, Stretch
 from veriground.video.segments import segments_of

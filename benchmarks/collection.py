@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from veriground.adapters.choice import Choice
 from veriground.cli.main import main
 from veriground.collection.searching import search
 from veriground.collection.store import FILE, Part, is_index, opened, packed
@@ -27,11 +28,10 @@ from veriground.datasets.flickr import read_flickr
 from veriground.grounding.grounder import encoder_of
 from veriground.jobs.strictness import STRICT
 from veriground.media.folders import Listed
-from veriground.models.choice import Choice
 from veriground.runtime.cores import single_blas_thread
-from veriground.training.corpus import read_corpus
+from veriground.training.data.corpus import read_corpus
+from veriground.training.data.scenes import encode_all
 from veriground.training.recipes import SETS
-from veriground.training.scenes import encode_all
 
 PHRASES = {
     "val": "a dog; a bicycle; an umbrella; a bench; a black dog; a red car; a man in a red shirt; "

@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from veriground import Grounder, Guard, open_model
+from veriground.adapters.own import NounDetector
+from veriground.adapters.protocol import open_picture
 from veriground.core.boxes import as_boxes, iou
 from veriground.datasets.cases import read_cases
 from veriground.datasets.flickr import read_flickr
 from veriground.grounding.grounder import encoder_of
 from veriground.language import words
 from veriground.language.parser import parse
-from veriground.models.own import NounDetector
-from veriground.models.protocol import open_picture
-from veriground.training.scenes import encode_all
+from veriground.training.data.scenes import encode_all
 
 _OPPOSED = {"man": {"woman", "girl"}, "boy": {"woman", "girl"}}
 _OPPOSED |= {"woman": {"man", "boy"}, "girl": {"man", "boy"}}

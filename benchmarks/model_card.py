@@ -17,11 +17,11 @@ from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.language.words import COLOURS
 from veriground.media.images import read_frame
-from veriground.modules.colour import name_pixels
 from veriground.runtime.text import TextEncoder
-from veriground.training.labels import label
-from veriground.training.nouns import has_words
-from veriground.training.scenes import encode_all
+from veriground.scorers.colour import name_pixels
+from veriground.training.data.labels import label
+from veriground.training.data.nouns import has_words
+from veriground.training.data.scenes import encode_all
 from veriground.vision.encoder import Encoder, thumbnail_of
 
 PEOPLE = ("man", "woman", "boy", "girl")

@@ -28,12 +28,12 @@ from veriground.language.query import GENERIC_NOUN
 from veriground.language.tokens import tokenise
 from veriground.runtime.cache import cache_folder
 from veriground.runtime.text import TextEncoder
-from veriground.training.labels import Labels, label
-from veriground.training.nouns import Nouns, mine_nouns
+from veriground.training.data.labels import Labels, label
+from veriground.training.data.nouns import Nouns, mine_nouns
+from veriground.training.data.scenes import encode_all
 from veriground.training.pipeline import retrain
 from veriground.training.recipes import Recipe
-from veriground.training.scenes import encode_all
-from veriground.training.teaching import teach
+from veriground.training.teaching.workflow import teach
 from veriground.vision.encoder import Encoder
 
 SEED, NOUNS, PHOTOS, BASE_PHOTOS = 0, 5, 30, 1300

@@ -16,7 +16,7 @@ from veriground.core.coco import COCO_CLASSES
 from veriground.language import words
 from veriground.runtime import networks
 from veriground.runtime.text import TextEncoder
-from veriground.vision import regions
+from veriground.vision import owl
 from veriground.vision.encoder import PATCH_WIDTH, TABLES
 
 MORE_PROBES = (
@@ -47,7 +47,7 @@ def probes() -> np.ndarray:
 def main(folder: Path) -> None:
     photos = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.jpg"))[:80]]
     network = networks.load_network("owl-image", "cpu")
-    patches = np.vstack([regions.look(network, photo)[1].reshape(-1, 768) for photo in photos])
+    patches = np.vstack([owl.look(network, photo)[1].reshape(-1, 768) for photo in photos])
     tables = patch_projection(patches) | {"probes": probes()}
     save_file({name: np.ascontiguousarray(t, np.float16) for name, t in tables.items()}, TABLES)
 

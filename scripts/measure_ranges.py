@@ -19,7 +19,7 @@ from veriground.datasets.flickr import read_flickr
 from veriground.runtime import networks
 from veriground.runtime.ops import Tensor, linear_weights
 from veriground.runtime.text import clip_ids
-from veriground.vision import detector, regions
+from veriground.vision import detector, owl
 
 PHOTOS, TEXTS = 32, 600
 MOST_STRETCH = 4
@@ -117,8 +117,8 @@ def main(data: Path, name: str) -> None:
         ranges = {layer: np.multiply(each, HEADROOM) for layer, each in measured.items()}
     elif name == "owl-image":
         for photo in photos(data):
-            regions.look(network, photo)
-            regions.look(network, photo, regions.FAST_CELLS)
+            owl.look(network, photo)
+            owl.look(network, photo, owl.FAST_CELLS)
     else:
         for ids in (np.array([clip_ids(text)]) for text in texts(data)):
             network(ids=ids, places=np.arange(ids.size)[None])

@@ -7,10 +7,10 @@ from transformers import AutoModel, AutoTokenizer, ResNetConfig, ResNetModel
 from veriground import InputError
 from veriground.core.maths import unit
 from veriground.media.images import read_frame
+from veriground.research.heat.backbones import Backbone, BackboneEncoder, unpacked
 from veriground.runtime import hub
 from veriground.runtime.networks import reference_network
 from veriground.runtime.text import PlainTextEncoder
-from veriground.vision.backbones import Backbone, BackboneEncoder, unpacked
 from veriground.vision.inputs import planes
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from veriground import Prediction, VerigroundError, open_model
-from veriground.models import endpoint
-from veriground.models.dialects import DIALECTS
+from veriground.adapters import endpoint
+from veriground.adapters.dialects import DIALECTS
 
 KEY = "sk-very-secret"
 REPLIES = {

@@ -4,9 +4,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from veriground.modules import scorers
-from veriground.modules.bilinear import count_sketch, draw_hashes, pool
-from veriground.training.scorers import picture_loss, scorer_parameters
+from veriground.research.heat.bilinear import count_sketch, draw_hashes, pool
+from veriground.scorers import attribute_heads
+from veriground.training.parts.attribute_heads import picture_loss, scorer_parameters
 
 
 @given(st.integers(0, 999), st.integers(2, 33))
@@ -34,11 +34,11 @@ def test_nearness_is_the_papers_modified_sigmoid():
     rng = np.random.default_rng(0)
     x, d = rng.normal(size=(5, 4)), rng.normal(size=(3, 4))
     expected = 2 / (1 + np.exp(((d[None] - x[:, None]) ** 2).sum(-1)))
-    assert np.allclose(np.exp(scorers.log_nearness(x, d)), expected)
-    assert np.allclose(scorers.log_nearness(d, d).diagonal(), 0)
+    assert np.allclose(np.exp(attribute_heads.log_nearness(x, d)), expected)
+    assert np.allclose(attribute_heads.log_nearness(d, d).diagonal(), 0)
 
 
-@pytest.mark.parametrize("scorer", scorers.SCORERS)
+@pytest.mark.parametrize("scorer", attribute_heads.SCORERS)
 def test_each_scorer_learns_where_a_tag_applies(scorer):
     """A third of each tagged picture is marked; only the tag is given."""
     torch.manual_seed(0)
@@ -51,5 +51,5 @@ def test_each_scorer_learns_where_a_tag_applies(scorer):
         picture_loss(scorer, weights, pixels, tags, torch.ones(2)).backward()
         optimiser.step()
     stored = {name: value.detach().numpy() for name, value in weights.items()}
-    logits = scorers.logits(scorer, stored, pixels.numpy())
+    logits = attribute_heads.logits(scorer, stored, pixels.numpy())
     assert (logits[tags[:, 0].numpy(), :, 0].argmax(axis=1) < 7).mean() > 0.9

@@ -13,7 +13,7 @@ from veriground.runtime import architectures, hub, text
 from veriground.runtime.adapters import adapted
 from veriground.runtime.networks import LATE_TOKENS, Blueprint, load_network, reference_network
 from veriground.runtime.onnx_ops import export
-from veriground.vision import regions
+from veriground.vision import owl
 from veriground.vision.detector import detector_inputs, read_detections
 
 
@@ -44,7 +44,7 @@ def test_owl_vit_is_the_published_network(photo, published):
             input_ids=torch.tensor(ids),
             pixel_values=torch.tensor(scaled).permute(2, 0, 1)[None].float(),
         )
-    tokens, _ = regions.run(published, square, stretched=True)
+    tokens, _ = owl.run(published, square, stretched=True)
     word = reference_network("owl-text")(ids=ids, places=np.arange(4)[None])["tokens"]
     logits = (tokens.embeddings @ unit(word[0, -1]) + tokens.shift) * tokens.scale
     assert np.abs(logits - theirs.logits[0, :, 0].numpy()).max() < 0.02
@@ -77,15 +77,15 @@ def test_the_slim_owl_vit_finds_what_the_published_one_does(photo, published):
         logits = (words @ tokens.embeddings.T + tokens.shift) * tokens.scale
         return tokens.boxes[logits.argmax(axis=1)]
 
-    theirs, _ = regions.look(published, photo, 432)
-    ours, patches = regions.look(load_network("owl-image", "cpu"), photo)
+    theirs, _ = owl.look(published, photo, 432)
+    ours, patches = owl.look(load_network("owl-image", "cpu"), photo)
     assert len(set(ours.cells)) == LATE_TOKENS < patches[..., 0].size
     assert iou(best(theirs), best(ours)).diagonal().min() > 0.6
 
 
 def test_the_exported_owl_vit_agrees_with_pytorch(photo):
-    exact, _ = regions.look(reference_network("owl-image"), photo)
-    quick, _ = regions.look(load_network("owl-image", "cpu"), photo)
+    exact, _ = owl.look(reference_network("owl-image"), photo)
+    quick, _ = owl.look(load_network("owl-image", "cpu"), photo)
     shared, ours, theirs = np.intersect1d(quick.cells, exact.cells, return_indices=True)
     assert len(shared) > 0.85 * LATE_TOKENS
     assert (exact.embeddings[theirs] * quick.embeddings[ours]).sum(axis=1).mean() > 0.975
@@ -114,7 +114,7 @@ def test_half_precision_in_a_batch_agrees_with_full_precision_alone(name, photo)
     """What CUDA runs, here on the CPU."""
     pair = [photo.resize((96, 96)), photo.rotate(90).resize((96, 96))]
     each = [
-        detector_inputs(one, 9) if name == "detr" else regions.owl_inputs(one, True) for one in pair
+        detector_inputs(one, 9) if name == "detr" else owl.owl_inputs(one, True) for one in pair
     ]
     batch = {key: np.concatenate([one[key] for one in each]) for key in each[0]}
     half, full = reference_network(name, half=True)(**batch), reference_network(name)

@@ -10,8 +10,8 @@ from PIL import Image
 from transformers import ResNetConfig, ResNetModel
 
 from veriground import Grounder
-from veriground.grounding.heat_model import HeatModel
-from veriground.training.corpus import read_corpus
+from veriground.research.heat.model import HeatModel
+from veriground.training.data.corpus import read_corpus
 from veriground.training.recipes import SETS
 
 QUICK = ["--set", "size=64", "--set", "sketch=64", "--set", "epochs=1"]

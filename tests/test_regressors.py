@@ -13,11 +13,11 @@ from PIL import Image
 
 from veriground import InputError, open_model
 from veriground.core.boxes import as_boxes
-from veriground.models.regressors import files, swimvg, swimvg_text, transvg
-from veriground.models.regressors.canvas import place
+from veriground.research.regressors import files, swimvg, swimvg_text, transvg
+from veriground.research.regressors import training as regression
+from veriground.research.regressors.augmentation import augmented
+from veriground.research.regressors.canvas import place
 from veriground.runtime import hub
-from veriground.training import regression
-from veriground.training.augmentation import augmented
 
 MINILM = hub.MINILM.repository
 TINY = replace(swimvg.Config(), size=56, width=32, heads=2, text_width=16, text_heads=2)

@@ -12,8 +12,8 @@ from veriground.datasets.flickr import read_flickr
 from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.runtime.text import TextEncoder
-from veriground.training import pupil
-from veriground.training.lessons import find_lessons
+from veriground.training.teaching import student as pupil
+from veriground.training.teaching.examples import find_lessons
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ import torch
 from photos import Photos
 
 from veriground.runtime.networks import TUNING
-from veriground.training.corpus import read_corpus
+from veriground.training.data.corpus import read_corpus
 
 PHOTOS = {("coco", "refcoco", "refcocog"): 1650, ("flickr30k",): 950}
 

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from veriground.grounding.model import Model
 from veriground.runtime import architectures, hub
-from veriground.vision import regions
+from veriground.vision import owl
 from veriground.vision.encoder import TABLES
 from veriground.vision.inputs import CLIP, place_codes
 
@@ -50,7 +50,7 @@ def _inputs(pixels: Tensor, stretched: bool) -> Tensors:
         "patches": functional.pad(patches, (0, 0, 1, 0)),
         "first": (cells < 0).float(),
         "cells": cells.expand(count, -1, -1),
-        "places": torch.tensor(place_codes(columns, rows, regions.NATIVE, stretched)),
+        "places": torch.tensor(place_codes(columns, rows, owl.NATIVE, stretched)),
     }
 
 
@@ -58,7 +58,7 @@ def _read(out: Tensors, pixels: Tensor, stretched: bool, words: Tensor) -> _Seen
     shape = pixels.shape[3] // 32, pixels.shape[2] // 32
     prior, stretch = (
         torch.tensor(each, dtype=torch.float32, device=pixels.device)
-        for each in regions.box_priors(*shape, stretched)
+        for each in owl.box_priors(*shape, stretched)
     )
     boxes = corners((out["box"] + prior[out["cell"][..., 0].long()]).sigmoid()) * stretch
     embeddings = functional.normalize(out["embedding"], dim=-1)
@@ -71,11 +71,11 @@ def _tiles(pixels: Tensor, seen: _Seen, person: int) -> Tensor:
     """Canvases of closer looks, each at one of a picture's likeliest people."""
     rows = torch.multinomial((seen.logits[..., person] * 2).softmax(1), 1)
     box, extent = picked(seen.boxes, rows)[:, 0], pixels.new_tensor(pixels.shape[:1:-1])
-    tile = pixels.new_tensor(regions.TILE)
+    tile = pixels.new_tensor(owl.TILE)
     cell = ((box[:, 2:] - box[:, :2]) * extent * 1.1 / tile).amax(1, keepdim=True).clamp(5, 28)
     sizes = (cell * tile / extent).clamp(max=1)
     centres = ((box[:, :2] + box[:, 2:]) / 2).clamp(sizes / 2, 1 - sizes / 2)
-    tiles = cropped(pixels, centres, sizes, *(32 * n for n in regions.TILE))
+    tiles = cropped(pixels, centres, sizes, *(32 * n for n in owl.TILE))
     return torch.cat(tiles.chunk(random.choice((1, 2, 4, 4))), dim=3)
 
 

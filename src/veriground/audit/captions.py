@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from veriground.adapters.protocol import Embed
 from veriground.audit.geometry import Space, embedded
 from veriground.audit.heads import Split
 from veriground.audit.objects import category_of, inflected, joined, vocabulary
 from veriground.audit.search import Group, Seeker, search
 from veriground.core.boxes import Array
 from veriground.datasets.expressions import Expression
-from veriground.models.protocol import Embed
 
 SETS = {
     "object-word": "Object, by word similarity",

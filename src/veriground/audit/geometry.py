@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from veriground.adapters.protocol import Embed
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError, VerigroundError, cause
 from veriground.core.maths import unit
-from veriground.models.protocol import Embed
 
 PAIRS, BINS = 50_000, 5
 _NEIGHBOURS, _NEIGHBOURHOOD = 10, 50

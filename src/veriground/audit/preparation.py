@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from veriground.adapters.protocol import Embed
 from veriground.audit import geometry
 from veriground.audit.captions import SETS, Writer
 from veriground.audit.heads import Split, plain, split_all
@@ -21,7 +22,6 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.files import replacing
 from veriground.datasets.expressions import Expression
-from veriground.models.protocol import Embed
 
 log = logging.getLogger(__name__)
 

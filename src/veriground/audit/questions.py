@@ -8,12 +8,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from veriground.adapters.choice import Choice
+from veriground.adapters.protocol import ask, open_picture
 from veriground.audit.captions import SETS
 from veriground.audit.store import Row, Run
 from veriground.core.errors import InputError
 from veriground.jobs.spreading import spread
-from veriground.models.choice import Choice
-from veriground.models.protocol import ask, open_picture
 
 log = logging.getLogger(__name__)
 

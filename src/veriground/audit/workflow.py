@@ -10,6 +10,9 @@ from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from veriground.adapters.choice import Choice
+from veriground.adapters.encoders import HubEncoder
+from veriground.adapters.protocol import Embed, embeddings_of
 from veriground.audit import questions, validity
 from veriground.audit.captions import BUDGET, SETS
 from veriground.audit.findings import findings
@@ -29,9 +32,6 @@ from veriground.audit.store import Row, Run
 from veriground.core.errors import InputError
 from veriground.core.files import alone
 from veriground.datasets.expressions import Expression, read_expressions
-from veriground.models.choice import Choice
-from veriground.models.encoders import HubEncoder
-from veriground.models.protocol import Embed, embeddings_of
 from veriground.runtime.networks import choose_device
 
 log = logging.getLogger(__name__)

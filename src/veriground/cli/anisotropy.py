@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from veriground.adapters.encoders import HubEncoder
 from veriground.audit import geometry
 from veriground.cli import options
 from veriground.core.errors import InputError
 from veriground.datasets.expressions import read_caption_list
-from veriground.models.encoders import HubEncoder
 from veriground.runtime.networks import choose_device
 
 _BARS, _LONGEST_BAR = 20, 50

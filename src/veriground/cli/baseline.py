@@ -31,9 +31,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     transformers()
-    from veriground.models.regressors import files
-    from veriground.training import regression
-    from veriground.training.regression_data import read_examples
+    from veriground.research.regressors import files
+    from veriground.research.regressors import training as regression
+    from veriground.research.regressors.examples import read_examples
 
     kind, out = arguments.kind, arguments.out
     if out.is_file() or (out / files.DESCRIPTION).exists():

@@ -8,14 +8,14 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from veriground.adapters.choice import Choice
+from veriground.adapters.dialects import DIALECTS
+from veriground.adapters.encoders import POOLINGS
+from veriground.adapters.endpoint import KEY_VARIABLE, Server
+from veriground.adapters.registry import DEFAULT
 from veriground.core.errors import InputError
 from veriground.grounding.fusion import FUSIONS
 from veriground.jobs.strictness import STRICT, check_words, strict
-from veriground.models.choice import Choice
-from veriground.models.dialects import DIALECTS
-from veriground.models.encoders import POOLINGS
-from veriground.models.endpoint import KEY_VARIABLE, Server
-from veriground.models.registry import DEFAULT
 from veriground.runtime.networks import DEVICES
 from veriground.video.looking import STEP, Stretch
 

@@ -13,7 +13,7 @@ from veriground.cli import options
 from veriground.core.errors import InputError, require
 from veriground.core.files import write_atomically
 from veriground.evaluation.plots import plot_roc
-from veriground.reproduction.write_up import write_up
+from veriground.research.reproduction.write_up import write_up
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     if most is not None and most < 10:
         raise InputError("--test-photos must be at least 10")
     require("torch", "train")
-    from veriground.reproduction.modular import reproduce
+    from veriground.research.reproduction.modular import reproduce
 
     figures, curves = reproduce(
         arguments.data,

@@ -42,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     photos = read_tagged(arguments.photos, arguments.images)
     require("torch", "train")
-    from veriground.training.teaching import teach
+    from veriground.training.teaching.workflow import teach
 
     roles = dict.fromkeys(arguments.entity, "entity") | dict.fromkeys(
         arguments.attribute, "attribute"

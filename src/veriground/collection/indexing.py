@@ -13,6 +13,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from veriground.adapters.choice import Choice
 from veriground.collection.store import Part, Store, opened, packed
 from veriground.collection.word_scores import word_scores
 from veriground.core.errors import InputError
@@ -22,7 +23,6 @@ from veriground.jobs.spreading import spread
 from veriground.media.folders import CLIPS, PHOTOS, Listed, Listing, list_folder
 from veriground.media.images import Frame, read_frame
 from veriground.media.video import Clip, sampled
-from veriground.models.choice import Choice
 from veriground.runtime.cores import single_blas_thread
 from veriground.vision.encoder import FAST
 

@@ -13,6 +13,7 @@ from typing import Any
 from PIL import Image
 from tqdm import tqdm
 
+from veriground.adapters.choice import Choice
 from veriground.collection.store import is_index, opened
 from veriground.core.boxes import as_boxes, to_pixels
 from veriground.core.errors import InputError
@@ -26,7 +27,6 @@ from veriground.jobs.journal import Journal
 from veriground.jobs.spreading import spread
 from veriground.media.folders import PHOTOS, Listed, Listing, list_folder
 from veriground.media.images import read_frame
-from veriground.models.choice import Choice
 
 log = logging.getLogger(__name__)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from veriground.adapters.choice import Choice
 from veriground.collection.store import Entry, Store
 from veriground.collection.word_scores import estimate, shipped
 from veriground.core.boxes import Array, as_boxes
@@ -21,7 +22,6 @@ from veriground.grounding.engines import RegionEngine
 from veriground.grounding.grounder import engine_of, policy_of, prepare
 from veriground.grounding.search import Searcher
 from veriground.language.words import COLOURS
-from veriground.models.choice import Choice
 from veriground.runtime.cores import side_by_side, single_blas_thread, usable_cores
 from veriground.vision.scene import Scene
 

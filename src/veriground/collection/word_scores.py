@@ -17,7 +17,7 @@ from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language.chunks import WORN
 from veriground.language.query import Thing
 from veriground.language.words import COLOURS
-from veriground.modules.colour import columns_of
+from veriground.scorers.colour import columns_of
 from veriground.vision.scene import Scene
 
 _NOUNS = 80

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
+from veriground.adapters.choice import Choice
 from veriground.core.errors import InputError
 from veriground.datasets.cases import Case, Question, read_boxes
 from veriground.datasets.rows import Row, read_rows
 from veriground.jobs.answering import Answer, answers
 from veriground.jobs.batch import run_batch, with_progress
-from veriground.models.choice import Choice
 
 
 def answer_cases(choice: Choice, cases: Sequence[Case], out: Path | None) -> list[Answer]:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from veriground.grounding.fusion import FUSIONS
-from veriground.modules.base import Stored
+from veriground.scorers.base import Stored
 
 GROUPS = (
     *("entity", "part", "other", "person", "attribute", "colour"),

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from veriground.core.boxes import Array, areas, as_boxes, inside, iou, sizes, suppress, union
-from veriground.modules.regions import Regions, unpack
+from veriground.vision.regions import Regions, unpack
 from veriground.vision.scene import Scene
 
 _LEVELS = (0.35, 0.6)

@@ -12,9 +12,6 @@ from veriground.core.files import PathLike
 from veriground.core.result import Result
 from veriground.grounding.answer import answer
 from veriground.grounding.explanation import Maps, Panel
-from veriground.grounding.heat_answer import HeatEngine
-from veriground.grounding.heat_model import HeatModel
-from veriground.grounding.heat_search import HeatSearcher
 from veriground.grounding.model import Model
 from veriground.grounding.policy import Policy
 from veriground.grounding.search import Searcher, needs_reading
@@ -22,13 +19,16 @@ from veriground.grounding.survey import Survey, instances
 from veriground.grounding.verification import verdict_on
 from veriground.grounding.vocabulary import Plan
 from veriground.grounding.word_maps import word_maps
-from veriground.modules.open_entity import KeepingPixels, OpenEntity
-from veriground.modules.regions import unpack
+from veriground.research.heat.backbones import BackboneEncoder
+from veriground.research.heat.engine import HeatEngine
+from veriground.research.heat.model import HeatModel
+from veriground.research.heat.search import HeatSearcher
 from veriground.runtime.cores import usable_cores
 from veriground.runtime.detectors import ZeroShotDetector
 from veriground.runtime.text import PlainTextEncoder, TextEncoder
-from veriground.vision.backbones import BackboneEncoder
+from veriground.scorers.zero_shot import KeepingPixels, OpenEntity
 from veriground.vision.encoder import Encoder, Encoding
+from veriground.vision.regions import unpack
 from veriground.vision.scene import Scene
 
 _TEXT_THREADS = 4

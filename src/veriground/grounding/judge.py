@@ -16,10 +16,10 @@ from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language.chunks import WORN
 from veriground.language.query import Link, Term, Thing
 from veriground.language.words import POSSESSION
-from veriground.modules import position
-from veriground.modules.base import relu
-from veriground.modules.entity import Noun
-from veriground.modules.regions import FLOOR, Memo, Regions
+from veriground.scorers import position
+from veriground.scorers.base import relu
+from veriground.scorers.entity import Noun
+from veriground.vision.regions import FLOOR, Memo, Regions
 from veriground.vision.scene import Scene
 
 _SAME_BOX = 0.75

@@ -1,8 +1,8 @@
 """A model's vocabulary, for people to read."""
 
-from veriground.grounding.heat_model import HeatModel
 from veriground.grounding.model import Model
 from veriground.language import words
+from veriground.research.heat.model import HeatModel
 
 
 def known_words(model: Model | HeatModel) -> dict[str, list[str]]:

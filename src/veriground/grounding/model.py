@@ -8,12 +8,12 @@ from veriground.core.errors import InputError
 from veriground.core.files import ASSETS, PathLike
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.ranker import Ranker
-from veriground.modules.attribute import Attribute
-from veriground.modules.background import Background
-from veriground.modules.base import Stored
-from veriground.modules.colour import Colour
-from veriground.modules.entity import Entity
-from veriground.modules.relation import Relation
+from veriground.scorers.attribute import Attribute
+from veriground.scorers.background import Background
+from veriground.scorers.base import Stored
+from veriground.scorers.colour import Colour
+from veriground.scorers.entity import Entity
+from veriground.scorers.relation import Relation
 
 DEFAULT_WEIGHTS = ASSETS / "weights"
 PARTS = (Entity, Attribute, Colour, Relation, Calibration, Ranker, Background)

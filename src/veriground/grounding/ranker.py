@@ -7,8 +7,8 @@ import numpy as np
 from veriground.core.boxes import Array, areas, centres, inside, iou
 from veriground.core.maths import log_sigmoid, softmax, table
 from veriground.grounding.judgement import Judgement
-from veriground.modules.base import Stored, Weights, dense, perceptron
-from veriground.modules.relation import KINDS
+from veriground.scorers.base import Stored, Weights, dense, perceptron
+from veriground.scorers.relation import KINDS
 
 if TYPE_CHECKING:
     from veriground.grounding.judge import Judge

@@ -15,8 +15,8 @@ from veriground.grounding.vocabulary import PERSON_WORDS, Plan, Planner
 from veriground.language.chunks import WORN
 from veriground.language.parser import parse
 from veriground.language.words import SHADES
-from veriground.modules.entity import Noun
 from veriground.runtime.text import TextEncoder
+from veriground.scorers.entity import Noun
 from veriground.vision.scene import Scene
 
 _JUDGES = 8

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from veriground.language import lexicon, words
 from veriground.language.query import Link, Query, Term, Thing
-from veriground.modules.attribute import AttributeTable
-from veriground.modules.entity import NounTable
 from veriground.runtime.text import TextEncoder
+from veriground.scorers.attribute import AttributeTable
+from veriground.scorers.entity import NounTable
 
 PERSON_WORDS = frozenset(words.PEOPLE.values()) - {"person"}
 """Nouns that are checked as a person with an attribute."""

@@ -10,7 +10,7 @@ from veriground.grounding.fusion import fuse
 from veriground.grounding.judgement import Judgement
 from veriground.grounding.search import Search, Searcher
 from veriground.grounding.vocabulary import PERSON_WORDS
-from veriground.modules.regions import unpack
+from veriground.vision.regions import unpack
 
 _FUSED_SIZE = (160, 160)
 

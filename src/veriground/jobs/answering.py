@@ -9,13 +9,13 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
+from veriground.adapters.choice import Choice
+from veriground.adapters.results import Outcome
 from veriground.core.errors import InputError
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import Grounder, device_of, prepare
 from veriground.jobs.spreading import spread
 from veriground.language.parser import check_phrase
-from veriground.models.choice import Choice
-from veriground.models.results import Outcome
 from veriground.runtime.cores import side_by_side, workers_for
 from veriground.vision.scene import Scene
 

@@ -11,12 +11,12 @@ from typing import BinaryIO
 
 from tqdm import tqdm
 
+from veriground.adapters.choice import Choice
 from veriground.core.errors import InputError, cause
 from veriground.core.files import alone
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import device_of, policy_of
 from veriground.jobs.answering import Answer, Questions, answers
-from veriground.models.choice import Choice
 from veriground.runtime.cores import GPUS
 
 log = logging.getLogger(__name__)

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+from veriground.adapters.choice import Choice
 from veriground.core.errors import InputError
 from veriground.grounding.engines import load_model
 from veriground.grounding.grounder import Grounder, engine_of
 from veriground.language.parser import check_phrase
-from veriground.models.choice import Choice
 
 log = logging.getLogger(__name__)
 

@@ -15,39 +15,39 @@ from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
 from veriground.datasets.annotations import Photo, read_json
 from veriground.grounding.calibration import Calibration
-from veriground.grounding.heat_model import HeatModel
-from veriground.grounding.heat_search import HeatSearcher
 from veriground.grounding.model import Model
 from veriground.grounding.ranker import Ranker
 from veriground.grounding.search import Searcher
 from veriground.media.images import read_frame
-from veriground.modules.attribute import Attribute
-from veriground.modules.background import Background
-from veriground.modules.base import FORMAT_VERSION, Stored
-from veriground.modules.colour import Colour
-from veriground.modules.entity import Entity
-from veriground.modules.heat import HeatAttribute, HeatColour, HeatEntity, StoredBackbone
-from veriground.modules.relation import Relation
+from veriground.research.heat import training as heat
+from veriground.research.heat.backbones import Backbone, BackboneEncoder
+from veriground.research.heat.calibration import calibrate_heat
+from veriground.research.heat.joint import train_jointly
+from veriground.research.heat.model import HeatModel
+from veriground.research.heat.modules import HeatAttribute, HeatColour, HeatEntity, StoredBackbone
+from veriground.research.heat.search import HeatSearcher
 from veriground.runtime.networks import choose_device
 from veriground.runtime.text import PlainTextEncoder, TextEncoder
-from veriground.training import heat
-from veriground.training.attribute import train_attribute
-from veriground.training.background import train_background
-from veriground.training.calibration import calibrate
-from veriground.training.colour import namer_data, train_colour, train_namer
-from veriground.training.corpus import read_corpus
-from veriground.training.entity import Example, train_entity
-from veriground.training.guessing import Guesser
-from veriground.training.heat_calibration import calibrate_heat
-from veriground.training.joint import train_jointly
-from veriground.training.labels import label
-from veriground.training.near_misses import NearMisses
-from veriground.training.nouns import Nouns, mine_nouns
-from veriground.training.ranker import ranker_data, train_ranker
+from veriground.scorers.attribute import Attribute
+from veriground.scorers.background import Background
+from veriground.scorers.base import FORMAT_VERSION, Stored
+from veriground.scorers.colour import Colour
+from veriground.scorers.entity import Entity
+from veriground.scorers.relation import Relation
+from veriground.training.data.corpus import read_corpus
+from veriground.training.data.labels import label
+from veriground.training.data.near_misses import NearMisses
+from veriground.training.data.nouns import Nouns, mine_nouns
+from veriground.training.data.pseudo_boxes import Guesser
+from veriground.training.data.scenes import encode_all
+from veriground.training.parts.attribute import train_attribute
+from veriground.training.parts.background import train_background
+from veriground.training.parts.calibration import calibrate
+from veriground.training.parts.colour import namer_data, train_colour, train_namer
+from veriground.training.parts.entity import Example, train_entity
+from veriground.training.parts.ranker import ranker_data, train_ranker
+from veriground.training.parts.relation import train_relation
 from veriground.training.recipes import LEAST_PHOTOS, Recipe
-from veriground.training.relation import train_relation
-from veriground.training.scenes import encode_all
-from veriground.vision.backbones import Backbone, BackboneEncoder
 from veriground.vision.encoder import Encoder
 from veriground.vision.scene import Scene
 

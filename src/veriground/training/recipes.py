@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from veriground.core.errors import InputError
-from veriground.modules.heat import POOLINGS
-from veriground.modules.scorers import SCORERS
+from veriground.research.heat.modules import POOLINGS
+from veriground.scorers.attribute_heads import SCORERS
 from veriground.training.settings import changed
 
 LEAST_PHOTOS = 100

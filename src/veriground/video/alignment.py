@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from veriground.adapters.choice import Choice
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.maths import logit
 from veriground.datasets.subtitles import Cue
 from veriground.language.parser import check_phrase
 from veriground.media.video import Clip
-from veriground.models.choice import Choice
 from veriground.video.looking import Looker, Sample, Sighting, Stretch
 from veriground.video.segments import Row, why_not
 from veriground.video.tracks import best_path, true_runs

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from veriground.adapters.choice import Choice
 from veriground.core.boxes import Array, Box
 from veriground.core.errors import InputError
 from veriground.core.maths import logit
 from veriground.grounding.grounder import encoder_of, engine_of, policy_of, prepare
 from veriground.jobs.journal import Journal, identity
 from veriground.media.video import Clip, Shot, changed_share, sampled, unchanged
-from veriground.models.choice import Choice
 from veriground.runtime.cores import side_by_side, single_blas_thread
 from veriground.vision.scene import Scene
 

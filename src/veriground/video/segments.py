@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from veriground.adapters.choice import Choice
 from veriground.grounding.grounder import engine_of, policy_of
 from veriground.grounding.reasons import caveats
 from veriground.media.video import Clip
-from veriground.models.choice import Choice
 from veriground.video.looking import Looker, Sample, Stretch, evidence
 from veriground.video.tracks import Track, follow, true_runs
 

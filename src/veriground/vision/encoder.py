@@ -14,9 +14,9 @@ from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
 from veriground.media.images import Frame
 from veriground.runtime.networks import LazyNetwork
-from veriground.vision import detector, regions
+from veriground.vision import detector, owl
 from veriground.vision.detector import detection_maps, detector_inputs, read_detections
-from veriground.vision.regions import Tokens
+from veriground.vision.owl import Tokens
 from veriground.vision.scene import Scene
 
 TABLES = ASSETS / "encoder.safetensors"
@@ -42,8 +42,8 @@ class _Detail(NamedTuple):
     thumbnail_pixels: int
 
 
-_FULL = _Detail(detector.CELLS, regions.CELLS, True, _THUMBNAIL_PIXELS)
-_REDUCED = _Detail(detector.FAST_CELLS, regions.FAST_CELLS, False, _THUMBNAIL_PIXELS // 3)
+_FULL = _Detail(detector.CELLS, owl.CELLS, True, _THUMBNAIL_PIXELS)
+_REDUCED = _Detail(detector.FAST_CELLS, owl.FAST_CELLS, False, _THUMBNAIL_PIXELS // 3)
 
 
 @cache
@@ -81,9 +81,9 @@ class Encoder:
         image, detail = _overview(frame.pixels), self._detail
         inputs = detector_inputs(image, detail.detector_cells)
         detections, classes = read_detections(self._detector(**inputs))
-        tokens, patches = regions.look(self._owl, image, detail.region_cells)
+        tokens, patches = owl.look(self._owl, image, detail.region_cells)
         if detail.looks_closer:
-            closer = regions.look_closer(self._owl, frame.pixels, detections, classes[:, 0])
+            closer = owl.look_closer(self._owl, frame.pixels, detections, classes[:, 0])
             tokens = tokens.join(closer) if closer else tokens
         maps = pack(frame, Observation(detections, classes, tokens, patches))
         return scene_of(

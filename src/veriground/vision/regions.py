@@ -1,121 +1,187 @@
-"""OWL-ViT's view of a frame: for each patch, a box and an embedding to compare with words."""
+"""What a Scene says about any set of boxes, pooled once and shared by the modules."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
-from PIL import Image
 
-from veriground.core.boxes import (
-    Array,
-    areas,
-    centres,
-    cxcywh_to_xyxy,
-    inside,
-    iou,
-    sizes,
-    suppress,
-)
-from veriground.core.maths import logit, sigmoid, unit
-from veriground.runtime.networks import Network
-from veriground.vision.inputs import CLIP, grid_for, patch_inputs
+from veriground.core.boxes import Array, areas, as_boxes, centres, inside, iou, sizes
+from veriground.core.maths import logit, sigmoid, softmax, table
+from veriground.vision.detector import stored_classes
+from veriground.vision.encoder import PATCH_STEP
+from veriground.vision.scene import Scene
 
-CELLS, FAST_CELLS = 252, 80
-NATIVE = 24
-TILE = (4, 7)
-"""Columns and rows of patches given to each closer look."""
-_MOST_TILES = 4
-_SMALL = (0.007, 0.037)
-"""A person gets a closer look if a patch of their tile would be this wide, as a share of the
-picture's mean side."""
+T = TypeVar("T")
+
+FLOOR = -12.0
+"""The logit of something that was not seen at all."""
 
 
-@dataclass(frozen=True)
-class Tokens:
-    """One row a patch. A word's logit is `(embedding . word + shift) * scale`."""
+def coverage(boxes: Array, grid: tuple[int, int]) -> Array:
+    """(N, rows * columns) share of each cell that each box, in fractions, covers."""
 
-    boxes: Array
-    embeddings: Array
-    shift: Array
-    scale: Array
-    cells: Array
-    """Each one's patch of its canvas, counted row by row."""
+    def along(low: Array, high: Array, count: int) -> Array:
+        edges = np.arange(count, dtype=np.float32)
+        ends = np.minimum(high[:, None] * count, edges + 1)
+        return np.asarray(ends - np.maximum(low[:, None] * count, edges)).clip(0)
 
-    def take(self, rows: Array | list[int]) -> "Tokens":
-        return Tokens(*(values[rows] for values in vars(self).values()))
-
-    def join(self, other: "Tokens") -> "Tokens":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Tokens(*(np.concatenate(pair) for pair in pairs))
+    down = along(boxes[:, 1], boxes[:, 3], grid[0])
+    across = along(boxes[:, 0], boxes[:, 2], grid[1])
+    return (down[:, :, None] * across[:, None]).reshape(len(boxes), grid[0] * grid[1])
 
 
-def box_priors(columns: int, rows: int, stretched: bool) -> tuple[Array, Array]:
-    """What is added to each patch's box logits, and the factors that make the boxes fractions of
-    the canvas."""
-    field = np.tile([columns, rows] if stretched else [NATIVE] * 2, 2)
-    y, x = np.mgrid[1 : rows + 1, 1 : columns + 1].reshape(2, -1)
-    prior = np.stack([x, y, np.ones_like(x), np.ones_like(y)], axis=1) / field
-    return logit((prior + 1e-4) / (1 + 2e-4)), field / np.tile([columns, rows], 2)
+class Memo:
+    """Lets a module keep what it worked out for one word, for the next."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Any] = {}
+
+    def memo(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._kept:
+            self._kept[key] = make()
+        value: T = self._kept[key]
+        return value
 
 
-def owl_inputs(canvas: Image.Image, stretched: bool) -> dict[str, Array]:
-    inputs = patch_inputs(canvas, 32, NATIVE, CLIP, stretched)
-    cells = np.arange(inputs["first"].size, dtype=np.float32) - 1
-    return inputs | {"cells": cells[None, :, None]}
+class Unpacked(Memo):
+    """A Scene's maps as floats. Boxes are fractions of the picture."""
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
+        maps = scene.maps
+        self.scene = scene
+        self.extent = np.array([scene.width, scene.height] * 2, np.float32)
+        step, self._shift, self._scale, self.objectness = maps["region_terms"].T
+        self.embeddings = maps["region_embeddings"] * step[:, None]
+        self.boxes = maps["region_boxes"] / self.extent
+        self.detections = maps["detection_boxes"] / self.extent
+        self.classes = logit(stored_classes(maps), 1e-4)
+        self.grid: tuple[int, int] = maps["patches"].shape[:2]
+        self.patches = np.concatenate(maps["patches"]) * np.float32(PATCH_STEP)
+
+    def logits(self, vector: Array) -> Array:
+        """OWL-ViT's own opinion of a word, for each stored region; or of each column's word."""
+        return (((self.embeddings @ vector).T + self._shift) * self._scale).T
+
+    def coverage(self, boxes: Array) -> Array:
+        return coverage(boxes, self.grid)
+
+    @cached_property
+    def log_coverage(self) -> Array:
+        """(regions, patches) where each stored region lies; 0 at its best covered patch."""
+        cover = self.coverage(self.boxes)
+        return 3 * np.log(cover / (cover.max(axis=1, keepdims=True) + 1e-9) + 1e-2)
+
+    @cached_property
+    def painter(self) -> Array:
+        """(patches, regions) weights that give each patch the embedding of what covers it."""
+        return softmax(self.log_coverage.T * 2 + self.objectness * 1.5)
 
 
-def run(network: Network, canvas: Image.Image, stretched: bool) -> tuple[Tokens, Array]:
-    """Tokens, with boxes as fractions of the canvas, and its (rows, columns, 768) patch features.
-
-    The canvas either stands for the network's whole 24x24 field (`stretched`) or lies in its top
-    left corner, like one tile of the mosaics that OWL-ViT was trained on.
-    """
-    columns, rows = canvas.width // 32, canvas.height // 32
-    out = network(**owl_inputs(canvas, stretched))
-    cells, (prior, stretch) = out["cell"][0, :, 0].astype(int), box_priors(columns, rows, stretched)
-    boxes = cxcywh_to_xyxy(sigmoid(out["box"][0] + prior[cells]))
-    boxes = (boxes * stretch).clip(0, 1).astype(np.float32)
-    scale = out["scale"][0, :, 0]
-    scale = np.where(scale > 0, scale + 1, np.exp(np.minimum(scale, 0)))
-    tokens = Tokens(boxes, unit(out["embedding"][0]), out["shift"][0, :, 0], scale, cells)
-    return tokens, out["patch"][0].reshape(rows, columns, -1)
+@lru_cache(maxsize=4)
+def unpack(scene: Scene) -> Unpacked:
+    return Unpacked(scene)
 
 
-def look(network: Network, image: Image.Image, cells: int = CELLS) -> tuple[Tokens, Array]:
-    """`run` on the whole picture. A small one is shown as a tile, which OWL-ViT sees better."""
-    columns, rows = grid_for(image, cells)
-    canvas = image.resize((columns * 32, rows * 32), Image.Resampling.BICUBIC)
-    return run(network, canvas, stretched=cells > NATIVE**2 / 3)
+class Regions(Memo):
+    """Boxes, in pixels, on a Scene. They need not be boxes that the encoder proposed."""
+
+    def __init__(self, scene: Scene, boxes: Array) -> None:
+        super().__init__()
+        self.seen = unpack(scene)
+        self.pixels = as_boxes(boxes)
+        self.boxes = (self.pixels / self.seen.extent).clip(0, 1)
+        self.overlap = iou(self.boxes, self.seen.boxes)
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    @cached_property
+    def penalty(self) -> Array:
+        """(N, regions) what a region's logit loses when it is carried over to each box."""
+        return carrying_cost(self.overlap)
+
+    @cached_property
+    def holds(self) -> Array:
+        """(N, regions) share of each region that lies in each box."""
+        return inside(self.seen.boxes, self.boxes).T
+
+    @cached_property
+    def within(self) -> Array:
+        """(N, regions) share of each box that lies in each region."""
+        return inside(self.boxes, self.seen.boxes)
+
+    def carry(self, logits: Array) -> Array:
+        """Logits of the stored regions, as logits of the boxes."""
+        return np.maximum((logits - self.penalty).max(axis=1), FLOOR)
+
+    @cached_property
+    def objectness(self) -> Array:
+        return self.carry(self.seen.objectness)
+
+    def detected(self, logits: Array) -> Array:
+        """Logits of the detections, as logits of the boxes."""
+        penalty = self.memo(
+            "detections", lambda: carrying_cost(iou(self.boxes, self.seen.detections))
+        )
+        return np.maximum((logits - 1.5 * penalty).max(axis=1), FLOOR)
+
+    @cached_property
+    def any_detection(self) -> Array:
+        return self.detected(self.seen.classes.max(axis=1))
+
+    @cached_property
+    def own(self) -> Array:
+        """(N, regions) weights on the regions that are each box's own object."""
+        return softmax(1.5 * self.seen.objectness - 2 * self.penalty)
+
+    @cached_property
+    def embedding(self) -> Array:
+        """(N, 512)"""
+        return self.own @ self.seen.embeddings
+
+    def pool(self, boxes: Array) -> Array:
+        cover = self.seen.coverage(boxes)
+        return cover @ self.seen.patches / (cover.sum(axis=1, keepdims=True) + 1e-6)
+
+    @cached_property
+    def patches(self) -> Array:
+        """(N, patch width) the mean patch features."""
+        return self.pool(self.boxes)
+
+    @cached_property
+    def on_person(self) -> Array:
+        """(N, 5) where each box lies on the person who best encloses it; zeros if on none."""
+        people, belief = self.seen.detections, sigmoid(self.seen.classes[:, 0])
+        ratio = (areas(self.boxes)[:, None] + 1e-6) / (areas(people)[None] + 1e-6)
+        claim = inside(self.boxes, people) ** 3 * belief
+        owner = (claim * np.minimum(ratio, 0.5) ** 0.15).argmax(axis=1)
+        rows, person = np.arange(len(self)), people[owner]
+        down = (self.boxes[:, 1::2] - person[:, 1:2]) / (sizes(person)[:, 1:] + 1e-6)
+        columns = [np.ones(len(self)), *(down.T * 3 - 1.5), np.log(ratio[rows, owner]) / 2 + 1]
+        columns.append(np.log(areas(person) + 1e-4) / 2 + 1)
+        return np.asarray(table(columns, len(self)).clip(-3, 3) * claim[rows, owner, None])
+
+    @cached_property
+    def geometry(self) -> Array:
+        """(N, 7) size, shape, place, and how much of the picture's edge each box touches."""
+        size, centre = (
+            np.log(sizes(self.pixels) / self.seen.extent.max() + 5e-3),
+            centres(self.boxes),
+        )
+        edges = (np.abs(self.boxes - [0, 0, 1, 1]) < 0.015).mean(axis=1)
+        columns = [
+            *(size.T / 2 + 0.7),
+            (size[:, 0] - size[:, 1]),
+            np.sqrt(areas(self.boxes)) * 2 - 1,
+            np.abs(centre[:, 0] - 0.5) * 4 - 1,
+            centre[:, 1] * 4 - 2,
+            edges * 2,
+        ]
+        return table(columns, len(self))
 
 
-def _windows(image: Image.Image, people: Array, confidence: Array) -> Array:
-    """Tile-shaped windows, in pixels, around the largest of the people too small to judge."""
-    limit = np.array(image.size, np.float32)
-    people = people * np.tile(limit, 2)
-    cell = (sizes(people) * 1.1 / TILE).max(axis=1)
-    least, most = np.multiply(_SMALL, limit.prod() ** 0.5)
-    small = (confidence > 0.7) & (least < cell) & (cell < most)
-    people, size = people[small], np.minimum(cell[small, None] * TILE, limit)
-    corner = np.clip(centres(people) - size / 2, 0, limit - size)
-    chosen = suppress(iou(people, people) > 0.6, areas(people), _MOST_TILES)
-    return np.hstack([corner, np.minimum(corner + size, limit)])[chosen]
-
-
-def look_closer(
-    network: Network, image: Image.Image, people: Array, confidence: Array
-) -> Tokens | None:
-    """Tokens from enlarged crops of small people, side by side on one canvas."""
-    windows = _windows(image, people, confidence)
-    if not len(windows):
-        return None
-    count, (width, height) = len(windows), (TILE[0] * 32, TILE[1] * 32)
-    canvas = Image.new("RGB", (count * width, height))
-    for index, window in enumerate(windows.tolist()):
-        tile = image.resize((width, height), Image.Resampling.BICUBIC, box=tuple(window))
-        canvas.paste(tile, (index * width, 0))
-    tokens, _ = run(network, canvas, stretched=False)
-    own = tokens.cells // TILE[0] % count
-    local = tokens.boxes * [count, 1, count, 1] - own[:, None] * [1, 0, 1, 0]
-    whole = inside(local, np.array([[0, 0, 1, 1]]))[:, 0] > 0.85
-    boxes = local.clip(0, 1) * np.tile(sizes(windows), 2)[own] + np.tile(windows[own, :2], 2)
-    boxes = (boxes / np.tile(image.size, 2)).astype(np.float32)
-    return replace(tokens, boxes=boxes).take(whole)
+def carrying_cost(overlap: Array) -> Array:
+    """What a logit loses when it is carried over to a box that overlaps its own by so much."""
+    return 4 * (1 - overlap) + 8 * (1 - overlap) ** 3

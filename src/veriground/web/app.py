@@ -12,9 +12,9 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
+from veriground.adapters.choice import Choice
 from veriground.collection.store import opened
 from veriground.core.errors import InputError, VerigroundError
-from veriground.models.choice import Choice
 from veriground.web import clips, reviews, searches
 from veriground.web.gate import COOKIE, Gate
 from veriground.web.photos import Photos

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Response, UploadFile
 
+from veriground.adapters.choice import Choice
 from veriground.core.errors import InputError
 from veriground.jobs.strictness import strict
 from veriground.language.parser import check_phrase
 from veriground.media.images import WORKING_SIDE
 from veriground.media.video import Clip
-from veriground.models.choice import Choice
 from veriground.video.looking import Looker, Stretch
 from veriground.video.segments import segments_of
 from veriground.vision.scene import Scene

@@ -12,6 +12,7 @@ from fastapi import APIRouter, File, Form, Response, UploadFile
 from PIL import Image
 from pydantic import BaseModel
 
+from veriground.adapters.choice import Choice
 from veriground.core.boxes import Array
 from veriground.core.drawing import jpeg
 from veriground.core.errors import InputError
@@ -20,7 +21,6 @@ from veriground.grounding.explanation import Maps, tinted
 from veriground.grounding.grounder import encoder_of, engine_of, policy_of, prepare
 from veriground.language.parser import check_phrase
 from veriground.media.images import WORKING_SIDE, read_frame
-from veriground.models.choice import Choice
 from veriground.runtime.cores import single_blas_thread
 from veriground.vision.scene import Scene
 from veriground.web.kept import Kept

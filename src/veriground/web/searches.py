@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi import Path as InPath
 
+from veriground.adapters.choice import Choice
 from veriground.collection.pictures import picture
 from veriground.collection.searching import TOP, search
 from veriground.collection.store import Entry, Store, opened
 from veriground.core.drawing import jpeg
 from veriground.jobs.strictness import check_words, strict
-from veriground.models.choice import Choice
 from veriground.web.photos import Photo, Photos, picture_response, shown
 
 _SMALL = (480, 480)

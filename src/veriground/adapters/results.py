@@ -1,0 +1,40 @@
+"""Another model's answers, in our own format."""
+
+from collections.abc import Sequence
+
+from PIL import Image
+
+from veriground.adapters.protocol import Corners, GroundingModel, Prediction, ask
+from veriground.core.boxes import Box, as_boxes, to_pixels
+from veriground.core.errors import InputError
+from veriground.core.result import Match, Result
+
+Outcome = Result | InputError
+
+
+def result_of(prediction: Prediction, image: Image.Image, phrase: str) -> Outcome:
+    def pixels(box: Corners | None) -> Box | None:
+        return to_pixels(as_boxes(box)[0].clip(-1, max(image.size)), *image.size) if box else None
+
+    if prediction.unreadable:
+        return InputError(f"the model's reply is unreadable: {prediction.unreadable}")
+    box, score = pixels(prediction.box), prediction.confidence
+    return Result(
+        image.info.get("path"),
+        *image.size,
+        phrase=phrase,
+        verdict="found" if box else "absent",
+        score=score,
+        box=box,
+        matches=(Match(box, 1.0 if score is None else score),) if box else (),
+        closest=box or pixels(prediction.closest),
+        failed=(),
+        unchecked=(),
+        reason="The model drew a box." if box else "The model says that it is not there.",
+        evidence=(),
+    )
+
+
+def results(model: GroundingModel, image: Image.Image, phrases: Sequence[str]) -> list[Outcome]:
+    answers = zip(ask(model, image, phrases), phrases, strict=True)
+    return [result_of(prediction, image, phrase) for prediction, phrase in answers]

@@ -1,1 +1,0 @@
-"""Entity, attribute, colour and relation: each judges its own kind of word."""

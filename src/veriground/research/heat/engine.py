@@ -1,0 +1,105 @@
+"""From a Reading of heat maps to a Result."""
+
+import numpy as np
+
+from veriground.core.boxes import Array, to_pixels
+from veriground.core.maths import logit, probability, sigmoid
+from veriground.core.result import Evidence, Match, Result
+from veriground.grounding import reasons
+from veriground.grounding.explanation import Maps, Panel
+from veriground.grounding.fusion import conjunction, fuse
+from veriground.grounding.policy import Policy
+from veriground.grounding.survey import Survey, whole_picture
+from veriground.grounding.vocabulary import Plan
+from veriground.language.query import Term
+from veriground.research.heat.search import MODULES, HeatSearcher, Reading, Word
+from veriground.vision.scene import Scene
+
+Scored = list[tuple[Word, Array]]
+"""Each word with its calibrated logit on the chosen box."""
+
+
+def _whole(scored: Scored, fusion: str, allowance: float) -> float:
+    if fusion == "conjunction":
+        return probability(conjunction([x for _, x in scored]) + allowance)
+    entity, attributes, colours = (
+        [sigmoid(x) for word, x in scored if word.module == name] for name in MODULES
+    )
+    return probability(float(logit(fuse(fusion, entity[0], attributes, colours))))
+
+
+def _by_term(scored: Scored, plan: Plan, allowance: float) -> dict[Term, tuple[float, str]]:
+    """Each typed word's score and module. "Man" has two, and answers for the weaker."""
+    found: dict[Term, tuple[float, str]] = {}
+    for word, x in sorted(scored, key=lambda each: each[0].term.span):
+        if word.term.text and word.term not in plan.unchecked:
+            own = probability(float(x) + allowance), word.module
+            found[word.term] = min(own, found.get(word.term, own))
+    return found
+
+
+class HeatEngine:
+    def __init__(self, searcher: HeatSearcher) -> None:
+        self._searcher = searcher
+
+    def prepare(self, phrases: list[str]) -> None:
+        """Nothing: heat maps have no use for a whole phrase's vector."""
+
+    def plan(self, phrase: str) -> Plan:
+        return self._searcher.plan(phrase)
+
+    def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
+        reading = self._searcher.read(scene, phrase)
+        box = self._searcher.locate(reading, reading.fused(policy.fusion))
+        return self._judged(scene, reading, box, policy)
+
+    def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
+        result = self.answer(scene, phrase, policy)
+        return Survey(result, whole_picture(result), 0.0)
+
+    def verify(self, scene: Scene, phrase: str, box: Array, policy: Policy) -> Result:
+        return self._judged(scene, self._searcher.read(scene, phrase), box[0], policy)
+
+    def _judged(self, scene: Scene, reading: Reading, box: Array, policy: Policy) -> Result:
+        plan, calibration = reading.plan, self._searcher.model.calibration
+        raws = zip(reading.words, reading.raw(box), strict=True)
+        scored = [(word, np.array(calibration.word(word.module, raw, 0))) for word, raw in raws]
+        allowance = calibration.allowance(len(scored))
+        score = _whole(scored, policy.fusion, allowance) if plan.known else 0.5
+        verdict = policy.verdict(score) if plan.known else "unsure"
+        found, terms = verdict == "found", _by_term(scored, plan, allowance)
+        failed = sorted(terms, key=terms.__getitem__)[: verdict == "absent"]
+        reason = reasons.found(plan, 1) if found else reasons.in_band(score)
+        reason = (reasons.weakest(failed[0]) if failed else reason) + reasons.caveats(
+            plan, scene.monochrome
+        )
+        pixels = to_pixels(box, scene.width, scene.height)
+        holds = {
+            term: found or (own >= policy.threshold and term not in failed)
+            for term, (own, _) in terms.items()
+        }
+        return Result(
+            image=scene.image,
+            width=scene.width,
+            height=scene.height,
+            phrase=plan.phrase,
+            verdict=verdict,
+            score=score,
+            box=pixels if found else None,
+            matches=(Match(pixels, score),) * found,
+            closest=pixels,
+            failed=tuple(term.text for term in failed),
+            unchecked=tuple(term.text for term in plan.unchecked),
+            reason=reason if plan.known else reasons.beyond_heat_maps(plan),
+            evidence=tuple(
+                Evidence(t.text, t.span, module, holds[t], own)
+                for t, (own, module) in terms.items()
+            ),
+            _preview=scene.preview,
+        )
+
+    def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
+        reading = self._searcher.read(scene, phrase)
+        maps = {word.term.span: word.heat for word in reading.words}
+        together = Panel(reading.fused(policy.fusion), "the map that was boxed")
+        return self.answer(scene, phrase, policy), maps, together

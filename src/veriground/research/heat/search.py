@@ -1,0 +1,191 @@
+"""The modular paper's way to ground a phrase: fuse the words' heat maps, and box the result.
+
+It reads an entity, its attributes and its colours, those of its clothes included. All else that
+a phrase says goes unchecked.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from veriground.core import coco
+from veriground.core.boxes import Array, areas
+from veriground.core.maths import logit
+from veriground.grounding import candidates
+from veriground.grounding.fusion import fuse
+from veriground.grounding.vocabulary import PERSON_WORDS, Plan, Planner
+from veriground.language.chunks import WORN
+from veriground.language.parser import parse
+from veriground.language.query import Term, Thing
+from veriground.research.heat.model import HeatModel
+from veriground.research.heat.modules import grid_of
+from veriground.runtime.text import TextEncoder
+from veriground.vision.detector import stored_classes
+from veriground.vision.regions import coverage
+from veriground.vision.scene import Scene
+
+MODULES = ("entity", "attribute", "colour")
+_SIDE = 32
+"""Every map is resampled to this many cells across and down."""
+_UNDETECTED = 0.05
+"""How far a box from the heat map is believed, beside the detector's for the same class."""
+_TILT = {"attribute": 0.3, "colour": 0.5}
+_LEVELS = {"place": 0.48, "person": 0.58, "animal": 0.6}
+_OTHER_LEVEL = 0.66
+"""Where a map that was learnt by contrast is cut, by the kind of thing; chosen on val."""
+
+
+class Word(NamedTuple):
+    term: Term
+    module: str
+    heat: Array
+    logits: Array
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A phrase's maps on a Scene. The first word is the entity."""
+
+    scene: Scene
+    plan: Plan
+    noun: str
+    """The entity that was looked for: for an unknown one, the most similar that is known."""
+    words: list[Word]
+
+    def fused(self, fusion: str, modules: tuple[str, ...] = MODULES) -> Array:
+        """The conjunction has no map of its own: there, the other words only tilt the entity's."""
+        entity, attributes, colours = (
+            [word.heat for word in self.words if word.module == name and name in modules]
+            for name in MODULES
+        )
+        if fusion != "conjunction":
+            return fuse(fusion, entity[0], attributes, colours)
+        tilts = [
+            (1 + word.heat / (word.heat.max() + 0.1) * _TILT[word.module])
+            / (1 + _TILT[word.module])
+            for word in self.words[1:]
+            if word.module in modules
+        ]
+        return np.asarray(np.prod([*entity, *tilts], axis=0))
+
+    def raw(self, box: Array) -> list[float]:
+        """Each word's mean logit over the quarter of the box where it is highest."""
+        within = coverage(box[None] / _extent(self.scene), (_SIDE, _SIDE))[0]
+        within = within >= within.max() / 2
+        ranked = (np.sort(word.logits.ravel()[within]) for word in self.words)
+        return [float(each[len(each) * 3 // 4 :].mean()) for each in ranked]
+
+
+def _extent(scene: Scene) -> Array:
+    return np.array([scene.width, scene.height] * 2, np.float32)
+
+
+def _resampled(heat: Array) -> Array:
+    image = Image.fromarray(heat.astype(np.float32))
+    return np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
+
+
+class HeatSearcher:
+    def __init__(self, model: HeatModel, text: TextEncoder) -> None:
+        self.model, self._text = model, text
+        self._planner = Planner(model.entity, model.attribute, text)
+
+    def _entity(self, head: Thing) -> tuple[str, bool]:
+        """The known noun to look for, and whether it may answer for the one typed."""
+        nouns, word = self.model.entity.nouns, head.noun.word
+        if word in PERSON_WORDS or word in nouns:
+            return "person" if word in PERSON_WORDS else word, True
+        if close := self._planner.stand_in(word):
+            return close, True
+        if head.kind in ("person", *WORN):
+            return "person", False
+        likeness = self.model.entity.weights["vectors"] @ self._text.word(word)
+        return list(nouns)[int(likeness.argmax())], False
+
+    def _word(self, scene: Scene, term: Term, module: str, *words: str) -> Word:
+        def maps() -> tuple[Array, Array]:
+            heat = _resampled(getattr(self.model, module).heat(scene, *words))
+            if module == "entity":
+                return heat, _resampled(self.model.entity.evidence(scene, words[0]))
+            return heat, logit(heat, 1e-3)
+
+        return Word(term, module, *grid_of(scene).memo((getattr(self.model, module), words), maps))
+
+    def plan(self, phrase: str) -> Plan:
+        return self._planner.plan(parse(phrase, self.model.entity.kinds), False)
+
+    def read(self, scene: Scene, phrase: str) -> Reading:
+        query, knows = parse(phrase, self.model.entity.kinds), self.model.attribute.knows
+        head, (noun, known) = query.head, self._entity(query.head)
+        worn = [
+            link.thing
+            for link in head.links
+            if link.thing.kind == "clothing" and not link.relation.negated
+        ]
+        names = {head.noun.word} & PERSON_WORDS & self.model.entity.nouns.keys()
+        words = [self._word(scene, head.noun, "entity", noun, *names)]
+        if head.noun.word in PERSON_WORDS and knows(head.noun.word, "person"):
+            words.append(self._word(scene, head.noun, "attribute", head.noun.word))
+        vague = [head.noun] * (head.noun.word in PERSON_WORDS and len(words) == 1)
+        for thing in (each for each in (head, *worn) if not each.alternative):
+            said = [(t, "attribute") for t in thing.attributes if knows(t.word, thing.kind)]
+            said += [(t, "colour") for t in thing.colours if not scene.monochrome]
+            words += [self._word(scene, t, module, t.word) for t, module in said if not t.negated]
+        unknown = () if known else (head.noun,)
+        known = known and not head.alternative and not head.noun.negated
+        checked = {word.term for word in words} - {*vague} if known else set()
+        unchecked = sorted({*query.unchecked, *head.terms()} - checked, key=lambda term: term.span)
+        stand_ins = (
+            {head.noun.span: noun} if known and noun not in (head.noun.word, "person") else {}
+        )
+        return Reading(
+            scene, Plan(phrase, head, known, tuple(unchecked), unknown, stand_ins), noun, words
+        )
+
+    def _from_entity(self, reading: Reading) -> Array:
+        make = partial(candidates.from_heat, reading.scene, reading.words[0].heat)
+        return grid_of(reading.scene).memo((self, id(reading.words[0].heat)), make)
+
+    def proposals(self, reading: Reading, heat: Array) -> tuple[Array, Array]:
+        """Boxes from the map and from any detector, and how far each is believed."""
+        scene, head = reading.scene, reading.plan.head
+        if self.model.entity.by_contrast:
+            gain = heat / (heat.max() + 1e-9) - _LEVELS.get(head.kind, _OTHER_LEVEL)
+            boxes = candidates.hottest_area(gain, head.plural)[None] * _extent(scene) / _SIDE
+        else:
+            boxes = self._from_entity(reading)
+            if not np.array_equal(heat, reading.words[0].heat):
+                boxes = np.vstack([boxes, candidates.from_heat(scene, np.sqrt(heat))])
+        if not self.model.detector:
+            return boxes, np.ones(len(boxes))
+        classes, name = (
+            stored_classes(scene.maps),
+            self.model.entity.nouns[reading.noun].detector_class,
+        )
+        if name and (reading.plan.known or head.kind == "person"):
+            belief, own = classes[:, coco.columns(name)].max(axis=1), _UNDETECTED
+        else:
+            belief, own = classes.max(axis=1), 0.7
+        own = 1.0 if head.plural else own  # No detection covers a group.
+        return np.vstack([boxes, scene.maps["detection_boxes"]]), np.append(
+            [own] * len(boxes), belief
+        )
+
+    def locate(self, reading: Reading, heat: Array) -> Array:
+        """(4,) the box that holds the most of the entity's and the fused map, and least else."""
+        boxes, belief = self.proposals(reading, heat)
+        cover = coverage(boxes / _extent(reading.scene), (_SIDE, _SIDE))
+        for each in (reading.words[0].heat, heat):
+            relative = each.ravel() / (each.max() + 1e-9)
+            belief = belief * (cover @ relative) / (relative.sum() + cover @ (1 - relative) + 1e-9)
+        return np.asarray(boxes[belief.argmax()])
+
+    def largest(self, reading: Reading) -> Array:
+        """(4,) the paper's baseline: the largest confident detection, or else proposal."""
+        boxes, maps = self._from_entity(reading), reading.scene.maps
+        if self.model.detector and (confident := stored_classes(maps).max(axis=1) > 0.5).any():
+            boxes = maps["detection_boxes"][confident]
+        return np.asarray(boxes[areas(boxes).argmax()])

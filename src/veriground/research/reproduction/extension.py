@@ -1,0 +1,55 @@
+"""Do the attribute scorers extend to words that they were never trained on?"""
+
+import random
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from veriground.evaluation.metrics import auc
+from veriground.research.heat import training as heat
+from veriground.research.heat.modules import HeatAttribute
+from veriground.scorers.attribute_heads import SCORERS
+from veriground.training.parts.attribute_heads import TOP_SHARE, picture_targets
+from veriground.training.parts.entity import Example
+from veriground.training.pipeline import HeatRun
+
+_LEFT_OUT = 6
+
+
+def _areas(module: HeatAttribute, words: list[str], tested: list[Example]) -> dict[str, float]:
+    """Each word's AUC for whether a photo's captions use it, from its top pixels."""
+    maps = np.array([[module.heat(scene, word).ravel() for word in words] for _, scene in tested])
+    scores = np.log(np.sort(maps)[..., -max(round(maps.shape[2] * TOP_SHARE), 1) :] + 1e-30).mean(
+        axis=2
+    )
+    true = picture_targets([labels for labels, _ in tested], words)[0].numpy()
+    return {
+        word: round(auc(scores[:, at], true[:, at], np.ones(len(true))) or 0.5, 3)
+        for at, word in enumerate(words)
+    }
+
+
+def compare_scorers(run: HeatRun, tested: list[Example]) -> dict[str, Any]:
+    """The words to leave out are drawn by seed from those that the test photos use often enough."""
+    vocabulary = heat.choose_attributes(run.photos.labels)
+    counts = picture_targets([labels for labels, _ in tested], list(vocabulary))[0].sum(0).tolist()
+    usable = [
+        w
+        for w, n in zip(vocabulary, counts, strict=True)
+        if max(len(tested) / 60, 1) <= n < len(tested)
+    ]
+    new = sorted(random.Random(run.recipe.seed).sample(usable, min(_LEFT_OUT, len(usable) // 2)))
+    trained = {word: kinds for word, kinds in vocabulary.items() if word not in new}
+    found: dict[str, Any] = {}
+    for scorer in SCORERS:
+        train = partial(heat.train_attribute, run.photos, trained, scorer)
+        module = run.stage(HeatAttribute, train, run.out / f"equation-{scorer}")
+        found[str(scorer)] = {
+            "trained": _areas(module, [w for w in usable if w in trained], tested)
+        }
+        if scorer != 2:
+            for word in new:
+                module = module.extended(word, vocabulary[word], run.text.word(word))
+            found[str(scorer)]["left_out"] = _areas(module, new, tested)
+    return found

@@ -1,0 +1,66 @@
+"""Is this one on, holding, next to that one? Judged from how the two boxes lie."""
+
+import numpy as np
+
+from veriground.core.boxes import Array, areas, centres, intersections, sizes
+from veriground.core.maths import table
+from veriground.scorers.base import Stored, perceptron, relu
+
+LEARNT = (
+    *("wearing", "holding", "riding", "having", "on", "next to", "within"),
+    *("under", "behind", "in front of"),
+)
+KINDS = ("person", "animal", "clothing", "body", "place", "thing")
+FEATURES = 17 + len(KINDS)
+
+_DIRECTIONS = {"left of": (0, 1), "right of": (0, -1), "above": (1, 1)}
+
+
+def pair_features(subjects: Array, objects: Array, kind: str) -> Array:
+    """(S, O, FEATURES), the same at any scale and in a mirror. `kind` is the objects'."""
+    # Worked out as (x and y, O, S): NumPy is slow along a short last axis.
+    a, b = np.ascontiguousarray(subjects.T)[:, None], objects.T[:, :, None]
+    own, other = relu(a[2:] - a[:2]) + 1, relu(b[2:] - b[:2]) + 1
+    ours, theirs = areas(subjects)[None], areas(objects)[:, None]
+    shared = intersections(objects, subjects)
+    shift = (b[:2] + b[2:]) / 2 - (a[:2] + a[2:]) / 2
+    gap = np.maximum(b[:2] - a[2:], a[:2] - b[2:])
+    reach = np.sqrt(np.maximum(ours, theirs) + 1)
+    distances = [
+        np.abs(shift[0]) / own[0],
+        np.abs(shift[0]) / other[0],
+        shift[1] / own[1],
+        shift[1] / other[1],
+        *gap / reach,
+        *((b[i] - a[j]) / own[1] for i in (1, 3) for j in (1, 3)),
+        np.sqrt((relu(gap) ** 2).sum(axis=0)) / reach,
+    ]
+    columns = [
+        *(2 * shared / np.maximum(whole, 1e-9) for whole in (theirs, ours)),
+        3 * shared / np.maximum(ours + theirs - shared, 1e-9),
+        *np.log(other / own),
+        np.log(own[0] / own[1]),
+        *(np.arcsinh(2 * distance) for distance in distances),
+        *(kind == each for each in KINDS),
+    ]
+    return table(columns, len(objects), len(subjects)).swapaxes(0, 1)
+
+
+class Relation(Stored):
+    name = "relation"
+
+    def knows(self, word: str, kind: str = "") -> bool:
+        return word in LEARNT or word in _DIRECTIONS or word == "of"
+
+    def score(self, word: str, subjects: Array, objects: Array, kinds: tuple[str, str]) -> Array:
+        """(S, O) logits for boxes in pixels; `kinds` are the subjects' and the objects'."""
+        if word == "of":
+            return self.score("having", objects, subjects, kinds[::-1]).T
+        if word in _DIRECTIONS:
+            axis, sign = _DIRECTIONS[word]
+            shift = centres(objects)[None, :, axis] - centres(subjects)[:, None, axis]
+            span = sizes(objects)[None, :, axis] + sizes(subjects)[:, None, axis] + 1
+            return (sign * shift / span * 24 - 1).clip(-8, 8)
+        features = pair_features(subjects, objects, kinds[1]).swapaxes(0, 1)  # As it is stored.
+        logits: Array = perceptron(self.weights, "net", features.reshape(-1, FEATURES))
+        return logits[:, LEARNT.index(word)].reshape(features.shape[:2]).T

@@ -1,0 +1,89 @@
+"""Trains the ranker on what the finished modules make of true phrases."""
+
+import random
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from veriground.core.boxes import Array, areas, as_boxes, centres, iou
+from veriground.grounding import ranker
+from veriground.grounding.ranker import Ranker
+from veriground.grounding.search import Searcher
+from veriground.language.chunks import WORN
+from veriground.training.data.labels import Labels
+from veriground.training.data.nouns import has_words
+from veriground.training.fitting import Parameters, fit, layer, layers, stacked
+from veriground.training.parts.entity import Example
+
+
+def _placed(labels: Labels, chance: random.Random) -> Iterator[tuple[str, Array]]:
+    """Phrases such as "the dog on the left", made from photos whose objects are all boxed."""
+    objects = labels.photo.objects or ()
+    names = sorted({name for name, _ in objects} - labels.photo.crowds)
+    for name in chance.sample(names, min(len(names), 3)):
+        boxes = as_boxes([box for each, box in objects if each == name])
+        size, across = areas(boxes), centres(boxes)[:, 0]
+        if len(boxes) == 1 and chance.random() < 0.4:
+            yield f"a {name}", boxes
+        elif 1 < len(boxes) < 5 and size.min() > size.max() / 40:
+            forms = [("the {} on the left", -across), ("the {} on the right", across)]
+            forms += [("the biggest {}", size), ("the smallest {}", -size)] * (
+                chance.random() < 0.25
+            )
+            yield from ((form.format(name), boxes[[each.argmax()]]) for form, each in forms)
+
+
+def _phrases(labels: Labels, chance: random.Random, most: int) -> list[tuple[str, Array, bool]]:
+    """Each with its right boxes, and whether it was written to single one out."""
+    mentions = {
+        mention.phrase.lower(): as_boxes(mention.boxes)
+        for caption in labels.photo.captions
+        for mention in caption.mentions
+        if mention.boxes and has_words(mention.phrase)
+    }
+    chosen = chance.sample(sorted(mentions), min(len(mentions), most))
+    found = [(phrase, mentions[phrase], False) for phrase in chosen]
+    found += [(each.phrase, as_boxes(each.boxes), True) for each in labels.photo.expressions[:6]]
+    found += [(phrase, boxes, False) for phrase, boxes in _placed(labels, chance)]
+    return [row for row in found if has_words(row[0])]
+
+
+def ranker_data(
+    examples: list[Example], searcher: Searcher, seed: int, most: int = 2
+) -> Parameters:
+    chance, rows = random.Random(seed), []
+    for labels, scene in tqdm(examples, "Ranking", unit="photo", disable=None):
+        for phrase, truth, singles_out in _phrases(labels, chance, most):
+            search = searcher.search(scene, phrase)
+            listed = ranker.shortlist(search.judged)
+            overlap = iou(search.judge.pixels[listed], truth).max(axis=1)
+            means_wearer = singles_out and search.plan.head.kind in WORN
+            if len(listed) == ranker.SHORTLIST and overlap.max() >= 0.5 and not means_wearer:
+                vector = searcher.ranking_vector(search.plan)
+                row = ranker.features(
+                    search.judge, search.judged, listed, vector, search.plan.known
+                )
+                row |= {"overlap": overlap, "weight": np.array(2.0 if singles_out else 1.0)}
+                rows.append({name: values[None].astype(np.float32) for name, values in row.items()})
+    return stacked(rows)
+
+
+def train_ranker(data: Parameters, epochs: float = 14) -> Ranker:
+    weights = layers("net", data["features"].shape[2], 64, 32, 1)
+    weights |= layer("phrase", 512, data["place"].shape[2], 0.01)
+
+    def loss(rows: Tensor) -> Tensor:
+        x = {name: values[rows] for name, values in data.items()}
+        x["phrase"] = torch.nn.functional.dropout(x["phrase"], 0.5)
+        logs = ranker.forward(weights, x).log_softmax(dim=1)
+        # Any box that is right will do, but a tight one is worth more.
+        credit = ((x["overlap"] - 0.4) / 0.5).clamp(1e-6, 1) * (x["overlap"] >= 0.5) + 1e-6
+        return -((logs + credit.log()).logsumexp(dim=1) * x["weight"]).mean()
+
+    samples = len(data["overlap"])
+    return Ranker(
+        fit("ranker", weights, loss, samples, epochs=epochs, batch=128, rate=4e-3, decay=0.2), {}
+    )

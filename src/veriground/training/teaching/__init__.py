@@ -1,0 +1,1 @@
+"""Adds a user's own words to a trained model."""
