@@ -8,7 +8,7 @@ import torch
 import transformers
 from PIL import Image
 
-from veriground.runtime import hub, text
+from veriground.runtime import manifest, text
 from veriground.vision.inputs import planes
 
 Ask = Callable[[Path, str], object]
@@ -60,7 +60,7 @@ def rivals(device: str = "cpu") -> dict[str, Ask]:
         transformers.Owlv2Config(vision_config={"image_size": 960, "patch_size": 16}),
     )
     first, first_note = _load(
-        transformers.OwlViTForObjectDetection, hub.OWL.repository, transformers.OwlViTConfig()
+        transformers.OwlViTForObjectDetection, manifest.OWL.repository, transformers.OwlViTConfig()
     )
     return {
         f"Grounding DINO-T ({dino_note})": _ask(dino, device, _dino_size, _bert_ids),

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from veriground.core.coco import COCO_CLASSES
 from veriground.language.words import PEOPLE, SYNONYMS
-from veriground.runtime import hub
+from veriground.runtime import hub, manifest
 
 IN_WORDNET = {"tv": "tv_set", "cell phone": "cellphone", "toilet": "commode", "skis": "ski"}
 MISLEADING = {"bike", "glove", "hand blower", "lounge", "mortal", "pot", "ski", "soul", "stool"}
@@ -37,7 +37,9 @@ def synonyms(category: str, whole_words: set[str]) -> list[str]:
 
 
 def main() -> None:
-    whole_words = set(hub.read(hub.MINILM, ("tokenizer.json",), Tokenizer.from_file).get_vocab())
+    whole_words = set(
+        hub.read(manifest.MINILM, ("tokenizer.json",), Tokenizer.from_file).get_vocab()
+    )
     table = {category: synonyms(category, whole_words) for category in COCO_CLASSES}
     TARGET.with_name("objects.json").write_text(json.dumps(table) + "\n")
     print(f"{len(table) + sum(map(len, table.values()))} names")

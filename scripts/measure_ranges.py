@@ -16,7 +16,7 @@ from PIL import Image
 from safetensors.numpy import save_file
 
 from veriground.datasets.flickr import read_flickr
-from veriground.runtime import networks
+from veriground.runtime import manifest, networks
 from veriground.runtime.ops import Tensor, linear_weights
 from veriground.runtime.text import clip_ids
 from veriground.vision import detector, owl
@@ -123,7 +123,7 @@ def main(data: Path, name: str) -> None:
         for ids in (np.array([clip_ids(text)]) for text in texts(data)):
             network(ids=ids, places=np.arange(ids.size)[None])
     ranges = {key: np.array(each, np.float16) for key, each in (ranges | watcher.ranges()).items()}
-    save_file(ranges, networks.TUNING / f"{name}.ranges.safetensors")
+    save_file(ranges, manifest.TUNING / f"{name}.ranges.safetensors")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from veriground import InputError
 from veriground.core.maths import unit
 from veriground.media.images import read_frame
 from veriground.research.heat.backbones import Backbone, BackboneEncoder, unpacked
-from veriground.runtime import hub
+from veriground.runtime import manifest
 from veriground.runtime.networks import reference_network
 from veriground.runtime.text import PlainTextEncoder
 from veriground.vision.inputs import planes
@@ -47,7 +47,7 @@ def test_dinov2_is_the_published_network(photo):
 
 
 @pytest.mark.parametrize(
-    "source", ["microsoft/resnet-50", hub.DETR.repository, "facebook/dinov2-small"]
+    "source", ["microsoft/resnet-50", manifest.DETR.repository, "facebook/dinov2-small"]
 )
 def test_the_export_agrees_with_pytorch(photo, photos, source):
     backbone = Backbone.open(source, 168).measured([photo, Image.open(photos / "coffee.png")])
@@ -56,7 +56,7 @@ def test_the_export_agrees_with_pytorch(photo, photos, source):
 
 
 def test_minilm_is_the_published_network():
-    name = hub.MINILM.repository
+    name = manifest.MINILM.repository
     with torch.no_grad():
         ids = AutoTokenizer.from_pretrained(name)("A teddy bear", return_tensors="pt")
         theirs = AutoModel.from_pretrained(name)(**ids).last_hidden_state[0].mean(0).numpy()
@@ -65,4 +65,4 @@ def test_minilm_is_the_published_network():
 
 def test_other_networks_are_refused():
     with pytest.raises(InputError, match="must be a ResNet"):
-        Backbone.open(hub.MINILM.repository, 224)
+        Backbone.open(manifest.MINILM.repository, 224)

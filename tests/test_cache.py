@@ -85,12 +85,12 @@ def test_a_damaged_download_is_fetched_again(monkeypatch, tmp_path):
     path.write_bytes(whole[:-4])
     served = [whole[:-4], whole]
 
-    def download(repository, filename, force_download):
+    def download(repository, filename, revision, force_download):
         assert force_download
         path.write_bytes(served.pop(0))
         return path
 
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: str(path))
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: str(path))
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     with pytest.raises(VerigroundError, match=r"model\.safetensors: damaged"):
         hub.open_checkpoint(hub.Source("some/model"))

@@ -9,9 +9,10 @@ from transformers import CLIPTokenizer, OwlViTForObjectDetection, OwlViTImagePro
 
 from veriground.core.boxes import cxcywh_to_xyxy, iou
 from veriground.core.maths import unit
-from veriground.runtime import architectures, hub, text
+from veriground.runtime import architectures, hub, manifest, text
 from veriground.runtime.adapters import adapted
-from veriground.runtime.networks import LATE_TOKENS, Blueprint, load_network, reference_network
+from veriground.runtime.manifest import LATE_TOKENS
+from veriground.runtime.networks import Blueprint, load_network, reference_network
 from veriground.runtime.onnx_ops import export
 from veriground.vision import owl
 from veriground.vision.detector import detector_inputs, read_detections
@@ -24,12 +25,12 @@ def photo(photos):
 
 @pytest.fixture(scope="module")
 def published():
-    checkpoint = hub.open_checkpoint(hub.OWL)
+    checkpoint = hub.open_checkpoint(manifest.OWL)
     return reference_network(Blueprint("owl", architectures.owl_image, lambda: checkpoint, {}))
 
 
 def test_the_tokenizer_is_clips():
-    theirs = CLIPTokenizer.from_pretrained(hub.OWL.repository)
+    theirs = CLIPTokenizer.from_pretrained(manifest.OWL.repository)
     for phrase in ("A man's T-shirt", "3 dogs, 12 cats?", "crème brûlée", "theodolite"):
         assert text.clip_tokenizer().encode(phrase).ids == theirs(phrase)["input_ids"][1:-1]
 
@@ -40,7 +41,7 @@ def test_owl_vit_is_the_published_network(photo, published):
         np.asarray(square) / 255 - OwlViTImageProcessor.image_mean
     ) / OwlViTImageProcessor.image_std
     with torch.no_grad():
-        theirs = OwlViTForObjectDetection.from_pretrained(hub.OWL.repository)(
+        theirs = OwlViTForObjectDetection.from_pretrained(manifest.OWL.repository)(
             input_ids=torch.tensor(ids),
             pixel_values=torch.tensor(scaled).permute(2, 0, 1)[None].float(),
         )

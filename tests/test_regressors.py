@@ -17,9 +17,9 @@ from veriground.research.regressors import files, swimvg, swimvg_text, transvg
 from veriground.research.regressors import training as regression
 from veriground.research.regressors.augmentation import augmented
 from veriground.research.regressors.canvas import place
-from veriground.runtime import hub
+from veriground.runtime import hub, manifest
 
-MINILM = hub.MINILM.repository
+MINILM = manifest.MINILM.repository
 TINY = replace(swimvg.Config(), size=56, width=32, heads=2, text_width=16, text_heads=2)
 
 
@@ -76,7 +76,7 @@ def test_the_backbones_are_the_published_networks(photos, monkeypatch):
     monkeypatch.setattr(swimvg_text, "_CLIP_PLACES", 16)  # OWL-ViT's tower stands in for CLIP's.
 
     config = replace(swimvg.Config(), width=384, heads=6, depth=12, adapted=(11,), text_length=16)
-    config = replace(config, dinov2="facebook/dinov2-small", text=hub.OWL.repository)
+    config = replace(config, dinov2="facebook/dinov2-small", text=manifest.OWL.repository)
     network = files.build("swimvg", config).eval()
     x = tokens = network.dinov2.tokens(
         torch.tensor(place(Image.open(photos / "cat.png"), 224).pixels[None])
@@ -106,7 +106,7 @@ def test_transvgs_image_branch_is_detrs_encoder(photos):
         ops.norm = lambda x, name: (memory.append(norm(x, name)), memory[-1])[1]
         return architectures.detr(ops)
 
-    torch_ops.TorchNetwork(watched, hub.open_checkpoint(hub.DETR), "cpu")(**inputs)
+    torch_ops.TorchNetwork(watched, hub.open_checkpoint(manifest.DETR), "cpu")(**inputs)
     pixels = torch.tensor(inputs["pixels"])
     assert torch.allclose(network.see(pixels, pixels[:, 0] > 99)[..., :-1], memory[11], atol=2e-3)
 

@@ -1,4 +1,4 @@
-"""Sharing out the cores, and gathering calls into batches."""
+"""Sharing out the cores, and dynamic batching."""
 
 import io
 import threading
@@ -13,7 +13,7 @@ from PIL import Image
 
 from veriground.media.images import read_frame
 from veriground.runtime import cores
-from veriground.runtime.gathering import Gathering
+from veriground.runtime.batching import DynamicBatcher
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_calls_that_queue_up_run_as_one_batch_for_each_shape():
         shapes.append(x.shape)
         return {"y": x * 2}
 
-    network = Gathering(double)
+    network = DynamicBatcher(double)
     inputs = [np.full((1, 2 + n % 2), n) for n in range(6)]
     with ThreadPoolExecutor(6) as pool:
         outputs = list(pool.map(lambda x: network(x=x)["y"].tolist(), inputs))
@@ -72,7 +72,7 @@ def test_calls_that_queue_up_run_as_one_batch_for_each_shape():
 
 
 def test_a_failed_batch_fails_its_callers_and_no_later_one():
-    network = Gathering(lambda x: {"y": x.reshape(1, 2)})
+    network = DynamicBatcher(lambda x: {"y": x.reshape(1, 2)})
     with pytest.raises(ValueError, match="reshape"):
         network(x=np.zeros((1, 3)))
     assert network(x=np.ones((1, 2)))["y"].sum() == 2

@@ -5,7 +5,7 @@ from helpers import overlap
 from PIL import Image
 
 from veriground import Grounder, open_model
-from veriground.runtime import hub
+from veriground.runtime import manifest
 
 TOWER = {
     "hidden_size": 16,
@@ -26,7 +26,7 @@ def tiny(kind, folder):
         config = library.GroundingDinoConfig(backbone_config=swin, text_config=TOWER, **sizes)
         size = {"shortest_edge": 224, "longest_edge": 448}
     else:
-        tokenizer = library.AutoTokenizer.from_pretrained(hub.OWL.repository)
+        tokenizer = library.AutoTokenizer.from_pretrained(manifest.OWL.repository)
         vision = TOWER | {"image_size": 64, "patch_size": 16}
         config = getattr(library, f"{kind}Config")(
             text_config=TOWER, vision_config=vision, projection_dim=16
@@ -69,7 +69,7 @@ def test_boxes_come_back_in_original_pixels(kind, tmp_path):
 def test_a_real_detector_opens_the_vocabulary(grounder, photos):
     photo, phrase = photos / "astronaut.png", "a rocket"
     assert grounder.find(photo, "a theodolite").verdict == "unsure"
-    wide = Grounder.load(entity=hub.OWL.repository)
+    wide = Grounder.load(entity=manifest.OWL.repository)
     scene = wide.encode(photo)
     assert wide.find(scene, "a theodolite").failed == ("theodolite",)
     assert overlap(wide.find(scene, phrase).box, (350, 0, 470, 290)) > 0.5

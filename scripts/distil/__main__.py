@@ -14,7 +14,7 @@ import owl
 import torch
 from photos import Photos
 
-from veriground.runtime.networks import TUNING
+from veriground.runtime.manifest import TUNING
 from veriground.training.data.corpus import read_corpus
 
 PHOTOS = {("coco", "refcoco", "refcocog"): 1650, ("flickr30k",): 950}

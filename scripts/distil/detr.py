@@ -5,7 +5,7 @@ from photos import Photos, normalised
 from student import Student, Tensors
 from torch import Tensor
 
-from veriground.runtime import architectures, hub
+from veriground.runtime import architectures, manifest
 from veriground.vision.detector import sine_places
 from veriground.vision.inputs import IMAGENET
 
@@ -23,7 +23,7 @@ def _inputs(pixels: Tensor) -> Tensors:
 
 
 def distil(photos: Photos, device: str) -> Student:
-    student = Student(hub.DETR, architectures.detr, device)
+    student = Student(manifest.DETR, architectures.detr, device)
     widths = {
         f"model.{part}.layers.{layer}": width
         for part, each in WIDTHS.items()

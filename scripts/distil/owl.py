@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from veriground.grounding.model import Model
-from veriground.runtime import architectures, hub
+from veriground.runtime import architectures, manifest
 from veriground.vision import owl
 from veriground.vision.encoder import TABLES
 from veriground.vision.inputs import CLIP, place_codes
@@ -113,7 +113,10 @@ def _choice(out: Tensors, wanted: Tensor) -> Tensor:
 
 
 def distil(photos: Photos, device: str) -> Student:
-    student, entity = Student(hub.OWL, architectures.owl_image, device), Model.load(None).entity
+    student, entity = (
+        Student(manifest.OWL, architectures.owl_image, device),
+        Model.load(None).entity,
+    )
     tables = {name: table.float().to(device) for name, table in load_file(TABLES).items()}
     words = torch.tensor(entity.weights["vectors"], device=device)
     blocks = [f"owlvit.vision_model.encoder.layers.{layer}.mlp" for layer in range(12)]

@@ -23,7 +23,7 @@ def cache_folder() -> Path:
 
 
 def kept(name: str, suffix: str, build: Callable[[], bytes]) -> Path | bytes:
-    """A file that is known to be whole, or its bytes if the cache cannot be written."""
+    """The cached file, built if it is missing or damaged; its bytes if the cache is read-only."""
     folder = cache_folder() / "networks"
     if path := _whole(folder, name, suffix):
         return path
@@ -58,7 +58,7 @@ def _whole(folder: Path, name: str, suffix: str) -> Path | None:
 
 @contextmanager
 def _alone(folder: Path) -> Iterator[None]:
-    """Saves doing the work twice; nothing is damaged where the lock cannot be had."""
+    """Locks the folder so that only one process builds. Going on without the lock is safe."""
     from filelock import FileLock
 
     with ExitStack() as stack:

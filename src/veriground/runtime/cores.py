@@ -33,7 +33,7 @@ single_blas_thread = SharedSetting(lambda: _libraries().limit(limits=1, user_api
 
 
 def usable_cores() -> int:
-    """Those that the process may run on, or fewer under a container's quota."""
+    """How many cores the process may run on, or fewer under a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
         with suppress(OSError, ValueError):  # No such control, or no limit ("max").
@@ -44,13 +44,13 @@ def usable_cores() -> int:
 
 
 def network_threads() -> int:
-    """For a network that is loaded now. Its callers work too, so each takes one thread's place."""
+    """Threads for a network loaded now: the cores, less one for each other worker."""
     return max(usable_cores() - _workers.get() + 1, 1)
 
 
 @contextmanager
 def one_core() -> Iterator[None]:
-    """For a process that shares the computer with as many others as there are cores."""
+    """Gives one thread to each network loaded inside it, for running one process per core."""
     token = _workers.set(usable_cores())
     try:
         yield

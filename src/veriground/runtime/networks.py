@@ -6,40 +6,25 @@ import logging
 import os
 import platform
 import threading
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError, require
-from veriground.core.files import ASSETS
-from veriground.runtime import architectures, hub
+from veriground.runtime import hub, manifest
 from veriground.runtime.adapters import adapted
-from veriground.runtime.gathering import Gathering
+from veriground.runtime.batching import DynamicBatcher
 from veriground.runtime.ops import Architecture, Checkpoint, Ranges
 from veriground.runtime.sessions import OnnxNetwork
 
 log = logging.getLogger(__name__)
 
 DEVICES = ("auto", "cpu", "cuda", "mps", "reference")
-"""`reference` is the CPU again, in PyTorch and without rounding."""
-TUNING = ASSETS / "networks"
-"""It may hold NAME.adapter.safetensors and NAME.ranges.safetensors for each network."""
-LATE_TOKENS = 128
-"""So many of a picture's patches pass through OWL-ViT's last layers."""
-_NETWORKS: dict[str, tuple[hub.Source, Architecture]] = {
-    "owl-image": (hub.OWL, partial(architectures.owl_image, most=LATE_TOKENS)),
-    "owl-text": (hub.OWL, architectures.owl_text),
-    "detr": (hub.DETR, architectures.detr),
-    "minilm": (hub.MINILM, architectures.minilm),
-}
-_EXPORT_VERSION = 5
-"""Raise this when a graph changes, so that cached ones are built again."""
+"""`reference` runs on the CPU in PyTorch, in 32-bit floats."""
 
 
 class Network(Protocol):
@@ -47,6 +32,8 @@ class Network(Protocol):
 
 
 class Blueprint(NamedTuple):
+    """All that is needed to run or export a network."""
+
     name: str
     """WHAT-DIGEST, where the digest changes with anything that the export depends on."""
     architecture: Architecture
@@ -55,7 +42,7 @@ class Blueprint(NamedTuple):
 
 
 def choose_device(device: str) -> str:
-    """Settles `auto`. PyTorch is imported only where a GPU is asked for or likely."""
+    """Resolves `auto` to a device. PyTorch is imported only where a GPU is asked for or likely."""
     if device not in DEVICES:
         raise InputError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
     if device == "cpu" or (device == "auto" and not _gpu_is_likely()):
@@ -85,9 +72,8 @@ def _gpu_is_likely() -> bool:
 def blueprint_of(network: str | Blueprint) -> Blueprint:
     if isinstance(network, Blueprint):
         return network
-    source, architecture = _NETWORKS[network]
-    paths = (TUNING / f"{network}.{part}.safetensors" for part in ("adapter", "ranges"))
-    adapter, ranges = (path.read_bytes() if path.exists() else save({}) for path in paths)
+    source, architecture = manifest.NETWORKS[network]
+    adapter, ranges = manifest.tuning(network)
 
     def checkpoint() -> Checkpoint:
         changes = {
@@ -96,8 +82,7 @@ def blueprint_of(network: str | Blueprint) -> Blueprint:
         }
         return adapted(hub.open_checkpoint(source), changes)
 
-    name = f"{network}-{zlib.crc32(ranges, zlib.crc32(adapter)):08x}"
-    return Blueprint(name, architecture, checkpoint, load(ranges))
+    return Blueprint(manifest.tuned_name(network), architecture, checkpoint, load(ranges))
 
 
 def load_network(network: str | Blueprint, device: str, threads: int | None = None) -> Network:
@@ -105,7 +90,7 @@ def load_network(network: str | Blueprint, device: str, threads: int | None = No
     if device == "reference":
         return reference_network(network)
     if device != "cpu":
-        return Gathering(reference_network(network, device, half=device == "cuda"))
+        return DynamicBatcher(reference_network(network, device, half=device == "cuda"))
     name, architecture, checkpoint, ranges = blueprint_of(network)
 
     def build() -> bytes:
@@ -115,7 +100,7 @@ def load_network(network: str | Blueprint, device: str, threads: int | None = No
         log.info("Preparing %s for this computer (once)", name.rpartition("-")[0])
         return export(architecture, weights, ranges)
 
-    return OnnxNetwork(f"{name}-{_EXPORT_VERSION}", build, threads)
+    return OnnxNetwork(f"{name}-{manifest.EXPORT_VERSION}", build, threads)
 
 
 class LazyNetwork:
@@ -140,7 +125,7 @@ def reference_network(network: str | Blueprint, device: str = "cpu", **options: 
 
 
 def measure_ranges(network: str | Blueprint, inputs: Iterable[dict[str, Array]]) -> Ranges:
-    """Where the activations lie, leaving out the most extreme hundred-thousandth."""
+    """[low, high] of each convolution's output, without the most extreme 1e-5 of its values."""
     seen = defaultdict(list)
 
     def watch(name: str, values: object) -> None:

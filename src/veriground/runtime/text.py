@@ -7,19 +7,20 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from veriground.core.boxes import Array
 from veriground.core.maths import unit
-from veriground.runtime import hub
+from veriground.runtime import hub, manifest
 from veriground.runtime.cache import kept
 from veriground.runtime.networks import LazyNetwork
 
 CLIP_START, CLIP_END = 49406, 49407
 _MOST_PIECES = 14
 _PADDING = 4
-"""A text is padded to a multiple of this whatever its company, so its vector never varies."""
+"""Each text is padded to a multiple of this, so that its vector does not depend on its batch."""
 _PROMPTS = ("{}", "a {}", "a photo of a {}")
-_REMEMBERED = 16_384
+_CACHED_TEXTS = 16_384
 
 
 def _kept_tokenizer(name: str, build: Callable[[], Any]) -> Any:
@@ -47,7 +48,7 @@ def _clip_tokenizer(vocabulary: str, merges: str) -> Any:
 @cache
 def clip_tokenizer() -> Any:
     files = ("vocab.json", "merges.txt")
-    return _kept_tokenizer("owl", lambda: hub.read(hub.OWL, files, _clip_tokenizer))
+    return _kept_tokenizer("owl", lambda: hub.read(manifest.OWL, files, _clip_tokenizer))
 
 
 def _pieces(tokenizer: Any, text: str) -> list[int]:
@@ -69,19 +70,18 @@ class TextEncoder:
 
     def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
         self._network = LazyNetwork(self.network, device, threads)
-        self._known: dict[str, Array] = {}
+        self._cache: LRUCache[str, Array] = LRUCache(_CACHED_TEXTS)
         self._lock = threading.Lock()
 
     def embed_all(self, texts: Iterable[str]) -> list[Array]:
-        """A vector of length one for each. Several at once take little longer than one."""
+        """A unit vector for each text. One call with many texts is faster than many calls."""
         texts = list(texts)
-        found = {text: vector for text in texts if (vector := self._known.get(text)) is not None}
+        with self._lock:
+            found = {text: self._cache[text] for text in texts if text in self._cache}
         if new := [text for text in dict.fromkeys(texts) if text not in found]:
             found |= self._embed(new)
             with self._lock:
-                self._known |= found
-                while len(self._known) > _REMEMBERED:
-                    del self._known[next(iter(self._known))]
+                self._cache.update(found)
         return [found[text] for text in texts]
 
     def embed(self, text: str) -> Array:
@@ -112,7 +112,9 @@ def _minilm_tokenizer() -> Any:
     from tokenizers import Tokenizer
 
     files = ("tokenizer.json",)
-    tokenizer = _kept_tokenizer("minilm", lambda: hub.read(hub.MINILM, files, Tokenizer.from_file))
+    tokenizer = _kept_tokenizer(
+        "minilm", lambda: hub.read(manifest.MINILM, files, Tokenizer.from_file)
+    )
     tokenizer.no_padding()
     return tokenizer
 

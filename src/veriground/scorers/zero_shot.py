@@ -25,6 +25,7 @@ class KeepingPixels:
 
     def __init__(self, encoder: Encoding) -> None:
         self._encoder, self.fingerprint, self.device = encoder, encoder.fingerprint, encoder.device
+        self.stamp = f"{encoder.stamp}+pixels"
 
     def encode(self, frame: Frame) -> Scene:
         scene, file = self._encoder.encode(frame), io.BytesIO()

@@ -13,6 +13,7 @@ from veriground.core.boxes import Array
 from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
 from veriground.media.images import Frame
+from veriground.runtime import manifest
 from veriground.runtime.networks import LazyNetwork
 from veriground.vision import detector, owl
 from veriground.vision.detector import detection_maps, detector_inputs, read_detections
@@ -63,6 +64,8 @@ class Observation:
 
 class Encoding(Protocol):
     fingerprint: str
+    stamp: str
+    """A cache key: unlike the fingerprint, it changes whenever a Scene's numbers may."""
     device: str
 
     def encode(self, frame: Frame) -> Scene: ...
@@ -74,6 +77,8 @@ class Encoder:
     def __init__(self, device: str = "cpu", threads: int | None = None, fast: bool = False) -> None:
         self.fingerprint, self.device = FINGERPRINT + FAST * fast, device
         self._detail = _REDUCED if fast else _FULL
+        settings = self.fingerprint, tuple(self._detail)
+        self.stamp = manifest.stamp("detr", "owl-image", settings=settings)
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
 

@@ -14,7 +14,7 @@ from PIL import Image
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.media.images import Frame
-from veriground.runtime import architectures, hub, resnet
+from veriground.runtime import architectures, hub, manifest, resnet
 from veriground.runtime.networks import Blueprint, LazyNetwork, measure_ranges
 from veriground.runtime.ops import Checkpoint, Ranges
 from veriground.vision.detector import detection_maps, detector_inputs, read_detections
@@ -122,6 +122,7 @@ class BackboneEncoder:
         self._low = LazyNetwork(backbone.blueprint(low=True), device)
         self._detector = LazyNetwork("detr", device) if detector else None
         self.fingerprint, self.device = backbone.fingerprint + "+detr" * detector, device
+        self.stamp = manifest.stamp(*["detr"] * detector, settings=self.fingerprint)
 
     def low(self, image: Image.Image) -> Array:
         """(side, side, C) for a ResNet."""

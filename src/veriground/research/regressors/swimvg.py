@@ -10,7 +10,7 @@ from torch.nn import functional
 from veriground.core.errors import InputError
 from veriground.research.regressors import base
 from veriground.research.regressors.swimvg_text import ADAPTER_SHARE, BertTower, ClipTower
-from veriground.runtime import hub
+from veriground.runtime import manifest
 
 _PATCH, _NATIVE = 14, 37
 
@@ -57,7 +57,7 @@ SMALL = Config(
     text_width=384,
     frozen=True,
     dinov2="facebook/dinov2-small",
-    text=hub.MINILM.repository,
+    text=manifest.MINILM.repository,
 )
 
 

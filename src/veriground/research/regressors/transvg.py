@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from veriground.core.errors import InputError
 from veriground.research.regressors import base
-from veriground.runtime import hub, resnet
+from veriground.runtime import manifest, resnet
 
 _DETR_WIDTH = 256
 
@@ -31,7 +31,7 @@ class Config:
     dropout: float = 0.1
     frozen: bool = False
     """Whether the whole of both backbones stays as published."""
-    detr: str = hub.DETR.repository
+    detr: str = manifest.DETR.repository
     bert: str = "google-bert/bert-base-uncased"
 
     def __post_init__(self) -> None:

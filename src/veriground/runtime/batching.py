@@ -1,4 +1,4 @@
-"""Turns the calls that several threads make at once into batches, as a GPU wants them."""
+"""Dynamic batching: calls that several threads make at once run on the GPU as one batch."""
 
 import threading
 from collections.abc import Callable
@@ -11,8 +11,8 @@ from veriground.core.boxes import Array
 Arrays = dict[str, Array]
 
 
-class Gathering:
-    """No call waits for company: a batch is whatever queued up while the device was busy."""
+class DynamicBatcher:
+    """Adds no delay: a batch is the calls of one shape that queued while the device was busy."""
 
     def __init__(self, network: Callable[..., Arrays]) -> None:
         self._network = network
