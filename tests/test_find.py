@@ -22,7 +22,13 @@ KEYS = (
 
 
 def test_the_public_names():
-    assert all(hasattr(veriground, name) for name in veriground.__all__)
+    """A name that is added here must be kept for good."""
+    expected = (
+        "Evidence Grounder GroundingModel Guard InputError Match Prediction Result Scene "
+        "VerigroundError open_model"
+    ).split()
+    assert sorted(veriground.__all__) == expected
+    assert [getattr(veriground, name).__name__ for name in expected] == expected
 
 
 def test_a_true_phrase_is_found(grounder, astronaut):
