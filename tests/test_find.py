@@ -142,13 +142,21 @@ def test_fifty_megapixels_are_ordinary(grounder, photos):
 
 
 @pytest.mark.parametrize(
-    "phrase", ["dog " * 250, "a man with " * 90, "red or " * 140 + "cat", "cat's " * 160 + "ear"]
+    ("phrase", "verdict", "failed"),
+    [
+        pytest.param("dog " * 250, "absent", {"dog"}, id="nouns"),
+        pytest.param("a man with " * 90, "absent", {"man"}, id="relations"),
+        pytest.param("red or " * 140 + "cat", "found", set(), id="alternatives"),
+        pytest.param("cat's " * 160 + "ear", "found", set(), id="possessives"),
+    ],
 )
-def test_the_longest_phrases_get_an_answer_or_a_stated_limit(grounder, cat, phrase):
-    try:
-        assert grounder.find(cat, phrase).phrase == phrase
-    except InputError as error:
-        assert "limit" in str(error)
+def test_the_longest_phrases_are_answered_and_longer_ones_refused(
+    grounder, cat, phrase, verdict, failed
+):
+    result = grounder.find(cat, phrase)
+    assert (result.phrase, result.verdict, set(result.failed)) == (phrase, verdict, failed)
+    with pytest.raises(InputError, match="the limit is 1,000"):
+        grounder.find(cat, phrase * 2)
 
 
 def test_a_notebook_shows_the_phrase_as_text(grounder, cat):

@@ -63,13 +63,6 @@ def test_left_follows_the_mirror(grounder, data):
         ("a person not wearing green", ()),
         ("a person not wearing orange", ("orange",)),
         ("a person without a face", ("face",)),
-        pytest.param(
-            "a person without a suit",
-            ("suit",),
-            marks=pytest.mark.xfail(
-                reason="the slimmed OWL-ViT doubts that a space suit is a suit"
-            ),
-        ),
         ("no dogs", ()),
         ("no people", ("people",)),
     ],
@@ -78,6 +71,18 @@ def test_negation_is_honoured(grounder, astronaut, phrase, failed):
     result = grounder.find(astronaut, phrase)
     assert (result.verdict, result.failed) == ("absent" if failed else "found", failed)
     assert not result.unchecked
+
+
+@pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="the slimmed OWL-ViT doubts that a space suit is a suit",
+)
+def test_a_person_in_a_space_suit_is_clearly_not_without_a_suit(grounder, astronaut):
+    """The margin keeps a score near 0.5 from passing by the luck of one CPU's rounding."""
+    result = grounder.find(astronaut, "a person without a suit")
+    assert (result.verdict, result.failed, result.unchecked) == ("absent", ("suit",), ())
+    assert min(item.score for item in result.evidence) < 0.3
 
 
 def test_a_negation_that_cannot_be_checked_is_reported(grounder, astronaut):

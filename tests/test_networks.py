@@ -1,6 +1,7 @@
 """Our own descriptions of the networks, against the transformers library and against the export."""
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from onnxruntime import InferenceSession
@@ -112,7 +113,12 @@ def test_a_text_has_one_vector_whatever_its_company():
 
 @pytest.mark.parametrize("name", ["detr", "owl-image"])
 def test_half_precision_in_a_batch_agrees_with_full_precision_alone(name, photo):
-    """What CUDA runs, here on the CPU."""
+    """What CUDA runs, here on the CPU.
+
+    A value is rounded to 16 bits a few hundred times on its way, and the errors add as a random
+    walk does. Mixing up the batch's two pictures would give at least six times this bound.
+    """
+    bound = np.sqrt(400) * np.finfo(np.float16).eps.item() / 2
     pair = [photo.resize((96, 96)), photo.rotate(90).resize((96, 96))]
     each = [
         detector_inputs(one, 9) if name == "detr" else owl.owl_inputs(one, True) for one in pair
@@ -122,14 +128,27 @@ def test_half_precision_in_a_batch_agrees_with_full_precision_alone(name, photo)
     for row, one in enumerate(each):
         for key, exact in full(**one).items():
             assert half[key].dtype == np.float32 and np.isfinite(half[key]).all()
-            assert np.median(np.abs(half[key][row] - exact[0])) < 0.01 * np.abs(exact).mean()
+            assert np.median(np.abs(half[key][row] - exact[0])) < bound * np.abs(exact).mean()
 
 
 def test_large_neighbouring_weights_do_not_saturate():
+    """x86 without VNNI adds two neighbouring 8-bit products in 16 bits. Other CPUs would never show
+    an overflow, so the sums are also worked out here from the exported weights."""
+
     def layer(ops):
         return {"y": ops.linear(ops.input("x", 3), "layer")}
 
-    weights = {"layer.weight": np.ones((16, 64), np.float32)}
-    graph = export(layer, weights.__getitem__, {"layer": [-1, 1]})
-    (y,) = InferenceSession(graph).run(None, {"x": np.full((1, 8, 64), 0.5, np.float32)})
-    assert np.abs(y - 32).max() < 0.5
+    largest_safe_byte, zero_byte, input_step = 204, 128, 2 / 255
+    weight = np.random.default_rng(0).uniform(0.5, 1, (16, 64)).astype(np.float32)
+    weight[::2] *= -1
+    graph = export(layer, {"layer.weight": weight}.__getitem__, {"layer": [-1, 1]})
+    constants = map(onnx.numpy_helper.to_array, onnx.load_from_string(graph).graph.initializer)
+    (stored,) = (each.astype(int) for each in constants if each.dtype == np.int8)  # (64, 16)
+    assert np.abs(stored[::2] + stored[1::2]).max() * largest_safe_byte < 2**15
+
+    # The input is a whole number of steps, so only the weights are rounded, each by at most half
+    # a step. Two weights of 1 must fit the 16 bits, and no coarser step is needed than that.
+    x = np.full((1, 8, 64), (largest_safe_byte - zero_byte) * input_step, np.float32)
+    weight_step = 2 / (2**15 // largest_safe_byte)
+    (y,) = InferenceSession(graph).run(None, {"x": x})
+    assert np.abs(y - x @ weight.T).max() < x[0, 0].sum() * weight_step / 2
