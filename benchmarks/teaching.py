@@ -31,7 +31,7 @@ from veriground.runtime.text import TextEncoder
 from veriground.training.data.labels import Labels, label
 from veriground.training.data.nouns import Nouns, mine_nouns
 from veriground.training.data.scenes import encode_all
-from veriground.training.pipeline import retrain
+from veriground.training.pipeline import RegionRun
 from veriground.training.recipes import Recipe
 from veriground.training.teaching.workflow import teach
 from veriground.vision.encoder import Encoder
@@ -96,7 +96,7 @@ def main(data: Path, work: Path, split: str = "test") -> None:
     labels = {name: [label(photo, kinds) for photo in each] for name, each in photos.items()}
     train, test = showing(labels["train"]), showing(labels[split])
     words = draw(train, test)
-    retrain(data, work / "base", Recipe(photos=BASE_PHOTOS, without=tuple(words)))
+    RegionRun(data, work / "base", Recipe(photos=BASE_PHOTOS, without=tuple(words))).train()
     for word, other in zip(words, MEANINGLESS, strict=True):
         for path in random.Random(SEED).sample(sorted(train[word]), PHOTOS):
             for folder in (work / "named" / word, work / "renamed" / other):

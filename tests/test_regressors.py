@@ -13,8 +13,7 @@ from PIL import Image
 
 from veriground import InputError, open_model
 from veriground.core.boxes import as_boxes
-from veriground.research.regressors import files, swimvg, swimvg_text, transvg
-from veriground.research.regressors import training as regression
+from veriground.research.regressors import files, swimvg, swimvg_text, training, transvg
 from veriground.research.regressors.augmentation import augmented
 from veriground.research.regressors.canvas import place
 from veriground.runtime import hub, manifest
@@ -140,8 +139,8 @@ def test_augmentation_moves_the_box_with_the_picture():
 
 def test_the_loss_is_l1_and_giou():
     a, b = torch.tensor([[0.2, 0.5, 0.2, 0.2]]), torch.tensor([[0.6, 0.5, 0.2, 0.2]])
-    assert regression.box_loss(a, b) == pytest.approx(0.4 + 1 + 1 / 3, abs=1e-5)
-    assert regression.box_loss(a, a) == pytest.approx(0, abs=1e-5)
+    assert training.box_loss(a, b) == pytest.approx(0.4 + 1 + 1 / 3, abs=1e-5)
+    assert training.box_loss(a, a) == pytest.approx(0, abs=1e-5)
 
 
 class Runs:
@@ -198,8 +197,8 @@ def test_full_training_reaches_the_backbones_and_continues_after_a_stop(
 ):
     config = transvg.Config(size=64, image_layers=1, layers=1, bert=MINILM)
     examples = ([(photos / "cat.png", "the cat", (10, 10, 300, 280))] * 2,) * 2
-    arguments = "transvg", config, regression.Schedule(2, 2, 1e-4), examples, tmp_path
-    loss, calls = regression.box_loss, []
+    arguments = "transvg", config, training.Schedule(2, 2, 1e-4), examples, tmp_path
+    loss, calls = training.box_loss, []
 
     def stopping(*boxes):
         calls.append(1)
@@ -207,10 +206,10 @@ def test_full_training_reaches_the_backbones_and_continues_after_a_stop(
             raise KeyboardInterrupt
         return loss(*boxes)
 
-    monkeypatch.setattr(regression, "box_loss", stopping)
+    monkeypatch.setattr(training, "box_loss", stopping)
     with pytest.raises(KeyboardInterrupt):
-        regression.train(*arguments)
-    regression.train(*arguments)
+        training.train(*arguments)
+    training.train(*arguments)
     assert len(calls) == 3
     body, published = (
         each.visumodel.backbone[0].body

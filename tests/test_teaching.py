@@ -12,8 +12,8 @@ from veriground.datasets.flickr import read_flickr
 from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.runtime.text import TextEncoder
-from veriground.training.teaching import student as pupil
-from veriground.training.teaching.examples import find_lessons
+from veriground.training.teaching import student
+from veriground.training.teaching.examples import find_examples
 
 
 @pytest.fixture(scope="module")
@@ -84,15 +84,15 @@ def test_an_attribute_is_taught_beside_an_entity_and_a_stopped_run_continues(
     true, false = (taught.find(each[0], "a sooty dog") for each in (dark, plain))
     assert (true.verdict, true.unchecked, false.failed) == ("found", (), ("sooty",))
 
-    learn, learnt = pupil.Pupil.learn, []
+    learn, learnt = student.Student.learn, []
 
     def stopping(self, *scenes):
-        learnt.append(self._lesson.word)
+        learnt.append(self._examples.word)
         if len(learnt) == 2:
             raise KeyboardInterrupt
         return learn(self, *scenes)
 
-    monkeypatch.setattr(pupil.Pupil, "learn", stopping)
+    monkeypatch.setattr(student.Student, "learn", stopping)
     assert cli("train", "tags.csv", "--out", "b").status == 130
     assert cli("train", "tags.csv", "--out", "b", "--json").out == whole.out
     assert learnt == ["sooty", "zorblat", "zorblat"]
@@ -122,8 +122,8 @@ def test_an_attribute_is_taught_beside_an_entity_and_a_stopped_run_continues(
 )
 def test_which_words_are_new(tmp_path, tags, caption, roles, expected):
     photo = Photo(tmp_path, (Caption(caption),), tags=frozenset(tags))
-    lessons = find_lessons([photo], Searcher(Model.load(), TextEncoder()), roles)
-    assert [(each.word, each.role) for each in lessons] == expected
+    new_words = find_examples([photo], Searcher(Model.load(), TextEncoder()), roles)
+    assert [(each.word, each.role) for each in new_words] == expected
 
 
 def test_nothing_to_learn_and_a_folder_in_use_are_refused(cli, folder, tmp_path):

@@ -31,19 +31,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     transformers()
-    from veriground.research.regressors import files
-    from veriground.research.regressors import training as regression
+    from veriground.research.regressors import files, training
     from veriground.research.regressors.examples import read_examples
 
     kind, out = arguments.kind, arguments.out
     if out.is_file() or (out / files.DESCRIPTION).exists():
         raise InputError(f"{out}: exists; choose a new folder")
-    start = (files.FULL, regression.FULL) if arguments.full else (files.SMALL, regression.SMALL)
+    start = (files.FULL, training.FULL) if arguments.full else (files.SMALL, training.SMALL)
     config, schedule = changed(
         [f"seed={arguments.seed}", *arguments.set], *(each[kind] for each in start)
     )
     photos = arguments.photos or (None if arguments.full else _PHOTOS)
     examples = read_examples(arguments.data, arguments.images, photos, arguments.seed)
     device = torch_device(choose_device(arguments.device))
-    print(json.dumps(regression.train(kind, config, schedule, examples, out, device)))
+    print(json.dumps(training.train(kind, config, schedule, examples, out, device)))
     return 0

@@ -4,27 +4,38 @@ The folder holds flickr30k, coco and colour/ebay, and may hold refcoco and refco
 Run the same command again to continue after a stop.
 """
 
+import logging
 from argparse import ArgumentParser, Namespace
 
 from veriground.cli import options
 from veriground.core.errors import require
+from veriground.research.heat.recipes import HEAT_RECIPES, HeatRecipe
 from veriground.training.recipes import RECIPES
+from veriground.training.settings import changed
+
+log = logging.getLogger(__name__)
+
+_RECIPES = RECIPES | HEAT_RECIPES
 
 
 def configure(parser: ArgumentParser) -> None:
     options.add_training(parser, "where the weights go")
     parser.add_argument(
         "--recipe",
-        choices=RECIPES,
+        choices=_RECIPES,
         default="default",
         help="all but the default learn from captions and tags alone",
     )
 
 
 def run(arguments: Namespace) -> int:
-    recipe = RECIPES[arguments.recipe].changed(options.settings(arguments))
+    # Every recipe takes the heat-map settings: --set backbone=NAME makes any into a heat-map one.
+    [recipe] = changed(options.settings(arguments), HeatRecipe(**vars(_RECIPES[arguments.recipe])))
     require("torch", "train")
-    from veriground.training.pipeline import retrain
+    from veriground.research.heat.pipeline import HeatRun
+    from veriground.training.pipeline import RegionRun
 
-    retrain(arguments.data, arguments.out, recipe, arguments.device)
+    trainer = HeatRun if recipe.backbone else RegionRun
+    trainer(arguments.data, arguments.out, recipe, arguments.device).train()
+    log.info("The weights are in %s", arguments.out)
     return 0

@@ -8,7 +8,7 @@ from veriground.core.errors import InputError
 
 
 def _value(setting: str, old: Any) -> Any:
-    """Of the type of the old value. One that was None becomes a whole number."""
+    """The setting's value, parsed to the type of `old`, or to an int if `old` is None."""
     text, kind = setting.partition("=")[2], int if old is None else type(old)
     try:
         if kind is bool:
@@ -19,8 +19,18 @@ def _value(setting: str, old: Any) -> Any:
         raise InputError(f"{setting}: the value must be {wanted}") from None
 
 
+def check_choice(name: str, value: object, allowed: Sequence[object]) -> None:
+    if value not in allowed:
+        raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}")
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"the seed must be a whole number from 0, not {seed}")
+
+
 def changed(settings: Sequence[str], *groups: Any) -> list[Any]:
-    """Each group with the settings that name one of its fields."""
+    """A copy of each dataclass in `groups`, with the NAME=VALUE settings that name its fields."""
     names = [each.name for group in groups for each in fields(group)]
     named = {setting.partition("=")[0]: setting for setting in settings}
     for name in named.keys() - set(names):

@@ -8,8 +8,8 @@ import torch
 from veriground.grounding.calibration import Calibration
 from veriground.language.words import COLOURS
 from veriground.research.heat.search import MODULES, HeatSearcher
+from veriground.training.data.labels import Example
 from veriground.training.parts.calibration import fit_line
-from veriground.training.parts.entity import Example
 
 _FORMS = {"entity": "{}", "attribute": "a {} person", "colour": "a person in {}"}
 _MOST_PHOTOS = 200

@@ -17,8 +17,6 @@ from veriground.scorers.entity import Noun, NounTable
 from veriground.vision.regions import Memo
 from veriground.vision.scene import Scene
 
-POOLINGS = ("bilinear", "gating", "dot")
-
 
 class Grid(Memo):
     """A Scene's features as floats."""

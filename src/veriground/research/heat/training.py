@@ -1,8 +1,8 @@
 """Trains the heat-map modules from the words of each photo, and nothing about where they apply."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,14 +17,15 @@ from veriground.datasets.ebay import Swatch
 from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language.words import COLOURS
 from veriground.media.images import read_frame
-from veriground.research.heat import modules as heat
+from veriground.research.heat import modules
 from veriground.research.heat.backbones import BackboneEncoder, unpacked
 from veriground.research.heat.bilinear import draw_hashes
 from veriground.research.heat.modules import HeatAttribute, HeatColour, HeatEntity
+from veriground.research.heat.recipes import HeatRecipe
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import perceptron
 from veriground.training.data.adjectives import mine_attributes
-from veriground.training.data.labels import Labels
+from veriground.training.data.labels import Example, Labels
 from veriground.training.data.nouns import detector_class
 from veriground.training.fitting import Parameters, fit, layer, layers, learnable, tensors
 from veriground.training.parts.attribute_heads import (
@@ -33,8 +34,6 @@ from veriground.training.parts.attribute_heads import (
     scorer_parameters,
 )
 from veriground.training.parts.colour import namer_data, train_namer
-from veriground.training.parts.entity import Example
-from veriground.training.recipes import Recipe
 
 ATTRIBUTES = 34
 _CELLS = 128
@@ -51,8 +50,13 @@ class Photos:
     """Training photos, with what every module needs of them."""
 
     examples: list[Example]
-    recipe: Recipe
+    recipe: HeatRecipe
     text: TextEncoder
+    encoder: BackboneEncoder
+
+    def under(self, **settings: Any) -> "Photos":
+        """The same photos, with these settings of the recipe changed."""
+        return replace(self, recipe=replace(self.recipe, **settings))
 
     @property
     def labels(self) -> list[Labels]:
@@ -120,8 +124,9 @@ def attention_loss(
     weights: Parameters, settings: dict[str, Any], cells: Tensor, word: Tensor, said: Tensor
 ) -> Tensor:
     """K-way cross-entropy on the features that attention picks for each word, and L2 on it."""
-    prepared = heat.prepare(weights, settings, cells, torch)
-    attention = heat.attend(weights, settings, prepared, weights["vectors"][word], torch).sigmoid()
+    prepared = modules.prepare(weights, settings, cells, torch)
+    logits = modules.attend(weights, settings, prepared, weights["vectors"][word], torch)
+    attention = logits.sigmoid()
     pooled = (attention[:, None] @ cells)[:, 0] / cells.shape[1]
     return _k_way_loss(weights, pooled, word, said) + _ATTENTION_L2 * (attention**2).mean()
 
@@ -131,7 +136,7 @@ def contrast_loss(
 ) -> Tensor:
     """A word's best cells must beat those in photos without it, and those of unsaid words."""
     used = said.any(0)
-    said, prepared = said[:, used], heat.prepare(weights, settings, cells, torch)
+    said, prepared = said[:, used], modules.prepare(weights, settings, cells, torch)
     vectors = weights["vectors"][used]
     words = perceptron(weights, "attention.word", (vectors + torch.randn_like(vectors) * 0.015) * 8)
     best = (
@@ -189,16 +194,16 @@ def train_entity(photos: Photos, kinds: dict[str, str]) -> HeatEntity:
 
 def choose_attributes(photos: list[Labels]) -> dict[str, list[str]]:
     """The commonest ones, which always include man, woman, boy and girl."""
-    mined, counts = (
-        mine_attributes(photos, least=2),
-        Counter(w for each in photos for w in each.attributes),
-    )
+    mined = mine_attributes(photos, least=2)
+    counts = Counter(word for each in photos for word in each.attributes)
     ranked = sorted(mined, key=lambda w: (w not in ("man", "woman", "boy", "girl"), -counts[w], w))
     return {word: mined[word] for word in ranked[:ATTRIBUTES]}
 
 
-def train_attribute(photos: Photos, vocabulary: dict[str, list[str]], scorer: int) -> HeatAttribute:
+def train_attribute(photos: Photos, left_out: Container[str] = ()) -> HeatAttribute:
     """First on whole pictures, then on their top pixels too."""
+    chosen, scorer = choose_attributes(photos.labels), photos.recipe.scorer
+    vocabulary = {word: kinds for word, kinds in chosen.items() if word not in left_out}
     pooled, (targets, rarity) = photos.pooled(), picture_targets(photos.labels, list(vocabulary))
     dictionary = np.stack([photos.text.word(word) for word in vocabulary])
     weights = scorer_parameters(scorer, pooled.mean(0).numpy(), dictionary)
@@ -222,12 +227,12 @@ def masked_cells(swatch: Swatch, side: int) -> Array:
     return np.flatnonzero(mask >= mask.max() * 0.8)
 
 
-def train_colour(photos: Photos, swatches: list[Swatch], encoder: BackboneEncoder) -> HeatColour:
+def train_colour(photos: Photos, swatches: list[Swatch]) -> HeatColour:
     if "low" not in photos.examples[0][1].maps:
         return HeatColour(train_namer(namer_data(swatches, [])), {})
     rng, bags = np.random.default_rng(photos.recipe.seed), []
     for swatch in swatches:
-        low = encoder.low(read_frame(swatch.path).pixels)
+        low = photos.encoder.low(read_frame(swatch.path).pixels)
         bags.append(np.concatenate(low)[rng.choice(masked_cells(swatch, len(low)), 64)])
     cells = torch.from_numpy(np.stack(bags))
     names = torch.tensor([COLOURS.index(swatch.colour) for swatch in swatches])
@@ -235,7 +240,7 @@ def train_colour(photos: Photos, swatches: list[Swatch], encoder: BackboneEncode
     weights |= {"centre": cells.mean((0, 1)), "spread": cells.std((0, 1)) + cells.std() / 10}
 
     def loss(rows: Tensor) -> Tensor:
-        logits = heat.name_low_level(weights, cells[rows]).transpose(1, 2)
+        logits = modules.name_low_level(weights, cells[rows]).transpose(1, 2)
         return functional.cross_entropy(logits, names[rows, None].expand(-1, cells.shape[1]))
 
     return HeatColour(photos.fit("colour", weights, loss, len(cells), 10), {})

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from veriground.evaluation.metrics import auc
-from veriground.research.heat import training as heat
 from veriground.research.heat.modules import HeatAttribute
+from veriground.research.heat.pipeline import HeatRun
+from veriground.research.heat.training import choose_attributes, train_attribute
 from veriground.scorers.attribute_heads import SCORERS
+from veriground.training.data.labels import Example
 from veriground.training.parts.attribute_heads import TOP_SHARE, picture_targets
-from veriground.training.parts.entity import Example
-from veriground.training.pipeline import HeatRun
 
 _LEFT_OUT = 6
 
@@ -32,22 +32,17 @@ def _areas(module: HeatAttribute, words: list[str], tested: list[Example]) -> di
 
 def compare_scorers(run: HeatRun, tested: list[Example]) -> dict[str, Any]:
     """The words to leave out are drawn by seed from those that the test photos use often enough."""
-    vocabulary = heat.choose_attributes(run.photos.labels)
+    vocabulary = choose_attributes(run.photos.labels)
     counts = picture_targets([labels for labels, _ in tested], list(vocabulary))[0].sum(0).tolist()
-    usable = [
-        w
-        for w, n in zip(vocabulary, counts, strict=True)
-        if max(len(tested) / 60, 1) <= n < len(tested)
-    ]
+    least = max(len(tested) / 60, 1)
+    usable = [word for word, n in zip(vocabulary, counts, strict=True) if least <= n < len(tested)]
     new = sorted(random.Random(run.recipe.seed).sample(usable, min(_LEFT_OUT, len(usable) // 2)))
-    trained = {word: kinds for word, kinds in vocabulary.items() if word not in new}
+    trained = [word for word in usable if word not in new]
     found: dict[str, Any] = {}
     for scorer in SCORERS:
-        train = partial(heat.train_attribute, run.photos, trained, scorer)
+        train = partial(train_attribute, run.photos.under(scorer=scorer), new)
         module = run.stage(HeatAttribute, train, run.out / f"equation-{scorer}")
-        found[str(scorer)] = {
-            "trained": _areas(module, [w for w in usable if w in trained], tested)
-        }
+        found[str(scorer)] = {"trained": _areas(module, trained, tested)}
         if scorer != 2:
             for word in new:
                 module = module.extended(word, vocabulary[word], run.text.word(word))

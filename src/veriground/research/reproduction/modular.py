@@ -21,16 +21,17 @@ from veriground.grounding.fusion import FUSIONS
 from veriground.grounding.model import Model
 from veriground.grounding.policy import Policy
 from veriground.grounding.search import Searcher
-from veriground.research.heat import training as heat
 from veriground.research.heat.backbones import BackboneEncoder
 from veriground.research.heat.engine import HeatEngine
 from veriground.research.heat.modules import HeatEntity
+from veriground.research.heat.pipeline import HeatRun
+from veriground.research.heat.recipes import HEAT_RECIPES
 from veriground.research.heat.search import MODULES, HeatSearcher, Reading
+from veriground.research.heat.training import train_entity
 from veriground.research.reproduction.extension import compare_scorers
 from veriground.runtime.text import TextEncoder
 from veriground.training.data.scenes import encode_all
-from veriground.training.pipeline import HeatRun
-from veriground.training.recipes import RECIPES
+from veriground.training.settings import changed
 from veriground.vision.detector import stored_classes
 from veriground.vision.encoder import Encoder, Encoding
 from veriground.vision.regions import unpack
@@ -125,8 +126,7 @@ def _stand_ins(cases: list[Case], device: str) -> Curves:
 
 def _gated(run: HeatRun, searcher: HeatSearcher) -> HeatSearcher:
     def train() -> HeatEntity:
-        photos = replace(run.photos, recipe=replace(run.recipe, pooling="gating"))
-        return heat.train_entity(photos, run.kinds)
+        return train_entity(run.photos.under(pooling="gating"), run.kinds)
 
     entity = run.stage(HeatEntity, train, run.out / "gating")
     return HeatSearcher(replace(searcher.model, entity=entity), run.text)
@@ -142,7 +142,7 @@ def reproduce(
     device: str,
 ) -> tuple[dict[str, Any], Curves]:
     """The figures, and the curves of Figure 6. `most` limits the photos that are tested on."""
-    recipes = {name: RECIPES[name].changed(settings) for name in ("paper", "paper-detector")}
+    recipes = {n: changed(settings, HEAT_RECIPES[n])[0] for n in ("paper", "paper-detector")}
     seed, photos = recipes["paper"].seed, read_flickr(data / "flickr30k", split)
     photos = random.Random(seed).sample(photos, min(most or len(photos), len(photos)))
     paths = {photo.path for photo in photos}

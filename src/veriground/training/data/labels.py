@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from veriground.core.boxes import Array, as_boxes
 from veriground.datasets.annotations import Caption, Mention, Photo
@@ -10,6 +11,10 @@ from veriground.language.chunks import WORN
 from veriground.language.parser import parse
 from veriground.language.query import GENERIC_NOUN, Thing
 from veriground.training.data.nouns import EVERYDAY_NAMES, has_words
+from veriground.vision.scene import Scene
+
+Kinds = Mapping[str, str]
+"""Each known noun to its kind, such as person, animal or clothing."""
 
 
 @dataclass(eq=False)
@@ -46,6 +51,10 @@ class Labels:
         self.colours |= {term.word for term in thing.colours}
 
 
+Example = tuple[Labels, Scene]
+"""One training photo: what is said of it, and its encoding."""
+
+
 def noun_of(thing: Thing) -> str:
     return "person" if thing.noun.word in PERSON_WORDS else thing.noun.word
 
@@ -55,7 +64,7 @@ def attributes_of(thing: Thing) -> set[str]:
     return said | ({thing.noun.word} & PERSON_WORDS)
 
 
-def label(photo: Photo, kinds: Mapping[str, str]) -> Labels:
+def label(photo: Photo, kinds: Kinds) -> Labels:
     labels, chains = Labels(photo), dict[str, Subject]()
     said: list[Thing] = []
     for caption in (each for each in photo.captions if has_words(each.text)):
@@ -83,12 +92,12 @@ def label(photo: Photo, kinds: Mapping[str, str]) -> Labels:
     return labels
 
 
+def labelled(photos: list[Photo], scenes: dict[Path, Scene], kinds: Kinds) -> list[Example]:
+    return [(label(each, kinds), scenes[each.path]) for each in photos if each.path in scenes]
+
+
 def _align(
-    caption: Caption,
-    things: list[Thing],
-    kinds: Mapping[str, str],
-    chains: dict[str, Subject],
-    labels: Labels,
+    caption: Caption, things: list[Thing], kinds: Kinds, chains: dict[str, Subject], labels: Labels
 ) -> None:
     """Match the parser's things to the annotated mentions by their place in the caption."""
 

@@ -10,9 +10,8 @@ from veriground.grounding.search import Searcher
 from veriground.language import words
 from veriground.language.query import Term, Thing
 from veriground.training.data.adjectives import EXCLUDES, RIVALS
-from veriground.training.data.labels import Labels, noun_of
+from veriground.training.data.labels import Example, Labels, noun_of
 from veriground.training.data.nouns import Nouns, has_words
-from veriground.training.parts.entity import Example
 from veriground.vision.scene import Scene
 
 _PEOPLE = ("man", "woman", "boy", "girl")

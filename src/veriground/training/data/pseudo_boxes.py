@@ -1,15 +1,16 @@
-"""Labels for photos that have only captions and tags: where each thing probably is."""
+"""Pseudo-boxes for photos that have only captions and tags: where each thing probably is."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from veriground.core.boxes import Array, areas, inside, iou, suppress
 from veriground.core.coco import COCO_CLASSES, columns
 from veriground.core.maths import log_sigmoid
-from veriground.datasets.annotations import Caption, Corners, Mention, Photo
+from veriground.datasets.annotations import Caption, Mention, Photo
 from veriground.grounding import candidates
 from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language import words
@@ -30,33 +31,29 @@ _MARGIN = 0.4
 _MOST_INSTANCES = 5
 
 
-class Guesser:
-    """Uses the frozen networks' own opinions, and a colour namer that has seen no boxes."""
+class PseudoLabeller:
+    """Uses the frozen networks' own scores, and a colour namer that has seen no boxes."""
 
     def __init__(self, text: TextEncoder, namer: dict[str, Array]) -> None:
         self._vector, self._namer = cache(text.word), namer
 
-    def guess(self, photo: Photo, scene: Scene) -> Photo:
-        """The photo as if it had been annotated with boxes."""
-        finder = _Finder(scene, self._vector, self._namer)
-        captions = tuple(
-            finder.caption(each.text) for each in photo.captions if has_words(each.text)
-        )
+    def annotate(self, photos: list[Photo], scenes: dict[Path, Scene]) -> list[Photo]:
+        """Each photo that has a Scene, with pseudo-boxes for its captions' things and its tags."""
+        return [self._annotated(each, scenes[each.path]) for each in photos if each.path in scenes]
+
+    def _annotated(self, photo: Photo, scene: Scene) -> Photo:
+        locator = _Locator(scene, self._vector, self._namer)
+        captions = tuple(locator.caption(c.text) for c in photo.captions if has_words(c.text))
         if photo.tags is None:
             return replace(photo, captions=captions)
-        seen = finder.regions.seen
+        seen = locator.regions.seen
         objects = tuple(
-            (name, _corners(box * seen.extent))
+            (name, tuple((box * seen.extent).tolist()))
             for name in sorted(photo.tags & {*COCO_CLASSES})
             for box in seen.detections[seen.classes[:, COCO_CLASSES.index(name)] > 1]
         )
         unplaced = photo.tags - {name for name, _ in objects}
         return replace(photo, captions=captions, objects=objects, crowds=unplaced)
-
-
-def _corners(box: Array) -> Corners:
-    x1, y1, x2, y2 = box.tolist()
-    return x1, y1, x2, y2
 
 
 def _span(text: str, thing: Thing) -> tuple[int, int]:
@@ -70,7 +67,7 @@ def _span(text: str, thing: Thing) -> tuple[int, int]:
     return start, name.span[1]
 
 
-class _Finder:
+class _Locator:
     def __init__(
         self, scene: Scene, vector: Callable[[str], Array], namer: dict[str, Array]
     ) -> None:
@@ -86,7 +83,7 @@ class _Finder:
             rows = []
             if thing.name.text and thing.kind not in ("", "sensitive") and not thing.noun.negated:
                 rows, (start, end) = self._place(thing, wearer), _span(text, thing)
-                boxes = tuple(_corners(self.regions.pixels[row]) for row in rows)
+                boxes = tuple(tuple(self.regions.pixels[row].tolist()) for row in rows)
                 chain = self._chain(rows[0]) if len(rows) == 1 else repr(sorted(rows))
                 kind = _TYPE_OF_KIND.get(thing.kind, "other")
                 mentions.append(Mention(text[start:end], boxes, f"{kind} {chain}", kind, start))
@@ -103,14 +100,14 @@ class _Finder:
         pixels = self.regions.pixels
         return str(self._chains[int((iou(pixels[[row]], pixels[self._chains]) > 0.7).argmax())])
 
-    def _opinion(self, word: str) -> Array:
+    def _logits(self, word: str) -> Array:
         return self.regions.seen.logits(self._vector(word))
 
     def _noun(self, thing: Thing) -> Array:
         regions, word = self.regions, thing.noun.word
         general = ["shirt", "jacket", "dress"] if word == "clothes" else [word]
         general += ["person"] * (thing.kind == "person")
-        logits = regions.carry(np.max([self._opinion(each) for each in general], axis=0))
+        logits = regions.carry(np.max([self._logits(each) for each in general], axis=0))
         if name := detector_class(word, thing.kind)[0]:
             detected = log_sigmoid(
                 regions.detected(regions.seen.classes[:, columns(name)].max(axis=1))
@@ -127,42 +124,41 @@ class _Finder:
             side = round(cells.shape[1] ** 0.5)
             return np.asarray(cells.reshape(len(cells), side, side, -1)[:, 1:-1, 1:-1].mean((1, 2)))
 
-        return self.regions.memo(_Finder, shares)[:, columns_of(word)].sum(axis=1)
+        return self.regions.memo(_Locator, shares)[:, columns_of(word)].sum(axis=1)
 
-    def _dressed_so(self, thing: Thing) -> Array | float:
+    def _clothes_score(self, thing: Thing) -> Array | float:
         """How well each box holds the coloured garments that the thing is said to wear."""
         fit: Array | float = 0.0
         for link in thing.links:
             if link.thing.kind == "clothing" and link.thing.colours and not link.relation.negated:
-                merit = self._merit(link.thing)
+                score = self._score(link.thing)
                 held = inside(self.regions.pixels, self.regions.pixels).T > 0.8
-                fit = fit + np.where(held, merit - merit.max(), -2).max(axis=1).clip(-2)
+                fit = fit + np.where(held, score - score.max(), -2).max(axis=1).clip(-2)
         return fit
 
-    def _merit(self, thing: Thing) -> Array:
+    def _score(self, thing: Thing) -> Array:
+        """(N,) how well each region fits the thing. Larger ones are likelier to be described."""
         regions = self.regions
-        merit = self._noun(thing) + 0.4 * np.log(
-            areas(regions.boxes) + 1e-4
-        )  # What gets described.
+        score = self._noun(thing) + 0.4 * np.log(areas(regions.boxes) + 1e-4)
         for term in thing.colours:
-            merit = merit + 0.8 * np.log(self._colour(term.word) + 0.05)
+            score = score + 0.8 * np.log(self._colour(term.word) + 0.05)
         if thing.noun.word in PERSON_WORDS:
-            lean = regions.own @ (self._opinion(thing.noun.word) - self._opinion("person"))
-            merit = merit + 1.5 * lean
-        return np.asarray(merit + self._dressed_so(thing))
+            lean = regions.own @ (self._logits(thing.noun.word) - self._logits("person"))
+            score = score + 1.5 * lean
+        return np.asarray(score + self._clothes_score(thing))
 
     def _place(self, thing: Thing, wearer: list[int]) -> list[int]:
         """Rows of the regions, or none if it is unclear which."""
         if thing.noun.word == GENERIC_NOUN:
             return []
-        pixels, noun, merit = self.regions.pixels, self._noun(thing), self._merit(thing)
+        pixels, noun, score = self.regions.pixels, self._noun(thing), self._score(thing)
         if wearer:
-            merit = merit - 3 * (inside(pixels, pixels[wearer]).max(axis=1) < 0.75)
-        rows = suppress(self._same, merit, _MOST_INSTANCES)
+            score = score - 3 * (inside(pixels, pixels[wearer]).max(axis=1) < 0.75)
+        rows = suppress(self._same, score, _MOST_INSTANCES)
         if noun[rows[0]] < _LEAST_LOGIT:
             return []
         if thing.plural:
             count = int(thing.number.word) if thing.number else _MOST_INSTANCES
-            return [row for row in rows[:count] if merit[row] > merit[rows[0]] - 1.5]
-        unclear = len(rows) > 1 and merit[rows[1]] > merit[rows[0]] - _MARGIN
+            return [row for row in rows[:count] if score[row] > score[rows[0]] - 1.5]
+        unclear = len(rows) > 1 and score[rows[1]] > score[rows[0]] - _MARGIN
         return [] if unclear and thing.kind == "person" else rows[:1]

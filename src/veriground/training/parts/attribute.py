@@ -17,14 +17,13 @@ from veriground.runtime.text import TextEncoder
 from veriground.scorers import attribute, attribute_heads
 from veriground.scorers.attribute import Attribute
 from veriground.training.data.adjectives import EXCLUDES, IMPLIES, RIVALS, mine_attributes
-from veriground.training.data.labels import Subject
+from veriground.training.data.labels import Example, Subject
 from veriground.training.fitting import Parameters, fit, logistic, tensors
 from veriground.training.parts.attribute_heads import (
     picture_loss,
     picture_targets,
     scorer_parameters,
 )
-from veriground.training.parts.entity import Example
 from veriground.vision.regions import Regions, unpack
 from veriground.vision.scene import Scene
 

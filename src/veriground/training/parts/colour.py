@@ -15,10 +15,9 @@ from veriground.scorers import colour
 from veriground.scorers.base import perceptron
 from veriground.scorers.colour import Colour, columns_of
 from veriground.scorers.pixels import CONTEXT, FEATURES, pixel_features
-from veriground.training.data.labels import Labels, Subject
+from veriground.training.data.labels import Example, Labels, Subject
 from veriground.training.fitting import Parameters, fit, layer, layers, logistic, stacked, tensors
 from veriground.training.parts.attribute import matched_boxes
-from veriground.training.parts.entity import Example
 from veriground.vision.encoder import PATCH_WIDTH, thumbnail_of
 from veriground.vision.regions import Regions
 

@@ -17,14 +17,13 @@ from veriground.scorers import entity
 from veriground.scorers.base import perceptron
 from veriground.scorers.entity import Entity
 from veriground.scorers.instances import RIVALRY, rivalry
-from veriground.training.data.labels import Labels
+from veriground.training.data.labels import Example, Labels
 from veriground.training.data.nouns import Nouns
 from veriground.training.fitting import Parameters, fit, layer, layers, logistic, stacked
 from veriground.vision.encoder import PATCH_WIDTH
 from veriground.vision.regions import Regions, unpack
 from veriground.vision.scene import Scene
 
-Example = tuple[Labels, Scene]
 Question = tuple[str, Array]
 """A noun and its boxes; none if it is absent."""
 

@@ -13,10 +13,9 @@ from veriground.grounding import ranker
 from veriground.grounding.ranker import Ranker
 from veriground.grounding.search import Searcher
 from veriground.language.chunks import WORN
-from veriground.training.data.labels import Labels
+from veriground.training.data.labels import Example, Labels
 from veriground.training.data.nouns import has_words
 from veriground.training.fitting import Parameters, fit, layer, layers, stacked
-from veriground.training.parts.entity import Example
 
 
 def _placed(labels: Labels, chance: random.Random) -> Iterator[tuple[str, Array]]:

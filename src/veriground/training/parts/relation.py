@@ -10,9 +10,8 @@ from veriground.core.boxes import Array, iou
 from veriground.language.chunks import WORN
 from veriground.scorers.base import perceptron
 from veriground.scorers.relation import FEATURES, KINDS, LEARNT, Relation, pair_features
-from veriground.training.data.labels import Subject
+from veriground.training.data.labels import Example, Subject
 from veriground.training.fitting import fit, layers, logistic, tensors
-from veriground.training.parts.entity import Example
 
 _ALSO = {"wearing": ("having",), "holding": ("having",), "riding": ("on", "having")}
 _REVERSE = {"on": "under", "under": "on", "behind": "in front of", "in front of": "behind"}

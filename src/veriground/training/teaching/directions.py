@@ -13,16 +13,16 @@ from veriground.language import lexicon
 from veriground.training.fitting import fit
 
 REGIONS = 64
-"""In a bag."""
-_PULL = 2.0
+"""How many of a photo's regions make up its bag, for multiple-instance learning."""
+_REGULARISATION = 2.0
 """How firmly the vector is held to its start."""
 _STEPS = 40
 _LEVEL = -2.5
 """The logit between OWL-ViT's having seen a thing and not."""
-_WHOLE = 0.25
+_OBJECTNESS_WEIGHT = 0.25
 """How much a region that OWL-ViT sees as an object is preferred: a trunk recurs just as the
 elephant does."""
-_TELLING = (1.3, 0.2)
+_LEAST_SEPARATION = (1.3, 0.2)
 """The separation from which the vector of a made-up word, and of an English one, is believed."""
 
 
@@ -39,9 +39,8 @@ class Bags(NamedTuple):
 
     def best(self, vectors: Array) -> Array:
         """(bags, vectors) the logit of each bag's best region."""
-        return np.asarray(
-            self.base[..., None] + self.gain[..., None] * (self.embeddings @ vectors.T)
-        ).max(axis=1)
+        logits = self.base[..., None] + self.gain[..., None] * (self.embeddings @ vectors.T)
+        return np.asarray(logits.max(axis=1))
 
 
 def _separation(true: Bags, false: Bags, vectors: Array) -> Array:
@@ -51,9 +50,9 @@ def _separation(true: Bags, false: Bags, vectors: Array) -> Array:
     return np.asarray((high.mean(axis=0) - low.mean(axis=0)) / spread)
 
 
-def _whitening(points: Array, caution: float) -> Array:
+def _whitening(points: Array, shrinkage: float) -> Array:
     spread = np.cov(points.T)
-    ridge = np.eye(len(spread)) * (np.trace(spread) / len(spread) * caution + 1e-9)
+    ridge = np.eye(len(spread)) * (np.trace(spread) / len(spread) * shrinkage + 1e-9)
     return np.linalg.inv(spread + ridge).astype(np.float32)
 
 
@@ -74,8 +73,8 @@ def _from_photos(true: Bags, objectness: Array, false: Bags) -> Array:
     for keep in (12, 1):
         chosen = (true.embeddings @ vectors.T).argmax(axis=1)
         whole = np.take_along_axis(objectness, chosen, axis=1).mean(axis=0)
-        merit = np.log(_separation(true, false, vectors).clip(1e-3)) + _WHOLE * whole
-        chosen = chosen[:, np.argsort(-merit)[:keep]]
+        score = np.log(_separation(true, false, vectors).clip(1e-3)) + _OBJECTNESS_WEIGHT * whole
+        chosen = chosen[:, np.argsort(-score)[:keep]]
         means = np.take_along_axis(true.embeddings, chosen[..., None], axis=1).mean(axis=0)
         vectors = unit((means - centre) @ whiten)
     return np.asarray(vectors[0])
@@ -84,8 +83,9 @@ def _from_photos(true: Bags, objectness: Array, false: Bags) -> Array:
 def learn_vector(word: str, text: Array, true: Bags, objectness: Array, false: Bags) -> Array:
     """A noun's, by multiple-instance learning. It starts from the word's own vector, unless that
     says nothing about these photos. `objectness` is that of the true bags' regions."""
-    telling = _separation(true, false, text[None])[0] > _TELLING[lexicon.entry(word) is not None]
-    start = text if telling else _from_photos(true, objectness, false)
+    least = _LEAST_SEPARATION[lexicon.entry(word) is not None]
+    informative = _separation(true, false, text[None])[0] > least
+    start = text if informative else _from_photos(true, objectness, false)
     embeddings, base, gain = map(torch.from_numpy, true.join(false))
     origin = torch.from_numpy(start)
     weights = {"vector": origin.clone().requires_grad_()}
@@ -96,7 +96,7 @@ def learn_vector(word: str, text: Array, true: Bags, objectness: Array, false: B
         high, low = best[: len(true.base)], best[len(true.base) :]
         ranking = functional.softplus(low[None] - high[:, None] + 1).mean()
         level = functional.softplus(_LEVEL - high).mean() + functional.softplus(low - _LEVEL).mean()
-        return ranking + level + _PULL * (1 - vector @ origin)
+        return ranking + level + _REGULARISATION * (1 - vector @ origin)
 
     return unit(
         fit(word, weights, loss, 1, epochs=_STEPS, batch=1, rate=4e-3, quiet=True)["vector"]

@@ -18,7 +18,7 @@ from veriground.language.query import GENERIC_NOUN
 from veriground.scorers.entity import Noun
 from veriground.scorers.relation import KINDS
 from veriground.training.teaching.directions import REGIONS, Bags, contrast, learn_vector
-from veriground.training.teaching.examples import Lesson, kind_of
+from veriground.training.teaching.examples import WordExamples, kind_of
 from veriground.vision.regions import unpack
 from veriground.vision.scene import Scene
 
@@ -41,19 +41,20 @@ class Report(NamedTuple):
     auc: float | None
 
     def __str__(self) -> str:
-        text = (
-            f"{self.word} ({self.role}): found in {self.found:.0%} of {self.photos} held-out photos"
-        )
+        text = f"{self.word} ({self.role}): found in {self.found:.0%}"
+        text += f" of {self.photos} held-out photos"
         if self.auc is None:
             return f"{text}; too few counter-examples to measure false finds"
         others = f"rejected in {self.rejected:.0%} of {self.counter_examples} others"
         return f"{text}, {others}, AUC {self.auc:.2f}"
 
 
-class Pupil(ABC):
-    def __init__(self, searcher: Searcher, lesson: Lesson, seed: int) -> None:
-        self._model, self._text, self._lesson = searcher.model, searcher.text, lesson
-        self._rng = np.random.default_rng([seed, zlib.crc32(lesson.word.encode())])
+class Student(ABC):
+    """Learns one word's vector and offset. Subclasses say how, for a noun or an attribute."""
+
+    def __init__(self, searcher: Searcher, examples: WordExamples, seed: int) -> None:
+        self._model, self._text, self._examples = searcher.model, searcher.text, examples
+        self._rng = np.random.default_rng([seed, zlib.crc32(examples.word.encode())])
 
     @abstractmethod
     def _vector(self, true: list[Scene], false: list[Scene]) -> Array: ...
@@ -63,18 +64,18 @@ class Pupil(ABC):
         """The module's raw logit, before any offset."""
 
     @abstractmethod
-    def _blind_cut(self, vector: Array, true: Array, usual: float) -> float:
-        """`_cut` with no counter-examples. `usual` is that of the words already known."""
+    def _blind_threshold(self, vector: Array, true: Array, usual: float) -> float:
+        """`_threshold` with no counter-examples. `usual` is that of the words already known."""
 
     @abstractmethod
-    def _knowing(self, vector: Array, offset: float) -> Model: ...
+    def _with_word(self, vector: Array, offset: float) -> Model: ...
+
+    def _sample(self, scenes: list[Scene]) -> list[Scene]:
+        return [scenes[i] for i in self._rng.permutation(len(scenes))[:_MOST_PHOTOS]]
 
     def learn(self, true: list[Scene], false: list[Scene]) -> tuple[Model, Report]:
         """Every photo is held out once. Those scores set the offset; then all are learnt from."""
-        sides = [
-            [each[i] for i in self._rng.permutation(len(each))[:_MOST_PHOTOS]]
-            for each in (true, false)
-        ]
+        sides = [self._sample(true), self._sample(false)]
         vectors = [
             self._vector(*([x for i, x in enumerate(side) if i % _FOLDS != fold] for side in sides))
             for fold in range(_FOLDS)
@@ -83,29 +84,30 @@ class Pupil(ABC):
             np.array([self._score(vectors[i % _FOLDS], x) for i, x in enumerate(side)])
             for side in sides
         )
-        gain, shift, _ = self._model.calibration.settings["groups"][self._lesson.role]
+        gain, shift, _ = self._model.calibration.settings["groups"][self._examples.role]
         vector, measured = self._vector(*sides), len(low) >= LEAST_PHOTOS
-        cut = _cut(high, low) if measured else self._blind_cut(vector, high, -shift / gain)
+        usual = -shift / gain
+        cut = _threshold(high, low) if measured else self._blind_threshold(vector, high, usual)
         report = Report(
-            self._lesson.word,
-            self._lesson.role,
+            self._examples.word,
+            self._examples.role,
             len(high),
             len(low),
             found=round(float((high >= cut).mean()), 3),
             rejected=round(float((low < cut).mean()), 3) if measured else None,
             auc=round(float((high[:, None] > low).mean()), 3) if measured else None,
         )
-        return self._knowing(vector, round(-shift / gain - cut, 3)), report
+        return self._with_word(vector, round(usual - cut, 3)), report
 
 
-def _cut(true: Array, false: Array) -> float:
+def _threshold(true: Array, false: Array) -> float:
     """The raw logit from which the word counts as true."""
     cuts = np.linspace(min(true.min(), false.min()), max(true.max(), false.max()), 200)[:, None]
     losses = np.logaddexp(0, cuts - true).mean(axis=1) + np.logaddexp(0, false - cuts).mean(axis=1)
     return float(cuts[losses.argmin(), 0])
 
 
-class NounPupil(Pupil):
+class NounStudent(Student):
     def _bags(self, scenes: list[Scene]) -> Bags:
         rows = [np.resize(np.arange(len(each.maps["region_terms"])), REGIONS) for each in scenes]
         embeddings, terms = (
@@ -127,7 +129,7 @@ class NounPupil(Pupil):
         return Bags(embeddings, shift * scale, scale)
 
     def _vector(self, true: list[Scene], false: list[Scene]) -> Array:
-        word, others = self._lesson.word, self._background
+        word, others = self._examples.word, self._background
         others = others.join(self._bags(false)) if false else others
         objectness = np.array([np.resize(unpack(each).objectness, REGIONS) for each in true])
         return learn_vector(word, self._text.word(word), self._bags(true), objectness, others)
@@ -135,20 +137,20 @@ class NounPupil(Pupil):
     def _score(self, vector: Array, scene: Scene) -> float:
         return float(self._model.entity.score(candidates.detected(scene), Noun(vector)).max())
 
-    def _blind_cut(self, vector: Array, true: Array, usual: float) -> float:
+    def _blind_threshold(self, vector: Array, true: Array, usual: float) -> float:
         return float(np.clip(np.quantile(true, 0.1), usual - 0.5, usual + 1))
 
-    def _knowing(self, vector: Array, offset: float) -> Model:
-        word, noun = self._lesson.word, Noun(vector, offset=offset)
+    def _with_word(self, vector: Array, offset: float) -> Model:
+        word, noun = self._examples.word, Noun(vector, offset=offset)
         return replace(self._model, entity=self._model.entity.taught(word, kind_of(word), noun))
 
 
-class AttributePupil(Pupil):
+class AttributeStudent(Student):
     """Looks at the thing that the word is mostly said of, or else at each photo's main object."""
 
     @cached_property
     def _host(self) -> str:
-        hosts = sorted(self._lesson.hosts.values())
+        hosts = sorted(self._examples.hosts.values())
         return max(hosts, key=hosts.count) or GENERIC_NOUN
 
     @cached_property
@@ -157,10 +159,8 @@ class AttributePupil(Pupil):
         def of_host(scene: Scene) -> Array:
             regions = candidates.detected(scene)
             size = np.log(areas(regions.boxes) + 1e-4)
-            return np.asarray(
-                softmax(self._model.entity.score(regions, self._host) * 2 + size)
-                @ regions.embedding
-            )
+            weights = softmax(self._model.entity.score(regions, self._host) * 2 + size)
+            return np.asarray(weights @ regions.embedding)
 
         return of_host
 
@@ -177,15 +177,12 @@ class AttributePupil(Pupil):
     def _score(self, vector: Array, scene: Scene) -> float:
         return float(self._embedding(scene) @ vector)
 
-    def _blind_cut(self, vector: Array, true: Array, usual: float) -> float:
-        return _cut(true, self._background @ vector)
+    def _blind_threshold(self, vector: Array, true: Array, usual: float) -> float:
+        return _threshold(true, self._background @ vector)
 
-    def _knowing(self, vector: Array, offset: float) -> Model:
-        attribute = self._model.attribute.taught(self._lesson.word, list(KINDS), vector, offset)
+    def _with_word(self, vector: Array, offset: float) -> Model:
+        attribute = self._model.attribute.taught(self._examples.word, list(KINDS), vector, offset)
         return replace(self._model, attribute=attribute)
 
 
-PUPILS: dict[str, type[NounPupil] | type[AttributePupil]] = {
-    "entity": NounPupil,
-    "attribute": AttributePupil,
-}
+STUDENTS: dict[str, type[Student]] = {"entity": NounStudent, "attribute": AttributeStudent}

@@ -1,6 +1,5 @@
 """Adds words to a model. Each is learnt alone, so the words that it had keep their scores."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Iterator, Mapping
@@ -17,9 +16,10 @@ from veriground.runtime.networks import choose_device
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import FORMAT_VERSION
 from veriground.training.data.scenes import encode_all
-from veriground.training.pipeline import claim
-from veriground.training.teaching.examples import Lesson, find_lessons
-from veriground.training.teaching.student import LEAST_PHOTOS, PUPILS, Report
+from veriground.training.pipeline import claim, digest
+from veriground.training.settings import check_seed
+from veriground.training.teaching.examples import WordExamples, find_examples
+from veriground.training.teaching.student import LEAST_PHOTOS, STUDENTS, Report
 from veriground.vision.encoder import Encoder
 from veriground.vision.scene import Scene
 
@@ -29,35 +29,23 @@ ENOUGH_PHOTOS = 15
 
 
 def _digest(photos: list[Photo], model: Model) -> str:
-    said = sorted(
-        (p.path.name, sorted(p.tags or ()), [each.text for each in p.captions]) for p in photos
-    )
-    return hashlib.sha256(
-        json.dumps([said, list(model.entity.nouns), list(model.attribute.kinds)]).encode()
-    ).hexdigest()[:16]
+    said = sorted((p.path.name, sorted(p.tags or ()), [c.text for c in p.captions]) for p in photos)
+    return digest(json.dumps([said, list(model.entity.nouns), list(model.attribute.kinds)]))
 
 
-def _teachable(lessons: list[Lesson], scenes: Mapping[Path, Scene]) -> Iterator[Lesson]:
-    for lesson in lessons:
-        count = len(lesson.hosts.keys() & scenes.keys())
-        if count >= LEAST_PHOTOS:
-            if count < ENOUGH_PHOTOS:
-                log.warning(
-                    '"%s" has only %d photos; %d or more teach it better',
-                    lesson.word,
-                    count,
-                    ENOUGH_PHOTOS,
-                )
-            if lesson.role == "attribute" and len(scenes) - count < LEAST_PHOTOS:
-                log.warning(
-                    '"%s" has no counter-examples, and may come to mean what it is seen on',
-                    lesson.word,
-                )
-            yield lesson
-        elif lesson.tagged:
-            log.warning(
-                'Skipped "%s": it has %d photos, and needs %d', lesson.word, count, LEAST_PHOTOS
-            )
+def _is_teachable(examples: WordExamples, scenes: Mapping[Path, Scene]) -> bool:
+    """Whether enough readable photos show the word. Warns of any shortage."""
+    word, count = examples.word, len(examples.hosts.keys() & scenes.keys())
+    if count < LEAST_PHOTOS:
+        if examples.tagged:
+            log.warning('Skipped "%s": it has %d photos, and needs %d', word, count, LEAST_PHOTOS)
+        return False
+    if count < ENOUGH_PHOTOS:
+        advice = f"{ENOUGH_PHOTOS} or more teach it better"
+        log.warning('"%s" has only %d photos; %s', word, count, advice)
+    if examples.role == "attribute" and len(scenes) - count < LEAST_PHOTOS:
+        log.warning('"%s" has no counter-examples, and may come to mean what it is seen on', word)
+    return True
 
 
 def teach(
@@ -72,11 +60,10 @@ def teach(
     model, device = load_model(weights), choose_device(device)
     if not isinstance(model, Model):
         raise InputError(f"{weights}: a heat-map model learns new words only by retrain")
-    if not 0 <= seed < 2**32:
-        raise InputError(f"the seed must be a whole number from 0, not {seed}")
+    check_seed(seed)
     text = TextEncoder(device)
-    lessons = find_lessons(photos, Searcher(model, text), roles)
-    if not any(len(each.hosts) >= LEAST_PHOTOS for each in lessons):
+    new_words = find_examples(photos, Searcher(model, text), roles)
+    if not any(len(each.hosts) >= LEAST_PHOTOS for each in new_words):
         raise InputError(
             f"nothing to teach: no new word has {LEAST_PHOTOS} photos "
             "(veriground words lists the known ones)"
@@ -86,15 +73,19 @@ def teach(
         claim(out / "lesson.json", record)
     scenes = encode_all((photo.path for photo in photos), Encoder(device))
     log.info("Read %d photos, skipped %d", len(scenes), len(photos) - len(scenes))
-    if not (lessons := list(_teachable(lessons, scenes))):
+    if not (new_words := [each for each in new_words if _is_teachable(each, scenes)]):
         raise InputError(f"nothing to teach: no new word has {LEAST_PHOTOS} readable photos")
     claim(out / "lesson.json", record)
-    yield from _learn_all(lessons, scenes, Searcher(model, text), out, seed)
+    yield from _learn_all(new_words, scenes, Searcher(model, text), out, seed)
     log.info("Use the new words with --weights %s", out)
 
 
 def _learn_all(
-    lessons: list[Lesson], scenes: Mapping[Path, Scene], base: Searcher, out: Path, seed: int
+    words: list[WordExamples],
+    scenes: Mapping[Path, Scene],
+    base: Searcher,
+    out: Path,
+    seed: int,
 ) -> Iterator[Report]:
     """The report is written after each word's weights, so a word that it lists is learnt."""
     path, model, done = out / "report.json", base.model, {}
@@ -103,14 +94,12 @@ def _learn_all(
         stored = Model.load(out)
         if _size(stored) == _size(model) + len(listed):
             model, done = stored, listed
-    for lesson in lessons:
-        if (key := (lesson.word, lesson.role)) not in done:
-            true, false = (
-                [scenes[each] for each in sorted(scenes) if (each in lesson.hosts) == side]
-                for side in (True, False)
-            )
-            pupil = PUPILS[lesson.role](Searcher(model, base.text), lesson, seed)
-            model, done[key] = pupil.learn(true, false)
+    for examples in words:
+        if (key := (examples.word, examples.role)) not in done:
+            true = [scenes[each] for each in sorted(scenes) if each in examples.hosts]
+            false = [scenes[each] for each in sorted(scenes) if each not in examples.hosts]
+            student = STUDENTS[examples.role](Searcher(model, base.text), examples, seed)
+            model, done[key] = student.learn(true, false)
             model.save(out)
             rows = [report._asdict() for report in done.values()]
             write_atomically(path, json.dumps({"version": FORMAT_VERSION, "words": rows}, indent=1))
