@@ -55,13 +55,15 @@ def person_words(data: Path, searcher: Searcher) -> None:
     """On the annotated box of each test person whom the captions give just one of the words."""
     photos = read_flickr(data / "flickr30k", "test")
     scenes, rows = encode_all((each.path for each in photos), Encoder()), defaultdict(list)
-    plans = [searcher.plan(f"a {word}") for word in PEOPLE]
+    asked = [f"a {word}" for word in PEOPLE]
     for photo in photos:
         for subject in label(photo, searcher.model.entity.kinds).subjects:
             said = subject.attributes & {*PEOPLE}
             if len(said) == len(subject.boxes) == 1 and not subject.plural:
-                searches = (searcher.score(scenes[photo.path], p, subject.boxes) for p in plans)
-                rows[said.pop()].append([each.judged.checks[1].logits[0] for each in searches])
+                searches = (
+                    searcher.search(scenes[photo.path], p, boxes=subject.boxes) for p in asked
+                )
+                rows[said.pop()].append([each.head.claims[1].logits[0] for each in searches])
     for index, word in enumerate(PEOPLE):
         logits = np.array(rows[word])
         best = np.bincount(logits.argmax(axis=1), minlength=4) / len(logits)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from veriground.core import boxes
-from veriground.grounding.candidates import best_window, contours
 from veriground.grounding.fusion import conjunction, fuse
+from veriground.grounding.proposers import best_window, contours
 
 box = st.tuples(*[st.integers(0, 30)] * 2, *[st.integers(1, 30)] * 2).map(
     lambda b: (b[0], b[1], b[0] + b[2], b[1] + b[3])
@@ -42,7 +42,7 @@ def test_other_forms_convert_back(b):
 @given(several)
 def test_suppression_keeps_no_clash_and_drops_nothing_without_cause(b):
     clashes, scores = boxes.iou(b, b) > 0.3, boxes.areas(b)
-    kept = boxes.suppress(clashes, scores)
+    kept = boxes.nms(clashes, scores)
     assert not any(clashes[i, j] for i, j in combinations(kept, 2))
     assert all((clashes[i, kept] & (scores[kept] >= scores[i])).any() for i in range(len(b)))
 

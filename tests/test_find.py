@@ -14,6 +14,7 @@ from skimage import data as samples
 import veriground
 from veriground import Grounder, InputError, Scene
 from veriground.grounding.model import Model
+from veriground.runtime.text import TextEncoder
 
 PERSON = [20, 15, 365, 512]
 KEYS = (
@@ -77,11 +78,11 @@ def test_other_unknown_words_are_listed_not_held_against_it(grounder, cat):
     assert "melancholic" in str(result)
 
 
-def test_only_a_really_close_word_stands_in(grounder):
-    planner = grounder._engine.searcher._planner
-    assert planner.stand_in("pony") == "horse"
-    assert planner.stand_in("zebra") is None
-    assert planner.stand_in("okapi") is None
+def test_only_a_really_close_word_stands_in():
+    entity, text = Model.load().entity, TextEncoder()
+    assert entity.stand_in("pony", text) == "horse"
+    assert entity.stand_in("zebra", text) is None
+    assert entity.stand_in("okapi", text) is None
 
 
 def test_the_shipped_vocabulary():

@@ -10,9 +10,9 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.result import Result
 from veriground.grounding.grounder import Grounder, device_of, prepare
-from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language.parser import check_phrase, parse
 from veriground.language.query import GENERIC_NOUN
+from veriground.language.words import PERSON_WORDS
 from veriground.runtime.text import TextEncoder
 from veriground.vision.scene import Scene
 

@@ -15,7 +15,7 @@ from veriground.datasets.reviews import read_judged
 from veriground.evaluation.results import answer_cases, read_results
 from veriground.evaluation.threshold import fit_threshold
 from veriground.grounding.calibration import Calibration
-from veriground.grounding.engines import load_model
+from veriground.grounding.engine import load_model
 
 log = logging.getLogger(__name__)
 

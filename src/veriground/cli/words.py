@@ -5,8 +5,7 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 
 from veriground.cli import options
-from veriground.grounding.engines import load_model
-from veriground.grounding.listing import known_words
+from veriground.grounding.grounder import Grounder, engine_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,7 +14,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    groups = known_words(load_model(arguments.weights))
+    groups = engine_of(Grounder.load(arguments.weights, device="cpu")).vocabulary()
     if arguments.json:
         print(json.dumps(groups))
         return 0

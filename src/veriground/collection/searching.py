@@ -18,7 +18,7 @@ from veriground.core.boxes import Array, as_boxes
 from veriground.core.errors import InputError
 from veriground.core.maths import logit
 from veriground.core.result import Result
-from veriground.grounding.engines import RegionEngine
+from veriground.grounding.engine import Engine
 from veriground.grounding.grounder import engine_of, policy_of, prepare
 from veriground.grounding.search import Searcher
 from veriground.language.words import COLOURS
@@ -67,7 +67,9 @@ class Columns:
             with single_blas_thread:
                 scores = {
                     n: float(
-                        self._searcher.score(self._store.scene(n), plan, as_boxes([])).logits.max()
+                        self._searcher.search(
+                            self._store.scene(n), plan.phrase, boxes=as_boxes([])
+                        ).logits.max()
                     )
                     for n in new[start : start + _SAVED_TOGETHER].tolist()
                 }
@@ -84,7 +86,7 @@ def search(
 ) -> list[Hit]:
     """Best first, with one frame for a clip. Without a `top`, every picture is checked."""
     grounder, engine = choice.grounder, engine_of(choice.grounder)
-    if not isinstance(engine, RegionEngine):
+    if not isinstance(engine, Engine):
         raise InputError("a heat-map model cannot search an index")
     plan, columns = engine.plan(phrase), Columns(store, choice, engine.searcher)
     if not plan.known:

@@ -9,15 +9,14 @@ from functools import cache
 import numpy as np
 
 from veriground.core import coco
-from veriground.core.boxes import Array, as_boxes
+from veriground.core.boxes import Array
 from veriground.grounding.fusion import conjunction
-from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
-from veriground.grounding.vocabulary import PERSON_WORDS
-from veriground.language.chunks import WORN
+from veriground.grounding.proposers import detected
 from veriground.language.query import Thing
-from veriground.language.words import COLOURS
+from veriground.language.words import COLOURS, PERSON_WORDS, WORN
 from veriground.scorers.colour import columns_of
+from veriground.vision.regions import unpack
 from veriground.vision.scene import Scene
 
 _NOUNS = 80
@@ -41,8 +40,8 @@ def _class_nouns() -> list[tuple[str, list[int]]]:
     ]
 
 
-def _likely_nouns(judge: Judge) -> list[str]:
-    entity, seen = shipped().entity, judge.parts[0].seen
+def _likely_nouns(scene: Scene) -> list[str]:
+    entity, seen = shipped().entity, unpack(scene)
     names, best = list(entity.nouns), seen.classes.max(axis=0)
     told = seen.logits(entity.weights["vectors"].T).max(axis=0)
     likely = [names[row] for row in np.argsort(-told)[:_NOUNS]]
@@ -52,17 +51,17 @@ def _likely_nouns(judge: Judge) -> list[str]:
 
 def word_scores(scene: Scene) -> dict[str, float]:
     """Calibrated logits, of only those keys that may be true."""
-    model, judge = shipped(), Judge(shipped(), scene, as_boxes([]))
-    regions, scores = judge.parts[0], {}
+    model, candidates = shipped(), detected(scene)
+    regions, scores = candidates.regions, {}
 
     def calibrated(group: str, raw: Array) -> Array:
-        return np.asarray(model.calibration.word(group, raw, judge.smallness))
+        return np.asarray(model.calibration.word(group, raw, candidates.smallness))
 
     modifiers = {word: calibrated("colour", model.colour.score(regions, word)) for word in COLOURS}
     for word in model.attribute.kinds:
         group = "person" if word in PERSON_WORDS else "attribute"
         modifiers[word] = calibrated(group, model.attribute.score(regions, word))
-    for word in _likely_nouns(judge):
+    for word in _likely_nouns(scene):
         assessed, kind = model.entity.assess(regions, word), model.entity.kinds[word]
         own = calibrated("part" if kind in WORN else "entity", assessed[:, 0])
         if own.max() < _LEAST_NOUN:
@@ -79,8 +78,8 @@ def word_scores(scene: Scene) -> dict[str, float]:
                 strict=True,
             )
         )
-        distinct = model.entity.distinct(judge.pixels, assessed)
-        further = distinct[judge.instances(distinct, _MOST_COUNTED)][1:]
+        distinct = model.entity.distinct(candidates.pixels, assessed)
+        further = distinct[candidates.instances(distinct, _MOST_COUNTED)][1:]
         pairs |= {str(count): float(each) for count, each in enumerate(further, 2)}
         scores |= {f"{key}|{word}": value for key, value in pairs.items() if value > _LEAST_PAIR}
     return scores

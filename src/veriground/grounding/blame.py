@@ -1,62 +1,68 @@
-"""Turns the checks made on one box into scores of typed words, and names the false one."""
+"""Turns the claims scored on one box into scores of typed words, and names the false one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-
-import numpy as np
+from typing import NamedTuple
 
 from veriground.core.maths import probability
-from veriground.grounding.judgement import Finding
-from veriground.grounding.search import Search
+from veriground.grounding.scored import ClaimOnBox, ScoredPhrase
+from veriground.language.claims import Claim
 from veriground.language.query import Term
 
 _PLAINLY_FALSE = 0.05
 """A second word is named beside the weakest only below this score."""
-_PEOPLE = ("man", "woman", "boy", "girl")
 
 
-@dataclass(frozen=True)
-class Word:
-    """A typed term, with the weakest finding that bears on it."""
+class Word(NamedTuple):
+    """A typed term, with the weakest claim that bears on it."""
 
     term: Term
     module: str
-    finding: Finding
+    weakest: ClaimOnBox
     score: float
     answerable: bool
     """False for words that only share another's fate, like "wearing" in "not wearing a hat"."""
 
+    @property
+    def claim(self) -> Claim:
+        return self.weakest.scored.claim
 
-def _bears_on(finding: Finding) -> Iterator[tuple[Term, bool]]:
-    check, link = finding.check, finding.link
-    if link is None or not finding.judges_link:
-        yield check.term if check.term.text else finding.thing.name, True
-    elif check.group == "relation" and link.relation.says_something:
+    def seen_instead(self) -> str | None:
+        """What is there in place of a false word, if its scorer can tell."""
+        scorer, owner = self.weakest.scored.scorer, self.weakest.owner
+        if scorer is None or self.claim.denied:
+            return None
+        seen = scorer.seen(self.claim, owner.candidates, self.weakest.box)
+        return None if seen == self.term.word else seen
+
+
+def _bears_on(found: ClaimOnBox) -> Iterator[tuple[Term, bool]]:
+    """The terms that a claim's score belongs to, and whether each may be blamed for it."""
+    claim = found.scored.claim
+    if (link := claim.link) is None:
+        yield claim.term if claim.term.text else claim.thing.name, True
+    elif link.relation.says_something and not (claim.is_possession or link.relation.negated):
         yield link.relation, True
     else:
         # Empty hands make "umbrella" the false word, even with an umbrella lying nearby.
         yield link.thing.name, True
         yield link.relation, False
-        if check.group == "negation":
+        if link.relation.negated:
             yield from ((term, False) for term in link.thing.terms())
 
 
-def words_on(search: Search, box: int, strict: bool) -> list[Word]:
-    """Every checked term, in the order typed, as judged on one of the judge's boxes."""
-    roles = {term.span: role for term, role in search.plan.head.roles()}
-    found: dict[tuple[int, int], Word] = {}
-    for finding in search.judged.findings(box, strict):
-        score = probability(finding.logit + search.allowance)
-        if finding.check.module == "attribute":  # "Man" is an entity and an attribute at once.
-            roles[finding.check.term.span] = "attribute"
-        for term, answerable in _bears_on(finding):
-            if (
-                term.text
-                and term.span in roles
-                and (term.span not in found or score < found[term.span].score)
-            ):
-                found[term.span] = Word(term, "", finding, score, answerable)
-    return [replace(found[span], module=roles[span]) for span in sorted(found)]
+def words_on(scored: ScoredPhrase, box: int, strict: bool) -> list[Word]:
+    """Every checked term, in the order typed, as judged on one of the candidates."""
+    typed, modules = {term.span for term in scored.plan.head.terms()}, dict(scored.plan.modules)
+    words: dict[tuple[int, int], Word] = {}
+    for found in scored.head.on_box(box, strict):
+        score = probability(found.logit + scored.allowance)
+        if found.scored.claim.from_noun and found.scored.scorer:  # "Man" has two scorers.
+            modules[found.scored.claim.term.span] = found.scored.scorer.name
+        for term, answerable in _bears_on(found):
+            weaker = term.span not in words or score < words[term.span].score
+            if term.text and term.span in typed and weaker:
+                words[term.span] = Word(term, "", found, score, answerable)
+    return [words[span]._replace(module=modules.get(span, "relation")) for span in sorted(words)]
 
 
 def blame(words: list[Word], threshold: float) -> list[Word]:
@@ -67,29 +73,15 @@ def blame(words: list[Word], threshold: float) -> list[Word]:
     """
     missing = []
     for word in (word for word in words if word.score < threshold):
-        finding = word.finding
-        if finding.check.module == "entity":
-            if finding.check.group != "part" or word.score < threshold / 2:
-                missing.append((finding.thing, word))
-        elif finding.check.group == "possession" and finding.link and word.answerable:
-            missing.append((finding.link.thing, word))
+        claim, link = word.claim, word.claim.link
+        if claim.kind == "noun" and (claim.role != "part" or word.score < threshold / 2):
+            missing.append((claim.thing, word))
+        elif link and claim.is_possession and not link.relation.negated and word.answerable:
+            missing.append((link.thing, word))
 
     def moot(word: Word) -> bool:
-        return any(thing in word.finding.needs and cause is not word for thing, cause in missing)
+        return any(thing in word.weakest.needs and cause is not word for thing, cause in missing)
 
     culprits = [word for word in words if word.answerable and not moot(word)] or words
     culprits = sorted(culprits, key=lambda word: word.score)
     return culprits[:1] + [w for w in culprits[1:] if w.score < min(_PLAINLY_FALSE, threshold)]
-
-
-def seen_instead(search: Search, word: Word) -> str | None:
-    """What is there in place of a false colour or person word."""
-    finding, model = word.finding, search.model
-    part, row = search.judge.locate(finding.box)
-    if finding.check.group == "colour":
-        seen = model.colour.seen(part)[row]
-    elif finding.check.group == "person":
-        seen = _PEOPLE[int(np.argmax([model.attribute.score(part, each)[row] for each in _PEOPLE]))]
-    else:
-        return None
-    return None if seen == word.term.word else seen

@@ -1,4 +1,4 @@
-"""Puts every module's logits on one scale: the odds, from even, that a word is true."""
+"""Puts every scorer's logits on one scale: the odds, from even, that a word is true."""
 
 import math
 from typing import Any
@@ -31,7 +31,10 @@ class Calibration(Stored):
         return cls({}, {"groups": groups, "length": 0.5, "fusions": dict.fromkeys(FUSIONS, (1, 0))})
 
     def word(self, group: str, raw: Any, smallness: Any) -> Any:
-        """`smallness` is 0 for a large box and grows as the thing gets too small to judge."""
+        """`smallness` is 0 for a large box and grows as the thing gets too small to judge.
+        Logits without a group are calibrated already."""
+        if not group:
+            return raw
         gain, offset, caution = self.settings["groups"][group]
         return gain * raw + offset - caution * smallness
 

@@ -1,17 +1,19 @@
 """The public face of the library."""
 
+from dataclasses import replace
+
 from numpy.typing import ArrayLike
 from PIL import Image
 
 from veriground.core.errors import InputError
 from veriground.core.files import PathLike
 from veriground.core.result import Result
-from veriground.grounding.engines import Engine, load_model, start
+from veriground.grounding.engine import Engine, load_model, start
 from veriground.grounding.explanation import sheet
 from veriground.grounding.policy import Policy
 from veriground.grounding.verification import checked_box
 from veriground.language.parser import check_phrase
-from veriground.media.images import ImageLike, read_frame
+from veriground.media.images import ImageLike, read_frame, rereader
 from veriground.runtime.cores import single_blas_thread
 from veriground.runtime.networks import choose_device
 from veriground.vision.encoder import FAST, Encoding
@@ -64,7 +66,8 @@ class Grounder:
         `image` is a path, a file's bytes, a PIL image, or an (H, W, 3) uint8 array in RGB order.
         """
         with single_blas_thread:
-            return self._encoder.encode(read_frame(image))
+            frame = read_frame(image)
+            return replace(self._encoder.encode(frame), picture=rereader(image, frame))
 
     def find(self, image: Scene | ImageLike, phrase: str) -> Result:
         """Give a Scene to ask several phrases of one picture."""

@@ -1,154 +1,136 @@
-"""Scores a Thing on a set of boxes: the primitive under `find`."""
+"""Scores a planned phrase on a set of boxes: cheap claims on all, costly ones on a shortlist."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cached_property, partial
+from dataclasses import dataclass
 
 import numpy as np
 
-from veriground.core.boxes import Array, areas, inside, iou, suppress
+from veriground.core import thresholds
+from veriground.core.boxes import Array, inside, nms
 from veriground.core.maths import log_sigmoid, logit, sigmoid
-from veriground.grounding import candidates
+from veriground.grounding import shortlist
+from veriground.grounding.calibration import Calibration
 from veriground.grounding.fusion import conjunction, fuse
-from veriground.grounding.judgement import Check, Judgement, Pairing
-from veriground.grounding.model import Model
-from veriground.grounding.vocabulary import PERSON_WORDS
-from veriground.language.chunks import WORN
-from veriground.language.query import Link, Term, Thing
-from veriground.language.words import POSSESSION
-from veriground.scorers import position
+from veriground.grounding.plan import Assigned, Plan, PlannedLink, PlannedThing
+from veriground.grounding.scored import ScoredClaim, ScoredLink, ScoredPhrase, ScoredThing
+from veriground.language.claims import Claim
+from veriground.language.query import Link
+from veriground.language.words import WORN
 from veriground.scorers.base import relu
-from veriground.scorers.entity import Noun
-from veriground.vision.regions import FLOOR, Memo, Regions
-from veriground.vision.scene import Scene
+from veriground.scorers.scorer import Context, Scorer, Scores
+from veriground.vision.candidates import Candidates
+from veriground.vision.regions import FLOOR
 
-_SAME_BOX = 0.75
-"""Boxes that overlap by more than this stand for one another."""
-_STRAYING = 30.0
-"""What a box's logit loses for each unit of overlap by which it falls short of an instance."""
 _HEADROOM = 1.5
-"""How far a box's logit may exceed that of the instance which backs it."""
-_FAR = 0.01
-"""A rival with less than this share of a box's area is part of the distant crowd."""
+"""How far a box's noun logit may exceed that of the instance which backs it."""
 _PARTNERS = 12
-_RIVALS = 16
+"""So many of a linked thing's best boxes are tried, by each of two scores."""
 _FORGIVEN = -2.5
 """The most that one false word costs in the lenient score."""
+_PART_OF = 0.7
+"""A box with this share of its area inside another may be a part of it."""
+_NONE = np.zeros(0, int)
 
 
-class Judge(Memo):
-    """Works on `boxes` followed by the Scene's own, which supply the rivals and the partners."""
+@dataclass(frozen=True)
+class Judge:
+    calibration: Calibration
+    fusion: str = "conjunction"
 
-    def __init__(
-        self, model: Model, scene: Scene, boxes: Array, fusion: str = "conjunction"
-    ) -> None:
-        super().__init__()
-        self._model, self.fusion = model, fusion
-        self.parts = [Regions(scene, boxes)] * bool(len(boxes)) + [candidates.detected(scene)]
-        self.given = len(boxes)
-        self.pixels = self.each(lambda part: part.pixels)
-        self.boxes = self.each(lambda part: part.boxes)
-        self.smallness = np.maximum(np.log(0.4 / np.sqrt(areas(self.boxes) + 1e-5)), 0)
+    def score(self, plan: Plan, planned: PlannedThing, candidates: Candidates) -> ScoredPhrase:
+        head = self._thing(planned, candidates)
+        logits = self.calibration.phrase(self.fusion, head.truth, head.words())
+        return ScoredPhrase(plan, head, logits, self.calibration.allowance(head.words()))
 
-    def each(self, measure: Callable[[Regions], Array]) -> Array:
-        return np.concatenate([measure(part) for part in self.parts])
-
-    def _for_role(self, role: str, measure: Callable[[Regions], Array]) -> Array:
-        """The given boxes are never partners, so they are measured only for the head."""
-        if role == "entity":
-            return self.each(measure)
-        values = measure(self.parts[-1])
-        return np.concatenate([np.full((self.given, *values.shape[1:]), FLOOR, np.float32), values])
-
-    def locate(self, box: int) -> tuple[Regions, int]:
-        """The part that holds one of the boxes, and its row there."""
-        return (self.parts[0], box) if box < self.given else (self.parts[-1], box - self.given)
-
-    @cached_property
-    def overlap(self) -> Array:
-        return iou(self.pixels, self.pixels)
-
-    @cached_property
-    def same(self) -> Array:
-        return candidates.same_instance(self.pixels)
-
-    def instances(self, logits: Array, most: int | None = None) -> list[int]:
-        """One box for each distinct thing, best first."""
-        return suppress(self.overlap > _SAME_BOX, logits, most)
-
-    def head(self, thing: Thing, noun: Noun | None = None) -> Judgement:
-        """`noun` stands in for a head noun that the model does not know."""
-        return self._judge(thing, "entity", noun)
-
-    def _check(self, term: Term, module: str, group: str, raw: Array) -> Check:
-        smallness = self.smallness if raw.ndim == 1 else 0
-        return Check(term, module, group, raw, self._model.calibration.word(group, raw, smallness))
-
-    def _word(self, term: Term, module: str, group: str, role: str) -> Check:
-        scorer = self._model.colour if module == "colour" else self._model.attribute
-        raw = self._for_role(role, lambda part: scorer.score(part, term.word))
-        check = self._check(term, module, group, raw)
-        return self._check(term, module, "negation", -check.logits) if term.negated else check
-
-    def _judge(self, thing: Thing, role: str, noun: Noun | None = None) -> Judgement:
-        judged = self._noun(thing, role, noun)
-        judged.checks += self._modifiers(thing, role)
-        judged.pairings = [self._pair(judged, link) for link in thing.links]
-        self._total(judged)
-        for term in thing.positions:
-            self._place(judged, term)
-        if thing.number and (count := int(thing.number.word)) > 1:
-            found = judged.counted[self.instances(judged.counted, count)]
-            last = found[-1] if len(found) == count else FLOOR
-            raw = np.full(len(self.boxes), last)
-            judged.checks.append(self._check(thing.number, "number", "number", raw))
-            self._total(judged)
-        if thing.alternative:
-            judged.alternative = other = self._judge(thing.alternative, role)
-            judged.prefers_alternative = other.truth > judged.truth
+    def _thing(self, planned: PlannedThing, candidates: Candidates) -> ScoredThing:
+        """Positions and numbers come last, as they compare the boxes that fit all else."""
+        noun, *others = planned.claims
+        scored = self._noun(noun, candidates)
+        qualities = [each for each in others if each.claim.kind not in ("position", "number")]
+        cheap = [each for each in qualities if each.scorer.cost == "cheap"]
+        scored.claims += [self._quality(each, scored) for each in cheap]
+        scored.links = [self._link(each, scored) for each in planned.links]
+        self._total(scored)
+        if costly := [each for each in qualities if each not in cheap]:
+            scored.claims += [self._on_shortlist(each, scored) for each in costly]
+            self._total(scored)
+        for claim, scorer in (each for each in others if each not in qualities):
+            if claim.kind == "number" and int(claim.word) == 1:
+                continue
+            scores = scorer.score(claim, candidates, Context(scored.distinct, scored.own, _NONE))
+            scored.claims.append(self._calibrated(claim, scorer, scores, candidates))
+            if standing := scores.standing:
+                earlier = scored.standing.unbeaten if scored.standing else 0
+                scored.standing = standing._replace(unbeaten=standing.unbeaten + earlier)
+            self._total(scored)
+        if planned.alternative:
+            scored.alternative = other = self._thing(planned.alternative, candidates)
+            scored.prefers_alternative = other.truth > scored.truth
             for name in ("truth", "own", "lenient", "distinct"):
-                setattr(judged, name, np.maximum(getattr(judged, name), getattr(other, name)))
-        return judged
+                setattr(scored, name, np.maximum(getattr(scored, name), getattr(other, name)))
+        return scored
 
-    def _noun(self, thing: Thing, role: str, noun: Noun | None) -> Judgement:
-        word = "person" if thing.noun.word in PERSON_WORDS else thing.noun.word
-        raw, distinct = self.memo((word, role), lambda: self._assess(word, role, noun))
-        return Judgement(thing, [self._check(thing.noun, "entity", role, raw)], distinct)
+    def _calibrated(
+        self, claim: Claim, scorer: Scorer | None, scores: Scores, candidates: Candidates
+    ) -> ScoredClaim:
+        raw, group = scores.logits, scores.group
+        logits = self.calibration.word(group, raw, candidates.smallness if raw.ndim == 1 else 0)
+        if claim.denied:
+            raw, group = -logits, "negation"
+            logits = self.calibration.word(group, raw, candidates.smallness)
+        return ScoredClaim(claim, scorer, group, raw, logits)
 
-    def _assess(self, word: str, role: str, noun: Noun | None) -> tuple[Array, Array]:
-        entity = self._model.entity
-        assessed = self._for_role(
-            role, lambda part: part.memo((entity, word), lambda: entity.assess(part, noun or word))
+    def _noun(self, noun: Assigned, candidates: Candidates) -> ScoredThing:
+        claim, scorer = noun
+
+        def backed() -> tuple[Scores, Array]:
+            scores = scorer.score(claim, candidates, Context(_NONE, _NONE, _NONE))
+            if (distinct := scores.distinct) is None:
+                kept = nms(candidates.overlap > thresholds.SAME_DETECTION, scores.logits)
+                distinct = np.full(len(candidates), FLOOR, np.float32)
+                distinct[kept] = scores.logits[kept]
+            # Otherwise any false word would find, among a thing's poor boxes, one that suits it.
+            shortfall = relu(thresholds.SAME_BOX - candidates.overlap)
+            backing = (distinct[None] - thresholds.OVERLAP_PENALTY * shortfall).max(axis=1)
+            return scores._replace(logits=np.minimum(scores.logits, backing + _HEADROOM)), distinct
+
+        scores, distinct = candidates.memo((scorer, claim.word, claim.role), backed)
+        claims = [self._calibrated(claim, scorer, scores, candidates)]
+        return ScoredThing(claim.thing, candidates, claims, distinct)
+
+    def _quality(self, assigned: Assigned, scored: ScoredThing) -> ScoredClaim:
+        claim, scorer = assigned
+        context = Context(scored.distinct, scored.noun.logits, _NONE)
+        scores = scorer.score(claim, scored.candidates, context)
+        return self._calibrated(claim, scorer, scores, scored.candidates)
+
+    def _on_shortlist(self, assigned: Assigned, scored: ScoredThing) -> ScoredClaim:
+        """Each box takes the score of the listed box of its thing. The claim fails on the rest."""
+        (claim, scorer), everything = assigned, scored.candidates
+        rows = shortlist.best_instances(scored)
+        few = Candidates(everything.scene, everything.pixels[rows])
+        scores = scorer.score(claim, few, Context(scored.distinct[rows], scored.own[rows], _NONE))
+        found = self._calibrated(claim, scorer, scores, few)
+        nearest = np.where(everything.same[rows], everything.overlap[rows], -1)
+        raw, logits = (
+            np.where(nearest.max(axis=0) < 0, FLOOR, each[nearest.argmax(axis=0)])
+            for each in (found.raw, found.logits)
         )
-        distinct = entity.distinct(self.pixels, assessed)
-        # Otherwise any false word would find, among a thing's many poor boxes, one that suits it.
-        backing = (distinct[None] - _STRAYING * relu(_SAME_BOX - self.overlap)).max(axis=1)
-        return np.minimum(assessed[:, 0], backing + _HEADROOM), distinct
+        return found._replace(raw=raw, logits=logits)
 
-    def _modifiers(self, thing: Thing, role: str) -> list[Check]:
-        checks, word = [], partial(self._word, role=role)
-        if thing.noun.word in PERSON_WORDS:
-            checks.append(word(replace(thing.noun, negated=False), "attribute", "person"))
-        for each in thing.attributes:
-            about_person = thing.kind == "person" and each.word in PERSON_WORDS
-            checks.append(word(each, "attribute", "person" if about_person else "attribute"))
-        return checks + [word(each, "colour", "colour") for each in thing.colours]
-
-    def _total(self, judged: Judgement) -> None:
-        noun, *others = judged.checks
-        own = [check.logits for check in others if check.module != "number"]
-        shared = [check.logits for check in others if check.module == "number"]
-        coloured = [check.logits for check in others if check.module == "colour"]
+    def _total(self, scored: ScoredThing) -> None:
+        noun, *others = scored.claims
+        own = [each.logits for each in others if each.claim.kind != "number"]
+        shared = [each.logits for each in others if each.claim.kind == "number"]
+        coloured = [each.logits for each in others if each.claim.kind == "colour"]
         forgiving = [log_sigmoid(logits) for logits in own]
-        for pairing in judged.pairings:
-            logits = pairing.denial.logits if pairing.denial else pairing.strict.max(axis=1)
-            personal = pairing.denial or pairing.link.relation.word == "wearing"
-            (own if personal or not judged.thing.plural else shared).append(logits)
-            coloured += [logits] * bool(pairing.link.thing.colours)
-            forgiving.append(log_sigmoid(logits) if pairing.denial else pairing.lenient.max(axis=1))
-        judged.own = self._fuse(noun.logits, own, coloured)
-        judged.truth = self._fuse(noun.logits, own + shared, coloured) if shared else judged.own
-        judged.lenient = (
+        for each in scored.links:
+            logits, personal = each.logits, each.denial or each.link.relation.word == "wearing"
+            (own if personal or not scored.thing.plural else shared).append(logits)
+            coloured += [logits] * bool(each.link.thing.colours)
+            forgiving.append(log_sigmoid(logits) if each.denial else each.lenient.max(axis=1))
+        scored.own = self._fuse(noun.logits, own, coloured)
+        scored.truth = self._fuse(noun.logits, own + shared, coloured) if shared else scored.own
+        scored.lenient = (
             log_sigmoid(noun.logits) + sum(np.maximum(x, _FORGIVEN) for x in forgiving) / 2
         )
 
@@ -159,68 +141,45 @@ class Judge(Memo):
         attributes = [sigmoid(x) for x in others if not any(x is each for each in coloured)]
         return logit(fuse(self.fusion, sigmoid(noun), attributes, colours))
 
-    def _pair(self, subject: Judgement, link: Link) -> Pairing:
-        word, noun = link.relation.word, subject.checks[0].logits
-        other = self._judge(link.thing, "part" if link.thing.kind in WORN else "other")
-        best = [
-            np.argsort(-scores[self.given :])[:_PARTNERS] for scores in (other.truth, other.lenient)
-        ]
-        partners = np.unique(best) + self.given
-        strict = np.tile(other.truth[partners], (len(self.boxes), 1))
-        lenient = np.tile(other.lenient[partners], (len(self.boxes), 1))
+    def _link(self, planned: PlannedLink, subject: ScoredThing) -> ScoredLink:
+        link, candidates = planned.link, subject.candidates
+        other = self._thing(planned.other, candidates.shared)
+        partners = np.unique([np.argsort(-x)[:_PARTNERS] for x in (other.truth, other.lenient)])
+        rows = partners + candidates.given
+        strict = np.tile(other.truth[partners], (len(candidates), 1))
+        lenient = np.tile(other.lenient[partners], (len(candidates), 1))
         relation = merit = None
-        if self._model.relation.knows(word):
-            kinds = subject.thing.kind, link.thing.kind
-            raw = self._model.relation.score(word, self.pixels, self.pixels[partners], kinds)
-            if word == "wearing":  # A garment has one wearer: the one that it fits best.
-                claims = raw + log_sigmoid(subject.distinct)[:, None] * 2
-                owners = self.instances(subject.distinct, _RIVALS)
-                theirs = np.where(self.same[:, owners, None], FLOOR, claims[owners][None]).max(
-                    axis=1
-                )
-                raw = raw - (theirs - raw).clip(0)
-            group = "possession" if word in POSSESSION or word == "of" else "relation"
-            relation = self._check(link.relation, "relation", group, raw)
+        if planned.relation:
+            claim, scorer = planned.relation
+            context = Context(subject.distinct, subject.noun.logits, rows)
+            scores = scorer.score(claim, candidates, context)
+            relation = self._calibrated(claim, scorer, scores, candidates)
             strict = conjunction([strict, relation.logits])
             lenient = lenient + log_sigmoid(relation.logits)
-            if word == "wearing" and link.thing.colours:
+            if claim.word == "wearing" and link.thing.colours:
                 # The colour is asked of the subject's garment, not of any box that may be one.
-                merit = other.checks[0].raw[partners] + log_sigmoid(relation.logits) * 2
+                merit = other.noun.raw[partners] + log_sigmoid(relation.logits) * 2
                 strict = strict - (merit.max(axis=1, keepdims=True) - merit)
-        if subject.thing.kind == link.thing.kind and link.thing.kind not in (*WORN, "place"):
-            itself = iou(self.pixels, self.pixels[partners]) > 0.7
-            alike = subject.thing.kind != "thing" or subject.thing.noun.word == link.thing.noun.word
-            itself |= self.same[:, partners] & alike & (subject.thing.kind != "person")
-            strict, lenient = np.where(itself, FLOOR, strict), np.where(itself, FLOOR, lenient)
-        denial = self._deny(link, noun, strict.max(axis=1)) if link.relation.negated else None
-        return Pairing(link, other, partners, relation, strict, lenient, denial, merit)
+        itself = _is_itself(subject, link, rows)
+        strict, lenient = np.where(itself, FLOOR, strict), np.where(itself, FLOOR, lenient)
+        denial = self._deny(subject, link, strict.max(axis=1)) if link.relation.negated else None
+        return ScoredLink(link, other, partners, relation, strict, lenient, denial, merit)
 
-    def _deny(self, link: Link, noun: Array, linked: Array) -> Check:
+    def _deny(self, subject: ScoredThing, link: Link, linked: Array) -> ScoredClaim:
         """A box around a man's legs has no hat, so each box answers for the whole that it is in."""
-        wholes = (
-            self.same & (inside(self.pixels, self.pixels) > 0.7) & (noun[None] >= noun[:, None] - 1)
-        )
+        candidates, noun = subject.candidates, subject.noun.logits
+        wholes = candidates.same & (inside(candidates.pixels, candidates.pixels) > _PART_OF)
+        wholes &= noun[None] >= noun[:, None] - 1
         linked = np.where(wholes, linked[None], linked[:, None]).max(axis=1)
-        return self._check(link.thing.name, "relation", "negation", -linked)
+        claim = Claim("relation", link.relation, subject.thing, link=link)
+        return self._calibrated(claim, None, Scores(-linked, "negation"), candidates)
 
-    def _place(self, judged: Judgement, term: Term) -> None:
-        rivals = self.instances(judged.counted, _RIVALS)
-        size = areas(self.boxes) + 1e-6
-        threat = sigmoid(judged.counted[rivals]) * (self.overlap[:, rivals] < 0.6)
-        if term.word not in ("smallest", "shortest", "back"):
-            threat = threat * np.minimum(size[rivals] / size[:, None] / _FAR, 1)
-        unbeaten, beats_some, fits = position.judge(
-            term.word, self.boxes, self.boxes[rivals], threat
-        )
-        judged.singled_out = np.log(beats_some + 1e-3)
-        standing = np.log(unbeaten + 1e-4)
-        judged.standing = standing + (0 if judged.standing is None else judged.standing)
-        if not judged.thing.plural:
-            # Some instance is always the leftmost, however close the call.
-            belief = log_sigmoid(judged.own)
-            fits = fits * np.exp(
-                (standing + belief.max() - (standing + belief).max()).clip(None, 0)
-            )
-        raw = logit(fits, 2e-3) * (-1 if term.negated else 1)
-        judged.checks.append(self._check(term, "position", "position", raw))
-        self._total(judged)
+
+def _is_itself(subject: ScoredThing, link: Link, partners: Array) -> Array | bool:
+    """(N, partners) where the partner is the subject again: a dog is not next to itself."""
+    ours, theirs, candidates = subject.thing, link.thing, subject.candidates
+    if ours.kind != theirs.kind or theirs.kind in (*WORN, "place"):
+        return False
+    alike = ours.kind != "person" and (ours.kind != "thing" or ours.noun.word == theirs.noun.word)
+    overlapping = candidates.overlap[:, partners] > thresholds.SAME_PROPOSAL
+    return np.asarray(overlapping | (candidates.same[:, partners] & alike))

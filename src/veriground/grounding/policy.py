@@ -25,7 +25,7 @@ class Policy:
         if self.fusion not in FUSIONS:
             raise InputError(f"unknown fusion {self.fusion!r}; choose from {', '.join(FUSIONS)}")
 
-    def verdict(self, score: float) -> Verdict:
-        if self.unsure and self.unsure[0] <= score <= self.unsure[1]:
+    def verdict(self, score: float, understood: bool = True) -> Verdict:
+        if not understood or (self.unsure and self.unsure[0] <= score <= self.unsure[1]):
             return "unsure"
         return "found" if score >= self.threshold else "absent"

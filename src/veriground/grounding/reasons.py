@@ -2,25 +2,13 @@
 
 from veriground.core.maths import sigmoid
 from veriground.grounding.blame import Word
-from veriground.grounding.search import Search
-from veriground.grounding.vocabulary import Plan
+from veriground.grounding.plan import Plan
 from veriground.language import words
 from veriground.language.query import Term, Thing
 
 _PLACES = {"left": "on the left", "right": "on the right", "middle": "in the middle"}
 _PLACES |= {"top": "at the top", "bottom": "at the bottom", "front": "in front", "back": "behind"}
-_UNCOUNTED = {
-    *words.PAIRS,
-    "grass",
-    "water",
-    "snow",
-    "sand",
-    "hair",
-    "clothes",
-    "food",
-    "sky",
-    "dirt",
-}
+_UNCOUNTED = {*words.PAIRS, *"grass water snow sand hair clothes food sky dirt".split()}
 
 
 def _a(noun: str) -> str:
@@ -39,16 +27,6 @@ def found(plan: Plan, count: int) -> str:
     if plan.head.noun.negated:
         return "There is none."
     return "Every checked word holds." if count == 1 else f"Every checked word holds for {count}."
-
-
-def weakest(term: Term) -> str:
-    return f'"{term.text}" does not hold where the phrase fits best.'
-
-
-def beyond_heat_maps(plan: Plan) -> str:
-    if plan.unknown:
-        return f"{_quoted(plan.unknown)} is not a word that this model knows; see: veriground words"
-    return "A heat-map model cannot judge a denial or a choice."
 
 
 def in_band(score: float) -> str:
@@ -77,47 +55,49 @@ def caveats(plan: Plan, monochrome: bool) -> str:
     return text
 
 
-def absent(search: Search, word: Word, seen: str | None) -> str:
-    term, finding = word.term, word.finding
-    head, thing, check, link = search.plan.head, finding.thing, finding.check, finding.link
+def absent(plan: Plan, word: Word) -> str:
+    """Why the phrase is false, given the word that is blamed."""
+    term, claim, head, seen = word.term, word.claim, plan.head, word.seen_instead()
+    thing, link = word.weakest.owner.thing, claim.link or word.weakest.via
     noun, there = thing.noun.word, f"There {_is(head)} {_a(head.noun.word)}"
     if head.noun.negated:
         return f"{there}."
-    if check.group == "entity":
+    if claim.kind == "noun" and claim.role == "entity":
         return f"There {_is(head)} no {noun}."
-    if check.group == "person" and term.span == thing.noun.span:
+    if claim.from_noun:
         looks = f"look more like {_a(seen)} than" if seen else "do not look like"
         return f"There is a person, but they {looks} {_a(term.word)}."
-    subject = f"the {noun}" if thing is not head else "they" if head.kind == "person" else "it"
-    many = subject == "they" or _is(thing) == "are"
-    subject, be, look = (
-        ("they" if many and thing is head else subject),
-        *(("are", "look") if many else ("is", "looks")),
-    )
-    if link and finding.judges_link and check.group == "negation":
-        denied = _a(term.word) if term is link.thing.noun else term.text
-        return f"{there}, but {subject} {be} {_having(link.relation)} {denied}."
-    if check.group == "negation":
+    many = _is(thing) == "are" or (thing is head and head.kind == "person")
+    subject = f"the {noun}" if thing is not head else "they" if many else "it"
+    be, look = ("are", "look") if many else ("is", "looks")
+    if claim.link and claim.link.relation.negated:
+        denied = _a(term.word) if term is claim.link.thing.noun else term.text
+        return f"{there}, but {subject} {be} {_having(claim.link.relation)} {denied}."
+    if claim.denied:
         return f"{there}, but {subject} {look} {term.text}."
-    if link and (check.module == "entity" or (finding.judges_link and term is not link.relation)):
+    if link and (claim.kind == "noun" or (claim.link and term is not link.relation)):
         wanted = link.thing.noun.word
-        if check.module == "entity" and link.relation.word not in words.POSSESSION:
+        if claim.kind == "noun" and link.relation.word not in words.POSSESSION:
             return f"{there}, but no {wanted}."
         return f"{there}, but not {_having(link.relation)} {_a(wanted)}."
-    if link and check.module == "relation":
-        return f"{there}, but {subject} {be} not {term.word} the {link.thing.noun.word}."
-    if check.module == "number":
-        own = search.judged.counted if thing is head else None
-        count = 0 if own is None else int((sigmoid(own[search.judge.instances(own)]) >= 0.5).sum())
-        fewer = f"only {count}, not" if 0 < count < int(term.word) else "fewer than"
-        return (
-            f"There {'is' if fewer.startswith('only 1,') else 'are'} {fewer} {term.text.lower()}."
-        )
-    if check.module == "position":
+    if claim.link:
+        return f"{there}, but {subject} {be} not {term.word} the {claim.link.thing.noun.word}."
+    if claim.kind == "number":
+        return _too_few(word, thing is head)
+    if claim.kind == "position":
         return f"{there}, but {subject} {be} not {_PLACES.get(term.word, f'the {term.word}')}."
     if seen:
         return f"{there}, but {subject} {look} {seen}, not {term.text}."
     return f"{there}, but {subject} {'do' if many else 'does'} not look {term.text}."
+
+
+def _too_few(word: Word, of_head: bool) -> str:
+    counted, candidates = word.weakest.owner.counted, word.weakest.owner.candidates
+    count = int((sigmoid(counted[candidates.instances(counted)]) >= 0.5).sum()) * of_head
+    fewer = f"only {count}, not" if 0 < count < int(word.term.word) else "fewer than"
+    return (
+        f"There {'is' if fewer.startswith('only 1,') else 'are'} {fewer} {word.term.text.lower()}."
+    )
 
 
 def _having(relation: Term) -> str:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from veriground.core.boxes import suppress, to_pixels
+from veriground.core.boxes import nms, to_pixels
 from veriground.core.maths import probability
 from veriground.core.result import Match, Result
-from veriground.grounding.search import Search
+from veriground.grounding.scored import ScoredPhrase
 
 _LEAST_DISTINCT = -1.5
 _MOST = 24
@@ -26,20 +26,22 @@ def whole_picture(result: Result) -> list[Match]:
     return [Match(box, result.score)] if box and result.evidence and result.score else []
 
 
-def instances(search: Search, result: Result) -> list[Match]:
-    if not search.plan.known or search.plan.head.noun.negated:
+def instances(scored: ScoredPhrase, result: Result) -> list[Match]:
+    if not scored.plan.known or scored.plan.head.noun.negated:
         return [Match((0, 0, result.width, result.height), m.score) for m in whole_picture(result)]
-    judge, distinct = search.judge, search.judged.distinct
-    rows = suppress(judge.same, distinct, _MOST)
+    candidates, distinct = scored.candidates, scored.head.distinct
+    rows = nms(candidates.same, distinct, _MOST)
     rows = rows[:1] + [row for row in rows[1:] if distinct[row] > _LEAST_DISTINCT]
-    if distinct[rows[0]] < _LEAST_DISTINCT and search.logits.max() < 0:
+    if distinct[rows[0]] < _LEAST_DISTINCT and scored.logits.max() < 0:
         return []
     # Each box speaks for the instance that it overlaps most.
-    owner = np.where(judge.same[rows], judge.overlap[rows], -1).argmax(axis=0)
+    owner = np.where(candidates.same[rows], candidates.overlap[rows], -1).argmax(axis=0)
     found = []
     for number, row in enumerate(rows):
-        best = search.logits[(owner == number) & judge.same[row]].max(initial=search.logits[row])
+        best = scored.logits[(owner == number) & candidates.same[row]].max(
+            initial=scored.logits[row]
+        )
         doubt = min(distinct[row], 0) if number else 0
-        box = to_pixels(judge.pixels[row], result.width, result.height)
+        box = to_pixels(candidates.pixels[row], result.width, result.height)
         found.append(Match(box, probability(best + 2 * doubt)))
     return found

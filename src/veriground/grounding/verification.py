@@ -5,18 +5,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from veriground.core import thresholds
 from veriground.core.boxes import Array, areas, as_boxes, inside, iou, to_pixels
 from veriground.core.errors import InputError
-from veriground.core.maths import probability
 from veriground.core.result import Match, Result
-from veriground.grounding.answer import result_of
+from veriground.grounding.answer import explained, phrase_score
 from veriground.grounding.policy import Policy
-from veriground.grounding.search import Search
+from veriground.grounding.scored import ScoredPhrase
 
-_SAME_THING = 0.55
-"""A candidate that overlaps the box by this much speaks for it. Other models' boxes are loose."""
-_STRAYING = 30.0
-"""What a candidate's logit loses for each unit of overlap by which it falls short of that."""
+_MEMBER_INSIDE, _MEMBER_AREA = 0.8, 1 / 50
+"""A candidate is one of the group in a box if so much of it is inside, and it fills so much."""
 
 
 def checked_box(box: ArrayLike, width: int, height: int) -> Array:
@@ -32,24 +30,22 @@ def checked_box(box: ArrayLike, width: int, height: int) -> Array:
     return as_boxes(to_pixels(boxes[0], width, height))
 
 
-def verdict_on(search: Search, policy: Policy) -> Result:
-    """For the first of the search's boxes."""
-    plan, pixels = search.plan, search.judge.pixels
+def verdict_on(scored: ScoredPhrase, policy: Policy) -> Result:
+    """For the first of the candidates. Any other of the same thing speaks for it."""
+    plan, pixels, same = scored.plan, scored.candidates.pixels, thresholds.SAME_INSTANCE
     box, denied = pixels[:1], plan.head.noun.negated
     overlap = iou(pixels, box)[:, 0]
     if plan.head.plural or denied:  # The box is around them all.
-        member = (inside(pixels, box)[:, 0] > 0.8) & (denied | (areas(pixels) > areas(box) / 50))
-        overlap = np.maximum(overlap, member)
-    cost = _STRAYING * (_SAME_THING - overlap).clip(0) + 100 * (overlap < _SAME_THING / 2)
-    logits = search.logits - cost
-    score = probability(logits.max() * (-1 if denied else 1)) if plan.known else 0.5
-    given = to_pixels(box[0], search.scene.width, search.scene.height)
-    found = plan.known and policy.verdict(score) == "found"
+        large = denied | (areas(pixels) > areas(box) * _MEMBER_AREA)
+        overlap = np.maximum(overlap, (inside(pixels, box)[:, 0] > _MEMBER_INSIDE) & large)
+    cost = thresholds.OVERLAP_PENALTY * (same - overlap).clip(0) + 100 * (overlap < same / 2)
+    score = phrase_score(plan, logits := scored.logits - cost)
+    given = to_pixels(box[0], scored.scene.width, scored.scene.height)
+    found = policy.verdict(score, plan.known) == "found"
     # The blame falls where the noun fits best, as in `find`.
-    merit = logits if found else search.judged.lenient + search.judged.checks[0].logits / 2 - cost
-    result = result_of(
-        search, policy, score, [Match(given, score)] * found, int(merit.argmax()), given
-    )
+    merit = logits if found else scored.head.lenient + scored.head.noun.logits / 2 - cost
+    matches = [Match(given, score)] * found
+    result = explained(scored, policy, score, matches, int(merit.argmax()), given)
     if result.verdict == "absent":
         result = replace(result, reason=f"In this box, t{result.reason[1:]}")
     return result

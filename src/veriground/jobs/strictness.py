@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from veriground.adapters.choice import Choice
 from veriground.core.errors import InputError
-from veriground.grounding.engines import load_model
+from veriground.grounding.engine import load_model
 from veriground.grounding.grounder import Grounder, engine_of
 from veriground.language.parser import check_phrase
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from veriground.language import lexicon, words
 from veriground.language.tokens import Token
+from veriground.language.words import WORN
 
 Role = Literal["noun phrase", "relation", "verb", "not", "and", "or", "of", "'s", "is", "break"]
 
@@ -21,7 +22,6 @@ _ROLES: dict[str, Role] = {
     "'s": "'s",
 }
 ANIMATE = ("person", "animal")
-WORN = ("clothing", "body")
 
 
 @dataclass

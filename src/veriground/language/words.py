@@ -142,6 +142,8 @@ PEOPLE = _grouped(
     female="female",
 )
 """Nouns that mean a person of some apparent age and gender, to that attribute."""
+PERSON_WORDS = frozenset(PEOPLE.values()) - {"person"}
+"""Nouns that are checked as a person with an attribute."""
 RELATIVES = _grouped(
     woman="mother mom mum wife grandmother grandma aunt girlfriend",
     man="father dad husband grandfather grandpa uncle boyfriend",
@@ -219,6 +221,8 @@ ATTRIBUTE_SYNONYMS = _grouped(
     "white-haired": "gray-haired",
 }
 
+WORN = ("clothing", "body")
+"""The kinds of thing that belong to someone."""
 KINDS = _grouped(
     person=" ".join(word.replace(" ", "_") for word in (*PEOPLE, *RELATIVES))
     + " crowd couple team family audience climber runner biker kayaker waterskier baseman batter "

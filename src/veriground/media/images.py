@@ -5,8 +5,8 @@ import os
 import stat
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -81,6 +81,25 @@ def read_frame(source: ImageLike, reduce: bool = True) -> Frame:
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         reason = "" if getattr(error, "errno", None) else "the picture is cut off or damaged: "
         raise InputError(f"{label}: {reason}{cause(error)}") from error
+
+
+def rereader(source: ImageLike, frame: Frame) -> Callable[[], Image.Image | None]:
+    """Gives the pixels of `frame` again. A file's are not held in memory but read when asked for,
+    and are None if the file has changed or gone."""
+    if isinstance(source, bytes):
+        return lambda: read_frame(source).pixels
+    if frame.name is None:
+        pixels = frame.pixels.copy()  # The caller may go on to change their own.
+        return lambda: pixels
+    path = Path(frame.name).absolute()
+
+    def version() -> tuple[int, int] | None:
+        with suppress(OSError):
+            return (status := path.stat()).st_size, status.st_mtime_ns
+        return None
+
+    encoded = version()
+    return lambda: read_frame(path).pixels if encoded and version() == encoded else None
 
 
 def check_file(path: Path, what: str = "picture", most: float = MAX_IMAGE_BYTES) -> None:

@@ -1,17 +1,21 @@
 """Is this one a woman, sitting, striped?"""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from veriground.core.boxes import Array
 from veriground.core.maths import sigmoid
+from veriground.language.claims import Claim
 from veriground.scorers import attribute_heads
 from veriground.scorers.base import Stored
+from veriground.scorers.scorer import Context, Scorer, Scores
+from veriground.vision.candidates import Candidates
 from veriground.vision.regions import Regions, Unpacked, unpack
 from veriground.vision.scene import Scene
 
+_PEOPLE = ("man", "woman", "boy", "girl")
 _GAIN = 8
 """Embeddings have length one; this brings their columns to a size that trains well."""
 
@@ -55,7 +59,8 @@ class Attribute(AttributeTable):
 
     def vector(self, word: str) -> Array:
         """The word among the regions' embeddings; zeros if the scorer has no such vector."""
-        row, dictionary = self._column[word], self.weights.get("dictionary", ())
+        dictionary = self.weights.get("dictionary", ())
+        row = self._column.get(word, len(dictionary))
         return dictionary[row] if row < len(dictionary) else np.zeros_like(self.weights["centre"])
 
     def taught(self, word: str, kinds: list[str], vector: Array, offset: float) -> "Attribute":
@@ -70,3 +75,28 @@ class Attribute(AttributeTable):
             return super()._logits(inputs)
         added = inputs @ rows[:, :-1].T + rows[:, -1]
         return np.hstack([super()._logits(inputs), added])
+
+
+class AttributeScorer(Scorer):
+    name, kinds = "attribute", ("attribute",)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return claim.from_noun or self.resources.part(Attribute).knows(claim.word, claim.thing.kind)
+
+    def _logits(self, word: str, candidates: Candidates) -> Array:
+        return candidates.each(lambda regions: self.resources.part(Attribute).score(regions, word))
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        group = "person" if claim.is_age_or_gender else "attribute"
+        return Scores(self._logits(claim.word, candidates), group)
+
+    def seen(self, claim: Claim, candidates: Candidates, box: int) -> str | None:
+        if not claim.is_age_or_gender:
+            return None
+        return max(_PEOPLE, key=lambda word: self._logits(word, candidates)[box])
+
+    def heat(self, claim: Claim, scene: Scene) -> Array:
+        return self.resources.part(Attribute).heat(scene, claim.word)
+
+    def vocabulary(self) -> Mapping[str, Iterable[str]]:
+        return {"attributes": self.resources.part(Attribute).kinds}

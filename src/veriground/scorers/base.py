@@ -1,9 +1,9 @@
-"""What the modules have in common: their protocol, their files and their layers."""
+"""What the trained parts have in common: their files and their layers."""
 
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from safetensors import SafetensorError
@@ -13,27 +13,12 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError, cause
 from veriground.core.files import write_atomically
 from veriground.vision.encoder import FINGERPRINT
-from veriground.vision.regions import Regions
-from veriground.vision.scene import Scene
 
 FORMAT_VERSION = 1
 
 Weights = Mapping[str, Any]
 """NumPy arrays when answering, torch tensors when training: one forward pass serves both."""
 S = TypeVar("S", bound="Stored")
-
-
-class Module(Protocol):
-    """Judges words one at a time, so that no word's score depends on another's."""
-
-    def knows(self, word: str, kind: str) -> bool:
-        """Whether it can judge the word, said of a thing of this kind."""
-
-    def score(self, regions: Regions, word: str) -> Array:
-        """(N,) logits that the word is true of each box."""
-
-    def heat(self, scene: Scene, word: str) -> Array:
-        """(rows, columns) from 0 to 1, over the whole picture."""
 
 
 class Stored:

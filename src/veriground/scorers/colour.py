@@ -1,5 +1,6 @@
 """Is this red? A namer labels every pixel; a learnt mask picks the pixels that are the thing's."""
 
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -8,9 +9,12 @@ from PIL import Image
 
 from veriground.core.boxes import Array, sizes
 from veriground.core.maths import softmax
+from veriground.language.claims import Claim
 from veriground.language.words import COLOURS, FOOD_SHADES, SHADES
 from veriground.scorers.base import Stored, Weights, dense, perceptron, relu
 from veriground.scorers.pixels import pixel_features
+from veriground.scorers.scorer import Context, Scorer, Scores
+from veriground.vision.candidates import Candidates
 from veriground.vision.regions import Regions, unpack
 from veriground.vision.scene import Scene
 
@@ -102,9 +106,6 @@ def forward(weights: Weights, x: Weights, xp: Any = np) -> Any:
 class Colour(Stored):
     name = "colour"
 
-    def knows(self, word: str, kind: str = "") -> bool:
-        return word in SHADES or word in FOOD_SHADES
-
     def score(self, regions: Regions, word: str) -> Array:
         return self._logits(regions)[:, columns_of(word)].max(axis=1)
 
@@ -115,12 +116,11 @@ class Colour(Stored):
     def vector(self, word: str) -> Array:
         return np.asarray(self.weights["vectors"][columns_of(word)].mean(axis=0))
 
-    def seen(self, regions: Regions) -> list[str]:
-        """The likeliest colour of each box, among those with nearly the best evidence."""
+    def seen(self, regions: Regions) -> Array:
+        """(N,) the likeliest of `COLOURS` for each box, among those with nearly the best logit."""
         logits = self._logits(regions)
         near = logits > logits.max(axis=1, keepdims=True) - 1
-        likely = np.where(near, logits + self.weights["prior"], -np.inf)
-        return [COLOURS[index] for index in likely.argmax(axis=1)]
+        return np.asarray(np.where(near, logits + self.weights["prior"], -np.inf).argmax(axis=1))
 
     def _logits(self, regions: Regions) -> Array:
         def run() -> Array:
@@ -132,3 +132,23 @@ class Colour(Stored):
             return logits
 
         return regions.memo(self, run)
+
+
+class ColourScorer(Scorer):
+    name, kinds = "colour", ("colour",)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return not (scene and scene.monochrome)
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        colour = self.resources.part(Colour)
+        return Scores(candidates.each(lambda regions: colour.score(regions, claim.word)), "colour")
+
+    def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
+        return COLOURS[int(candidates.each(self.resources.part(Colour).seen)[box])]
+
+    def heat(self, claim: Claim, scene: Scene) -> Array:
+        return self.resources.part(Colour).heat(scene, claim.word)
+
+    def vocabulary(self) -> Mapping[str, Iterable[str]]:
+        return {"colours": SHADES}

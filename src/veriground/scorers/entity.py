@@ -1,19 +1,27 @@
 """Is this box a dog? One scorer serves every noun; a noun is just its vector."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from veriground.core import coco
+from veriground.core import coco, thresholds
 from veriground.core.boxes import Array
 from veriground.core.maths import sigmoid, table
+from veriground.language import lexicon, words
+from veriground.language.claims import Claim
+from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import Stored, Weights, dense, perceptron, relu
 from veriground.scorers.instances import rivalry
+from veriground.scorers.scorer import Context, Scorer, Scores
+from veriground.vision.candidates import Candidates
 from veriground.vision.regions import FLOOR, Regions, Unpacked, unpack
 from veriground.vision.scene import Scene
 
 CLUES = 28
+_TOO_BROAD = frozenset(("person", "object", "animal", "clothes", "structure", "device"))
+_CLOSE = 0.65
+"""The least cosine between a new word's vector and that of the word that stands in for it."""
 
 
 class Noun(NamedTuple):
@@ -34,7 +42,7 @@ def clues(regions: Regions, noun: Noun) -> Array:
 
     def others() -> Array:
         """(regions, 3, N) 0 where a region is the box's own, or a smaller or a larger one."""
-        apart = regions.overlap < 0.6
+        apart = regions.overlap < thresholds.SAME_MATCH
         masks = np.array([~apart, apart & (regions.holds > 0.8), apart & (regions.within > 0.8)])
         return np.ascontiguousarray(~masks.transpose(2, 0, 1)) * np.float32(-99)
 
@@ -103,6 +111,24 @@ class NounTable(Stored):
     def knows(self, word: str, kind: str = "") -> bool:
         return word in self.nouns
 
+    def noun(self, word: str, text: TextEncoder) -> Noun:
+        """An unknown noun still has a vector: good enough to rank by, not to give a verdict."""
+        return self.nouns.get(word) or Noun(text.word(word))
+
+    def stand_in(self, word: str, text: TextEncoder) -> str | None:
+        """A known noun that WordNet calls the same or a little broader, and whose vector agrees.
+
+        Either test alone is too loose: a zebra's vector is near a horse's, and WordNet makes a
+        theodolite an instrument.
+        """
+        entry = lexicon.entry(word)
+        for close in entry.close if entry else ():
+            close = words.PEOPLE.get(close) or words.SYNONYMS.get(close, close)
+            known = None if close in _TOO_BROAD else self.nouns.get(close)
+            if known and text.word(word) @ known.vector >= _CLOSE:
+                return close
+        return None
+
     def _noun(self, word: str | Noun) -> Noun:
         return self.nouns[word] if isinstance(word, str) else word
 
@@ -125,10 +151,6 @@ class Entity(NounTable):
         logits = forward(self.weights, found, looks, noun.vector) + noun.offset
         return np.column_stack([logits, found])
 
-    def propose(self, scene: Scene, word: str | Noun) -> Array:
-        """Boxes for the noun, beyond those that the Scene has and those of its heat map."""
-        return np.zeros((0, 4), np.float32)
-
     def distinct(self, boxes: Array, assessed: Array) -> Array:
         """(N,) logits that each box is an instance which no better box has accounted for."""
         rows, features = rivalry(boxes, assessed[:, 0])
@@ -141,3 +163,30 @@ class Entity(NounTable):
         seen, vector = unpack(scene), self._noun(word).vector
         logits = heat_forward(self.weights, painted(seen, vector), seen.patches, vector)
         return sigmoid(logits).reshape(seen.grid)
+
+
+class EntityScorer(Scorer):
+    name, kinds = "entity", ("noun",)
+
+    @property
+    def _entity(self) -> Entity:
+        return self.resources.part(Entity)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return self._entity.knows(claim.word)
+
+    def stand_in(self, claim: Claim) -> str | None:
+        return self._entity.stand_in(claim.word, self.resources.text)
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        entity, noun = self._entity, self._entity.noun(claim.word, self.resources.text)
+        assessed = candidates.each(
+            lambda regions: regions.memo((entity, claim.word), lambda: entity.assess(regions, noun))
+        )
+        return Scores(assessed[:, 0], claim.role, entity.distinct(candidates.pixels, assessed))
+
+    def heat(self, claim: Claim, scene: Scene) -> Array:
+        return self._entity.heat(scene, self._entity.noun(claim.word, self.resources.text))
+
+    def vocabulary(self) -> Mapping[str, Iterable[str]]:
+        return {"entities": self._entity.nouns}

@@ -1,15 +1,25 @@
 """Left, middle, biggest: words that compare a thing with others of its sort. Nothing is learnt."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from veriground.core import thresholds
 from veriground.core.boxes import Array, areas, centres, sizes
-from veriground.core.maths import sigmoid
+from veriground.core.maths import log_sigmoid, logit, sigmoid
+from veriground.language.claims import Claim
+from veriground.language.words import POSITIONS
+from veriground.scorers.scorer import Context, Scorer, Scores, Standing
+from veriground.vision.candidates import Candidates
 
 _SIDES = {"left": (0, -1), "right": (0, 1), "top": (1, -1), "bottom": (1, 1)}
 _MARGIN = 0.025
 """Differences of about this share of the picture are too small to call."""
+_PAST_CENTRE = 0.06
+"""A lone thing may lie this far into the wrong half of the picture."""
+_FAR = 0.01
+"""A rival with less than this share of a box's area is part of the distant crowd."""
+_MOST_RIVALS = 16
 
 
 def extent(word: str, boxes: Array, rivals: Array) -> Array:
@@ -31,27 +41,35 @@ def extent(word: str, boxes: Array, rivals: Array) -> Array:
     return -size if word in ("shortest", "back", "smallest") else size
 
 
-class Standing(NamedTuple):
-    """Chances, for each box."""
+class PositionScorer(Scorer):
+    """A dog is "on the left" if it has a dog to its right, or if it is not plainly in the right
+    of the picture."""
 
-    unbeaten: Array
-    """That no rival outdoes it."""
-    beats_some: Array
-    """That it outdoes a rival: who says "the dog on the left" has usually seen two."""
-    fits: Array
-    """That the word fits it at all."""
+    name, kinds = "position", ("position",)
 
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        word, boxes, size = claim.word, candidates.boxes, areas(candidates.boxes) + 1e-6
+        counted = np.minimum(context.distinct, context.own)
+        rivals = candidates.instances(counted, _MOST_RIVALS)
+        # (N, rivals) the chance that each rival is another such thing.
+        threat = sigmoid(counted[rivals]) * (candidates.overlap[:, rivals] < thresholds.SAME_MATCH)
+        if word not in ("smallest", "shortest", "back"):
+            threat = threat * np.minimum(size[rivals] / size[:, None] / _FAR, 1)
+        own = extent(word, boxes, boxes[rivals][threat.max(axis=0) > 0.5])
+        ahead = sigmoid((own[rivals] - own[:, None]) / _MARGIN)
+        unbeaten = np.log((1 - threat * ahead).prod(axis=1) + 1e-4)
+        beats_none = (1 - threat * (1 - ahead)).prod(axis=1)
+        misplaced = sigmoid(-(own + _PAST_CENTRE) / _MARGIN) if word in (*_SIDES, "middle") else 0
+        fits = 1 - beats_none * misplaced
+        if not claim.thing.plural:  # Some instance is always the leftmost, however close the call.
+            belief = log_sigmoid(context.own)
+            fits = fits * np.exp(
+                (unbeaten + belief.max() - (unbeaten + belief).max()).clip(None, 0)
+            )
+        logits = logit(fits, 2e-3) * (-1 if claim.term.negated else 1)
+        return Scores(
+            logits, "position", standing=Standing(unbeaten, np.log(1 - beats_none + 1e-3))
+        )
 
-def judge(word: str, boxes: Array, rivals: Array, threat: Array) -> Standing:
-    """`threat` is (N, rivals): the chance that a rival is another such thing.
-
-    A dog is "on the left" if it has a dog to its right, or if it is not plainly in the right of
-    the picture.
-    """
-    own = extent(word, boxes, rivals[threat.max(axis=0) > 0.5])
-    theirs = extent(word, rivals, rivals[threat.max(axis=0) > 0.5])
-    ahead = sigmoid((theirs[None] - own[:, None]) / _MARGIN)
-    unbeaten = (1 - threat * ahead).prod(axis=1)
-    beats_none = (1 - threat * (1 - ahead)).prod(axis=1)
-    misplaced = sigmoid(-(own + 0.06) / _MARGIN) if word in (*_SIDES, "middle") else 0
-    return Standing(unbeaten, 1 - beats_none, 1 - beats_none * misplaced)
+    def vocabulary(self) -> Mapping[str, Iterable[str]]:
+        return {"positions": POSITIONS.values()}

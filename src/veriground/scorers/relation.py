@@ -1,10 +1,18 @@
 """Is this one on, holding, next to that one? Judged from how the two boxes lie."""
 
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 
 from veriground.core.boxes import Array, areas, centres, intersections, sizes
-from veriground.core.maths import table
+from veriground.core.maths import log_sigmoid, table
+from veriground.language.claims import Claim
+from veriground.language.words import RELATIONS
 from veriground.scorers.base import Stored, perceptron, relu
+from veriground.scorers.scorer import Context, Scorer, Scores
+from veriground.vision.candidates import Candidates
+from veriground.vision.regions import FLOOR
+from veriground.vision.scene import Scene
 
 LEARNT = (
     *("wearing", "holding", "riding", "having", "on", "next to", "within"),
@@ -14,6 +22,8 @@ KINDS = ("person", "animal", "clothing", "body", "place", "thing")
 FEATURES = 17 + len(KINDS)
 
 _DIRECTIONS = {"left of": (0, 1), "right of": (0, -1), "above": (1, 1)}
+_KNOWN = {*LEARNT, *_DIRECTIONS, "of"}
+_MOST_WEARERS = 16
 
 
 def pair_features(subjects: Array, objects: Array, kind: str) -> Array:
@@ -49,9 +59,6 @@ def pair_features(subjects: Array, objects: Array, kind: str) -> Array:
 class Relation(Stored):
     name = "relation"
 
-    def knows(self, word: str, kind: str = "") -> bool:
-        return word in LEARNT or word in _DIRECTIONS or word == "of"
-
     def score(self, word: str, subjects: Array, objects: Array, kinds: tuple[str, str]) -> Array:
         """(S, O) logits for boxes in pixels; `kinds` are the subjects' and the objects'."""
         if word == "of":
@@ -64,3 +71,24 @@ class Relation(Stored):
         features = pair_features(subjects, objects, kinds[1]).swapaxes(0, 1)  # As it is stored.
         logits: Array = perceptron(self.weights, "net", features.reshape(-1, FEATURES))
         return logits[:, LEARNT.index(word)].reshape(features.shape[:2]).T
+
+
+class RelationScorer(Scorer):
+    name, kinds = "relation", ("relation",)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return claim.word in _KNOWN
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        assert claim.link
+        boxes, kinds = candidates.pixels, (claim.thing.kind, claim.link.thing.kind)
+        raw = self.resources.part(Relation).score(claim.word, boxes, boxes[context.partners], kinds)
+        if claim.word == "wearing":  # A garment has one wearer: the one that it fits best.
+            fits = raw + log_sigmoid(context.distinct)[:, None] * 2
+            owners = candidates.instances(context.distinct, _MOST_WEARERS)
+            theirs = np.where(candidates.same[:, owners, None], FLOOR, fits[owners][None])
+            raw = raw - (theirs.max(axis=1) - raw).clip(0)
+        return Scores(raw, "possession" if claim.is_possession else "relation")
+
+    def vocabulary(self) -> Mapping[str, Iterable[str]]:
+        return {"relations": _KNOWN & {*RELATIONS.values()}}

@@ -1,81 +1,59 @@
-"""An entity module that asks a zero-shot detector, and so takes any noun."""
-
-import io
-from dataclasses import replace
+"""Is this box a theodolite? A zero-shot detector looks at the picture, and takes any noun."""
 
 import numpy as np
-from PIL import Image
 
-from veriground.core.boxes import Array, iou, suppress
+from veriground.core import thresholds
+from veriground.core.boxes import Array, iou, nms
 from veriground.core.errors import InputError
 from veriground.core.maths import logit, sigmoid
-from veriground.media.images import Frame
+from veriground.language.claims import Claim
 from veriground.runtime.detectors import ZeroShotDetector
-from veriground.scorers.entity import Entity, Noun
-from veriground.vision.encoder import Encoding
-from veriground.vision.regions import FLOOR, Regions, carrying_cost, unpack
+from veriground.scorers.scorer import Context, Resources, Scorer, Scores
+from veriground.vision.candidates import Candidates
+from veriground.vision.regions import FLOOR, carrying_cost, unpack
 from veriground.vision.scene import Scene
 
 _GAIN = 2.0
 _MOST_PROPOSED = 6
 
 
-class KeepingPixels:
-    """An encoder whose Scenes also hold the picture, for the detector to look at."""
+class ZeroShotScorer(Scorer):
+    name, kinds, cost = "entity", ("noun",), "costly"
 
-    def __init__(self, encoder: Encoding) -> None:
-        self._encoder, self.fingerprint, self.device = encoder, encoder.fingerprint, encoder.device
-        self.stamp = f"{encoder.stamp}+pixels"
+    def __init__(self, resources: Resources) -> None:
+        name = resources.detector
+        self._detector = ZeroShotDetector(name, resources.device) if name else None
+        gain, offset, _ = resources.parts["calibration"].settings["groups"]["entity"]
+        self._even = -offset / gain
+        """The logit of a box at the detector's own threshold, which is calibrated to 0."""
 
-    def encode(self, frame: Frame) -> Scene:
-        scene, file = self._encoder.encode(frame), io.BytesIO()
-        frame.pixels.save(file, "JPEG", quality=95, subsampling=0)
-        return replace(
-            scene, maps={**scene.maps, "pixels": np.frombuffer(file.getvalue(), np.uint8)}
-        )
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return self._detector is not None
 
-
-class OpenEntity(Entity):
-    """It keeps our table of nouns, from which the parser learns their kinds."""
-
-    def __init__(self, ours: Entity, detector: ZeroShotDetector, even: float) -> None:
-        """A box at the detector's own threshold gets the logit `even`."""
-        super().__init__(ours.weights, ours.settings)
-        self._detector, self._even = detector, even
-
-    def knows(self, word: str, kind: str = "") -> bool:
-        return True
-
-    def _detected(self, scene: Scene, word: str | Noun) -> tuple[Array, Array]:
+    def _detected(self, claim: Claim, scene: Scene) -> tuple[Array, Array]:
         """Boxes in pixels, and their logits."""
 
         def detect() -> tuple[Array, Array]:
-            if "pixels" not in scene.maps:
+            assert self._detector
+            if (image := scene.crop()) is None:
                 raise InputError("this Scene lacks the pixels that another entity module needs")
-            image = Image.open(io.BytesIO(scene.maps["pixels"].tobytes()))
-            boxes, scores = self._detector(image, [f"a {word}"])[0]
+            boxes, scores = self._detector(image, [f"a {claim.word}"])[0]
             above = logit(scores) - logit(self._detector.threshold)
             scale = np.tile([scene.width / image.width, scene.height / image.height], 2)
             return boxes * scale, above * _GAIN + self._even
 
-        return unpack(scene).memo((self, str(word)), detect)
+        return unpack(scene).memo((self, claim.word), detect)
 
-    def propose(self, scene: Scene, word: str | Noun) -> Array:
-        boxes, logits = self._detected(scene, word)
-        return boxes[suppress(iou(boxes, boxes) > 0.6, logits, _MOST_PROPOSED)]
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        boxes, logits = self._detected(claim, candidates.scene)
+        carried = (logits - carrying_cost(iou(candidates.pixels, boxes))).max(axis=1)
+        return Scores(np.maximum(carried, FLOOR).astype(np.float32), claim.role)
 
-    def assess(self, regions: Regions, word: str | Noun) -> Array:
-        boxes, logits = self._detected(regions.seen.scene, word)
-        carried = (logits - carrying_cost(iou(regions.pixels, boxes))).max(axis=1)
-        return np.maximum(carried, FLOOR)[:, None].astype(np.float32)
+    def propose(self, claim: Claim, scene: Scene) -> Array:
+        boxes, logits = self._detected(claim, scene)
+        return boxes[nms(iou(boxes, boxes) > thresholds.SAME_MATCH, logits, _MOST_PROPOSED)]
 
-    def distinct(self, boxes: Array, assessed: Array) -> Array:
-        logits = np.full(len(boxes), FLOOR, np.float32)
-        kept = suppress(iou(boxes, boxes) > 0.4, assessed[:, 0])
-        logits[kept] = assessed[kept, 0]
-        return logits
-
-    def heat(self, scene: Scene, word: str | Noun) -> Array:
-        seen, (boxes, logits) = unpack(scene), self._detected(scene, word)
+    def heat(self, claim: Claim, scene: Scene) -> Array:
+        seen, (boxes, logits) = unpack(scene), self._detected(claim, scene)
         painted = seen.coverage(boxes / seen.extent) * sigmoid(logits)[:, None]
         return painted.max(axis=0).reshape(seen.grid)

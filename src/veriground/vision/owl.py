@@ -12,8 +12,8 @@ from veriground.core.boxes import (
     cxcywh_to_xyxy,
     inside,
     iou,
+    nms,
     sizes,
-    suppress,
 )
 from veriground.core.maths import logit, sigmoid, unit
 from veriground.runtime.networks import Network
@@ -96,7 +96,7 @@ def _windows(image: Image.Image, people: Array, confidence: Array) -> Array:
     small = (confidence > 0.7) & (least < cell) & (cell < most)
     people, size = people[small], np.minimum(cell[small, None] * TILE, limit)
     corner = np.clip(centres(people) - size / 2, 0, limit - size)
-    chosen = suppress(iou(people, people) > 0.6, areas(people), _MOST_TILES)
+    chosen = nms(iou(people, people) > 0.6, areas(people), _MOST_TILES)
     return np.hstack([corner, np.minimum(corner + size, limit)])[chosen]
 
 

@@ -3,16 +3,21 @@
 import numpy as np
 
 from veriground.core.boxes import Array, to_pixels
+from veriground.core.errors import InputError
 from veriground.core.maths import logit, probability, sigmoid
 from veriground.core.result import Evidence, Match, Result
-from veriground.grounding import reasons
+from veriground.grounding.answer import build_result
 from veriground.grounding.explanation import Maps, Panel
 from veriground.grounding.fusion import conjunction, fuse
+from veriground.grounding.plan import Plan
 from veriground.grounding.policy import Policy
 from veriground.grounding.survey import Survey, whole_picture
-from veriground.grounding.vocabulary import Plan
 from veriground.language.query import Term
+from veriground.language.words import SHADES
+from veriground.research.heat.backbones import BackboneEncoder
+from veriground.research.heat.model import HeatModel
 from veriground.research.heat.search import MODULES, HeatSearcher, Reading, Word
+from veriground.runtime.text import PlainTextEncoder
 from veriground.vision.scene import Scene
 
 Scored = list[tuple[Word, Array]]
@@ -38,6 +43,16 @@ def _by_term(scored: Scored, plan: Plan, allowance: float) -> dict[Term, tuple[f
     return found
 
 
+def _reason(plan: Plan, failed: list[str]) -> str:
+    if plan.known:
+        return "".join(f'"{text}" does not hold where the phrase fits best.' for text in failed)
+    if plan.unknown:
+        return (
+            f'"{plan.unknown[0].text}" is not a word that this model knows; see: veriground words'
+        )
+    return "A heat-map model cannot judge a denial or a choice."
+
+
 class HeatEngine:
     def __init__(self, searcher: HeatSearcher) -> None:
         self._searcher = searcher
@@ -46,7 +61,12 @@ class HeatEngine:
         """Nothing: heat maps have no use for a whole phrase's vector."""
 
     def plan(self, phrase: str) -> Plan:
-        return self._searcher.plan(phrase)
+        return self._searcher.plan(phrase)[0]
+
+    def vocabulary(self) -> dict[str, list[str]]:
+        entity, attribute = self._searcher.model.entity, self._searcher.model.attribute
+        nouns, attributes = sorted(entity.nouns), sorted(attribute.kinds)
+        return {"entities": nouns, "attributes": attributes, "colours": sorted(SHADES)}
 
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
         reading = self._searcher.read(scene, phrase)
@@ -64,42 +84,35 @@ class HeatEngine:
         plan, calibration = reading.plan, self._searcher.model.calibration
         raws = zip(reading.words, reading.raw(box), strict=True)
         scored = [(word, np.array(calibration.word(word.module, raw, 0))) for word, raw in raws]
-        allowance = calibration.allowance(len(scored))
+        allowance, least = calibration.allowance(len(scored)), policy.threshold
         score = _whole(scored, policy.fusion, allowance) if plan.known else 0.5
-        verdict = policy.verdict(score) if plan.known else "unsure"
+        verdict = policy.verdict(score, plan.known)
         found, terms = verdict == "found", _by_term(scored, plan, allowance)
         failed = sorted(terms, key=terms.__getitem__)[: verdict == "absent"]
-        reason = reasons.found(plan, 1) if found else reasons.in_band(score)
-        reason = (reasons.weakest(failed[0]) if failed else reason) + reasons.caveats(
-            plan, scene.monochrome
-        )
-        pixels = to_pixels(box, scene.width, scene.height)
-        holds = {
-            term: found or (own >= policy.threshold and term not in failed)
-            for term, (own, _) in terms.items()
-        }
-        return Result(
-            image=scene.image,
-            width=scene.width,
-            height=scene.height,
-            phrase=plan.phrase,
-            verdict=verdict,
-            score=score,
-            box=pixels if found else None,
-            matches=(Match(pixels, score),) * found,
-            closest=pixels,
-            failed=tuple(term.text for term in failed),
-            unchecked=tuple(term.text for term in plan.unchecked),
-            reason=reason if plan.known else reasons.beyond_heat_maps(plan),
-            evidence=tuple(
-                Evidence(t.text, t.span, module, holds[t], own)
-                for t, (own, module) in terms.items()
-            ),
-            _preview=scene.preview,
-        )
+        evidence = [
+            Evidence(t.text, t.span, module, found or (own >= least and t not in failed), own)
+            for t, (own, module) in terms.items()
+        ]
+        pixels, words = to_pixels(box, scene.width, scene.height), [term.text for term in failed]
+        matches, reason = [Match(pixels, score)] * found, _reason(plan, words)
+        return build_result(scene, plan, policy, score, matches, pixels, evidence, words, reason)
 
     def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
         reading = self._searcher.read(scene, phrase)
         maps = {word.term.span: word.heat for word in reading.words}
         together = Panel(reading.fused(policy.fusion), "the map that was boxed")
         return self.answer(scene, phrase, policy), maps, together
+
+
+def start(
+    model: HeatModel, device: str, fast: bool, entity: str | None
+) -> tuple[HeatEngine, BackboneEncoder]:
+    if entity:
+        raise InputError("a heat-map model cannot take another entity module")
+    if fast:
+        raise InputError("a heat-map model has no fast setting: it sees the size it was trained at")
+    encoder = BackboneEncoder(model.backbone, model.detector, device)
+    return HeatEngine(HeatSearcher(model, PlainTextEncoder(device))), encoder
+
+
+load = HeatModel.load

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from veriground.core.errors import InputError
 from veriground.grounding.calibration import Calibration
@@ -11,6 +12,7 @@ from veriground.research.heat.modules import HeatAttribute, HeatColour, HeatEnti
 
 @dataclass(frozen=True)
 class HeatModel:
+    marker: ClassVar[str] = "backbone.json"
     backbone: Backbone
     detector: bool
     entity: HeatEntity

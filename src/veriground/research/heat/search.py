@@ -12,14 +12,14 @@ import numpy as np
 from PIL import Image
 
 from veriground.core import coco
-from veriground.core.boxes import Array, areas
+from veriground.core.boxes import Array, areas, union
 from veriground.core.maths import logit
-from veriground.grounding import candidates
+from veriground.grounding import proposers
 from veriground.grounding.fusion import fuse
-from veriground.grounding.vocabulary import PERSON_WORDS, Plan, Planner
-from veriground.language.chunks import WORN
+from veriground.grounding.plan import Plan
 from veriground.language.parser import parse
 from veriground.language.query import Term, Thing
+from veriground.language.words import PERSON_WORDS, WORN
 from veriground.research.heat.model import HeatModel
 from veriground.research.heat.modules import grid_of
 from veriground.runtime.text import TextEncoder
@@ -36,6 +36,9 @@ _TILT = {"attribute": 0.3, "colour": 0.5}
 _LEVELS = {"place": 0.48, "person": 0.58, "animal": 0.6}
 _OTHER_LEVEL = 0.66
 """Where a map that was learnt by contrast is cut, by the kind of thing; chosen on val."""
+
+Asked = tuple[Term, str, tuple[str, ...]]
+"""A term, its module, and the words whose map it gets."""
 
 
 class Word(NamedTuple):
@@ -88,17 +91,29 @@ def _resampled(heat: Array) -> Array:
     return np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
 
 
+def hottest_area(gain: Array, several: bool) -> Array:
+    """The box, in cells, around the connected area of most gain, or around all that come near."""
+    from scipy import ndimage
+
+    areas_found, count = ndimage.label(gain >= min(gain.max(), 0))
+    worth = ndimage.sum(gain, areas_found, range(1, count + 1))
+    return union(
+        proposers.contours(areas_found > 0)[
+            worth >= min(worth.max() * (0.25 if several else 1), worth.max())
+        ]
+    )
+
+
 class HeatSearcher:
     def __init__(self, model: HeatModel, text: TextEncoder) -> None:
         self.model, self._text = model, text
-        self._planner = Planner(model.entity, model.attribute, text)
 
     def _entity(self, head: Thing) -> tuple[str, bool]:
         """The known noun to look for, and whether it may answer for the one typed."""
         nouns, word = self.model.entity.nouns, head.noun.word
         if word in PERSON_WORDS or word in nouns:
             return "person" if word in PERSON_WORDS else word, True
-        if close := self._planner.stand_in(word):
+        if close := self.model.entity.stand_in(word, self._text):
             return close, True
         if head.kind in ("person", *WORN):
             return "person", False
@@ -114,10 +129,8 @@ class HeatSearcher:
 
         return Word(term, module, *grid_of(scene).memo((getattr(self.model, module), words), maps))
 
-    def plan(self, phrase: str) -> Plan:
-        return self._planner.plan(parse(phrase, self.model.entity.kinds), False)
-
-    def read(self, scene: Scene, phrase: str) -> Reading:
+    def plan(self, phrase: str, monochrome: bool = False) -> tuple[Plan, str, list[Asked]]:
+        """Also the entity to look for, and the words that get a map."""
         query, knows = parse(phrase, self.model.entity.kinds), self.model.attribute.knows
         head, (noun, known) = query.head, self._entity(query.head)
         worn = [
@@ -126,27 +139,31 @@ class HeatSearcher:
             if link.thing.kind == "clothing" and not link.relation.negated
         ]
         names = {head.noun.word} & PERSON_WORDS & self.model.entity.nouns.keys()
-        words = [self._word(scene, head.noun, "entity", noun, *names)]
+        words: list[Asked] = [(head.noun, "entity", (noun, *names))]
         if head.noun.word in PERSON_WORDS and knows(head.noun.word, "person"):
-            words.append(self._word(scene, head.noun, "attribute", head.noun.word))
+            words.append((head.noun, "attribute", (head.noun.word,)))
         vague = [head.noun] * (head.noun.word in PERSON_WORDS and len(words) == 1)
         for thing in (each for each in (head, *worn) if not each.alternative):
             said = [(t, "attribute") for t in thing.attributes if knows(t.word, thing.kind)]
-            said += [(t, "colour") for t in thing.colours if not scene.monochrome]
-            words += [self._word(scene, t, module, t.word) for t, module in said if not t.negated]
+            said += [(t, "colour") for t in thing.colours if not monochrome]
+            words += [(t, module, (t.word,)) for t, module in said if not t.negated]
         unknown = () if known else (head.noun,)
         known = known and not head.alternative and not head.noun.negated
-        checked = {word.term for word in words} - {*vague} if known else set()
+        checked = {term for term, *_ in words} - {*vague} if known else set()
         unchecked = sorted({*query.unchecked, *head.terms()} - checked, key=lambda term: term.span)
         stand_ins = (
             {head.noun.span: noun} if known and noun not in (head.noun.word, "person") else {}
         )
+        return Plan(phrase, head, known, tuple(unchecked), unknown, stand_ins), noun, words
+
+    def read(self, scene: Scene, phrase: str) -> Reading:
+        plan, noun, asked = self.plan(phrase, scene.monochrome)
         return Reading(
-            scene, Plan(phrase, head, known, tuple(unchecked), unknown, stand_ins), noun, words
+            scene, plan, noun, [self._word(scene, t, m, *words) for t, m, words in asked]
         )
 
     def _from_entity(self, reading: Reading) -> Array:
-        make = partial(candidates.from_heat, reading.scene, reading.words[0].heat)
+        make = partial(proposers.from_heat, reading.scene, reading.words[0].heat)
         return grid_of(reading.scene).memo((self, id(reading.words[0].heat)), make)
 
     def proposals(self, reading: Reading, heat: Array) -> tuple[Array, Array]:
@@ -154,11 +171,11 @@ class HeatSearcher:
         scene, head = reading.scene, reading.plan.head
         if self.model.entity.by_contrast:
             gain = heat / (heat.max() + 1e-9) - _LEVELS.get(head.kind, _OTHER_LEVEL)
-            boxes = candidates.hottest_area(gain, head.plural)[None] * _extent(scene) / _SIDE
+            boxes = hottest_area(gain, head.plural)[None] * _extent(scene) / _SIDE
         else:
             boxes = self._from_entity(reading)
             if not np.array_equal(heat, reading.words[0].heat):
-                boxes = np.vstack([boxes, candidates.from_heat(scene, np.sqrt(heat))])
+                boxes = np.vstack([boxes, proposers.from_heat(scene, np.sqrt(heat))])
         if not self.model.detector:
             return boxes, np.ones(len(boxes))
         classes, name = (

@@ -14,8 +14,7 @@ from torch.nn import functional
 from veriground.core.boxes import Array
 from veriground.core.coco import COCO_CLASSES
 from veriground.datasets.ebay import Swatch
-from veriground.grounding.vocabulary import PERSON_WORDS
-from veriground.language.words import COLOURS
+from veriground.language.words import COLOURS, PERSON_WORDS
 from veriground.media.images import read_frame
 from veriground.research.heat import modules
 from veriground.research.heat.backbones import BackboneEncoder, unpacked

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language import lexicon, words
+from veriground.language.words import PERSON_WORDS
 from veriground.training.data.labels import Labels
 
 IMPLIES = {

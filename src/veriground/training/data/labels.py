@@ -6,10 +6,9 @@ from pathlib import Path
 
 from veriground.core.boxes import Array, as_boxes
 from veriground.datasets.annotations import Caption, Mention, Photo
-from veriground.grounding.vocabulary import PERSON_WORDS
-from veriground.language.chunks import WORN
 from veriground.language.parser import parse
 from veriground.language.query import GENERIC_NOUN, Thing
+from veriground.language.words import PERSON_WORDS, WORN
 from veriground.training.data.nouns import EVERYDAY_NAMES, has_words
 from veriground.vision.scene import Scene
 

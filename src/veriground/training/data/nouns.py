@@ -8,10 +8,10 @@ import numpy as np
 from veriground.core.boxes import Array
 from veriground.core.coco import COCO_CLASSES
 from veriground.datasets.annotations import Photo
-from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language import lexicon, words
 from veriground.language.parser import parse
 from veriground.language.query import GENERIC_NOUN
+from veriground.language.words import PERSON_WORDS
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.entity import Noun
 

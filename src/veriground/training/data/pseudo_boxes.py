@@ -7,19 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from veriground.core.boxes import Array, areas, inside, iou, suppress
+from veriground.core.boxes import Array, areas, inside, iou, nms
 from veriground.core.coco import COCO_CLASSES, columns
 from veriground.core.maths import log_sigmoid
 from veriground.datasets.annotations import Caption, Mention, Photo
-from veriground.grounding import candidates
-from veriground.grounding.vocabulary import PERSON_WORDS
+from veriground.grounding import proposers
 from veriground.language import words
-from veriground.language.chunks import WORN
 from veriground.language.parser import parse
 from veriground.language.query import GENERIC_NOUN, Thing
+from veriground.language.words import PERSON_WORDS, WORN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.colour import box_inputs, columns_of, running_sums
 from veriground.training.data.nouns import KIND_OF_TYPE, detector_class, has_words
+from veriground.vision.candidates import same_instance
 from veriground.vision.regions import Regions
 from veriground.vision.scene import Scene
 
@@ -72,8 +72,8 @@ class _Locator:
         self, scene: Scene, vector: Callable[[str], Array], namer: dict[str, Array]
     ) -> None:
         self._scene, self._vector, self._namer = scene, vector, namer
-        self.regions: Regions = candidates.detected(scene)
-        self._same = candidates.same_instance(self.regions.pixels)
+        self.regions: Regions = proposers.detected(scene).regions
+        self._same = same_instance(self.regions.pixels)
         self._chains: list[int] = []
 
     def caption(self, text: str) -> Caption:
@@ -154,7 +154,7 @@ class _Locator:
         pixels, noun, score = self.regions.pixels, self._noun(thing), self._score(thing)
         if wearer:
             score = score - 3 * (inside(pixels, pixels[wearer]).max(axis=1) < 0.75)
-        rows = suppress(self._same, score, _MOST_INSTANCES)
+        rows = nms(self._same, score, _MOST_INSTANCES)
         if noun[rows[0]] < _LEAST_LOGIT:
             return []
         if thing.plural:

@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from veriground.core.boxes import Array, iou
 from veriground.evaluation.metrics import auc
-from veriground.grounding import candidates
-from veriground.grounding.vocabulary import PERSON_WORDS
+from veriground.grounding import proposers
+from veriground.language.words import PERSON_WORDS
 from veriground.runtime.text import TextEncoder
 from veriground.scorers import attribute, attribute_heads
 from veriground.scorers.attribute import Attribute
@@ -35,7 +35,7 @@ _LEAST_VAL_SUBJECTS = 4
 
 def matched_boxes(scene: Scene, boxes: Array) -> Array:
     """The candidates that stand for annotated boxes at run time, or the boxes if none does."""
-    offered = candidates.detected(scene).pixels
+    offered = proposers.detected(scene).regions.pixels
     overlap = iou(boxes, offered)
     return np.where(
         overlap.max(axis=1, keepdims=True) > 0.6, offered[overlap.argmax(axis=1)], boxes

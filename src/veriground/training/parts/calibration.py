@@ -25,12 +25,12 @@ def _words_data(pairs: list[Pair], searcher: Searcher) -> dict[str, Tensor]:
     table = np.zeros((2 * len(pairs), _MOST_WORDS, 4), np.float32)
     lengths = np.ones(len(table), np.float32)
     for row, (scene, phrase) in enumerate((p.scene, x) for p in pairs for x in (p.true, p.false)):
-        search = searcher.score(scene, searcher.plan(phrase, scene.monochrome), np.zeros((0, 4)))
-        findings = list(search.judged.findings(int(search.logits.argmax()), strict=True))
-        for column, each in enumerate(findings[:_MOST_WORDS]):
-            smallness = search.judge.smallness[each.box]
-            table[row, column] = GROUPS.index(each.check.group), each.raw, smallness, 1
-        lengths[row] = max(search.judged.words(), 1)
+        scored = searcher.search(scene, phrase, boxes=np.zeros((0, 4)))
+        found = scored.head.on_box(int(scored.logits.argmax()), strict=True)
+        for column, each in enumerate([each for each in found if each.scored.group][:_MOST_WORDS]):
+            smallness = each.owner.candidates.smallness[each.box]
+            table[row, column] = GROUPS.index(each.scored.group), each.raw, smallness, 1
+        lengths[row] = max(scored.head.words(), 1)
     counts = Counter(pair.kind for pair in pairs)
     weight = np.repeat([counts[pair.kind] ** -0.4 for pair in pairs], 2).astype(np.float32)
     return tensors(table=table, lengths=lengths, weight=weight, true=np.arange(len(table)) % 2 == 0)
@@ -82,11 +82,11 @@ def fit_line(name: str, values: Tensor) -> list[float]:
 
 def _fit_fusion(fusion: str, pairs: list[Pair], searcher: Searcher) -> list[float]:
     searches = (
-        searcher.score(pair.scene, searcher.plan(phrase), np.zeros((0, 4)), fusion)
+        searcher.search(pair.scene, phrase, fusion, np.zeros((0, 4)))
         for pair in pairs
         for phrase in (pair.true, pair.false)
     )
-    return fit_line(fusion, torch.tensor([float(each.judged.truth.max()) for each in searches]))
+    return fit_line(fusion, torch.tensor([float(each.head.truth.max()) for each in searches]))
 
 
 def calibrate(pairs: list[Pair], searcher: Searcher) -> Calibration:

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from veriground.core.boxes import Array, areas, inside, iou, suppress
+from veriground.core.boxes import Array, areas, inside, iou, nms
 from veriground.core.coco import COCO_CLASSES
 from veriground.core.maths import sigmoid
-from veriground.grounding import candidates
+from veriground.grounding import proposers
 from veriground.language.chunks import ANIMATE
 from veriground.language.query import GENERIC_NOUN
 from veriground.scorers import entity
@@ -157,9 +157,9 @@ def _box_rows(
 ) -> tuple[dict[str, Array], dict[str, Array]]:
     """The photo's boxes, and for each question the rows of those most worth learning from."""
     labels, scene = example
-    boxes = [candidates.detected(scene).pixels]
+    boxes = [proposers.detected(scene).regions.pixels]
     for index in rng.permutation(len(asked))[:2]:
-        boxes.append(candidates.from_heat(scene, heat.heat(scene, asked[index][0])))
+        boxes.append(proposers.from_heat(scene, heat.heat(scene, asked[index][0])))
     regions = Regions(scene, np.vstack(boxes))
     groups = []
     for question in asked:
@@ -238,12 +238,12 @@ def train_scorer(data: Parameters, vectors: Tensor, epochs: float = 5) -> dict[s
 def _instance_rows(example: Example, question: Question, model: Entity) -> dict[str, Array]:
     """Each annotated instance belongs to the best box that overlaps it; later ones are copies."""
     (labels, scene), (word, truth) = example, question
-    regions = candidates.detected(scene)
+    regions = proposers.detected(scene).regions
     assessed = model.assess(regions, word)
     rows, features = rivalry(regions.pixels, assessed[:, 0])
     boxes, clues = regions.pixels[rows], assessed[rows, 1:]
     _, trust = _targets(labels, question, boxes, clues, model.nouns[word].is_class)
-    truth = truth[suppress(iou(truth, truth) > 0.7, areas(truth))]
+    truth = truth[nms(iou(truth, truth) > 0.7, areas(truth))]
     overlap, first = iou(boxes, truth), np.zeros(len(rows), bool)
     for row in np.flatnonzero(overlap.max(axis=1, initial=0) >= 0.5):
         if overlap[row].max() >= 0.5:

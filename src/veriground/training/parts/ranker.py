@@ -9,10 +9,10 @@ from torch import Tensor
 from tqdm import tqdm
 
 from veriground.core.boxes import Array, areas, as_boxes, centres, iou
-from veriground.grounding import ranker
+from veriground.grounding import ranker, shortlist
 from veriground.grounding.ranker import Ranker
 from veriground.grounding.search import Searcher
-from veriground.language.chunks import WORN
+from veriground.language.words import WORN
 from veriground.training.data.labels import Example, Labels
 from veriground.training.data.nouns import has_words
 from veriground.training.fitting import Parameters, fit, layer, layers, stacked
@@ -56,15 +56,13 @@ def ranker_data(
     chance, rows = random.Random(seed), []
     for labels, scene in tqdm(examples, "Ranking", unit="photo", disable=None):
         for phrase, truth, singles_out in _phrases(labels, chance, most):
-            search = searcher.search(scene, phrase)
-            listed = ranker.shortlist(search.judged)
-            overlap = iou(search.judge.pixels[listed], truth).max(axis=1)
-            means_wearer = singles_out and search.plan.head.kind in WORN
-            if len(listed) == ranker.SHORTLIST and overlap.max() >= 0.5 and not means_wearer:
-                vector = searcher.ranking_vector(search.plan)
-                row = ranker.features(
-                    search.judge, search.judged, listed, vector, search.plan.known
-                )
+            scored = searcher.search(scene, phrase)
+            listed = shortlist.best_boxes(scored.head)
+            overlap = iou(scored.candidates.pixels[listed], truth).max(axis=1)
+            means_wearer = singles_out and scored.plan.head.kind in WORN
+            if len(listed) == shortlist.FOR_RANKER and overlap.max() >= 0.5 and not means_wearer:
+                vector = searcher.ranking_vector(scored.plan)
+                row = ranker.features(scored, listed, vector)
                 row |= {"overlap": overlap, "weight": np.array(2.0 if singles_out else 1.0)}
                 rows.append({name: values[None].astype(np.float32) for name, values in row.items()})
     return stacked(rows)

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from veriground.core.boxes import Array, iou
-from veriground.language.chunks import WORN
+from veriground.language.words import WORN
 from veriground.scorers.base import perceptron
 from veriground.scorers.relation import FEATURES, KINDS, LEARNT, Relation, pair_features
 from veriground.training.data.labels import Example, Subject

@@ -11,7 +11,7 @@ import numpy as np
 
 from veriground.core.boxes import Array, areas
 from veriground.core.maths import softmax
-from veriground.grounding import candidates
+from veriground.grounding import proposers
 from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.language.query import GENERIC_NOUN
@@ -135,7 +135,9 @@ class NounStudent(Student):
         return learn_vector(word, self._text.word(word), self._bags(true), objectness, others)
 
     def _score(self, vector: Array, scene: Scene) -> float:
-        return float(self._model.entity.score(candidates.detected(scene), Noun(vector)).max())
+        return float(
+            self._model.entity.score(proposers.detected(scene).regions, Noun(vector)).max()
+        )
 
     def _blind_threshold(self, vector: Array, true: Array, usual: float) -> float:
         return float(np.clip(np.quantile(true, 0.1), usual - 0.5, usual + 1))
@@ -157,7 +159,7 @@ class AttributeStudent(Student):
     def _embedding(self) -> Callable[[Scene], Array]:
         @cache
         def of_host(scene: Scene) -> Array:
-            regions = candidates.detected(scene)
+            regions = proposers.detected(scene).regions
             size = np.log(areas(regions.boxes) + 1e-4)
             weights = softmax(self._model.entity.score(regions, self._host) * 2 + size)
             return np.asarray(weights @ regions.embedding)

@@ -9,7 +9,7 @@ from pathlib import Path
 from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
 from veriground.datasets.annotations import Photo, read_json
-from veriground.grounding.engines import load_model
+from veriground.grounding.engine import load_model
 from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.runtime.networks import choose_device

@@ -1,0 +1,146 @@
+"""Judging, fusion, negation, counting and blame, with fake scorers."""
+
+import pytest
+from fakes import TableScorer, ask, objects_of
+
+from veriground.grounding.shortlist import FOR_COSTLY_SCORERS
+
+MAN, HAT, WOMAN, SHIRT = (0, 10, 20, 90), (4, 5, 16, 15), (30, 10, 50, 90), (32, 25, 48, 50)
+DOG, OTHER_DOG, BENCH, BALL = (55, 60, 70, 80), (80, 62, 98, 84), (52, 80, 75, 99), (90, 0, 96, 6)
+PARK = [
+    (MAN, "person man wearing:1"),
+    (HAT, "hat red"),
+    (WOMAN, "person woman sitting wearing:3"),
+    (SHIRT, "shirt blue"),
+    (DOG, "dog black on:6"),
+    (OTHER_DOG, "dog brown running"),
+    (BENCH, "bench green"),
+    (BALL, "ball yellow"),
+]
+EVERYTHING = (0, 0, 100, 100)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "boxes"),
+    [
+        ("a dog", {DOG, OTHER_DOG}),
+        ("a black dog", {DOG}),
+        ("a running dog", {OTHER_DOG}),
+        ("a person in a red hat", {MAN}),
+        ("a dog on a green bench", {DOG}),
+        ("a dog and a ball", {DOG, OTHER_DOG}),
+        ("the dog on the right", {OTHER_DOG}),
+        ("the biggest dog", {OTHER_DOG}),
+        ("a cat or a bench", {BENCH}),
+        ("a white or brown dog", {OTHER_DOG}),
+        ("a person without a hat", {WOMAN}),
+        ("a dog that is not black", {OTHER_DOG}),
+        ("a dog not on a bench", {OTHER_DOG}),
+        ("a person not wearing a blue shirt", {MAN}),
+        ("no cats", {EVERYTHING}),
+        ("two dogs", {DOG, OTHER_DOG}),
+        ("two dogs on a bench", {DOG, OTHER_DOG}),
+    ],
+)
+def test_a_true_phrase_boxes_all_that_fit_and_no_others(phrase, boxes):
+    result = ask(PARK, phrase)
+    assert (result.verdict, result.failed, result.unchecked) == ("found", (), ())
+    assert {match.box for match in result.matches} == boxes
+    assert all(item.holds for item in result.evidence)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "failed", "reason"),
+    [
+        ("a cat", "cat", "There is no cat."),
+        ("a red bear", "bear", "There is no bear."),
+        ("a red bench", "red", "There is a bench, but it looks green, not red."),
+        ("a running bench", "running", "There is a bench, but it does not look running."),
+        ("a boy", "boy", "There is a person, but they do not look like a boy."),
+        ("a man in a blue hat", "blue", "There is a man, but the hat looks red, not blue."),
+        ("a woman in a hat", "hat", "There is a woman, but not wearing a hat."),
+        ("a man holding a ball", "ball", "There is a man, but not holding a ball."),
+        ("a ball under a bench", "under", "There is a ball, but it is not under the bench."),
+        ("a dog on a red table", "table", "There is a dog, but no table."),
+        ("a bench that is not green", "green", "There is a bench, but it looks green."),
+        ("no dogs", "dogs", "There is a dog."),
+        ("three dogs", "three", "There are only 2, not three."),
+        ("two black dogs", "two", "There is only 1, not two."),
+        ("a ball on the left", "left", "There is a ball, but it is not on the left."),
+    ],
+)
+def test_a_false_phrase_names_its_one_false_word(phrase, failed, reason):
+    result = ask(PARK, phrase)
+    assert (result.verdict, result.failed, result.reason) == ("absent", (failed,), reason)
+    assert result.box is None and result.closest
+
+
+def test_a_false_denial_names_what_is_there():
+    result = ask(PARK[:2], "a man without a hat")
+    assert result.failed == ("hat",)
+    assert result.reason == "There is a man, but they are wearing a hat."
+
+
+def test_two_plainly_false_words_are_both_named():
+    assert set(ask(PARK, "a red running bench").failed) == {"red", "running"}
+
+
+@pytest.mark.parametrize(
+    ("phrase", "verdict", "unchecked"),
+    [
+        ("a zorblat", "unsure", ("zorblat",)),
+        ("a slithy dog", "found", ("slithy",)),
+        ("a slithy cat", "absent", ("slithy",)),
+        ("a dog under a zorblat", "found", ("under", "zorblat")),
+        ("a man without a slithy hat", "found", ("slithy", "hat")),
+    ],
+)
+def test_a_claim_that_no_scorer_accepts_is_unchecked_and_never_false(phrase, verdict, unchecked):
+    result = ask(PARK, phrase)
+    assert (result.verdict, result.unchecked) == (verdict, unchecked)
+
+
+@pytest.mark.parametrize(
+    ("fusion", "score"),
+    [
+        # The words' probabilities are 0.881, 0.731 and 0.269.
+        ("conjunction", 0.3496),  # The odds against are summed, and three words gain log(3) / 2.
+        ("paper", 0.4404),
+        ("product", 0.1732),
+        ("sum", 0.6269),
+    ],
+)
+def test_each_fusion_follows_its_formula(fusion, score):
+    picture = [(DOG, "dog=2 running=1 black=-1")]
+    assert ask(picture, "a black running dog", fusion=fusion).score == pytest.approx(
+        score, abs=2e-4
+    )
+
+
+def test_no_true_word_covers_for_a_false_one():
+    picture = [(DOG, "dog=30 running=30 black=-2")]
+    assert ask(picture, "a black running dog").failed == ("black",)
+
+
+def test_several_boxes_of_one_dog_count_once():
+    picture = [(DOG, "dog"), ((55, 61, 70, 80), "dog=5"), ((56, 60, 72, 82), "dog=4")]
+    assert len(ask(picture, "a dog").matches) == 1
+    assert ask(picture, "two dogs").failed == ("two",)
+
+
+def test_a_costly_scorer_sees_only_the_likeliest_boxes():
+    class Costly(TableScorer):
+        name, kinds, cost = "costly", ("attribute",), "costly"
+
+        def score(self, claim, candidates, context):
+            shown.append([int(box[0]) for box in candidates.pixels])
+            return super().score(claim, candidates, context)
+
+    picture = [((10 * n, 0, 10 * n + 9, 9), f"dog={n} {'wet' * (n == 7)}") for n in range(10)]
+    shown, costly = [], Costly(objects_of(picture))
+    result = ask(picture, "a wet dog", [costly])
+    assert shown == [[90, 80, 70, 60][:FOR_COSTLY_SCORERS]]
+    assert [match.box for match in result.matches] == [(70, 0, 79, 9)]
+    assert [item.module for item in result.evidence] == ["costly", "table"]
+    dry = ask(picture, "a dog that is not wet", [costly])
+    assert {match.box[0] for match in dry.matches} == {90, 80, 60}
