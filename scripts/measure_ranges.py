@@ -1,13 +1,15 @@
 """Measure where a network's activations lie, for its 8-bit graph. Only the rounding changes.
 
-usage: python scripts/measure_ranges.py DATA owl-image|owl-text|detr    (needs the train extra)
+usage: python scripts/measure_ranges.py DATA NETWORK    (needs the train extra)
+
+NETWORK is owl-image, owl-text, detr, siglip-image or siglip-text.
 """
 
 import random
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +17,16 @@ import numpy as np
 from PIL import Image
 from safetensors.numpy import save_file
 
+from veriground.datasets.coco import read_coco
 from veriground.datasets.flickr import read_flickr
 from veriground.runtime import manifest, networks
 from veriground.runtime.ops import Tensor, linear_weights
+from veriground.runtime.siglip_text import layouts, siglip_ids, text_inputs
 from veriground.runtime.text import clip_ids
-from veriground.vision import detector, owl
+from veriground.vision import detector, owl, siglip
 
 PHOTOS, TEXTS = 32, 600
+SIGLIP_PHOTOS, SIGLIP_TEXTS = 12, 160
 MOST_STRETCH = 4
 """How many times the typical token's size a shared range may be. Beyond it, each token keeps a
 scale of its own."""
@@ -48,8 +53,8 @@ class Watcher:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.ops, name)
 
-    def norm(self, x: Tensor, name: str) -> Tensor:
-        self.last_norm = name, self.ops.norm(x, name)
+    def norm(self, x: Tensor, name: str, *epsilon: float) -> Tensor:
+        self.last_norm = name, self.ops.norm(x, name, *epsilon)
         return self.last_norm[1]
 
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
@@ -108,6 +113,19 @@ def texts(data: Path) -> Iterator[str]:
         yield " ".join(words[start:][: rng.randint(1, 10)])
 
 
+def siglip_texts(data: Path, count: int) -> Iterator[str]:
+    """Single words, prompts, parts of captions and whole captions, in equal shares."""
+    rng, train = random.Random(0), read_coco(data / "coco", "train")
+    captions = [caption.text for photo in train for caption in photo.captions]
+    words = sorted({word for text in captions for word in text.lower().split() if word.isalpha()})
+    for part in islice(texts(data), count // 4):
+        yield rng.choice(["{}", "a {}", "a {} {}"]).format(*rng.sample(words, 2))
+        prompt = rng.choice(["a photo of a {}.", "a photo of a {} {}", "this is a photo of {}."])
+        yield prompt.format(*rng.sample(words, 2))
+        yield part
+        yield rng.choice(captions)
+
+
 def main(data: Path, name: str) -> None:
     watcher, ranges = Watcher(name), {}
     network = networks.reference_network(watcher.blueprint)
@@ -119,6 +137,17 @@ def main(data: Path, name: str) -> None:
         for photo in photos(data):
             owl.look(network, photo)
             owl.look(network, photo, owl.FAST_CELLS)
+    elif name == "siglip-image":
+        for photo in islice(photos(data), SIGLIP_PHOTOS):
+            crop = photo.crop(tuple(np.multiply(photo.size * 2, [0.3, 0.3, 0.6, 0.7])))
+            network(**siglip.region_inputs(photo, siglip.WHOLE, siglip.GRID))
+            network(**siglip.region_inputs(crop, siglip.WHOLE, siglip.CROP_GRID))
+    elif name == "siglip-text":
+        ids = [siglip_ids(text) for text in siglip_texts(data, SIGLIP_TEXTS)]
+        for shorter, layout in pairwise([None, *layouts()]):
+            least = shorter.longest if shorter else 0
+            if batch := [each for each in ids if least < len(each) <= layout.longest]:
+                network(**text_inputs(batch, layout))
     else:
         for ids in (np.array([clip_ids(text)]) for text in texts(data)):
             network(ids=ids, places=np.arange(ids.size)[None])

@@ -1,11 +1,14 @@
 """Published checkpoints, fetched once from the Hugging Face hub."""
 
 import hashlib
+import json
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from veriground.core.boxes import Array
 from veriground.core.errors import VerigroundError, cause
@@ -119,3 +122,25 @@ def open_checkpoint(source: Source) -> Checkpoint:
         return value
 
     return weight
+
+
+class Table:
+    """A float32 matrix in a checkpoint, whose rows are read from the file as they are needed."""
+
+    def __init__(self, source: Source, name: str) -> None:
+        def locate(path: str) -> tuple[Path, int, int]:
+            with Path(path).open("rb") as file:
+                header = json.loads(file.read(int.from_bytes(file.read(8), "little")))[name]
+                return Path(path), file.tell() + header["data_offsets"][0], header["shape"][1] * 4
+
+        self._path, self._start, self._row_bytes = read(source, (WEIGHTS,), locate)
+
+    def rows(self, indices: Array) -> Array:
+        """(*indices.shape, columns). Not memory-mapped, as all pages read would stay resident."""
+        unique, inverse = np.unique(indices, return_inverse=True)
+        rows = []
+        with self._path.open("rb") as file:
+            for index in unique.tolist():
+                file.seek(self._start + index * self._row_bytes)
+                rows.append(np.frombuffer(file.read(self._row_bytes), "<f4"))
+        return np.stack(rows)[inverse.reshape(indices.shape)]

@@ -2,15 +2,16 @@
 
 import hashlib
 import zlib
+from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
 from safetensors.numpy import save
 
 from veriground.core.files import ASSETS
-from veriground.runtime import architectures
+from veriground.runtime import architectures, siglip
 from veriground.runtime.hub import WEIGHTS, Source
-from veriground.runtime.ops import Architecture
+from veriground.runtime.ops import Architecture, Checkpoint
 
 TUNING = ASSETS / "networks"
 """Holds NAME.adapter.safetensors and NAME.ranges.safetensors for the networks that have them."""
@@ -47,11 +48,26 @@ MINILM = Source(
         "tokenizer.json": "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
     },
 )
+SIGLIP = Source(
+    "google/siglip2-base-patch16-384",
+    revision="f775b65a79762255128c981547af89addcfe0f88",
+    megabytes=1536,
+    licence="Apache-2.0",
+    sha256={
+        WEIGHTS: "ed72c0ace85020ae610fc817c2538b9cae5a477b012a50859c60af5b3ad30857",
+        "tokenizer.json": "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+    },
+)
+SIGLIP_LOGIT_SCALE, SIGLIP_LOGIT_BIAS = 112.846, -16.7722
+SIGLIP_GRID = 24
+"""The checkpoint was trained on square pictures with so many patches along a side."""
 
 
 class Entry(NamedTuple):
     source: Source
     architecture: Architecture
+    derive: Callable[[Checkpoint], Checkpoint] = lambda checkpoint: checkpoint
+    """Adds weights that are computed from the published ones."""
 
 
 NETWORKS = {
@@ -59,6 +75,8 @@ NETWORKS = {
     "owl-text": Entry(OWL, architectures.owl_text),
     "detr": Entry(DETR, architectures.detr),
     "minilm": Entry(MINILM, architectures.minilm),
+    "siglip-image": Entry(SIGLIP, siglip.image, siglip.folded),
+    "siglip-text": Entry(SIGLIP, siglip.text),
 }
 
 

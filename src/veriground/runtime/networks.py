@@ -72,7 +72,7 @@ def _gpu_is_likely() -> bool:
 def blueprint_of(network: str | Blueprint) -> Blueprint:
     if isinstance(network, Blueprint):
         return network
-    source, architecture = manifest.NETWORKS[network]
+    source, architecture, derive = manifest.NETWORKS[network]
     adapter, ranges = manifest.tuning(network)
 
     def checkpoint() -> Checkpoint:
@@ -80,7 +80,7 @@ def blueprint_of(network: str | Blueprint) -> Blueprint:
             name: value.astype(np.float32) if value.dtype == np.float16 else value
             for name, value in load(adapter).items()
         }
-        return adapted(hub.open_checkpoint(source), changes)
+        return adapted(derive(hub.open_checkpoint(source)), changes)
 
     return Blueprint(manifest.tuned_name(network), architecture, checkpoint, load(ranges))
 

@@ -17,6 +17,7 @@ from veriground.runtime.ops import (
 )
 
 _CONTRIB = "com.microsoft"
+_GELUS = {"gelu": "Gelu", "quick_gelu": "QuickGelu", "tanh_gelu": "FastGelu"}
 _CENTRED = np.float32(1), np.uint8(128)
 _LARGEST_PAIR = 160
 """The most that two neighbouring 8-bit weights may sum to. x86 without VNNI adds their products in
@@ -91,6 +92,9 @@ class _Graph:
 
     def add(self, a: str, b: str) -> str:
         return self._node("Add", a, b)
+
+    def subtract(self, a: str, b: str) -> str:
+        return self._node("Sub", a, b)
 
     def multiply(self, a: str, b: str) -> str:
         return self._node("Mul", a, b)
@@ -168,11 +172,12 @@ class _Graph:
     def activate(self, x: str, kind: Activation) -> str:
         if kind == "relu":
             return self._node("Relu", x)
-        return self._node("Gelu" if kind == "gelu" else "QuickGelu", x, domain=_CONTRIB)
+        return self._node(_GELUS[kind], x, domain=_CONTRIB)
 
-    def attend(self, q: str, k: str, v: str, heads: int, causal: bool = False) -> str:
+    def attend(self, q: str, k: str, v: str, heads: int, causal: bool = False, bias: str | None = None) -> str:
         options = {"num_heads": heads, "unidirectional": int(causal), "domain": _CONTRIB}
-        return self._node("MultiHeadAttention", q, k, v, **options)
+        optional = () if bias is None else ("", "", bias)
+        return self._node("MultiHeadAttention", q, k, v, *optional, **options)
 
     def _grid(self, name: str) -> tuple[np.float32, np.uint8]:
         """Scale and zero point. A range that starts at 0 makes saturation do the ReLU."""

@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol
 from veriground.core.boxes import Array
 
 Tensor = Any
-Activation = Literal["relu", "gelu", "quick_gelu"]
+Activation = Literal["relu", "gelu", "quick_gelu", "tanh_gelu"]
 Checkpoint = Callable[[str], Array]
 """A published checkpoint: the name of a weight to its value."""
 Ranges = Mapping[str, Sequence[float] | Array]
@@ -27,6 +27,8 @@ class Ops(Protocol):
     def weight(self, name: str) -> Tensor: ...
 
     def add(self, a: Tensor, b: Tensor) -> Tensor: ...
+
+    def subtract(self, a: Tensor, b: Tensor) -> Tensor: ...
 
     def multiply(self, a: Tensor, b: Tensor) -> Tensor: ...
 
@@ -51,8 +53,11 @@ class Ops(Protocol):
 
     def activate(self, x: Tensor, kind: Activation) -> Tensor: ...
 
-    def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False) -> Tensor:
-        """Multi-head scaled dot-product attention, without projections."""
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False, bias: Tensor | None = None) -> Tensor:
+        """Multi-head scaled dot-product attention, without projections.
+
+        `bias` (B, 1, queries, keys) is added to every head's logits.
+        """
 
     def conv(
         self, x: Tensor, name: str, norm: str, stride: int, relu: bool, dilation: int = 1

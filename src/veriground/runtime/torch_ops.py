@@ -77,6 +77,9 @@ class _Run:
     def add(self, a: Tensor, b: Tensor) -> Tensor:
         return a + b
 
+    def subtract(self, a: Tensor, b: Tensor) -> Tensor:
+        return a - b
+
     def multiply(self, a: Tensor, b: Tensor) -> Tensor:
         return a * b
 
@@ -106,11 +109,14 @@ class _Run:
     def activate(self, x: Tensor, kind: Activation) -> Tensor:
         if kind == "quick_gelu":
             return x * torch.sigmoid(1.702 * x)
+        if kind == "tanh_gelu":
+            return functional.gelu(x, approximate="tanh")
         return functional.gelu(x) if kind == "gelu" else x.relu()
 
-    def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False) -> Tensor:
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False, bias: Tensor | None = None) -> Tensor:
         q, k, v = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (q, k, v))
-        mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
+        k, v, bias = k.to(q.dtype), v.to(q.dtype), None if bias is None else bias.to(q.dtype)
+        mixed = functional.scaled_dot_product_attention(q, k, v, bias, is_causal=causal)
         return mixed.transpose(1, 2).flatten(2)
 
     def conv(

@@ -1,0 +1,91 @@
+"""SigLIP 2's embeddings of a picture's regions, and of crops."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image
+
+from veriground.core.boxes import Array
+from veriground.core.maths import unit
+from veriground.runtime import manifest
+from veriground.runtime.networks import LazyNetwork
+from veriground.runtime.siglip import HEADS, WIDTH
+from veriground.vision.inputs import stretch
+
+GRID = 20
+"""Patches along each side of a picture, which is squeezed to a square as in training."""
+CROP_GRID = 14
+WHOLE = np.array([[0, 0, 1, 1]], np.float32)
+_PATCH = 16
+_SMALLEST_SIDE = 1e-3
+"""In patches. A box with no area is read as the point where it lies."""
+_OUTSIDE = -1e4
+"""Added to the attention logits of patches outside a box. It fits a 16-bit float."""
+
+
+def log_coverage(boxes: Array, grid: int) -> Array:
+    """(N, grid * grid), row by row: the log of the share of each patch that a box covers.
+
+    `boxes` is (N, 4): left, top, right and bottom, as fractions of the picture.
+    """
+    corners = np.asarray(boxes, np.float64).reshape(-1, 2, 2, 1) * grid
+    low = corners[:, 0].clip(0, grid - _SMALLEST_SIDE)
+    high, edges = np.maximum(corners[:, 1], low + _SMALLEST_SIDE), np.arange(grid)
+    shares = (np.minimum(high, edges + 1) - np.maximum(low, edges)).clip(0)
+    covered = (shares[:, 1, :, None] * shares[:, 0, None, :]).reshape(-1, grid * grid)
+    return np.log(covered, out=np.full_like(covered, _OUTSIDE), where=covered > 0).astype("f4")
+
+
+@lru_cache(maxsize=4)
+def _places(grid: int) -> Array:
+    along_a_side = stretch(grid, manifest.SIGLIP_GRID)
+    return np.kron(along_a_side, along_a_side)[None]
+
+
+def region_inputs(image: Image.Image, boxes: Array, grid: int) -> dict[str, Array]:
+    """For `runtime.siglip.image`."""
+    square = image.convert("RGB").resize((grid * _PATCH,) * 2, Image.Resampling.BILINEAR)
+    cells = np.asarray(square).reshape(grid, _PATCH, grid, _PATCH, 3).transpose(0, 2, 4, 1, 3)
+    return {
+        "patches": cells.reshape(1, grid * grid, -1).astype(np.float32) / 127.5 - 1,
+        "places": _places(grid),
+        "regions": log_coverage(boxes, grid)[None, None],
+        "ones": np.ones((1, len(boxes), HEADS), np.float32),
+    }
+
+
+class RegionEmbedder:
+    """Gives float32 unit vectors in the space of `SiglipTextEncoder`'s.
+
+    Time grows with the square of a grid. Nothing is downloaded or loaded until the first call.
+    """
+
+    def __init__(
+        self,
+        device: str = "cpu",
+        threads: int | None = None,
+        grid: int = GRID,
+        crop_grid: int = CROP_GRID,
+    ) -> None:
+        self._network = LazyNetwork("siglip-image", device, threads)
+        self._grid, self._crop_grid = grid, crop_grid
+        self.stamp = manifest.stamp("siglip-image", settings=(grid, crop_grid))
+
+    def embed(self, image: Image.Image, boxes: Array) -> Array:
+        """(N, 768) for (N, 4) boxes: left, top, right and bottom, as fractions of the picture.
+
+        The picture runs once, and the network's attention pooling looks inside each box.
+        `WHOLE` gives the ordinary embedding of the picture.
+        """
+        return self._embed(image, boxes, self._grid)
+
+    def embed_crops(self, crops: Sequence[Image.Image]) -> Array:
+        """(N, 768). Each crop runs as a picture of its own."""
+        vectors = [self._embed(crop, WHOLE, self._crop_grid) for crop in crops]
+        return np.array(vectors, np.float32).reshape(-1, WIDTH)
+
+    def _embed(self, image: Image.Image, boxes: Array, grid: int) -> Array:
+        if not len(boxes):
+            return np.zeros((0, WIDTH), np.float32)
+        return unit(self._network(**region_inputs(image, boxes, grid))["embeddings"][0])
