@@ -22,7 +22,7 @@ from veriground.runtime.siglip import HEADS, LAYERS, TEXT_LENGTH, WIDTH
 from veriground.runtime.siglip_text import FULL, siglip_ids, text_inputs
 from veriground.runtime.torch_ops import TorchNetwork
 
-COMPUTED = {8: 24, 12: 28, 20: 36}
+COMPUTED = {8: 28, 12: 40}
 """For texts of up to so many tokens, how many positions are computed."""
 TEXTS, BATCH = 160, 8
 RIDGE = 1e-4
@@ -53,7 +53,7 @@ class Recorder:
 
 
 def choose(covariances: np.ndarray, attention: np.ndarray, longest: int) -> np.ndarray:
-    """The text's own positions and the last; then, greedily, those that explain most of the rest."""
+    """The text's own positions and the last; then, greedily, those that explain the most."""
     chosen, required, left = list[int](), [*range(longest), TEXT_LENGTH - 1], covariances.copy()
     while len(chosen) < COMPUTED[longest]:
         variances = np.einsum("lii->li", left) + RIDGE

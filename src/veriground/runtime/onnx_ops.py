@@ -174,7 +174,9 @@ class _Graph:
             return self._node("Relu", x)
         return self._node(_GELUS[kind], x, domain=_CONTRIB)
 
-    def attend(self, q: str, k: str, v: str, heads: int, causal: bool = False, bias: str | None = None) -> str:
+    def attend(
+        self, q: str, k: str, v: str, heads: int, causal: bool = False, bias: str | None = None
+    ) -> str:
         options = {"num_heads": heads, "unidirectional": int(causal), "domain": _CONTRIB}
         optional = () if bias is None else ("", "", bias)
         return self._node("MultiHeadAttention", q, k, v, *optional, **options)

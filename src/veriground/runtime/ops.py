@@ -53,7 +53,15 @@ class Ops(Protocol):
 
     def activate(self, x: Tensor, kind: Activation) -> Tensor: ...
 
-    def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False, bias: Tensor | None = None) -> Tensor:
+    def attend(
+        self,
+        q: Tensor,
+        k: Tensor,
+        v: Tensor,
+        heads: int,
+        causal: bool = False,
+        bias: Tensor | None = None,
+    ) -> Tensor:
         """Multi-head scaled dot-product attention, without projections.
 
         `bias` (B, 1, queries, keys) is added to every head's logits.

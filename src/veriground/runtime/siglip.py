@@ -8,6 +8,8 @@ from veriground.runtime.ops import Checkpoint, Ops, Tensor
 WIDTH, HEADS, LAYERS = 768, 12, 12
 TEXT_LENGTH = 64
 _EPSILON = 1e-6
+_EXACT_LAYERS = 3
+"""The image tower's first feed-forward blocks stay in floats: most of the 8-bit error is theirs."""
 _POOL = "vision_model.head"
 
 
@@ -22,9 +24,11 @@ def _projections(ops: Ops, x: Tensor, name: str) -> list[Tensor]:
     return [ops.linear(h, f"{name}.self_attn.{part}_proj") for part in "qkv"]
 
 
-def _finish_layer(ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+def _finish_layer(
+    ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor, exact: bool = False
+) -> Tensor:
     h = ops.linear(ops.attend(q, k, v, HEADS), f"{name}.self_attn.out_proj")
-    return _feed_forward(ops, ops.add(x, h), name, "layer_norm2")
+    return _feed_forward(ops, ops.add(x, h), name, "layer_norm2", exact)
 
 
 def image(ops: Ops) -> dict[str, Tensor]:
@@ -38,8 +42,10 @@ def image(ops: Ops) -> dict[str, Tensor]:
     x = ops.linear(ops.input("patches", 3), f"{tower}.embeddings.patch_embedding", exact=True)
     codes = ops.weight(f"{tower}.embeddings.position_embedding.weight")
     x = ops.add(x, ops.matmul(ops.input("places", 3), codes))
-    for name in (f"{tower}.encoder.layers.{layer}" for layer in range(LAYERS)):
-        x = _finish_layer(ops, x, name, *_projections(ops, x, name))
+    for layer in range(LAYERS):
+        name = f"{tower}.encoder.layers.{layer}"
+        q, k, v = _projections(ops, x, name)
+        x = _finish_layer(ops, x, name, q, k, v, exact=layer < _EXACT_LAYERS)
     x = ops.norm(x, f"{tower}.post_layernorm", _EPSILON)
     logits, values = (ops.linear(x, f"{_POOL}.{part}", exact=True) for part in ("logits", "values"))
     x = ops.attend(ops.input("ones", 3), logits, values, HEADS, bias=ops.input("regions", 4))

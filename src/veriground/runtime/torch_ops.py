@@ -113,7 +113,15 @@ class _Run:
             return functional.gelu(x, approximate="tanh")
         return functional.gelu(x) if kind == "gelu" else x.relu()
 
-    def attend(self, q: Tensor, k: Tensor, v: Tensor, heads: int, causal: bool = False, bias: Tensor | None = None) -> Tensor:
+    def attend(
+        self,
+        q: Tensor,
+        k: Tensor,
+        v: Tensor,
+        heads: int,
+        causal: bool = False,
+        bias: Tensor | None = None,
+    ) -> Tensor:
         q, k, v = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (q, k, v))
         k, v, bias = k.to(q.dtype), v.to(q.dtype), None if bias is None else bias.to(q.dtype)
         mixed = functional.scaled_dot_product_attention(q, k, v, bias, is_causal=causal)

@@ -34,7 +34,7 @@ def planes(image: Image.Image) -> Array:
     return np.asarray(pixels)[None]
 
 
-def stretch(count: int, native: int) -> Array:
+def _stretch(count: int, native: int) -> Array:
     """(count, native) weights that resample the position codes along one axis."""
     identity = Image.fromarray(np.eye(native, dtype=np.float32))
     return np.asarray(identity.resize((native, count), Image.Resampling.BICUBIC))
@@ -43,7 +43,7 @@ def stretch(count: int, native: int) -> Array:
 @lru_cache(maxsize=16)
 def place_codes(columns: int, rows: int, native: int, stretched: bool) -> Array:
     across, down = (
-        stretch(n, native) if stretched else np.eye(n, native) for n in (columns, rows)
+        _stretch(n, native) if stretched else np.eye(n, native) for n in (columns, rows)
     )
     places = np.zeros((1, 1 + columns * rows, 1 + native**2), np.float32)
     places[0, 0, 0] = 1

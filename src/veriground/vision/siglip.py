@@ -11,13 +11,14 @@ from veriground.core.maths import unit
 from veriground.runtime import manifest
 from veriground.runtime.networks import LazyNetwork
 from veriground.runtime.siglip import HEADS, WIDTH
-from veriground.vision.inputs import stretch
 
 GRID = 20
 """Patches along each side of a picture, which is squeezed to a square as in training."""
-CROP_GRID = 14
+CROP_GRID = 16
 WHOLE = np.array([[0, 0, 1, 1]], np.float32)
 _PATCH = 16
+_CUBIC = -0.75
+"""The parameter of Keys' cubic filter."""
 _SMALLEST_SIDE = 1e-3
 """In patches. A box with no area is read as the point where it lies."""
 _OUTSIDE = -1e4
@@ -39,8 +40,17 @@ def log_coverage(boxes: Array, grid: int) -> Array:
 
 @lru_cache(maxsize=4)
 def _places(grid: int) -> Array:
-    along_a_side = stretch(grid, manifest.SIGLIP_GRID)
-    return np.kron(along_a_side, along_a_side)[None]
+    """(1, grid * grid, P) weights that resample the checkpoint's P position codes.
+
+    This is PyTorch's bicubic filter, as in transformers. Pillow's also blurs, which harms crops.
+    """
+    native, a = manifest.SIGLIP_GRID, _CUBIC
+    centres = (np.arange(grid)[:, None] + 0.5) * native / grid - 0.5
+    taps = np.floor(centres).astype(int) + np.arange(-1, 3)
+    d = np.abs(taps - centres)
+    weights = np.where(d <= 1, ((a + 2) * d - a - 3) * d**2 + 1, a * (((d - 5) * d + 8) * d - 4))
+    side = (weights[..., None] * np.eye(native)[taps.clip(0, native - 1)]).sum(axis=1)
+    return np.kron(side, side).astype(np.float32)[None]
 
 
 def region_inputs(image: Image.Image, boxes: Array, grid: int) -> dict[str, Array]:
