@@ -1,18 +1,24 @@
 """What a phrase asks for."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 GENERIC_NOUN = "object"
-_PLAIN_RELATIONS = ("in", "with", "without", "has", "have", "having")
+_PLAIN_RELATIONS = ("in", "with", "without", "has", "have", "having", "had")
+
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Term:
-    """Some words as typed, where they stand in the phrase, and the word that they are read as."""
+    """Some words as typed, where they stand in the phrase, and the word that they are read as.
+
+    `text` is always `phrase[span[0]:span[1]]`; it is empty for a term that is only implied. The
+    word of negation ("not", "no") is outside the span, unless one word says both ("without").
+    """
 
     text: str
-    span: tuple[int, int]
+    span: Span
     word: str
     negated: bool = False
 
@@ -20,7 +26,35 @@ class Term:
     def says_something(self) -> bool:
         """Whether a relation is a content word, unlike the "in" of "a man in a hat"."""
         plain = self.word in ("wearing", "having") and self.text.lower() in _PLAIN_RELATIONS
-        return bool(self.text) and not plain and self.word not in ("and", "around")
+        return bool(self.text) and not plain and self.word != "and"
+
+
+@dataclass(frozen=True)
+class Count:
+    """How many there must be: "three" is (3, None), "exactly three" (3, 3), "up to three" (1, 3).
+
+    `term` spans all its words ("at most two"), and its word is `least` in digits. It is never
+    negated: "not more than two" is (1, 2). `least` is at least 1, since "no dogs" denies the noun.
+    """
+
+    term: Term
+    least: int
+    most: int | None = None
+
+
+@dataclass(frozen=True)
+class Ordinal:
+    """A place in a row: "third man from the left" is rank 3 (counted from 1), direction "left".
+
+    `direction` is a value of `words.POSITIONS`, and "left" where none is typed ("the second dog").
+    `term` holds the ordinal word, and its word is the rank in digits. `origin` holds the words
+    that give the direction ("from the left", "tallest"), which are then not in `Thing.positions`.
+    """
+
+    term: Term
+    rank: int
+    direction: str
+    origin: Term | None = None
 
 
 @dataclass(frozen=True)
@@ -28,17 +62,26 @@ class Thing:
     """A noun with all that is said of it. An implied noun ("in red") has empty text."""
 
     noun: Term
+    """Its word is singular, and holds a compound whole ("traffic cone"). If negated, the phrase
+    says that there is no such thing, with all that is said of it ("nobody is wearing a hat")."""
     kind: str
-    """person, animal, clothing, body, place or thing; empty for an unfamiliar noun."""
+    """person, animal, clothing, body, place or thing; empty for a noun that no lexicon has."""
     plural: bool = False
-    number: Term | None = None
-    """Its word is the least count, in digits."""
+    count: Count | None = None
     colours: tuple[Term, ...] = ()
     attributes: tuple[Term, ...] = ()
+    """Any other describing words. Most read well before the noun ("wooden", "lying down"); those
+    that open with a preposition or hold an object read after it ("in the air", "looking at the
+    camera", "with mouth open"): `words.follows_noun` tells which."""
     positions: tuple[Term, ...] = ()
+    """Places in the picture and superlatives; each word is a value of `words.POSITIONS`."""
     links: tuple["Link", ...] = ()
     alternative: "Thing | None" = None
-    """What follows "or"."""
+    """What follows "or", which may have an alternative in turn. Each is whole: in "a red or blue
+    bus on a road" both have the same noun term and the same link."""
+    ordinal: Ordinal | None = None
+    identities: tuple[Term, ...] = ()
+    """Further nouns that this same thing is ("the dog is a poodle") or, if negated, is not."""
 
     def things(self) -> Iterator["Thing"]:
         """This thing and all that it leads to."""
@@ -49,14 +92,14 @@ class Thing:
     def roles(self) -> Iterator[tuple[Term, str]]:
         """Every typed term of this thing and those it leads to, with the module that judges it."""
         for thing in self.things():
-            relations = [link.relation for link in thing.links if link.relation.says_something]
+            ordinal = (thing.ordinal.term, thing.ordinal.origin) if thing.ordinal else ()
             groups = {
-                "entity": [thing.noun],
+                "entity": [thing.noun, *thing.identities],
                 "colour": thing.colours,
                 "attribute": thing.attributes,
-                "number": [thing.number] if thing.number else [],
-                "position": thing.positions,
-                "relation": relations,
+                "number": [thing.count.term] if thing.count else [],
+                "position": [*thing.positions, *filter(None, ordinal)],
+                "relation": [link.name for link in thing.links if link.name.says_something],
             }
             yield from (
                 (term, role) for role, terms in groups.items() for term in terms if term.text
@@ -73,10 +116,24 @@ class Thing:
 
 @dataclass(frozen=True)
 class Link:
-    """`relation.word` is a value of `words.RELATIONS`, "of" or "and"; it carries any negation."""
+    """What one thing is to another, which is `thing`.
+
+    `relation.word` is one of `words.LINKS`, and `relation.negated` denies the whole link: "a man
+    not at a table" says nothing about tables elsewhere. For "around", the typed text says which
+    preposition it was. For "between", `thing` is plural or has an "and" link to the second thing.
+    """
 
     relation: Term
     thing: Thing
+    verb: Term | None = None
+    """Set when the relation is "doing", which is then implied. Its word is the -ing form with any
+    particle ("chasing", "looking at") or, where `thing` does it or the owner undergoes it, the
+    participle with its preposition ("held by", "covered in"). It is never negated itself."""
+
+    @property
+    def name(self) -> Term:
+        """The term that stands for the link: its verb if it has one."""
+        return self.verb or self.relation
 
 
 @dataclass(frozen=True)
@@ -84,4 +141,20 @@ class Query:
     phrase: str
     head: Thing
     unchecked: tuple[Term, ...] = ()
-    """Content words that no model may or can judge."""
+    """Content words that no model may or can judge, in the order typed."""
+    withheld: tuple[Term, ...] = ()
+    """Those of `unchecked` that say of a person what no picture shows."""
+    setting: tuple[Term, ...] = ()
+    """Claims about the whole picture, which may be negated. Each word reads after "a photo
+    taken": "at night", "indoors". If the phrase says no more, `head` is the implied generic noun."""
+    listed: tuple[Thing, ...] = ()
+    """For a bare list of classes ("cat, laptop"), the things after `head`, each to be found."""
+    corrections: Mapping[Span, str] = field(default_factory=dict, hash=False)
+    """The span of each misspelt word, to the word that it is read as."""
+    foreign: bool = False
+    """The phrase is not English. `head.noun` then spans all of it, and nothing else is read."""
+
+    def terms(self) -> list[Term]:
+        """Every typed term that is to be judged."""
+        listed = [term for thing in self.listed for term in thing.terms()]
+        return [*self.head.terms(), *listed, *self.setting]
