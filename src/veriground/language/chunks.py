@@ -1,25 +1,46 @@
 """Groups tokens into noun phrases and the connectives between them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from veriground.language import lexicon, words
+from veriground.language import lexicon, verbs, words
 from veriground.language.tokens import Token
 
-Role = Literal["noun phrase", "relation", "verb", "not", "and", "or", "of", "'s", "is", "break"]
+Role = Literal[
+    "noun phrase",
+    "relation",
+    "verb",
+    "not",
+    "and",
+    "or",
+    "of",
+    "'s",
+    "is",
+    "break",
+    "instead",
+    "except",
+    "made of",
+    "pronoun",
+    "predicate",
+    "setting",
+]
 
 _ROLES: dict[str, Role] = {
-    **dict.fromkeys(words.RELATIONS, "relation"),
+    **dict.fromkeys((*words.RELATIONS, *words.LACKING, "with missing", "than"), "relation"),
     **dict.fromkeys(words.NEGATIONS, "not"),
     **dict.fromkeys(words.COPULAS, "is"),
     **dict.fromkeys((*words.CLAUSE_WORDS, *",;.:!?"), "break"),
     **dict.fromkeys(("and", "&", "but", "plus"), "and"),
-    **dict.fromkeys(("without", "lacking", "minus", "sans"), "relation"),
-    "or": "or",
-    "/": "or",
+    **dict.fromkeys(("or", "/", "nor"), "or"),
+    **dict.fromkeys(words.INSTEAD, "instead"),
+    **dict.fromkeys(words.EXCEPT, "except"),
+    **dict.fromkeys((*words.PRONOUNS - {"her"}, "each other"), "pronoun"),
     "of": "of",
     "'s": "'s",
 }
+_TAG_ROLES: dict[str, Role] = {"setting": "setting", "predicate": "predicate", "made of": "made of"}
+_DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
+_ALSO_NOUNS = ("can", "will", "still", "might")
 ANIMATE = ("person", "animal")
 WORN = ("clothing", "body")
 
@@ -28,23 +49,55 @@ WORN = ("clothing", "body")
 class Chunk:
     role: Role
     tokens: list[Token] = field(default_factory=list)
+    adverbs: list[Token] = field(default_factory=list)
+    """Those that follow it, each read as an adjective: "a dog happily playing" is a happy dog."""
+    base: str = ""
+    """A verb's plain form, once `clauses.bind` has read it."""
+
+    @property
+    def word(self) -> str:
+        return self.tokens[0].word
+
+
+def role_of(token: Token | None) -> Role | None:
+    """The role of a connective; None for any other word."""
+    if token is None:
+        return None
+    return _TAG_ROLES.get(token.tag) if token.tag else _ROLES.get(token.word)
 
 
 def is_number(token: Token) -> bool:
-    return token.word in words.NUMBERS or (token.word.isdecimal() and len(token.word) < 3)
+    word = token.word
+    digits = word.isascii() and word.isdecimal() and len(word) < 4 and int(word) > 0
+    return token.tag == "count" or (not token.tag and (word in words.NUMBERS or digits))
+
+
+def is_participle(token: Token) -> bool:
+    form = lexicon.verb_form(token.word)
+    return form is not None and form[1] in ("ing", "ed")
 
 
 def is_modifier(token: Token) -> bool:
     """Whether the word is sure to describe a noun rather than be one, if another word follows."""
     word = token.word
     closed = (words.SHADES, words.DETERMINERS, words.POSITIONS, words.TONES, words.FOOD_SHADES)
-    if any(word in group for group in closed) or is_number(token) or _ROLES.get(word) == "or":
+    if token.tag or any(word in group for group in closed) or is_number(token):
+        return True
+    if role_of(token) == "or" or word in ("upside down", "inside out"):
         return True
     if word in words.PEOPLE or token.kind in WORN:
         return False
+    classes = lexicon.classes(word)
+    state = "a" in classes and lexicon.sorts(word) & {"look", "shape"} and not is_participle(token)
     return ("-" in word and not token.kind) or (
-        lexicon.classes(word)[:1] == "a" and not token.plural
+        (classes[:1] == "a" or bool(state and (not token.kind or classes[0] != "n")))
+        and not token.plural
     )
+
+
+def _continues(token: Token | None) -> bool:
+    """Whether the word can go on with a noun phrase."""
+    return token is not None and not role_of(token) and token.word not in words.DETERMINERS
 
 
 def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
@@ -55,20 +108,28 @@ def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
     ):
         return False
     base, ending = form
+    noun = run[-1]
+    if ending == "ed" and _continues(following) and run[0].word in words.DETERMINERS:
+        assert following
+        names = following.noun or is_modifier(following)
+        if names and noun.kind not in ANIMATE and following.word not in verbs.DIRECTIONS:
+            return False  # "a snow covered slope"
     object_follows = following is not None and following.word in words.DETERMINERS
     if token.noun is None or object_follows:
         return bool(ending) or not is_modifier(token)
     if base == "watch":
-        return run[-1].kind in ANIMATE or not run[-1].kind
+        return noun.kind in ANIMATE or not noun.kind
     verbal = lexicon.classes(base)[:1] == "v"
     if ending == "ing":
         listed = token.word in words.KINDS or token.word in words.SYNONYMS  # "winter clothing"
-        return not token.kind or run[-1].kind in ANIMATE or (verbal and not listed)
+        return not token.kind or noun.kind in ANIMATE or (verbal and not listed)
     if ending == "s":
         singular = run[0].word in words.SINGULAR and token.word not in words.PAIRS
-        acts = run[-1].kind in ANIMATE and token.kind not in WORN and following is not None
-        return singular or acts or (verbal and token.kind not in WORN)
-    return ending == "ed" or (run[-1].plural and token.kind not in WORN)
+        acts = noun.kind in ANIMATE and token.kind not in WORN and following is not None
+        # "Traffic cones" and "bus stops" end there, whereas "the bus stops at a light" goes on.
+        goes_on = following is not None or noun.kind in ANIMATE or not token.kind
+        return singular or acts or (verbal and goes_on and token.kind not in WORN)
+    return ending == "ed" or (noun.plural and token.kind not in WORN)
 
 
 def _starts_anew(token: Token, run: list[Token], following: Token | None) -> bool:
@@ -78,50 +139,141 @@ def _starts_anew(token: Token, run: list[Token], following: Token | None) -> boo
         return not is_modifier(last) or (
             token.word in words.DETERMINERS and last.word in words.SHADES
         )
+    if token.negated and token.noun:
+        return True  # "nobody"
     if is_modifier(last) or not last.noun:
         return False
     if last.word in words.PEOPLE and following and following.kind in ANIMATE:
         return False  # "a baby black bear"
+    if (last.word in words.MATERIALS or last.word in words.PATTERNS) and _continues(following):
+        return False  # "a plastic red cup"
     if token.word in words.SHADES or token.word in words.TONES:
-        return bool(last.kind)
+        return bool(last.kind) and not (token.kind and token.word == "light")  # "a street light"
     if token.kind in ANIMATE:
         return last.kind in WORN  # "blue shirt guy"
     if last.kind in WORN and token.kind in WORN:
         return last.plural or last.word in words.PAIRS
     if token.kind in WORN and last.word in words.PEOPLE:
         return last.word != "baby"  # "man glasses"
-    return bool(last.kind) and is_modifier(token) and not token.kind
+    if is_participle(token) and _continues(following) and last.kind not in ANIMATE:
+        return False  # "a snow covered slope"
+    state = not token.kind or (
+        lexicon.sorts(token.word) & {"look", "shape"} and token.word not in words.KINDS
+    )
+    return bool(
+        last.kind
+        and is_modifier(token)
+        and (state or (token.kind == "sensitive" and last.kind == "person"))
+    )
 
 
-def _joins_modifiers(run: list[Token], following: Token | None) -> bool:
+def _describes(token: Token) -> bool:
+    loosely = token.word in words.MATERIALS or token.word in words.PATTERNS
+    return not role_of(token) and (is_modifier(token) or loosely or is_participle(token))
+
+
+def _joins_modifiers(run: list[Token], rest: list[Token]) -> bool:
     """Whether an "and", "or" or comma stands between two describing words."""
-    if not run or following is None or not is_modifier(run[-1]) or is_number(run[-1]):
+    if not run or not rest or is_number(run[-1]) or run[-1].word in words.DETERMINERS:
         return False
-    if _ROLES.get(run[-1].word) or _ROLES.get(following.word):
+    last, following = run[-1], rest[0]
+    if following.word in words.DETERMINERS or is_number(following):
         return False
-    opens = following.word in words.DETERMINERS or is_number(following)
-    return is_modifier(following) and not opens
+    if not (_describes(last) and _describes(following)):
+        return False
+    if is_modifier(last) and is_modifier(following):
+        return True
+    # "A metal or wooden bench", but not "a glass and red wine" nor "in red and holding cups".
+    opened = run[0].word in words.DETERMINERS and all(map(_describes, run))
+    alike = last.word in words.MATERIALS and (
+        following.word in words.MATERIALS or following.word == "wooden"
+    )
+    goes_on = len(rest) > 1 and (
+        _continues(rest[1]) or role_of(rest[1]) == "or" or rest[1].word == ","
+    )
+    return goes_on and (alike or (opened and not last.kind))
+
+
+def _as_adjective(token: Token) -> Token | None:
+    """An adverb of manner as its adjective."""
+    word = token.word
+    if token.tag or lexicon.classes(word) != "r" or role_of(token) or word in verbs.DIRECTIONS:
+        return None
+    stems = (word[:-3] + "y", word[:-2], word[:-1] + "e") if word.endswith("ly") else ()
+    adjective = next((stem for stem in stems if "a" in lexicon.classes(stem)), word)
+    return replace(token, word=adjective, tag="adverb")
+
+
+def _content(tokens: list[Token]) -> list[Token]:
+    """Without the fillers."""
+    kept: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        last = kept[-1] if kept else None
+        if token.word in ("colored", "coloured") and last and last.word in words.SHADES:
+            continue
+        if token.word in _ALSO_NOUNS:  # "a soda can", but not "a man can be seen"
+            follows = following.word if following else ""
+            form = lexicon.verb_form(follows)
+            verb_follows = follows in (*words.COPULAS & {"be"}, "not") or (
+                form is not None and token.word == "still"
+            )
+            if token.word == "can" and not verb_follows and follows not in ("see", "have"):
+                kept.append(token)
+                continue
+        if token.tag or token.word not in words.FILLERS:
+            kept.append(_as_adjective(token) or token)
+    return kept or tokens
+
+
+def _denies_modifier(token: Token, run: list[Token], rest: list[Token]) -> bool:
+    """As in "a non-red car", "a not red car" and "a red rather than blue car"."""
+    if not rest or not _continues(rest[0]):
+        return False
+    if token.word == "non":
+        return len(rest) > 1 and _continues(rest[1])
+    denies = token.word == "not" or role_of(token) == "instead"
+    return (
+        denies
+        and bool(run)
+        and all(map(is_modifier, run))
+        and _describes(rest[0])
+        and run[-1].word != "one"
+    )
 
 
 def chunk(tokens: list[Token]) -> list[Chunk]:
-    tokens = [token for token in tokens if token.word not in words.FILLERS]
+    tokens = _content(tokens)
     chunks: list[Chunk] = []
-    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+    for index, token in enumerate(tokens):
+        token, rest = tokens[index], tokens[index + 1 :]
+        following = next((each for each in rest if each.tag != "adverb"), None)
         run = chunks[-1].tokens if chunks and chunks[-1].role == "noun phrase" else []
-        role = _ROLES.get(token.word)
-        if token.word == "that" and not chunks:
+        role = role_of(token)
+        if token.word == "that" and not chunks and rest:
+            continue
+        if token.tag == "adverb" and chunks and not (run and is_modifier(run[-1])):
+            chunks[-1].adverbs.append(token)
+            continue
+        if _denies_modifier(token, run, rest):
+            tokens[index + 1] = replace(rest[0], negated=True)
             continue
         if role in ("and", "or") or token.word == ",":
-            if _joins_modifiers(run, following):
-                run += [token] * (role == "or")
+            ahead = rest[1:] if rest and role_of(rest[0]) in ("and", "or") else rest
+            if rest and rest[0].word == "not" and _denies_modifier(rest[0], run, rest[1:]):
+                continue  # "a red but not blue car"
+            if token.word != "nor" and _joins_modifiers(run, ahead):
+                run += [token] * (ahead is rest and (role == "or" or token.word == ","))
                 continue
-        elif role == "relation" and run and run[-1].word in words.DETERMINERS and token.noun:
-            role = None  # "a ride", "the inside"
-        elif role is None and _acts(token, chunks, following):
+        elif role == "relation" and run and run[-1].word in words.DETERMINERS - {"her"}:
+            if token.noun or _continues(following):
+                role = None  # "a ride", "the inside", "a missing tooth"
+        elif token.word == "her" and not _continues(following):
+            role = "pronoun"
+        elif role is None and not token.tag and _acts(token, chunks, following):
             role = "verb"
         if role:
             chunks.append(Chunk(role, [token]))
-        elif run and not _starts_anew(token, run, following):
+        elif run and (run[-1].word == "," or not _starts_anew(token, run, following)):
             run.append(token)
         else:
             chunks.append(Chunk("noun phrase", [token]))
@@ -129,34 +281,59 @@ def chunk(tokens: list[Token]) -> list[Chunk]:
 
 
 def _acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
-    if not chunks:
+    form = lexicon.verb_form(token.word)
+    if form is None:
         return False
+    if all(each.role in ("not", "setting") for each in chunks):  # "sitting on a bench"
+        opens = form[1] in ("ing", "ed") and not token.kind and token.word not in words.KINDS
+        return (
+            opens
+            and following is not None
+            and not _continues(following)
+            and role_of(following) not in ("and", "or", "break", "of", "is")
+        )
     before = chunks[-1]
     if before.role == "noun phrase":
         last = before.tokens[-1]
+        if last.word == ",":
+            return False
         if is_modifier(last) and last.word != "one":
             # "a man in red running", but not "a red running shoe".
-            describes = following is not None and following.word not in _ROLES
-            describes = (
-                describes and following is not None and following.word not in words.DETERMINERS
-            )
             bare = before.tokens[0].word not in words.DETERMINERS or last.word in words.POSITIONS
             return (
                 bare
-                and not describes
+                and not _continues(following)
                 and not token.kind
                 and _is_verb(token, before.tokens, following)
             )
-        return bool(last.noun) and _is_verb(token, before.tokens, following)
-    form = lexicon.verb_form(token.word)
-    if form is None or (is_modifier(token) and form[1] != "ing"):
+        named = bool(last.noun) or not lexicon.knows(last.word) or last.word in words.GENERIC
+        return named and _is_verb(token, before.tokens, following)
+    governs = role_of(following) == "relation" or (
+        following is not None and following.word in words.DETERMINERS
+    )
+    if is_modifier(token) and form[1] != "ing" and not (form[1] == "ed" and governs):
         return False
     if before.role == "relation":
-        return before.tokens[0].word == "to" and not form[1] and not token.kind
-    if before.role in ("of", "'s") or len(chunks) == 1:
+        bare = before.word == "to" and not form[1]
+        return bare and (
+            not token.kind or (following is not None and following.word in words.DETERMINERS)
+        )
+    if before.role in ("of", "'s", "made of"):
         return False
+    copula = next((each for each in reversed(chunks) if each.role != "not"), before)
     if form[1] == "ing":
-        return before.role == "is" or token.word not in words.KINDS
+        if before.role == "verb" and _continues(following):  # "chasing flying birds"
+            earlier = lexicon.verb_form(before.word)
+            return earlier is not None and earlier[0] in verbs.INTRANSITIVE | {"walk", "run", "go"}
+        return copula.role == "is" or token.word not in words.KINDS
     if before.role == "verb":
-        return False
-    return not token.kind or (lexicon.classes(form[0])[:1] == "v" and token.kind not in WORN)
+        return form[1] == "ed" and governs
+    if copula.word in _DO or before.word in _DO:
+        return True
+    if copula.role == "is":
+        return form[1] == "ed" and not _continues(following)
+    verbal = lexicon.classes(form[0])[:1] == "v" and token.kind not in WORN
+    if before.role in ("and", "or", "break", "instead", "except", "not") and not form[1]:
+        # "Cat, stop sign" and "a cup and remote control" go on with nouns.
+        return verbal and any(each.role == "verb" for each in chunks) and not token.kind
+    return verbal or (not token.kind and (governs or form[1] == "ed"))

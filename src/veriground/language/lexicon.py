@@ -25,6 +25,15 @@ _VERB_ENDINGS = {
     "s": (("s", ""), ("es", ""), ("ies", "y")),
 }
 _PARTICIPLES = {"lie": "lying", "tie": "tying", "sing": "singing", "swing": "swinging"}
+_PAST_PARTICIPLES = dict(
+    pair.split(":")
+    for pair in (
+        "hold:held wear:worn ride:ridden eat:eaten drink:drunk drive:driven throw:thrown cut:cut "
+        "catch:caught read:read hit:hit fly:flown take:taken make:made draw:drawn write:written "
+        "feed:fed lead:led sell:sold buy:bought bite:bitten swing:swung sit:sat stand:stood "
+        "build:built blow:blown tie:tied lie:lain do:done"
+    ).split()
+)
 
 
 class Entry(NamedTuple):
@@ -34,21 +43,47 @@ class Entry(NamedTuple):
     """person, animal, clothing, body, place, thing or sensitive; empty if it cannot be seen."""
     close: tuple[str, ...]
     """Synonyms and near ancestors, nearest first."""
+    sorts: frozenset[str] = frozenset()
+    """What sort of thing the word says, in its usual sense for each part of speech.
+
+    Nouns: role (a person known by dress or action), people (any other word for a person), group,
+    private (health, faith, character and the like), shown (a sport, gesture or hairdo), event,
+    quality. Adjectives: look (shows on a person), shape (shows on a thing), proper (of a
+    nation or faith). Verbs: action (a physical one).
+    """
 
 
 @cache
-def _rows() -> list[str]:
-    return gzip.decompress((ASSETS / "lexicon.tsv.gz").read_bytes()).decode().split("\n")
+def _rows(table: str) -> list[str]:
+    return gzip.decompress((ASSETS / f"{table}.tsv.gz").read_bytes()).decode().split("\n")
+
+
+def _look_up(table: str, word: str) -> list[str] | None:
+    rows, key = _rows(table), word + "\t"
+    index = bisect_left(rows, key)
+    found = index < len(rows) and rows[index].startswith(key)
+    return rows[index].split("\t")[1:] if found else None
+
+
+def standing(word: str) -> str:
+    """What the spelling table says of a word, or nothing. It is read only when first needed.
+
+    An everyday word has its SCOWL level, from "10" for the commonest to "50". The others are
+    "rare", or proper names: "person", "landmark" (any place) or just "name".
+    """
+    return (_look_up("lexicon-spelling", word) or [""])[0]
+
+
+def is_forename(word: str) -> bool:
+    return bool(standing(f"{word}=forename"))
 
 
 @lru_cache(maxsize=50_000)
 def entry(word: str) -> Entry | None:
-    rows, key = _rows(), word + "\t"
-    index = bisect_left(rows, key)
     found = None
-    if index < len(rows) and rows[index].startswith(key):
-        _, classes, kind, close = rows[index].split("\t")
-        found = Entry(classes, kind, tuple(filter(None, close.split(","))))
+    if row := _look_up("lexicon", word):
+        close, sorts = (tuple(filter(None, column.split(","))) for column in row[2:])
+        found = Entry(row[0], row[1], close, frozenset(sorts))
     if kind := words.KINDS.get(word, ""):
         found = (found or Entry("n", "", ()))._replace(kind="" if kind == "abstract" else kind)
         return found if "n" in found.classes else found._replace(classes=found.classes + "n")
@@ -58,6 +93,16 @@ def entry(word: str) -> Entry | None:
 def classes(word: str) -> str:
     found = entry(word)
     return found.classes if found else ""
+
+
+def sorts(word: str) -> frozenset[str]:
+    found = entry(word)
+    return found.sorts if found else frozenset()
+
+
+def knows(word: str) -> bool:
+    """Whether the word is a form of any in the lexicon."""
+    return bool(classes(word) or noun_form(word) or verb_form(word))
 
 
 def kind(noun: str) -> str:
@@ -105,8 +150,18 @@ def verb_form(word: str) -> tuple[str, str] | None:
 def participle(word: str) -> str:
     """One name for an action in the present: "runs", "run" and "running" give "running"."""
     base, ending = verb_form(word) or (word, "ing")
-    if ending in ("ing", "ed"):
-        return word
+    return word if ending in ("ing", "ed") else present_participle(base)
+
+
+def past_participle(base: str) -> str:
+    if base in _PAST_PARTICIPLES:
+        return _PAST_PARTICIPLES[base]
+    if base.endswith("y") and base[-2:-1] not in "aeiou":
+        return base[:-1] + "ied"
+    return present_participle(base).removesuffix("ing") + "ed"
+
+
+def present_participle(base: str) -> str:
     if base in _PARTICIPLES:
         return _PARTICIPLES[base]
     if entry(f"{base}{base[-1]}ing=v"):

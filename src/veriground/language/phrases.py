@@ -1,89 +1,28 @@
-"""Reads one noun phrase: which word is the noun, and what the others say of it."""
+"""Reads one noun phrase: which words are the noun, and what the others say of it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from veriground.language import lexicon, words
-from veriground.language.chunks import ANIMATE, is_modifier, is_number
-from veriground.language.query import GENERIC_NOUN, Link, Term, Thing
-from veriground.language.tokens import Token
+from veriground.language import counts, lexicon, people, words
+from veriground.language.chunks import ANIMATE, is_modifier, is_number, is_participle, role_of
+from veriground.language.drafts import Draft, implied
+from veriground.language.query import GENERIC_NOUN, Count, Ordinal
+from veriground.language.tokens import Token, spanning
 
 _HAIR = {"blonde": "blond", "blond": "blond", "brunette": "dark-haired", "redhead": "red-haired"}
 _PIECES = ("half", "piece", "part", "portion", "slice")
 _UNCHANGING = {*words.PAIRS, *words.PEOPLE, "sheep", "deer", "fish", "broccoli", "aircraft"}
 
 
-def implied(word: str, at: tuple[int, int], negated: bool = False) -> Term:
-    """A term that was not typed."""
-    return Term("", (at[0], at[0]), word, negated)
-
-
-@dataclass(eq=False)
-class Draft:
-    """A Thing under construction. Without a noun, it holds words said of some other thing."""
-
-    noun: Term | None = None
-    kind: str = ""
-    plural: bool = False
-    owned: bool = False
-    """Introduced by "his", "its" and the like."""
-    number: Term | None = None
-    colours: list[Term] = field(default_factory=list)
-    attributes: list[Term] = field(default_factory=list)
-    positions: list[Term] = field(default_factory=list)
-    links: list[tuple[Term, "Draft"]] = field(default_factory=list)
-    alternative: "Draft | None" = None
-    unchecked: list[Term] = field(default_factory=list)
-
-    def absorb(self, other: "Draft", negated: bool = False) -> None:
-        """Take over what `other` says."""
-
-        def signed(terms: list[Term]) -> list[Term]:
-            return [replace(term, negated=term.negated != negated) for term in terms]
-
-        self.attributes += signed(other.attributes)
-        self.positions += signed(other.positions)
-        self.links += other.links
-        self.unchecked += other.unchecked + ([other.number] if other.number else [])
-        self.add_colours(signed(other.colours))
-
-    def add_colours(self, colours: list[Term]) -> None:
-        """A colour said of a person is their clothes', unless it may be meant of their skin."""
-        if self.kind != "person":
-            self.colours += colours
-            return
-        for colour in colours:
-            if colour.word in words.SKIN_COLOURS:
-                self.unchecked.append(colour)
-            else:
-                clothes = clothes_in([replace(colour, negated=False)])
-                self.links.append((implied("wearing", colour.span, colour.negated), clothes))
-
-    def all_unchecked(self) -> list[Term]:
-        others = [draft for _, draft in self.links] + [self.alternative] * bool(self.alternative)
-        return self.unchecked + [term for one in others if one for term in one.all_unchecked()]
-
-    def finish(self) -> Thing:
-        return Thing(
-            self.noun or implied(GENERIC_NOUN, (0, 0)),
-            self.kind if self.noun else "thing",
-            self.plural,
-            self.number,
-            tuple(self.colours),
-            tuple(self.attributes),
-            tuple(self.positions),
-            tuple(Link(relation, draft.finish()) for relation, draft in self.links),
-            self.alternative.finish() if self.alternative else None,
-        )
-
-
-def clothes_in(colours: list[Term]) -> Draft:
-    return Draft(implied("clothes", colours[0].span), "clothing", colours=colours)
+def attribute_name(word: str) -> str:
+    return words.ATTRIBUTE_SYNONYMS.get(word, word)
 
 
 def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
     """Whether the last word of a run is its noun. `first` says that the phrase opens with it."""
     word, others = token.word, [each.word for each in run[:-1]]
     counted = any(other.word in words.DETERMINERS or is_number(other) for other in run[:-1])
+    if token.tag:
+        return False
     if word == "orange":
         return first or counted or any(other in words.POSITIONS for other in others)
     if word == "top":
@@ -97,87 +36,196 @@ def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
     if word in _PIECES and run[-2:-1] and run[-2].kind:
         return False  # "sandwich half"
     if word in _HAIR or word in words.SENSITIVE:
-        return counted or (first and not others) or bool(token.kind and word == "skin")
+        alone = first and not others
+        return counted or alone or word in ("skin", "complexion") or not is_modifier(token)
     if token.noun is None:  # Unfamiliar words are taken for nouns; adjectives and verbs are not.
-        familiar = lexicon.classes(word) or lexicon.verb_form(word) or "-" in word
-        return not familiar or (counted and first)
+        familiar = lexicon.classes(word) or lexicon.verb_form(word) or is_modifier(token)
+        return not (familiar or word.isdecimal()) or (
+            counted and first and not any(each.kind for each in run)
+        )
     if word.endswith("ing") and lexicon.verb_form(word) and not counted and not token.kind:
-        return False
+        return first and not others and "event" in lexicon.sorts(word) and word in words.SCENES
+    if word == "light" and others and not set(others) <= words.TONES:
+        return True
     return (
         not is_modifier(token) or (bool(token.kind) and (counted or first)) or (counted and first)
     )
 
 
+def _kind(token: Token) -> str:
+    """Every noun that a lexicon has is given a kind: a party is a place, and a logo a thing."""
+    noun = token.noun or token.word
+    if noun in ("skin", "complexion"):
+        return "body"
+    if token.kind:
+        return "person" if token.kind == "sensitive" else token.kind
+    sorts = lexicon.sorts(noun)
+    if noun in words.SCENES:
+        return "place"
+    if noun not in words.KINDS and sorts & {"people", "group", "role"}:
+        return "person"
+    return "place" if "event" in sorts else "thing" if lexicon.knows(noun) else ""
+
+
 def _set_noun(draft: Draft, token: Token) -> None:
     noun = token.noun or token.word
-    draft.noun, draft.kind, draft.plural = token.term(noun), token.kind, token.plural
+    draft.noun, draft.kind, draft.plural = token.term(noun), _kind(token), token.plural
     if token.word in words.GENERIC:
         draft.noun, draft.kind = token.term(GENERIC_NOUN), "thing"
     elif noun in words.PEOPLE:
         draft.noun = token.term(words.PEOPLE[noun])
-    elif noun in words.RELATIVES:
-        draft.noun = token.term(words.RELATIVES[noun])
-        draft.unchecked.append(token.term())
     elif noun in _HAIR:
         draft.noun, draft.kind = implied("person", token.span), "person"
         draft.attributes.append(token.term(_HAIR[noun]))
-    elif noun in ("skin", "complexion"):
-        draft.kind = "sensitive"
-    elif token.kind == "sensitive" or token.word in words.SENSITIVE:
-        draft.noun, draft.kind = implied("person", token.span), "person"
-        draft.unchecked.append(token.term())
 
 
-def attribute_name(word: str) -> str:
-    return words.ATTRIBUTE_SYNONYMS.get(word, word)
+def _compounds(modifier: Token, head: Draft) -> bool:
+    """Whether a word before a noun says what sort it is ("traffic cone"), and not how it looks."""
+    word = modifier.word
+    assert head.noun
+    looks = word in words.MATERIALS or word in words.PATTERNS or word in words.ATTRIBUTE_SYNONYMS
+    if not modifier.noun or modifier.negated or looks or is_modifier(modifier):
+        return False
+    if is_participle(modifier) and word not in words.KINDS and word not in words.SCENES:
+        return False
+    if (
+        word in words.PEOPLE
+        or word in _HAIR
+        or word in words.PLACE_WORDS
+        or modifier.kind == "sensitive"
+    ):
+        return False
+    if (
+        head.noun.word in (*words.PEOPLE, *words.RELATIVES, GENERIC_NOUN, "hair")
+        or not head.noun.text
+    ):
+        return False
+    if head.kind == "person":
+        return people.is_role(head.noun.word) and people.qualifies_a_role(word)
+    return bool(modifier.kind) or lexicon.classes(modifier.noun)[:1] != "a"
 
 
 def read(run: list[Token], phrase: str, first: bool) -> Draft:
-    """`run` is a chunk's tokens, of which only modifiers may be joined by "or"."""
-    cut = next((at for at, token in enumerate(run[:-1]) if at and token.word in ("or", "/")), None)
-    if cut is not None:  # "a red or blue shirt" is a red shirt or a blue shirt.
-        noun = run[-1:] if _is_noun(run[-1], run, first) else []
-        draft = read(run[:cut] + noun, phrase, first)
-        draft.alternative = read(run[: cut - 1] + run[cut + 1 :], phrase, first)
-        return draft
-    draft = Draft(owned=run[0].word in words.POSSESSIVES)
+    """`run` is a chunk's tokens, of which only modifiers may be joined by "or" or commas."""
+    before, choices, after = _choices(run)
+    drafts = [_read_plain([*before, *choice, *after], phrase, first) for choice in choices]
+    for other in drafts[1:]:
+        drafts[0].offer(other)
+    return drafts[0]
+
+
+def _choices(run: list[Token]) -> tuple[list[Token], list[list[Token]], list[Token]]:
+    """ "A big red, green or blue bus" is "a big", one of three colours, and "bus"."""
+    ors = [at for at, token in enumerate(run) if role_of(token) == "or"]
+    if not ors:
+        return [], [[token for token in run if token.word != ","]], []
+    start, end = ors[0] - 1, ors[-1] + 2
+    while start > 1 and run[start - 1].word == ",":
+        start -= 2
+    start -= start > 0 and run[start - 1].word in words.TONES
+    end += end < len(run) and run[end - 1].word in words.TONES and run[end].word in words.SHADES
+    choices: list[list[Token]] = [[]]
+    for token in run[start:end]:
+        if role_of(token):
+            choices.append([])
+        else:
+            choices[-1].append(token)
+    before, after = (
+        [each for each in part if each.word != ","] for part in (run[:start], run[end:])
+    )
+    return before, [choice for choice in choices if choice], after
+
+
+def _read_plain(run: list[Token], phrase: str, first: bool) -> Draft:
+    draft = Draft(determiner=run[0].word if run[0].word in words.DETERMINERS else "")
     # "man left", "laptop top right": places may trail their noun.
     end = len(run)
     while end > 1 and not _is_noun(run[end - 1], run[:end], first):
         end -= 1
     trailing = run[end:]
     if (not trailing or not is_modifier(run[end - 1])) and _is_noun(run[end - 1], run[:end], first):
-        _set_noun(draft, run[end - 1])
-        run = run[: end - 1] + trailing
-    _describe(draft, run, phrase)
+        noun, start = run[end - 1], end - 1
+        _set_noun(draft, noun)
+        while start and _compounds(run[start - 1], draft):
+            start -= 1
+        if (
+            start
+            and start < end - 1
+            and is_number(run[start - 1])
+            and not _counts(run[start - 1], draft)
+        ):
+            measure = f"{run[start - 1].word} {run[start].word}"  # "a two door car"
+            measured = replace(
+                spanning(phrase, run[start - 1], run[start], measure), tag="modifier"
+            )
+            run, end = [*run[: start - 1], measured, *run[start + 1 :]], end - 1
+        if start < end - 1:
+            singular = (lexicon.noun_form(noun.word) or (noun.noun or noun.word,))[0]
+            name = " ".join([*(token.word for token in run[start : end - 1]), singular])
+            draft.noun = spanning(phrase, run[start], noun, name).term()
+        run = run[:start] + trailing
+    _describe(draft, _paired(run, phrase, draft))
     return draft
 
 
-def _describe(draft: Draft, modifiers: list[Token], phrase: str) -> None:
-    colours: list[Term] = []
+def _counts(token: Token, draft: Draft) -> bool:
+    """Whether a number counts the noun, unlike those of "a 2 door car" and "bus 42"."""
+    if token.tag == "count" or draft.noun is None:
+        return True
+    if token.span > draft.noun.span:
+        return False
+    if draft.determiner in words.SINGULAR and token.word not in ("few", "dozen", "single"):
+        return False
+    several = draft.plural or draft.noun.word in _UNCHANGING or not token.word.isdecimal()
+    return several or counts.value(token.word) == 1
+
+
+def _paired(modifiers: list[Token], phrase: str, draft: Draft) -> list[Token]:
+    """Join the modifiers that say one thing: "snow covered", "brightly lit"."""
+    result: list[Token] = []
+    for token in modifiers:
+        last = result[-1] if result else None
+        form = lexicon.verb_form(token.word)
+        passive = form is not None and form[1] == "ed"
+        named = last and last.kind and not is_modifier(last) and last.word not in words.MATERIALS
+        if (
+            last
+            and passive
+            and draft.noun
+            and token.span < draft.noun.span
+            and (named or last.tag == "adverb")
+        ):
+            word = f"{last.text.lower() if last.tag else last.word} {token.word}"
+            result[-1] = replace(
+                spanning(phrase, last, token, word), tag="modifier", negated=last.negated
+            )
+        else:
+            result.append(token)
+    return result
+
+
+def _describe(draft: Draft, modifiers: list[Token]) -> None:
     for token, following in zip(modifiers, [*modifiers[1:], None], strict=False):
         word = token.word
         if word in words.DETERMINERS or (word in words.PLACE_WORDS and draft.positions):
             continue
         if word in words.TONES and following and following.word in words.SHADES:
-            draft.unchecked.append(token.term())
+            draft.attributes.append(token.term(f"{word} {following.word}"))
         elif word in words.SHADES or (word in words.FOOD_SHADES and draft.kind == "clothing"):
-            colours.append(token.term())
-        elif is_number(token):
-            count = words.NUMBERS.get(word) or int(word)
-            draft.unchecked += [draft.number] if draft.number else []
-            draft.number = token.term(str(count))
+            draft.colours.append(token.term())
+        elif token.tag == "ordinal":
+            rank, _, direction = word.partition(" ")
+            if not token.negated:
+                draft.ordinal = Ordinal(token.term(rank), int(rank), direction)
+        elif is_number(token) and _counts(token, draft):
+            least, most = token.bounds if token.tag else (counts.value(word), None)
+            if not token.negated:
+                draft.count = Count(token.term(str(least)), least, most)
+                draft.plural = draft.plural or (least > 1 and draft.noun is not None)
+        elif is_number(token) or word.isdecimal():
+            draft.attributes.append(token.term(f"number {word}" if word.isdecimal() else word))
         elif word in words.POSITIONS and not (draft.kind == "body" and word in ("left", "right")):
             draft.positions.append(token.term(words.POSITIONS[word]))
-        elif word in words.SENSITIVE or token.kind == "sensitive" or word.endswith("-skinned"):
-            draft.unchecked.append(token.term())
         else:
             name = words.PEOPLE.get(word) if draft.kind in ANIMATE else None
             draft.attributes.append(token.term(name or attribute_name(word)))
-    draft.add_colours(colours)
-    if draft.number and draft.noun and int(draft.number.word) > 1:
-        if draft.plural or draft.noun.word in _UNCHANGING:
-            draft.plural = True
-        else:  # "number 7 jersey"
-            draft.unchecked.append(draft.number)
-            draft.number = None

@@ -2,15 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import accumulate, pairwise
+from typing import Literal
 
 from veriground.language import lexicon, words
-from veriground.language.query import Term
+from veriground.language.query import Span, Term
+
+TAUGHT_ATTRIBUTE = "attribute"
+"""Among a model's own nouns and their kinds, this kind marks a describing word."""
 
 _WORD = re.compile(
-    r"(?<=\w)\s?['’]\s?s\b|(?:[^\W_][\u0300-\u036f]*)+(?:['’]t\b)?|[,;.:!?&/]", re.IGNORECASE
+    r"(?<=\w)\s?['’]\s?s\b|\bw/o\b|(?:[^\W_][\u0300-\u036f]*)+(?:['’]t\b)?|[,;.:!?&/]",
+    re.IGNORECASE,
 )
 _LONGEST = 5
 _FIXED = {
@@ -22,29 +28,111 @@ _FIXED = {
     *words.PEOPLE,
     *words.SENSITIVE,
     *words.ATTRIBUTE_SYNONYMS,
-}
+    *words.NEGATIONS,
+    *words.NOBODY,
+    *words.INSTEAD,
+    *words.EXCEPT,
+    *words.MATERIALS,
+    *words.PATTERNS,
+    *words.BRANDS,
+} - {"sitting down", "standing up", "laying down"}  # As in "sitting down a slope".
+FUNCTION_WORDS = frozenset(
+    (
+        *words.DETERMINERS,
+        *words.RELATIONS,
+        *words.NEGATIONS,
+        *words.LACKING,
+        *words.COPULAS,
+        *words.CLAUSE_WORDS,
+        *words.PRONOUNS,
+        *words.FILLERS,
+        *words.INSTEAD,
+        *words.EXCEPT,
+        *"and & but plus or of 's than what how if , ; . : ! ? /".split(),
+    )
+)
 _OPENS_NO_COMPOUND = {*words.SHADES, *words.POSITIONS, *words.DETERMINERS, *words.NUMBERS}
-_OPENS_NO_COMPOUND |= {*words.RELATIONS, *words.PEOPLE, *words.SENSITIVE, *words.NEGATIONS}
+_OPENS_NO_COMPOUND |= {*words.RELATIONS, *words.PEOPLE, *words.NEGATIONS, *words.MATERIALS}
+_SUFFIXES = ("haired", "skinned", "sleeved", "eyed", "shaped", "headed", "legged", "faced")
+
+Tag = Literal["", "count", "ordinal", "setting", "predicate", "modifier", "adverb", "made of"]
 
 
 @dataclass(frozen=True)
 class Token:
     text: str
-    span: tuple[int, int]
+    span: Span
     word: str
     """In lower case, without accents."""
     noun: str | None = None
     """Its singular, if it can be a noun."""
     plural: bool = False
     kind: str = ""
+    tag: Tag = ""
+    """Set on a stretch of words whose reading is settled. A modifier describes the noun that it
+    stands with; a predicate is a whole attribute of what came before."""
+    negated: bool = False
+    bounds: tuple[int, int | None] = (1, None)
+    """A count's least and most."""
 
     def term(self, word: str | None = None, negated: bool = False) -> Term:
-        return Term(self.text, self.span, word or self.word, negated)
+        return Term(self.text, self.span, word or self.word, negated != self.negated)
+
+
+def spanning(phrase: str, first: Token | Term, last: Token | Term, word: str) -> Token:
+    """One token for all that was typed from `first` to `last`."""
+    start, end = first.span[0], last.span[1]
+    return Token(phrase[start:end], (start, end), word)
 
 
 def _plain(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'").replace(" ", ""))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def split(phrase: str) -> list[Token]:
+    """One token for each word and mark."""
+    found = _WORD.finditer(phrase)
+    return [
+        Token(match[0], match.span(), "".join(_plain(match[0]).split()) or "?") for match in found
+    ]
+
+
+@dataclass(frozen=True)
+class Found:
+    """Where a pattern matched: `token` spans the match, and has the matched words for its word."""
+
+    match: re.Match[str]
+    token: Token
+    before: list[Token]
+    after: list[Token]
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"(?<![^ ])(?:{pattern})(?![^ ])")
+
+
+def rewrite(
+    phrase: str, tokens: list[Token], pattern: str, read: Callable[[Found], list[Token] | None]
+) -> list[Token]:
+    """Replace each match by what `read` returns for it, unless that is None.
+
+    `pattern` is a regular expression over whole words, parted by single spaces. It never sees
+    inside a token that is already tagged or joined.
+    """
+    shown = ["#" if token.tag or " " in token.word else token.word for token in tokens]
+    starts = list(accumulate((len(word) + 1 for word in shown), initial=0))
+    result, done = [], 0
+    for match in _compiled(pattern).finditer(" ".join(shown)):
+        if not match[0]:
+            continue
+        start, end = starts.index(match.start()), starts.index(match.end() + 1)
+        token = spanning(phrase, tokens[start], tokens[end - 1], match[0])
+        if (new := read(Found(match, token, tokens[:start], tokens[end:]))) is not None:
+            result += [*tokens[done:start], *new]
+            done = end
+    return result + tokens[done:]
 
 
 def _as_noun(word: str, nouns: Mapping[str, str]) -> tuple[str, bool, str] | None:
@@ -61,10 +149,11 @@ def _as_noun(word: str, nouns: Mapping[str, str]) -> tuple[str, bool, str] | Non
 
 def _kind(noun: str, nouns: Mapping[str, str]) -> str:
     settled = noun in words.KINDS or noun in words.SENSITIVE
-    return nouns[noun] if noun in nouns and not settled else lexicon.kind(noun)
+    taught = nouns.get(noun, TAUGHT_ATTRIBUTE)
+    return lexicon.kind(noun) if settled or taught == TAUGHT_ATTRIBUTE else taught
 
 
-def _is_compound(parts: list[str], nouns: Mapping[str, str]) -> bool:
+def _is_compound(parts: list[str], nouns: Mapping[str, str], hyphenated: bool) -> bool:
     """Whether the words name one thing, rather than describing the last of them."""
     found = _as_noun(" ".join(parts), nouns)
     if not found or not found[2]:
@@ -72,11 +161,22 @@ def _is_compound(parts: list[str], nouns: Mapping[str, str]) -> bool:
     if found[0] in words.KINDS or found[0] in nouns:
         return True
     last = lexicon.noun_form(parts[-1])
-    if parts[0] in _OPENS_NO_COMPOUND or (last and last[0] in words.PEOPLE):
+    if found[2] == "sensitive" or (last and last[0] in words.PEOPLE):
         return False
-    describes = lexicon.classes(parts[0])[:1] == "a"
-    acts = lexicon.classes(last[0] if last else "")[:1] == "v" or parts[-1].endswith("ing")
-    return not describes and not acts and found[2] != "sensitive"
+    if parts[-1].endswith("ing") or not FUNCTION_WORDS.isdisjoint({*parts[1:]} - {"can"}):
+        return hyphenated
+    # A "great dane" is no dane and a "hot tub" is a tub, but "wild dog" may mean just what it says.
+    entry = lexicon.entry(found[0])
+    literal = bool(last and entry and last[0] in entry.close)
+    if parts[0] in words.MATERIALS:
+        return not literal and found[2] == "thing" and last is not None and last[0] not in nouns
+    if parts[0] in _OPENS_NO_COMPOUND or (found[2] == "person" and parts[0] in words.SENSITIVE):
+        return False
+    if lexicon.classes(parts[0])[:1] == "a":
+        states = lexicon.sorts(parts[0]) & {"look", "shape"}
+        return found[2] not in ("person", "body", "clothing") and not states
+    actor = lexicon.kind(parts[0]) in ("person", "animal")
+    return not (actor and lexicon.classes(last[0] if last else "")[:1] == "v")
 
 
 def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str | None:
@@ -87,30 +187,40 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
     for word in (spaced, hyphenated):
         if word in _FIXED or word in words.SYNONYMS or word in words.KINDS:
             return word
-    if len(parts) == 2 and parts[1] in ("haired", "skinned", "sleeved", "eyed"):
-        return hyphenated
+        if nouns.get(word) == TAUGHT_ATTRIBUTE:
+            return word
+    if len(parts) == 2 and parts[1] in _SUFFIXES and parts[0] not in FUNCTION_WORDS:
+        return hyphenated if parts[1] != "headed" or not lexicon.kind(parts[0]) else None
     if gaps == ["-"] and parts[1] == "hair":
         return f"{parts[0]}-haired"
-    if _is_compound(parts, nouns):
+    if _is_compound(parts, nouns, set(gaps) == {"-"}):
         return spaced
     if set(gaps) == {"-"} and not {*parts} & {*words.SHADES, *words.NEGATIONS}:
         return hyphenated
     return None
 
 
-def tokenise(phrase: str, nouns: Mapping[str, str]) -> list[Token]:
-    spans = [match.span() for match in _WORD.finditer(phrase)]
-    plain = [_plain(phrase[start:end]) for start, end in spans]
-    gaps = [phrase[a[1] : b[0]] for a, b in pairwise(spans)]
-    tokens, start = [], 0
-    while start < len(spans):
-        word, stop = plain[start], start + 1
-        for end in range(min(start + _LONGEST, len(spans)), start + 1, -1):
+def join(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
+    """Join fixed expressions and compounds, and look up what each token can be as a noun."""
+    plain = [token.word for token in tokens]
+    gaps = ["#" if a.tag or b.tag else phrase[a.span[1] : b.span[0]] for a, b in pairwise(tokens)]
+    result, start = [], 0
+    while start < len(tokens):
+        token, stop = tokens[start], start + 1
+        for end in range(min(start + _LONGEST, len(tokens)), start + 1, -1):
             if joined := _joined(plain[start:end], gaps[start : end - 1], nouns):
-                word, stop = joined, end
+                token, stop = spanning(phrase, token, tokens[end - 1], joined), end
                 break
-        span = spans[start][0], spans[stop - 1][1]
-        noun = _as_noun(word, nouns) or (None, False, "")
-        tokens.append(Token(phrase[span[0] : span[1]], span, word, *noun))
+        if token.word in words.NOBODY:
+            token = replace(token, word=words.NOBODY[token.word], negated=True)
+        if nouns.get(token.word) == TAUGHT_ATTRIBUTE and not lexicon.knows(token.word):
+            token = replace(token, tag="modifier")
+        if not token.tag and (noun := _as_noun(token.word, nouns)):
+            token = replace(token, noun=noun[0], plural=noun[1], kind=noun[2])
+        result.append(token)
         start = stop
-    return tokens
+    return result
+
+
+def tokenise(phrase: str, nouns: Mapping[str, str]) -> list[Token]:
+    return join(phrase, split(phrase), nouns)

@@ -41,10 +41,15 @@ SHADES = {colour: (colour,) for colour in COLOURS} | {
 FOOD_SHADES = {"cream": ("white", "yellow"), "olive": ("green",), "lime": ("green",)}
 """Colours only where they describe clothing."""
 TONES = frozenset(_listed("light dark bright pale deep neon"))
-SKIN_COLOURS = frozenset(_listed("black white brown red yellow tan olive"))
+SKIN_COLOURS = frozenset(
+    _listed(
+        "black white brown red yellow tan olive ebony ivory beige blackish whitish brownish yellowish"
+    )
+)
 
 SINGULAR = frozenset(_listed("a an another this each every"))
 POSSESSIVES = frozenset(_listed("his her its their my your our whose"))
+ARTICLES = frozenset(_listed("a an the"))
 DETERMINERS = SINGULAR | POSSESSIVES | frozenset(_listed("the these those some any all other"))
 NUMBERS = {
     word: value
@@ -56,41 +61,97 @@ NUMBERS = {
         1,
     )
 } | {"single": 1, "both": 2, "several": 2, "many": 2, "multiple": 2, "few": 2, "dozen": 12}
+NUMBERS |= dict(
+    zip(_listed("thirty forty fifty sixty seventy eighty ninety"), range(30, 100, 10), strict=True)
+)
+ORDINALS = {
+    word: rank
+    for rank, word in enumerate(
+        _listed("first second third fourth fifth sixth seventh eighth ninth tenth"), 1
+    )
+}
 NEGATIONS = frozenset(
     _listed(
-        "not no zero 0 non never neither nor isn't aren't doesn't don't hasn't "
-        "isnt arent doesnt dont"
+        "not no zero 0 non never neither nor isn't aren't doesn't don't hasn't haven't wasn't "
+        "weren't didn't can't cannot isnt arent doesnt dont none_of no_longer"
     )
 )
-COPULAS = frozenset(_listed("is are was were be being been does do"))
-CLAUSE_WORDS = frozenset(_listed("who that which while whilst as when where"))
+NOBODY = _grouped(person="nobody no_one noone", object="nothing")
+"""Nouns that deny themselves."""
+LACKING = frozenset(_listed("without lacking lacks minus sans missing with_missing w/o"))
+INSTEAD = frozenset(_listed("instead_of rather_than as_opposed_to"))
+EXCEPT = frozenset(_listed("except except_for other_than apart_from excluding aside_from"))
+COPULAS = frozenset(_listed("is are was were be being been does do am seems seem appears appear"))
+CLAUSE_WORDS = frozenset(_listed("who that which while whilst as when where then so because"))
+PRONOUNS = frozenset(
+    _listed("it him her them me us you itself himself herself themselves he she they i we")
+)
 FILLERS = frozenset(
     _listed(
-        "very really quite just also too there here it he she they them him me us you i we itself "
-        "himself herself themselves please colored coloured color colour at_least find show_me"
+        "very really quite just also too there here please color colour at_least either only "
+        "directly immediately slightly somewhat mostly almost nearly completely entirely fully "
+        "totally clearly currently probably possibly maybe perhaps actually apparently extremely "
+        "fairly rather even already still can could may might will would must should anywhere "
+        "somewhere else located situated positioned placed seen shown pictured depicted various "
+        "different kind_of sort_of type_of kinds_of sorts_of types_of"
     )
 )
+"""Words that add nothing that a picture could contradict."""
 
 RELATIONS = _grouped(
     wearing="wearing wears wear wore dressed_in clad_in sporting has_on",
     holding="holding holds hold held carrying carries carry gripping clutching",
     riding="riding rides ride riding_on rides_on",
-    having="with has have having containing",
-    on="on on_top_of atop upon onto",
+    having="with has have having had containing contains contain featuring features including "
+    "includes consists_of consisting_of along_with together_with",
+    of="is_part_of belongs_to belonging_to",
+    on="on on_top_of atop upon onto aboard on_board",
     next_to="next_to beside besides near nearby by alongside close_to adjacent_to closest_to "
-    "nearest_to closer_to nearer_to",
-    left_of="left_of to_the_left_of on_the_left_of on_the_left_side_of to_left_of on_left_of",
+    "nearest_to closer_to nearer_to near_to close_by at_the_side_of by_the_side_of "
+    "to_the_side_of",
+    at="at",
+    far_from="far_from far_away_from away_from farthest_from furthest_from further_from "
+    "farther_from distant_from",
+    left_of="left_of to_the_left_of on_the_left_of on_the_left_side_of to_left_of on_left_of "
+    "at_the_left_of at_the_left_side_of to_the_left_side_of",
     right_of="right_of to_the_right_of on_the_right_of on_the_right_side_of to_right_of "
-    "on_right_of",
-    above="above",
-    under="under below beneath underneath",
+    "on_right_of at_the_right_of at_the_right_side_of to_the_right_side_of",
+    above="above over higher_than",
+    under="under below beneath underneath lower_than",
     behind="behind in_back_of",
-    in_front_of="in_front_of infront_of",
+    in_front_of="in_front_of infront_of ahead_of",
     within="in inside within inside_of in_the_middle_of",
-    around="at to into through across over along around down up off from toward towards against "
-    "past for out out_of between among amongst amid during outside after before about like",
+    outside="outside outside_of",
+    against="against up_against touching touches attached_to connected_to leaning_on leans_on "
+    "leaning_against leans_against",
+    between="between in_between inbetween",
+    facing="facing",
+    facing_away_from="facing_away_from faces_away_from turned_away_from",
+    bigger_than="bigger_than larger_than",
+    smaller_than="smaller_than tinier_than",
+    taller_than="taller_than",
+    shorter_than="shorter_than",
+    around="to into through thru across along around down up off off_of from toward towards past "
+    "for out out_of among amongst amid amidst during after before about like beyond opposite "
+    "opposite_to across_from parallel_to perpendicular_to throughout",
 )
-"""`around` gathers the prepositions for which only the other thing's presence is checked."""
+"""Each typed relation to its link. `around` gathers those that no geometry of two boxes tells."""
+LINKS = frozenset((*RELATIONS.values(), "and", "doing"))
+"""What `Link.relation.word` may be."""
+CONVERSES = (
+    _grouped(
+        under="on above",
+        above="under",
+        having="within",
+        behind="in_front_of",
+        in_front_of="behind",
+        left_of="right_of",
+        right_of="left_of",
+    )
+    | {link: link for link in _listed("next_to far_from against around")}
+    | {"at": "next to"}
+)
+"""Each link to the same one as seen from its other end."""
 POSSESSION = frozenset(("wearing", "holding", "having"))
 
 POSITIONS = _grouped(
@@ -105,6 +166,9 @@ POSITIONS = _grouped(
     smallest="smallest littlest tiniest smaller",
     tallest="tallest taller",
     shortest="shortest shorter",
+    longest="longest longer",
+    widest="widest wider broadest",
+    narrowest="narrowest narrower thinnest",
 )
 PLACE_WORDS = frozenset(_listed("side corner most part half"))
 PICTURES = frozenset(
@@ -123,13 +187,49 @@ PAIRS = frozenset(
     _listed(
         "jeans pants shorts trousers trunks glasses sunglasses goggles scissors clothes overalls "
         "pajamas tights leggings slacks headphones earphones binoculars stairs woods skis "
-        "spectacles eyeglasses pliers tongs bleachers"
+        "spectacles eyeglasses pliers tongs bleachers blinds fries"
     )
 )
 """Plural in form, but one thing."""
 
+MATERIALS = frozenset(
+    _listed(
+        "wood metal steel stainless_steel iron cast_iron wrought_iron aluminium aluminum brass "
+        "bronze copper chrome tin plastic rubber glass crystal ceramic porcelain clay terracotta "
+        "stone marble granite concrete cement brick cobblestone asphalt gravel tile paper "
+        "cardboard styrofoam foam leather suede fabric cloth cotton wool silk satin velvet denim "
+        "linen canvas lace nylon fleece corduroy flannel fur mesh knit crochet wicker rattan "
+        "bamboo straw plywood oak mahogany vinyl wire"
+    )
+)
+PATTERNS = frozenset(
+    _listed(
+        "plaid tartan camouflage camo polka_dot polka-dot paisley gingham argyle tie-dye stripe "
+        "leopard_print zebra_print rainbow square oval rectangle triangle giant miniature mini "
+        "vintage antique adult youth senior junior sleeveless upside_down inside_out"
+    )
+)
+"""Nouns that, before another, say how it looks rather than what sort it is."""
+SCENES = frozenset(
+    _listed(
+        "party meeting conference village game race event match concert wedding parade festival "
+        "picnic birthday market class tournament competition ceremony show fair traffic"
+    )
+)
+"""Abstract nouns for what fills a picture."""
+BRANDS = frozenset(
+    _listed(
+        "adidas nike puma reebok converse crocs lego legos ikea iphone ipad imac ipod macbook "
+        "airpods xbox wii playstation nintendo samsung sony dell lenovo nikon gopro kindle roomba "
+        "pepsi coke fanta sprite heineken nutella oreo starbucks mcdonalds toyota honda nissan "
+        "mazda subaru audi bmw mercedes volkswagen volvo porsche ferrari tesla vespa harley "
+        "segway fedex dhl barbie pikachu pokemon batman superman spiderman santa santa_claus"
+    )
+)
+"""Proper names that are no real person's, and no misspelling."""
+
 PEOPLE = _grouped(
-    person="person someone somebody anyone individual human",
+    person="person someone somebody anyone anybody everyone everybody individual human",
     man="man guy gentleman dude fellow gent",
     woman="woman lady gal",
     boy="boy lad",
@@ -197,7 +297,7 @@ ATTRIBUTE_SYNONYMS = _grouped(
     bald="balding bald-headed",
     old="elderly older senior",
     young="younger",
-    sitting="seated",
+    sitting="seated sitting_down",
     lying="laying",
     shirtless="topless bare-chested",
     wooden="wood",
@@ -209,7 +309,11 @@ ATTRIBUTE_SYNONYMS = _grouped(
     small="tiny",
     camouflage="camo",
     smiling="grinning",
+    standing="standing_up",
+    barefoot="barefooted",
+    upside_down="upside-down",
 ) | {
+    "laying down": "lying down",
     "redheaded": "red-haired",
     "red-headed": "red-haired",
     "brunette": "dark-haired",
@@ -218,6 +322,16 @@ ATTRIBUTE_SYNONYMS = _grouped(
     "grey-haired": "gray-haired",
     "white-haired": "gray-haired",
 }
+_FOLLOWING = frozenset((*(typed.split()[0] for typed in RELATIONS), "of", "without"))
+
+
+def follows_noun(attribute: str) -> bool:
+    """Whether an attribute reads after its noun ("in the air"), and not before ("wooden")."""
+    first, *rest = attribute.split()
+    if rest[-1:] == ["of"]:
+        return False  # "slice of"
+    return bool(rest) and (first in _FOLLOWING or first.endswith("ing") or first == "number")
+
 
 KINDS = _grouped(
     person=" ".join(word.replace(" ", "_") for word in (*PEOPLE, *RELATIVES))
@@ -235,6 +349,7 @@ KINDS = _grouped(
     "beak wing tattoo finger shoulder knee tongue tooth ponytail mohawk neck chest fur horn elbow "
     "waist lip thumb belly stomach cheek chin wrist ankle toe lap",
     animal="animal tiger chicken pitbull labrador shepherd fish duck turkey lamb calf pet seal "
+    "dalmatian siamese pekinese pekingese cardinal great_dane jack_russell pit_bull french_bulldog "
     "retriever german_shepherd golden_retriever black_bear brown_bear polar_bear bear bird",
     place="classroom diner building wave forest woods grass snow water sand pool park area room "
     "kitchen sky mountaintop skyline sunset playground yard court track city stage ground floor "
@@ -248,7 +363,8 @@ KINDS = _grouped(
     "frisbee kite ring rock stick box case glass board light shadow picture painting trunk toaster "
     "toilet controller speaker column portrait silhouette roller_coaster chili_dog barrel ladder "
     "pipe post ribbon stone chain shell hoop trailer scissors binoculars stairs pliers tongs "
-    "bleachers sheet tube",
+    "bleachers sheet tube blinds fries french_fries scratch dent bump crack pothole selfie "
+    "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti",
     abstract="air midair game side way time day night distance trick stunt jump race course turn "
     "event action position direction motion background foreground front back left right middle "
     "view spot place space point end number type part color look move play ride run walk fun "

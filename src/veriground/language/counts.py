@@ -1,0 +1,141 @@
+"""Reads numbers: counts with their bounds, ordinals, and the numbers that count nothing."""
+
+from dataclasses import replace
+
+from veriground.language import words
+from veriground.language.tokens import FUNCTION_WORDS, Found, Token, rewrite
+
+_VAGUE = ("single", "both", "several", "many", "multiple", "few")
+_WORDS = "|".join(word for word in words.NUMBERS if word not in _VAGUE)
+_N = rf"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty (?:{_WORDS})|(?:a )?dozen|{_WORDS}|[1-9][0-9]{{0,2}})"
+_ORDINAL = rf"(?:{'|'.join(words.ORDINALS)}|[1-9][0-9]?(?:st|nd|rd|th))"
+_NO_ROW = (
+    "base|baseman|basemen|floor|story|storey|aid|hand|class|place|prize|grade|birthday|century"
+)
+_BOUNDS = {
+    "exactly|precisely|only|just": (0, 0),
+    "at least|(?:no|not) (?:fewer|less) than|a minimum of": (0, None),
+    "at most|up to|(?:no|not) more than|a maximum of": (None, 0),
+    "more than|over": (1, None),
+    "(?:fewer|less) than|under": (None, -1),
+    "about|around|roughly|approximately": (-1, 1),
+}
+"""The words before a number, to what they add to it for the least and the most; None is open."""
+_ALSO_PREPOSITIONS = ("over", "under", "around", "up to")
+_AGE_GROUPS = ((2, "baby"), (13, "child"), (20, "teenager"), (65, "adult"))
+"""Each apparent age group, after the age at which it ends. Beyond them a person is "old"."""
+
+
+def value(number: str) -> int:
+    """Of digits or words: "21", "twenty one", "a dozen", "3rd"."""
+    if number[0].isdecimal():
+        return int(number.rstrip("stndrh"))
+    return sum(words.NUMBERS.get(word) or words.ORDINALS.get(word, 0) for word in number.split())
+
+
+def age_group(modifier: str) -> str | None:
+    """What shows of "30 year old" on a person; None if the modifier is no age."""
+    number, _, unit = modifier.partition(" ")
+    if unit not in ("year old", "month old", "week old", "day old") or not number.isdecimal():
+        return None
+    years = int(number) if unit == "year old" else 0
+    return next((group for end, group in _AGE_GROUPS if years < end), "old")
+
+
+def _count(found: Found, least: int, most: int | None) -> list[Token] | None:
+    if not found.after or (most is not None and most < least):
+        return None
+    return [replace(found.token, word=str(least), tag="count", bounds=(least, most))]
+
+
+def _bounded(found: Found) -> list[Token] | None:
+    *leads, number = found.match.groups()
+    lead, (below, above) = next(
+        pair for pair in zip(leads, _BOUNDS.values(), strict=True) if pair[0]
+    )
+    after_noun = bool(found.before) and found.before[-1].word not in (*words.RELATIONS, "and")
+    if lead in _ALSO_PREPOSITIONS and after_noun:
+        return None  # "a cat under two chairs"
+    count = value(number)
+    if (above, count) == (-1, 1):
+        return [replace(found.token, word="no")]
+    least = 1 if below is None else max(count + below, 1)
+    return _count(found, least, None if above is None else count + above)
+
+
+def _open_ended(found: Found) -> list[Token] | None:
+    count = value(found.match[1])
+    return _count(found, *((count, None) if found.match[2] == "more" else (1, count)))
+
+
+def _range(found: Found) -> list[Token] | None:
+    return _count(found, *(value(number) for number in found.match.groups() if number))
+
+
+def _pair(found: Found) -> list[Token] | None:
+    """A pair of scissors is one thing."""
+    named = []
+    for token in found.after:
+        if token.word in FUNCTION_WORDS:
+            break
+        named.append(token.word)
+    return None if words.PAIRS.intersection(named) else _count(found, 2, None)
+
+
+def _modifier(found: Found, word: str) -> list[Token]:
+    return [replace(found.token, word=word, tag="modifier")]
+
+
+def _ordinal(found: Found) -> list[Token]:
+    """Its word is the rank, and the direction if that follows at once."""
+    direction = {"last": "right"}.get(found.match[2]) or words.POSITIONS.get(found.match[2], "")
+    return [
+        replace(found.token, word=f"{value(found.match[1])} {direction}".strip(), tag="ordinal")
+    ]
+
+
+_RULES = (
+    (
+        f"(?:aged )?({_N}) (year|yr|month|week|day)s? olds?",
+        lambda found: _modifier(
+            found, f"{value(found.match[1])} {found.match[2].replace('yr', 'year')} old"
+        ),
+    ),
+    (
+        "in (?:his|her|their) ([2-9]0)(?: ')?s|aged? ([0-9]{1,2})",
+        lambda found: _modifier(found, f"{found.match[1] or found.match[2]} year old"),
+    ),
+    (
+        f"(?:the )?(?:number|no \\.) ({_N}|[0-9]{{1,6}})",
+        lambda found: _modifier(found, f"number {value(found.match[1])}"),
+    ),
+    (f"(?:{'|'.join(f'({lead})' for lead in _BOUNDS)}) ({_N})", _bounded),
+    (f"({_N}) or (more|fewer|less)", _open_ended),
+    (f"between ({_N}) and ({_N})|({_N}) (?:or|to) ({_N})", _range),
+    (
+        "(?:(?:only|just) )?(?:a|one) (?:single|lone|solitary)(?! (?:bed|decker|file))",
+        lambda found: _count(found, 1, 1),
+    ),
+    ("(?:a )?(?:pair|couple) of", _pair),
+    ("(?:a )?trio of", lambda found: _count(found, 3, None)),
+    (
+        f"[a-z]+ty (?:{_WORDS})",
+        lambda found: (
+            _count(found, value(found.match[0]), None)
+            if found.match[0].split()[0] in words.NUMBERS
+            else None
+        ),
+    ),
+    (
+        f"({_ORDINAL})(?! (?:{_NO_ROW})\\b)"
+        "(?: (?:from|to|on)(?: the)? (left|right|top|bottom|front|back|last))?",
+        _ordinal,
+    ),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Make one tagged token of each expression of number. A bare "three" is left as it is."""
+    for pattern, read in _RULES:
+        tokens = rewrite(phrase, tokens, pattern, read)
+    return tokens

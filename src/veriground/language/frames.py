@@ -1,0 +1,97 @@
+"""Strips questions and lead-ins of their frame: "is there a dog?" asks for "a dog"."""
+
+from dataclasses import dataclass, replace
+
+from veriground.language import lexicon, words
+from veriground.language.tokens import FUNCTION_WORDS, Found, Token, rewrite
+
+_PICTURE = "(?:image|picture|photo|photograph|pic|scene|shot|snapshot|frame|video)"
+_THIS_PICTURE = f"(?:the|this|that|my) {_PICTURE}"
+_SEEK = "(?:see|find|spot|show|locate|detect|identify|highlight|segment|mark|box|select|count)"
+_DETERMINER = "(?:me|a|an|the|all|any|every|each|some)"
+_LEAD_INS = (
+    "please|hey|ok|okay|[,:]",
+    "(?:can|could|would|will|do|did) (?:you|we|i)(?: please)? "
+    f"(?:{_SEEK}|tell|check|point (?:to|out|at))(?: me)?(?: if| whether)?",
+    "(?:tell me|check|see|i wonder) (?:if|whether)",
+    f"(?:find|locate|detect|identify|(?:{_SEEK}|give|get)(?= {_DETERMINER} ))(?: me)?",
+    "(?:i (?:am|m) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
+    "(?:i|we|you|one) (?:can see|see|want|need)",
+    "(?:is|are|was|were) there",
+    "(?:this|that|it|here|these|those) (?:is|are)(?! not )",
+    "is (?:this|that)(?= (?:an?|the) )|is it|are they",
+    "where(?: is| are| can i (?:see|find))?",
+    "how many|what colou?r (?:is|are)",
+    f"(?:does )?(?:(?:the|this) {_PICTURE}|image|photo|picture|this|it) "
+    "(?:shows?|depicts?|contains?|features?|displays?|captures?|includes?|has|have|is of|is)",
+    f"(?:an? |the |some )?{_PICTURE}s? (?:of|showing|depicting|containing)",
+    f"(?:an? )?{_PICTURE}s (?:with|where|taken)|(?:an? )?{_PICTURE} (?:where|taken)",
+)
+_ANYWHERE = (
+    f"(?:(?:is |are )?(?:visible|present) )?(?:in|within) {_THIS_PICTURE}(?! (?:of|frame) )"
+    "|there (?:is|are|was|were)|(?:is|are) (?:there|present)(?= [?.]|$)"
+)
+_AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
+_ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
+
+
+@dataclass(frozen=True)
+class Framed:
+    tokens: list[Token]
+    inverted: bool = False
+    """Its verb came first, so that "is the dog a poodle" has none between its two nouns."""
+    asks_object: bool = False
+    """The last token stands for the thing asked for, as in "what is the man holding"."""
+
+
+def _drop(found: Found) -> list[Token] | None:
+    """A frame with nothing inside is the phrase itself: "a photo", "find"."""
+    return (
+        []
+        if any(token.word.isalnum() or token.tag for token in found.before + found.after)
+        else None
+    )
+
+
+def strip(phrase: str, tokens: list[Token]) -> Framed:
+    tokens = rewrite(
+        phrase,
+        tokens,
+        "(?<=that )'s|(?<=who )'s|(?<=what )'s|(?<=here )'s|(?<=\\bit )'s|(?<=\\bhe )'s|(?<=she )'s",
+        lambda found: [replace(found.token, word="is")],
+    )
+    tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)
+    tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)
+    lead_in = f"^(?:{'|'.join(_LEAD_INS)})"
+    while len(shorter := rewrite(phrase, tokens, lead_in, _drop)) < len(tokens):
+        tokens = shorter
+    while len(tokens) > 1 and tokens[-1].word in ("?", ".", "!"):
+        tokens = tokens[:-1]
+    if len(tokens) < 2:
+        return Framed(tokens)
+    first, second, *rest = tokens
+    if first.word in _AUXILIARIES and not (
+        first.word == "can" and second.word not in words.ARTICLES
+    ):
+        return Framed(tokens[1:], inverted=True)
+    if first.word in ("he", "she"):
+        return Framed([replace(first, word="man" if first.word == "he" else "woman"), *tokens[1:]])
+    if first.word not in _ASKERS:
+        return Framed(tokens)
+    if second.word == "of":  # "which of the dogs"
+        return Framed(rest or tokens)
+    form = lexicon.verb_form(second.word)
+    acts = form is not None and form[1] == "s" and bool(rest) and rest[0].word not in _AUXILIARIES
+    if first.word != "who" and second.word not in FUNCTION_WORDS and not acts:
+        return Framed([replace(first, word="the"), *tokens[1:]])  # "which dog is"
+    asked = replace(first, word=_ASKERS[first.word])
+    if second.word in _AUXILIARIES and len(rest) > 1 and _lacks_object(rest):
+        return Framed([*rest, asked], asks_object=True)
+    return Framed([asked, *tokens[1:]])
+
+
+def _lacks_object(clause: list[Token]) -> bool:
+    """Whether a clause has a subject, and ends in a verb or preposition: "the cat sitting on"."""
+    first, last = clause[0].word, clause[-1].word
+    ends_open = last in words.RELATIONS or (last.endswith("ing") and bool(lexicon.verb_form(last)))
+    return first in words.DETERMINERS and ends_open and last not in ("doing", *words.KINDS)

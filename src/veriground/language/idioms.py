@@ -1,0 +1,205 @@
+"""Reads set phrases whose words do not mean things: "at night", "with its mouth open"."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from veriground.language import lexicon, words
+from veriground.language.tokens import FUNCTION_WORDS, Found, Tag, Token, rewrite
+
+Reader = Callable[[Found], list[Token] | None]
+
+_OWN = "(?:his|her|its|their|the|both|an?|one)"
+_BODY = (
+    "(?:mouths?|eyes?|arms?|legs?|hands?|heads?|wings?|tongues?|ears?|tails?|trunks?|beaks?|paws?"
+    "|feet|foot|knees?|fingers?|thumbs?|hair|back|fists?)"
+)
+_POSED = "open|closed|shut|crossed|folded|raised|outstretched|spread|lowered|extended|clasped"
+_POSE = (
+    f"(?:wide )?(?:{_POSED}|bent|tilted|bowed|turned|(?:tied|pulled) (?:back|up)"
+    "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
+    "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
+)
+_HOURS = "night|dusk|dawn|sunset|sunrise|twilight|noon|midday|midnight"
+_SEASONS = "winter|summer|spring|autumn|fall"
+_WEATHER = "sunny|cloudy|rainy|snowy|foggy|misty|stormy|overcast|windy|clear"
+_FINE = f"(?:{_WEATHER}|{_SEASONS}|bright|dark|cold|hot|warm|wet|gr[ae]y|nice|beautiful|starry)"
+_MONOCHROME = "(?:black (?:and|&) white|b & w|gr[ae]yscale|monochrome)"
+_PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
+_ALONE = "^(?:(?:is )?it (?:is )?|an? |the )?(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
+_TAKEN = {
+    "close up|closeup": "close up",
+    "aerial|overhead|top down": "from above",
+    "blurry|blurred": "out of focus",
+    "night|nighttime": "at night",
+    "indoor|interior": "indoors",
+    "outdoor": "outdoors",
+    "underwater": "underwater",
+    _MONOCHROME: "in black and white",
+}
+"""What a picture may be called, to how it was taken."""
+_CLOSE_TO_US = "(?:to|from) (?:us|me|you|(?:the )?(?:camera|viewer))"
+
+
+def _ends_there(found: Found) -> bool:
+    """Whether no noun follows for the match to describe, as one does in "in winter clothes"."""
+    if not found.after or found.after[0].tag:
+        return True
+    word = found.after[0].word
+    form = lexicon.verb_form(word)
+    acts = form is not None and form[1] in ("ing", "s") and lexicon.classes(form[0])[:1] == "v"
+    return (word in FUNCTION_WORDS and word != "of") or (acts and word not in words.KINDS)
+
+
+def _tagged(tag: Tag, template: str = r"\g<0>", alone: bool = True) -> Reader:
+    def read(found: Found) -> list[Token] | None:
+        word = " ".join(found.match.expand(template).split())
+        return (
+            [replace(found.token, word=word, tag=tag)] if not alone or _ends_there(found) else None
+        )
+
+    return read
+
+
+def _read_as(template: str) -> Reader:
+    return lambda found: [replace(found.token, word=found.match.expand(template))]
+
+
+def _has_no_object(found: Found) -> bool:
+    return _ends_there(found) and not (
+        found.after and found.after[0].word in (*words.DETERMINERS, *words.PRONOUNS)
+    )
+
+
+def _in_or_out(found: Found) -> list[Token] | None:
+    """ "Outside" is a setting unless it has an object, or "a box with a cat inside" implies one."""
+    contained = found.match[0] == "inside" and any(each.word == "with" for each in found.before)
+    after_article = bool(found.before) and found.before[-1].word in words.ARTICLES
+    if contained or after_article or not _has_no_object(found):
+        return None
+    word = "indoors" if found.match[0] == "inside" else "outside"
+    return [replace(found.token, word=word, tag="setting")]
+
+
+def _monochrome(found: Found) -> list[Token] | None:
+    """ "A man in black and white" speaks of his clothes."""
+    nouns = filter(None, (lexicon.noun_form(token.word) for token in found.before))
+    dressed = any(lexicon.kind(noun) == "person" for noun, _ in nouns)
+    return None if dressed else _tagged("setting", "in black and white")(found)
+
+
+def _kind_of_picture(found: Found) -> list[Token]:
+    taken = next(
+        how for how, group in zip(_TAKEN.values(), found.match.groups(), strict=True) if group
+    )
+    return [replace(found.token, word=taken, tag="setting")]
+
+
+def _pose(found: Found) -> list[Token] | None:
+    body, pose = found.match["body"], found.match["pose"]
+    introduced = not found.match[0].startswith(body)
+    if pose in ("up", "down", "out") and not (
+        _has_no_object(found) and (introduced or body[-1] == "s")
+    ):
+        return None  # "heads down the hill"
+    return [replace(found.token, word=f"with {body} {pose}", tag="predicate")]
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        f"^(?:an? )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
+        f"(?: {_PICTURE}(?: of)?|(?<=up) of)",
+        _kind_of_picture,
+    ),
+    (
+        f"(?:at|by) ({_HOURS})(?: time)?|(?:at|in the|during the) (night) ?time",
+        _tagged("setting", r"at \1\2"),
+    ),
+    (
+        "(?:in|during) the (?:day ?time|day|daylight)|(?:in|by|at) (?:broad )?day(?:light| ?time)",
+        _tagged("setting", "in the daytime"),
+    ),
+    (f"(?:in|during)(?: the)? ({_SEASONS})(?: ?time)?", _tagged("setting", r"in \1")),
+    (f"(?:during|in) (?:the |a )?({_HOURS})", _tagged("setting", r"at \1")),
+    (
+        "(?:in|during) (?:the |a )?(?:(?:heavy|light|pouring|thick|bright|early|late) )?"
+        "(?:morning|evening|afternoon|dark|darkness|rain|fog|mist|sunshine|sunlight|storm|snowstorm"
+        f"|blizzard)|in the sun|in {_FINE} weather"
+        f"|(?:on|during) an? (?:{_FINE} (?:, |and )?)+(?:day|night|morning|evening|afternoon)",
+        _tagged("setting"),
+    ),
+    (
+        _ALONE.format("night(?: ?time)?|dusk|dawn|twilight"),
+        lambda found: _tagged(
+            "setting", "at " + next(hour for hour in _HOURS.split("|") if hour in found.match[0])
+        )(found),
+    ),
+    (_ALONE.format("day ?time|daylight|day"), _tagged("setting", "in the daytime")),
+    (_ALONE.format("(winter|summer|autumn)"), _tagged("setting", r"in \1")),
+    (
+        _ALONE.format(f"((?:{_FINE} )+(?:day|night|morning|evening))"),
+        _tagged("setting", r"on a \1"),
+    ),
+    (
+        _ALONE.format(f"({_WEATHER.removesuffix('|clear')})(?: weather)?"),
+        _tagged("setting", r"on a \1 day"),
+    ),
+    (
+        "(?:(?:while |when )?it (?:is|'s) |^is it |^)(rain|snow)ing",
+        _tagged("setting", r"in the \1"),
+    ),
+    ("(?:in the |the )?(indoors|outdoors)", _tagged("setting", r"\1", alone=False)),
+    ("under ?water", _tagged("setting", "underwater")),
+    ("outside|inside", _in_or_out),
+    (f"in {_MONOCHROME}", _monochrome),
+    (f"(?:with )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})", _pose),
+    (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
+    (
+        "(?:up |high )?in (?:the air|mid ?air|flight)|mid ?air",
+        _tagged("predicate", "in the air"),
+    ),
+    (
+        "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face|back to back"
+        "|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
+        "|(?:in|out of) focus|in profile|from (?:behind|above|below|the side)"
+        "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
+        _tagged("predicate"),
+    ),
+    (f"(closest|closer|nearest|nearer|close|near) {_CLOSE_TO_US}", _read_as("closest")),
+    (
+        f"(?:furthest|farthest|further|farther|far)(?: away)?(?: {_CLOSE_TO_US})",
+        _read_as("furthest"),
+    ),
+    (
+        "(?:furthest|farthest|further|farther|far) away(?! from)|(?<=in the )(?:far )?distance",
+        _read_as("furthest"),
+    ),
+    (
+        "(?:furthest|farthest|far) (?:to|on) the (left|right)(?! of)|(?:furthest|farthest) (left|right)",
+        _read_as(r"\1\2"),
+    ),
+    ("(?:is|are) (?:a )?part of", _read_as("is part of")),
+    ("with (?:an? |its |one )?missing", _read_as("with missing")),
+    ("(?:looks?|looking) like|(?:appears?|seems?) to be", _read_as("is")),
+    ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _tagged("made of", alone=False)),
+    ("(?:nothing|no one|nobody) but", _read_as("only")),
+    (
+        "(?<!the )(?<!on )(?<!to )right(?= (?:next|behind|beside|above|below|under|in front) )",
+        _read_as("just"),
+    ),
+    ("each other|one another", _read_as("each other")),
+    (
+        "(?<=man )of colou?r|(?<=men )of colou?r|(?<=person )of colou?r|(?<=people )of colou?r",
+        _tagged("predicate"),
+    ),
+    (
+        "half ((?:empty|full|open|closed|eaten|naked|[a-z]+ed))",
+        _tagged("modifier", r"half \1", alone=False),
+    ),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Make one token of each set phrase."""
+    for pattern, read in _RULES:
+        tokens = rewrite(phrase, tokens, pattern, read)
+    return tokens

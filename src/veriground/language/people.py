@@ -1,0 +1,322 @@
+"""The rule on people: of a person, only what shows is judged.
+
+A word said of a person is kept only on positive evidence that it is of a sort that shows: clothes,
+hair, pose, expression, physical action, apparent age group, gender, size, a visible state, or a role
+shown by dress or action. Any other word is withheld, including those that no lexicon has.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from veriground.language import counts, lexicon, verbs, words
+from veriground.language.drafts import implied
+from veriground.language.query import GENERIC_NOUN, Link, Term, Thing
+from veriground.language.tokens import FUNCTION_WORDS
+
+# What WordNet's first senses miss.
+_LOOKS = frozenset(
+    (
+        "young old younger older little short tall large small barefoot shirtless bald blond "
+        "middle-aged teenaged preteen adolescent grown sad serious tearful excited shocked bored "
+        "sleepy pensive calm relaxed focused confused worried upset grumpy stern sweaty sandy "
+        "soaked soaking dusty snowy bloody messy clean clean-shaven tattooed pierced mustached "
+        "mustachioed bespectacled braided shaggy spiky airborne upright sideways backwards alone "
+        "lone solo together blurry partial hidden obscured cropped whole full last next main "
+        "casual formal uniform military shadowy silhouetted cross-legged topless hooded fast "
+        "quick slow high low flat close open closed shut wide ready busy empty-handed colorful "
+        "plain fancy matching same identical average-sized asleep number half upside inside "
+        "professional lit bright big straight still"
+    ).split()
+)
+_ACTIONS = frozenset(
+    (
+        "look watch stare gaze glance peer peek read talk speak chat shout yell scream cry wave "
+        "point gesture pose face wait rest lie lay work shop buy sell serve take give show get "
+        "make do have hold catch try prepare attempt go use fix repair clean bake grill barbecue "
+        "fry smoke taste smell sniff listen type text phone call photograph film record study "
+        "examine inspect check observe view browse practice exercise stretch train race ski skate "
+        "surf snowboard skateboard sled bike cycle hike jog march dive row kayak canoe fish camp "
+        "bowl golf box fence juggle balance cheer applaud celebrate hug embrace pet help teach "
+        "pick board exit park stop light blow bow block tackle shoot score spray mix slice fill "
+        "break crack hand offer share display present demonstrate line queue crowd seat bundle "
+        "hide relax nap strum drum grab adjust measure tend hammer garden shovel sketch speed "
+        "head lose reflect silhouette color pedal roller-skate rollerblade parasail windsurf "
+        "begin start finish keep enjoy lower raise extend stick top accompany greet tow spot"
+    ).split()
+)
+_ROLES = frozenset(
+    (
+        "crowd couple family team audience group band bride groom bridesmaid graduate worker "
+        "artist astronaut cashier clerk shopper passenger barista bartender butcher baker cop "
+        "skier snowboarder skateboarder bicyclist motorcyclist jogger rower paddler wrestler "
+        "speaker presenter reporter cameraman teacher scientist model mascot knight pirate "
+        "businessman businesswoman salesman mailman postman paramedic janitor builder figure "
+        "fan traveler traveller commuter camper backpacker marcher reader smoker fighter "
+        "outfielder infielder hitter bowler archer dj bassist violinist trumpeter saxophonist "
+        "schoolgirl shepherd stranger passerby folk"
+    ).split()
+)
+_FEATURES = ("face", "nose", "lip", "head", "body", "neck", "cheek", "feature")
+"""The parts of a person whose colour may be meant of their skin."""
+_SKIN = ("skin", "complexion")
+_DARKNESS = ("dark", "light", "pale", "fair", "deep")
+
+
+def _last(noun: str) -> str:
+    return noun.replace("-", " ").rpartition(" ")[2]
+
+
+def is_role(noun: str) -> bool:
+    """Whether a noun for a person says only what dress or action shows."""
+    if noun in words.SENSITIVE or noun in words.RELATIVES:
+        return False
+    if noun in words.PEOPLE or noun in _ROLES or words.KINDS.get(noun) == "person":
+        return True
+    if "role" in lexicon.sorts(noun):
+        return True
+    *before, last = noun.split()
+    return bool(before) and is_role(last) and all(map(qualifies_a_role, before))
+
+
+def qualifies_a_role(word: str) -> bool:
+    """As the first word does in "street musician" and "construction worker"."""
+    noun = (lexicon.noun_form(word) or (word,))[0]
+    if word in words.SENSITIVE or lexicon.sorts(noun) & {"private", "people", "proper"}:
+        return False
+    return _is_visible_noun(noun) or "event" in lexicon.sorts(noun) or noun in ("security", "fire")
+
+
+def _is_visible_noun(noun: str) -> bool:
+    kind, sorts = lexicon.kind(noun), lexicon.sorts(noun)
+    if kind in ("person", "sensitive"):
+        return is_role(noun)
+    if noun in words.KINDS or noun in words.SCENES:
+        return True
+    return "private" not in sorts and bool(kind or sorts & {"shown", "role"})
+
+
+def _is_action(word: str) -> bool:
+    form = lexicon.verb_form(word)
+    return form is not None and (form[0] in _ACTIONS or "action" in lexicon.sorts(form[0]))
+
+
+def _word_shows(word: str) -> bool:
+    if word in words.SENSITIVE or word in _DARKNESS or word in words.SKIN_COLOURS:
+        return False
+    closed = (_LOOKS, words.PEOPLE, words.POSITIONS, words.SHADES, words.PATTERNS, verbs.DIRECTIONS)
+    if any(word in group for group in closed) or "look" in lexicon.sorts(word):
+        return True
+    if "proper" in lexicon.sorts(word) or word in ("colored", "coloured"):
+        return False
+    *first, last = word.split("-")
+    if first:  # "red-haired", "long-sleeved", "snow-covered"
+        worn = last in ("haired", "sleeved", "eyed", "clad", "shirted", "bearded", "headed")
+        styled = all(_describes_a_part(part) or part in words.SHADES for part in first)
+        return (worn and styled) or _phrase_shows([*first, last])
+    form = lexicon.verb_form(word)
+    if form and form[1] in ("ing", "ed"):
+        # As an adjective, a participle is seldom meant to the letter: "driven", "depressed".
+        if _is_action(word) and (
+            form[1] == "ing"
+            or "a" not in lexicon.classes(word)
+            or form[0] in _ACTIONS | verbs.PLACED | {"cover", "bend", "wrap", "paint"}
+        ):
+            return True
+    if word.endswith(("ed", "less")):  # "helmeted", "hatless"
+        stems = (word[:-1], word[:-2], word[:-3], word.removesuffix("less"))
+        return any(lexicon.kind(stem) == "clothing" or stem in ("beard", "hair") for stem in stems)
+    noun = (lexicon.noun_form(word) or ("",))[0]
+    nominal = lexicon.classes(noun)[:1] == "n" or noun in words.KINDS
+    visible = lexicon.kind(noun) in ("clothing", "person") or "shown" in lexicon.sorts(noun)
+    return nominal and _is_visible_noun(noun) and (visible or noun in words.KINDS)
+
+
+def _phrase_shows(parts: list[str]) -> bool:
+    """Of several words, such as "playing with a ball", each must show or name what does."""
+
+    def fits(at: int, word: str) -> bool:
+        if word in words.SENSITIVE or word in ("color", "colour", "colored", "coloured"):
+            return False
+        if word in FUNCTION_WORDS or word.isdecimal() or word in words.NUMBERS:
+            return True
+        if word in words.PORTIONS | words.COLLECTIVES or word == "than" or _word_shows(word):
+            return True
+        if word.endswith("ly") and (_word_shows(word[:-2]) or _word_shows(word[:-3] + "y")):
+            return True
+        if at and parts[at - 1] == "to":
+            return _is_action(word) or _is_visible_noun(word)
+        if parts[-1] in ("by", "in", "with") and _is_action(word):
+            return True
+        noun = lexicon.noun_form(word)
+        adjective = lexicon.classes(word)[:1] == "a"
+        return noun is not None and not adjective and _is_visible_noun(noun[0])
+
+    return all(fits(at, word) for at, word in enumerate(parts))
+
+
+def shows(attribute: str) -> bool:
+    """Whether an attribute or a verb, said of a person, is something that a picture shows."""
+    if attribute in words.SENSITIVE:
+        return False
+    if " " not in attribute:
+        return _word_shows(attribute)
+    return "look" in lexicon.sorts(attribute) or _phrase_shows(attribute.split())
+
+
+def _describes_a_part(word: str) -> bool:
+    """Hair and hands, and things that may be people, can also have a shape or a material."""
+    if word in words.SENSITIVE:
+        return False
+    made = word in words.MATERIALS or word == "wooden" or word in _DARKNESS
+    toned = word.split()[0] in words.TONES and word.split()[-1] in words.SHADES
+    return made or toned or "shape" in lexicon.sorts(word) or shows(word)
+
+
+class Screen:
+    """Takes out of a Thing what may not be judged, and keeps a list of it."""
+
+    def __init__(self, phrase: str, taught: Mapping[str, str]) -> None:
+        self._phrase, self._taught = phrase, taught
+        self.withheld: list[Term] = []
+
+    def head(self, thing: Thing) -> Thing:
+        before = len(self.withheld)
+        screened = self._thing(thing, "")
+        if screened is None or (thing.noun.negated and len(self.withheld) > before):
+            # "No Asian people" must not become "no people".
+            return Thing(implied(GENERIC_NOUN, (0, 0)), "thing")
+        return screened
+
+    def _is_taught(self, word: str) -> bool:
+        """A model's own word counts if it is made up: teaching must be no way round the rule."""
+        return word in self._taught and not lexicon.knows(word)
+
+    def _keep(self, terms: tuple[Term, ...], allowed: list[bool]) -> tuple[Term, ...]:
+        verdicts = [
+            (term, ok or self._is_taught(term.word))
+            for term, ok in zip(terms, allowed, strict=True)
+        ]
+        self.withheld += [term for term, ok in verdicts if not ok]
+        return tuple(term for term, ok in verdicts if ok)
+
+    def _thing(self, thing: Thing, owner: str) -> Thing | None:
+        """`owner` is the kind of the thing that it is linked from. None if it is all withheld."""
+        noun = thing.noun.word
+        human = owner in ("", "person")
+        private = noun not in words.KINDS and "private" in lexicon.sorts(
+            noun if lexicon.knows(noun) else _last(noun)
+        )
+        if human and (_last(noun) in _SKIN or (private and thing.kind != "person")):
+            own = replace(thing, links=(), alternative=None)
+            owned = any(
+                link.relation.word == "of" and link.thing.kind != "person" for link in thing.links
+            )
+            if not owned:
+                self.withheld += own.terms()
+                return None
+        alternative = thing.alternative and self._thing(thing.alternative, owner)
+        if thing.alternative and alternative is None:
+            return None  # Half of an "or" decides nothing.
+        thing = replace(thing, alternative=alternative)
+        if thing.kind == "person":
+            thing = self._person(thing)
+        elif thing.kind == "body" and human and not self._of_an_animal(thing):
+            thing = self._part(thing)
+        elif noun == GENERIC_NOUN and thing.noun.text.lower() in ("", "one", "ones"):
+            said = thing.attributes
+            thing = replace(
+                thing, attributes=self._keep(said, [_describes_a_part(term.word) for term in said])
+            )
+        named = [self._may_be(thing, term.word) for term in thing.identities]
+        links = [kept for link in thing.links if (kept := self._link(thing, link))]
+        return replace(thing, identities=self._keep(thing.identities, named), links=tuple(links))
+
+    def _of_an_animal(self, part: Thing) -> bool:
+        return any(
+            link.relation.word == "of" and link.thing.kind != "person" for link in part.links
+        )
+
+    def _may_be(self, thing: Thing, noun: str) -> bool:
+        """ "The man is a pig" speaks of character; "a man who is not a statue" does not."""
+        last = _last(noun)
+        personal = lexicon.kind(last) in ("person", "sensitive") or lexicon.sorts(last) & {"people"}
+        if thing.kind == "person":
+            *before, last = noun.split()
+            plain = is_role(noun) or (is_role(last) and all(map(shows, before)))
+            return plain or last in ("statue", "mannequin", "doll", "robot", "sculpture")
+        return (
+            not personal
+            or bool(lexicon.kind(noun) not in ("", "person", "sensitive"))
+            or is_role(noun)
+        )
+
+    def _person(self, thing: Thing) -> Thing:
+        noun = thing.noun
+        if not (is_role(noun.word) or self._is_taught(noun.word)):
+            self.withheld.append(noun)
+            seen = words.RELATIVES.get(noun.word)
+            noun = replace(noun, word=seen) if seen else implied("person", noun.span, noun.negated)
+        said = tuple(
+            replace(term, word=counts.age_group(term.word) or term.word)
+            for term in thing.attributes
+        )
+        return replace(
+            thing,
+            noun=noun,
+            attributes=self._keep(said, [shows(term.word) for term in said]),
+            colours=self._keep(thing.colours, [False] * len(thing.colours)),
+        )
+
+    def _part(self, thing: Thing) -> Thing:
+        skin = _last(thing.noun.word) in _FEATURES
+        lips = thing.noun.word in ("lip", "nose", "cheek")
+
+        def fits(word: str) -> bool:
+            shade = word in words.SKIN_COLOURS or word.split()[0] in _DARKNESS
+            return not (skin and shade and not (lips and word == "red"))
+
+        said, colours = thing.attributes, thing.colours
+        return replace(
+            thing,
+            attributes=self._keep(said, [_describes_a_part(t.word) and fits(t.word) for t in said]),
+            colours=self._keep(colours, [fits(term.word) for term in colours]),
+        )
+
+    def _link(self, owner: Thing, link: Link) -> Link | None:
+        before, other = len(self.withheld), link.thing
+        if owner.kind == "person" and self._tells_of_the_person(link):
+            self.withheld += [link.name] * link.name.says_something + other.terms()
+            return None
+        unnamed = owner.noun.word == GENERIC_NOUN or owner.kind == "body"
+        thing = self._thing(
+            other, "" if unnamed or link.relation.word == "and" else owner.kind or "thing"
+        )
+        relation, verb = link.relation, link.verb
+        agent = other.kind == "person" and verb is not None and verb.word.endswith(" by")
+        if verb and (owner.kind == "person" or agent) and not shows(verb.word):
+            self.withheld.append(verb)
+            relation, verb = replace(relation, word="around"), None
+        if thing is None or (relation.negated and len(self.withheld) > before):
+            return None  # "Not next to an Asian man" must not become "not next to a man".
+        return Link(relation, thing, verb)
+
+    def _tells_of_the_person(self, link: Link) -> bool:
+        """As "from Nigeria", "of faith" and "with covid" do, which name nothing beside them."""
+        other, typed = link.thing, link.relation.text.lower()
+        noun = other.noun.word
+        if other.kind == "person" or self._is_taught(noun) or not other.noun.text:
+            return False
+        concrete = _is_visible_noun(noun) or _is_visible_noun(_last(noun)) or noun in words.BRANDS
+        if typed in ("from", "of"):
+            return not concrete or lexicon.standing(noun) == "landmark"
+        if link.relation.word == "having" and not concrete:
+            return "quality" in lexicon.sorts(_last(noun)) or (
+                not other.kind and self._is_bare(other)
+            )
+        return False
+
+    def _is_bare(self, thing: Thing) -> bool:
+        """Whether it stands as the name of an illness does: singular, and with no article."""
+        before = self._phrase[: min(term.span for term in thing.terms())[0]].lower().split()
+        counted = thing.count or (before and before[-1] in words.DETERMINERS)
+        return not counted and not thing.noun.word.endswith("s")

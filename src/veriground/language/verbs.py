@@ -1,0 +1,51 @@
+"""Which particles and prepositions belong to which verbs."""
+
+
+def _table(**verbs: str) -> frozenset[tuple[str, str]]:
+    """Pairs of a verb's base and a preposition; an underscore stands for a space."""
+    return frozenset(
+        (verb, preposition.strip("_").replace("_", " "))
+        for preposition, listed in verbs.items()
+        for verb in listed.split()
+    )
+
+
+GAZING = frozenset("look stare gaze glance peer peek smile grin point wave pose face turn".split())
+GOVERNED = _table(
+    at=" ".join(GAZING - {"pose", "face", "turn"}) + " laugh bark yell shout aim swing sniff",
+    with_="play fight wrestle dance talk chat fill cover top decorate",
+    over="jump leap hop climb step",
+    to="talk speak listen point wave sing read",
+    on="talk chew type work put try turn knock nibble munch feed graze blow",
+    for_="wait reach look search pose dive",
+    from_="eat drink read",
+    out_of="eat drink look",
+    into="look stare peer bite speak sing talk",
+    through="look peer",
+    out="look take stick pull blow",
+    up="pick lift put set blow clean cut",
+    off="take show jump fall",
+    after="run go chase",
+    away_from="run walk look move swim fly",
+    toward="look",
+    towards="look",
+)
+"""A verb and the word that leads to its object: what "looking at a cat" says is no place."""
+PARTICLES = frozenset("up down off out over around about by past along through".split())
+"""With no object after them, these belong to the verb before."""
+DIRECTIONS = frozenset(
+    "away back forward forwards backward backwards sideways ahead left right upward upwards "
+    "downward downhill uphill upright straight apart together".split()
+)
+SWITCHED = _table(on="turn switch look", in_="plug tuck lean")
+POSTURES = frozenset("sit stand lie lay rest".split())
+"""Said of a thing before a preposition, these add nothing: "a vase sitting on a table"."""
+INTRANSITIVE = frozenset("sit stand lie smile laugh sleep kneel crouch squat grin".split())
+PLACED = frozenset(
+    "park seat dock moor stop perch gather stack pile line arrange display set lay hang mount "
+    "curl huddle sit stand crouch sprawl station anchor plant reflect submerge".split()
+)
+"""After these participles "by" and "in" say where: "a car parked by a tree" is no passive."""
+LINKING = frozenset("look feel get become turn".split())
+"""Before an adjective, these mean "is"."""
+SIMPLE_PASTS = frozenset("sat stood ran lay swam flew slept knelt walked jumped smiled".split())
