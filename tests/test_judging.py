@@ -46,7 +46,7 @@ def test_a_true_phrase_boxes_all_that_fit_and_no_others(phrase, boxes):
     result = ask(PARK, phrase)
     assert (result.verdict, result.failed, result.unchecked) == ("found", (), ())
     assert {match.box for match in result.matches} == boxes
-    assert all(item.holds for item in result.evidence)
+    assert sum(not item.holds for item in result.evidence) == phrase.count(" or ")
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_true_phrase_boxes_all_that_fit_and_no_others(phrase, boxes):
         ("a cat", "cat", "There is no cat."),
         ("a red bear", "bear", "There is no bear."),
         ("a red bench", "red", "There is a bench, but it looks green, not red."),
-        ("a running bench", "running", "There is a bench, but it does not look running."),
+        ("a running bench", "running", "There is a bench, but it does not seem to be running."),
         ("a boy", "boy", "There is a person, but they do not look like a boy."),
         ("a man in a blue hat", "blue", "There is a man, but the hat looks red, not blue."),
         ("a woman in a hat", "hat", "There is a woman, but not wearing a hat."),
@@ -64,8 +64,8 @@ def test_a_true_phrase_boxes_all_that_fit_and_no_others(phrase, boxes):
         ("a dog on a red table", "table", "There is a dog, but no table."),
         ("a bench that is not green", "green", "There is a bench, but it looks green."),
         ("no dogs", "dogs", "There is a dog."),
-        ("three dogs", "three", "There are only 2, not three."),
-        ("two black dogs", "two", "There is only 1, not two."),
+        ("three dogs", "three", "There are only 2 dogs, not three."),
+        ("two black dogs", "two", "There is only 1 black dog, not two."),
         ("a ball on the left", "left", "There is a ball, but it is not on the left."),
     ],
 )

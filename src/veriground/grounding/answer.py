@@ -1,15 +1,16 @@
 """From a scored phrase to a Result: the verdict, the boxes, and the evidence for each word."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from veriground.core import thresholds
-from veriground.core.boxes import Array, Box, to_pixels, union
+from veriground.core.boxes import Array, Box, areas, to_pixels, union
 from veriground.core.maths import probability, sigmoid, softmax
 from veriground.core.result import Evidence, Match, Result
 from veriground.grounding import reasons
-from veriground.grounding.blame import blame, words_on
+from veriground.grounding.blame import Word, account, likeliest
 from veriground.grounding.plan import Plan
 from veriground.grounding.policy import Policy
 from veriground.grounding.scored import ScoredPhrase
@@ -17,20 +18,24 @@ from veriground.vision.scene import Scene
 
 _NOUN_SLACK = 2.5
 """A box whose noun logit lies this near the best one's is still an instance of the noun."""
+_FILLS_PICTURE = 0.75
+"""A place whose box covers this share of the picture is the whole picture."""
+_UNDECIDED = 0.5
 
 
 def _instances(scored: ScoredPhrase, ranks: Array, score: float, least: float) -> dict[int, float]:
     """The boxes that fit, one for each thing: the ranker's choice, then the rest by score."""
-    thing, logits = scored.plan.head, scored.logits
+    thing, logits = scored.head.thing, scored.logits
     fits = sigmoid(logits) >= min(least, sigmoid(logits).max())
     chosen = {int(np.where(fits, ranks, -np.inf).argmax()): score}
-    if thing.positions and not thing.plural:
+    if (thing.positions or thing.ordinal) and not thing.plural and not scored.options:
         return chosen
     if thing.plural:  # Not each of "two dogs with a ball" needs to have the ball.
         logits = np.maximum(logits, scored.head.own + scored.allowance)
     logits = np.minimum(logits, scored.head.distinct)
+    most = thing.count and thing.count.most
     for index in np.argsort(-logits, kind="stable").tolist():
-        if (own := probability(logits[index])) < least:
+        if (own := probability(logits[index])) < least or len(chosen) == most:
             break
         if scored.candidates.overlap[index, list(chosen)].max() < thresholds.SAME_MATCH:
             chosen[index] = min(own, score)
@@ -41,7 +46,7 @@ def _closest(scored: ScoredPhrase, ranks: Array) -> int:
     """The ranker's choice among real instances of the noun, if there are any: a stray box that
     happens to suit the other words would put the blame on the noun."""
     noun = scored.head.noun.logits
-    real = noun >= min(noun.max() - _NOUN_SLACK, 0) if not scored.head.alternative else True
+    real = noun >= min(noun.max() - _NOUN_SLACK, 0)
     return int(np.where(real, ranks, -np.inf).argmax())
 
 
@@ -55,45 +60,81 @@ def _voted(scored: ScoredPhrase, ranks: Array, chosen: list[int]) -> list[Box]:
     return [to_pixels(box, scored.scene.width, scored.scene.height) for box in boxes]
 
 
-def phrase_score(plan: Plan, logits: Array) -> float:
-    """The probability that the phrase is true, from its logit on each box."""
-    return probability(logits.max() * (-1 if plan.head.noun.negated else 1)) if plan.known else 0.5
+def _whole(scene: Scene) -> Box:
+    return 0, 0, scene.width, scene.height
+
+
+def _matches(scored: ScoredPhrase, ranks: Array, chosen: dict[int, float]) -> list[Match]:
+    """What is true of the picture as a whole ("no people", "a kitchen") has it as its box."""
+    first = next(iter(chosen))
+    fills = areas(scored.candidates.boxes)[first] > _FILLS_PICTURE
+    if scored.denied or scored.head.everywhere or (scored.head.thing.kind == "place" and fills):
+        return [Match(_whole(scored.scene), chosen[first])]
+    return list(map(Match, _voted(scored, ranks, list(chosen)), chosen.values()))
+
+
+def phrase_score(scored: ScoredPhrase, cost: Array | float = 0) -> float:
+    """The probability that the phrase is true. Each box's logit first loses `cost`."""
+    weakest = min(part.logit(cost) for part in (scored, *scored.beside))
+    return probability(weakest) if scored.plan.known else _UNDECIDED
 
 
 def answer(scored: ScoredPhrase, ranks: Array, policy: Policy) -> Result:
     """`ranks` is (N,): of the candidates that fit, the highest is the one meant."""
-    scene, plan = scored.scene, scored.plan
-    score, best, matches = phrase_score(plan, scored.logits), _closest(scored, ranks), []
-    found = policy.verdict(score, plan.known) == "found"
-    if found and plan.head.noun.negated:  # "No people" is true of the picture as a whole.
-        matches = [Match((0, 0, scene.width, scene.height), score)]
-    elif found:
-        chosen = _instances(scored, ranks, score, policy.threshold)
-        matches = list(map(Match, _voted(scored, ranks, list(chosen)), chosen.values()))
-        best = next(iter(chosen))
-    return explained(scored, policy, score, matches, best, _voted(scored, ranks, [best])[0])
+    score, best = phrase_score(scored), _closest(scored, ranks)
+    if policy.verdict(score, scored.plan.known) != "found":
+        box = _whole(scored.scene) if scored.head.everywhere else _voted(scored, ranks, [best])[0]
+        return explained(scored, policy, score, [], best, box)
+    parts = [
+        (scored, ranks),
+        *((part, part.logits) for part in scored.beside if scored.plan.listed),
+    ]
+    chosen = [
+        _instances(part, order, probability(part.logit()), policy.threshold)
+        if not part.denied
+        else {best: score}
+        for part, order in parts
+    ]
+    groups = [_matches(*part, rows) for part, rows in zip(parts, chosen, strict=True)]
+    matches = [match for group in groups for match in group]
+    result = explained(scored, policy, score, matches, next(iter(chosen[0])), matches[0].box)
+    if not scored.plan.listed:
+        return result
+    why = reasons.found_each(scored.plan, list(map(len, groups)))
+    return replace(result, reason=why + reasons.caveats(scored.plan, scored.scene.monochrome))
 
 
 def explained(
-    scored: ScoredPhrase, policy: Policy, score: float, matches: list[Match], best: int, box: Box
+    scored: ScoredPhrase,
+    policy: Policy,
+    score: float,
+    matches: list[Match],
+    best: int,
+    box: Box,
+    cost: Array | float = 0,
 ) -> Result:
     """With the evidence of candidate number `best`, which is shown as `box`."""
     plan, verdict = scored.plan, policy.verdict(score, scored.plan.known)
-    words = words_on(scored, best, strict=verdict == "found") if plan.known else []
-    if denied := plan.head.noun.negated:
-        words = [w._replace(score=score, answerable=w.term == plan.head.name) for w in words]
-    blamed = blame(words, 0 if denied else policy.threshold) if verdict == "absent" else []
-    evidence = []
-    for word in words:
-        is_blamed = any(word is each for each in blamed)
-        holds = verdict == "found" or (word.score >= policy.threshold and not is_blamed)
-        term, seen = word.term, None if holds else word.seen_instead()
-        read_as = plan.stand_ins.get(term.span)
-        evidence.append(
-            Evidence(term.text, term.span, word.module, holds, word.score, seen, read_as)
-        )
-    why = reasons.absent(plan, blamed[0]) if blamed else ""
-    failed = [word.term.text for word in blamed]
+    evidence: list[Evidence] = []
+    faults: list[tuple[Plan, list[Word]]] = []
+    for part in (scored, *scored.beside) if plan.known else ():
+        own = policy.verdict(probability(part.logit(cost)))
+        row = best if part is scored else likeliest(part, cost)
+        words, blamed = account(part, row, own == "found", policy.threshold, cost)
+        blamed = blamed if own == verdict == "absent" else []
+        faults += [(part.plan, blamed)] * bool(blamed)
+        false = {word.term.span for word in blamed}
+        for word in words:
+            term, passes = word.term, word.score >= policy.threshold
+            holds = passes and term.span not in false
+            holds |= own == "found" and not word.is_alternative
+            seen, read_as = None if holds else word.seen_instead(), plan.read_as(term)
+            evidence.append(
+                Evidence(term.text, term.span, word.module, holds, word.score, seen, read_as)
+            )
+    evidence.sort(key=lambda item: item.span)
+    failed = [word.term.text for _, blamed in faults for word in blamed]
+    why = reasons.absent(faults, len(scored.beside) + 1) if faults else ""
     return build_result(scored.scene, plan, policy, score, matches, box, evidence, failed, why)
 
 
@@ -110,7 +151,10 @@ def build_result(
 ) -> Result:
     """The one place where a Result is made from a Scene. `reason` is needed for `absent`."""
     verdict = policy.verdict(score, plan.known)
-    covered = np.array([match.box for match in matches[: None if plan.head.plural else 1]])
+    if plan.partial and verdict == "absent":
+        verdict, score, failed, reason = "unsure", _UNDECIDED, (), reasons.undecided(reason)
+    together = plan.head.plural or plan.listed
+    covered = np.array([match.box for match in matches[: None if together else 1]])
     box = to_pixels(union(covered), scene.width, scene.height) if matches else None
     if plan.known:
         usual = reasons.found(plan, len(matches)) if verdict == "found" else reasons.in_band(score)

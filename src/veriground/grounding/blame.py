@@ -1,12 +1,13 @@
 """Turns the claims scored on one box into scores of typed words, and names the false one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from veriground.core.boxes import Array
 from veriground.core.maths import probability
-from veriground.grounding.scored import ClaimOnBox, ScoredPhrase
+from veriground.grounding.scored import ClaimOnBox, PassedOver, ScoredPhrase
 from veriground.language.claims import Claim
-from veriground.language.query import Term
+from veriground.language.query import Span, Term
 
 _PLAINLY_FALSE = 0.05
 """A second word is named beside the weakest only below this score."""
@@ -21,6 +22,10 @@ class Word(NamedTuple):
     score: float
     answerable: bool
     """False for words that only share another's fate, like "wearing" in "not wearing a hat"."""
+    of_denied: bool = False
+    """It describes a head that is denied, like both words of "no black dogs"."""
+    is_alternative: bool = False
+    """It is on a side of an "or" that fitted less well than another."""
 
     @property
     def claim(self) -> Claim:
@@ -29,10 +34,18 @@ class Word(NamedTuple):
     def seen_instead(self) -> str | None:
         """What is there in place of a false word, if its scorer can tell."""
         scorer, owner = self.weakest.scored.scorer, self.weakest.owner
-        if scorer is None or self.claim.denied:
+        if scorer is None or self.claim.denied or self.of_denied:
             return None
         seen = scorer.seen(self.claim, owner.candidates, self.weakest.box)
         return None if seen == self.term.word else seen
+
+
+class Account(NamedTuple):
+    """What became of each checked word of one statement."""
+
+    words: list[Word]
+    blamed: list[Word]
+    """The words that make it false. If it is true, they are merely its weakest."""
 
 
 def _bears_on(found: ClaimOnBox) -> Iterator[tuple[Term, bool]]:
@@ -40,32 +53,79 @@ def _bears_on(found: ClaimOnBox) -> Iterator[tuple[Term, bool]]:
     claim = found.scored.claim
     if (link := claim.link) is None:
         yield claim.term if claim.term.text else claim.thing.name, True
-    elif link.relation.says_something and not (claim.is_possession or link.relation.negated):
-        yield link.relation, True
+        if claim.ordinal and claim.ordinal.origin:
+            yield claim.ordinal.origin, False
+    elif link.name.says_something and not (claim.is_possession or link.relation.negated):
+        yield link.name, True
     else:
         # Empty hands make "umbrella" the false word, even with an umbrella lying nearby.
         yield link.thing.name, True
-        yield link.relation, False
+        if link.name.says_something:
+            yield link.name, False
         if link.relation.negated:
             yield from ((term, False) for term in link.thing.terms())
 
 
-def words_on(scored: ScoredPhrase, box: int, strict: bool) -> list[Word]:
-    """Every checked term, in the order typed, as judged on one of the candidates."""
-    typed, modules = {term.span for term in scored.plan.head.terms()}, dict(scored.plan.modules)
-    words: dict[tuple[int, int], Word] = {}
-    for found in scored.head.on_box(box, strict):
-        score = probability(found.logit + scored.allowance)
-        if found.scored.claim.from_noun and found.scored.scorer:  # "Man" has two scorers.
-            modules[found.scored.claim.term.span] = found.scored.scorer.name
+def _words(claims: Iterable[ClaimOnBox], scored: ScoredPhrase) -> list[Word]:
+    """Their terms in the order typed, each with the weakest claim that bears on it."""
+    modules, words = dict(scored.plan.modules), dict[Span, Word]()
+    for found in claims:
+        claim, score = found.scored.claim, probability(found.logit + scored.allowance)
+        if claim.from_noun and found.scored.scorer:  # "Man" has two scorers.
+            modules[claim.term.span] = found.scored.scorer.name
         for term, answerable in _bears_on(found):
-            weaker = term.span not in words or score < words[term.span].score
-            if term.text and term.span in typed and weaker:
-                words[term.span] = Word(term, "", found, score, answerable)
-    return [words[span]._replace(module=modules.get(span, "relation")) for span in sorted(words)]
+            if term.text and (term.span not in words or score < words[term.span].score):
+                module = modules.get(term.span, "position" if claim.ordinal else "relation")
+                words[term.span] = Word(term, module, found, score, answerable)
+    return [w._replace(module=modules.get(span, w.module)) for span, w in sorted(words.items())]
 
 
-def blame(words: list[Word], threshold: float) -> list[Word]:
+def likeliest(scored: ScoredPhrase, cost: Array | float = 0) -> int:
+    """The box that fits or, if none does, the one that was likeliest meant."""
+    logits, head = scored.logits - cost, scored.head
+    return int(
+        (logits if logits.max() > 0 else head.lenient + head.noun.logits / 2 - cost).argmax()
+    )
+
+
+def _rivals(
+    scored: ScoredPhrase, chosen: ScoredPhrase, box: int, strict: bool, cost: Array | float
+) -> Iterator[PassedOver]:
+    """Every side of an "or" that was not chosen, each on the box that suits it."""
+    yield from chosen.head.passed_over(box, strict)
+    for other in (each for each in scored.options if each is not chosen):
+        fits = bool((other.logits - cost).max() > 0)
+        same_noun = other.head.thing.noun == chosen.head.thing.noun
+        own = box if same_noun and not fits else likeliest(other, cost)
+        yield PassedOver(list(other.head.on_box(own, fits)), list(chosen.head.on_box(box, strict)))
+        yield from other.head.passed_over(own, fits)
+
+
+def account(
+    scored: ScoredPhrase, box: int, strict: bool, threshold: float, cost: Array | float = 0
+) -> Account:
+    """As judged on one of the candidates. `cost` is what each of them loses, as in `logit`."""
+    chosen = max(scored.options or [scored], key=lambda each: each.logits[box])
+    words = _words(chosen.head.on_box(box, strict), chosen)
+    blamed, others = _blame(words, threshold), {word.term.span: word for word in words}
+    for rival in _rivals(scored, chosen, box, strict, cost):
+        side = [word._replace(is_alternative=True) for word in _words(rival.claims, chosen)]
+        own = [word for word in side if word.term.span not in others]
+        # An "or" is false only if each side is, so each then has its own false word.
+        apart = {word.term.span for word in _words(rival.chosen, chosen)}
+        apart -= {word.term.span for word in side}
+        if any(word.term.span in apart for word in blamed):
+            blamed += [word for word in _blame(own, threshold) if word.score < threshold]
+        others |= {word.term.span: word for word in own}
+    words = list(others.values())
+    if not scored.denied:
+        return Account(words, blamed)
+    score, name = probability(scored.logit(cost)), chosen.head.thing.name
+    words = [word._replace(score=score, of_denied=True, is_alternative=False) for word in words]
+    return Account(words, [word for word in words if word.term.span == name.span])
+
+
+def _blame(words: list[Word], threshold: float) -> list[Word]:
     """The weakest word, and any other that is plainly false for a reason of its own.
 
     Nothing is asked of a thing that is not there: of a red bear, only "bear" is false. Garments
@@ -74,7 +134,8 @@ def blame(words: list[Word], threshold: float) -> list[Word]:
     missing = []
     for word in (word for word in words if word.score < threshold):
         claim, link = word.claim, word.claim.link
-        if claim.kind == "noun" and (claim.role != "part" or word.score < threshold / 2):
+        is_noun = claim.kind == "noun" and not claim.is_identity
+        if is_noun and (claim.role != "part" or word.score < threshold / 2):
             missing.append((claim.thing, word))
         elif link and claim.is_possession and not link.relation.negated and word.answerable:
             missing.append((link.thing, word))

@@ -1,20 +1,25 @@
 """Scores a planned phrase on a set of boxes: cheap claims on all, costly ones on a shortlist."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from veriground.core import thresholds
-from veriground.core.boxes import Array, inside, nms
+from veriground.core.boxes import Array, nms
 from veriground.core.maths import log_sigmoid, logit, sigmoid
-from veriground.grounding import shortlist
+from veriground.grounding import denial, linking, shortlist
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.fusion import conjunction, fuse
-from veriground.grounding.plan import Assigned, Plan, PlannedLink, PlannedThing
-from veriground.grounding.scored import ScoredClaim, ScoredLink, ScoredPhrase, ScoredThing
+from veriground.grounding.plan import Assigned, Plan, PlannedLink, PlannedPair, PlannedThing
+from veriground.grounding.scored import (
+    ScoredClaim,
+    ScoredLink,
+    ScoredPair,
+    ScoredPhrase,
+    ScoredThing,
+)
 from veriground.language.claims import Claim
-from veriground.language.query import Link
-from veriground.language.words import WORN
 from veriground.scorers.base import relu
 from veriground.scorers.scorer import Context, Scorer, Scores
 from veriground.vision.candidates import Candidates
@@ -22,12 +27,10 @@ from veriground.vision.regions import FLOOR
 
 _HEADROOM = 1.5
 """How far a box's noun logit may exceed that of the instance which backs it."""
-_PARTNERS = 12
-"""So many of a linked thing's best boxes are tried, by each of two scores."""
 _FORGIVEN = -2.5
 """The most that one false word costs in the lenient score."""
-_PART_OF = 0.7
-"""A box with this share of its area inside another may be a part of it."""
+_OF_ALL_BOXES = ("number", "setting")
+"""Claims of these kinds are true of all of a thing's boxes or of none."""
 _NONE = np.zeros(0, int)
 
 
@@ -35,38 +38,55 @@ _NONE = np.zeros(0, int)
 class Judge:
     calibration: Calibration
     fusion: str = "conjunction"
+    _allowance: float = 0.0
+    """What the length of the phrase in hand will add to its logit."""
 
     def score(self, plan: Plan, planned: PlannedThing, candidates: Candidates) -> ScoredPhrase:
-        head = self._thing(planned, candidates)
-        logits = self.calibration.phrase(self.fusion, head.truth, head.words())
-        return ScoredPhrase(plan, head, logits, self.calibration.allowance(head.words()))
+        sides = (planned, *planned.alternatives)
+        options = [self._statement(plan, each, candidates) for each in sides]
+        beside = [
+            self.score(replace(plan, head=each.thing), each, candidates) for each in planned.beside
+        ]
+        return (_either(options) if options[1:] else options[0])._replace(beside=beside)
+
+    def _statement(self, plan: Plan, planned: PlannedThing, candidates: Candidates) -> ScoredPhrase:
+        words = planned.words()
+        allowance = self.calibration.allowance(words)
+        judge = replace(self, _allowance=allowance * (self.fusion == "conjunction"))
+        head = judge._thing(planned, candidates)
+        logits = self.calibration.phrase(self.fusion, head.truth, words)
+        return ScoredPhrase(plan, head, logits, allowance)
 
     def _thing(self, planned: PlannedThing, candidates: Candidates) -> ScoredThing:
         """Positions and numbers come last, as they compare the boxes that fit all else."""
         noun, *others = planned.claims
-        scored = self._noun(noun, candidates)
-        qualities = [each for each in others if each.claim.kind not in ("position", "number")]
-        cheap = [each for each in qualities if each.scorer.cost == "cheap"]
-        scored.claims += [self._quality(each, scored) for each in cheap]
+        scores, distinct, everywhere = _backed(noun, candidates)
+        claims = [self._calibrated(noun.claim, noun.scorer, scores, candidates)]
+        scored = ScoredThing(planned, candidates, claims, distinct, everywhere)
+        last = [each for each in others if each.claim.kind in ("position", "number")]
+        costly = [each for each in others if _is_costly(each) and each not in last]
+        for each in (each for each in others if each not in (*costly, *last)):
+            scored.claims.append(self._as_said(self._quality(each, scored), scored))
         scored.links = [self._link(each, scored) for each in planned.links]
         self._total(scored)
-        if costly := [each for each in qualities if each not in cheap]:
-            scored.claims += [self._on_shortlist(each, scored) for each in costly]
+        if costly:
+            found = [self._on_shortlist(each, scored) for each in costly]
+            for each in found:  # Off the shortlist nothing is known, so a denial fails there too.
+                said = self._as_said(each, scored)
+                logits = np.where(each.logits == FLOOR, FLOOR, said.logits)
+                scored.claims.append(said._replace(logits=logits))
             self._total(scored)
-        for claim, scorer in (each for each in others if each not in qualities):
-            if claim.kind == "number" and int(claim.word) == 1:
-                continue
-            scores = scorer.score(claim, candidates, Context(scored.distinct, scored.own, _NONE))
-            scored.claims.append(self._calibrated(claim, scorer, scores, candidates))
-            if standing := scores.standing:
+        unplaced = scored.own
+        for claim, scorer in last:
+            # "The third dog" needs three dogs, not three that are third.
+            own = unplaced if claim.ordinal else scored.own
+            scores = scorer.score(claim, candidates, Context(scored.distinct, own, _NONE))
+            placed = self._calibrated(claim, scorer, scores, candidates)
+            scored.claims.append(self._as_said(placed, scored))
+            if (standing := scores.standing) and not claim.denied:
                 earlier = scored.standing.unbeaten if scored.standing else 0
                 scored.standing = standing._replace(unbeaten=standing.unbeaten + earlier)
             self._total(scored)
-        if planned.alternative:
-            scored.alternative = other = self._thing(planned.alternative, candidates)
-            scored.prefers_alternative = other.truth > scored.truth
-            for name in ("truth", "own", "lenient", "distinct"):
-                setattr(scored, name, np.maximum(getattr(scored, name), getattr(other, name)))
         return scored
 
     def _calibrated(
@@ -74,34 +94,24 @@ class Judge:
     ) -> ScoredClaim:
         raw, group = scores.logits, scores.group
         logits = self.calibration.word(group, raw, candidates.smallness if raw.ndim == 1 else 0)
-        if claim.denied:
-            raw, group = -logits, "negation"
-            logits = self.calibration.word(group, raw, candidates.smallness)
         return ScoredClaim(claim, scorer, group, raw, logits)
 
-    def _noun(self, noun: Assigned, candidates: Candidates) -> ScoredThing:
-        claim, scorer = noun
-
-        def backed() -> tuple[Scores, Array]:
-            scores = scorer.score(claim, candidates, Context(_NONE, _NONE, _NONE))
-            if (distinct := scores.distinct) is None:
-                kept = nms(candidates.overlap > thresholds.SAME_DETECTION, scores.logits)
-                distinct = np.full(len(candidates), FLOOR, np.float32)
-                distinct[kept] = scores.logits[kept]
-            # Otherwise any false word would find, among a thing's poor boxes, one that suits it.
-            shortfall = relu(thresholds.SAME_BOX - candidates.overlap)
-            backing = (distinct[None] - thresholds.OVERLAP_PENALTY * shortfall).max(axis=1)
-            return scores._replace(logits=np.minimum(scores.logits, backing + _HEADROOM)), distinct
-
-        scores, distinct = candidates.memo((scorer, claim.word, claim.role), backed)
-        claims = [self._calibrated(claim, scorer, scores, candidates)]
-        return ScoredThing(claim.thing, candidates, claims, distinct)
+    def _as_said(self, found: ScoredClaim, scored: ScoredThing) -> ScoredClaim:
+        """With its "not", if it has one."""
+        if not found.claim.denied:
+            return found
+        affirmed = denial.of_whole_thing(scored, found.logits)
+        return found._replace(logits=denial.opposite(affirmed, self._allowance))
 
     def _quality(self, assigned: Assigned, scored: ScoredThing) -> ScoredClaim:
-        claim, scorer = assigned
-        context = Context(scored.distinct, scored.noun.logits, _NONE)
-        scores = scorer.score(claim, scored.candidates, context)
-        return self._calibrated(claim, scorer, scores, scored.candidates)
+        (claim, scorer), candidates = assigned, scored.candidates
+        if claim.kind == "noun":  # The best box of a poodle need not be the best box of the dog.
+            scores = _backed(assigned, candidates)[0]
+            scores = scores._replace(logits=_nearby(scores.logits, candidates))
+        else:
+            context = Context(scored.distinct, scored.noun.logits, _NONE)
+            scores = scorer.score(claim, candidates, context)
+        return self._calibrated(claim, scorer, scores, candidates)
 
     def _on_shortlist(self, assigned: Assigned, scored: ScoredThing) -> ScoredClaim:
         """Each box takes the score of the listed box of its thing. The claim fails on the rest."""
@@ -118,16 +128,18 @@ class Judge:
         return found._replace(raw=raw, logits=logits)
 
     def _total(self, scored: ScoredThing) -> None:
-        noun, *others = scored.claims
-        own = [each.logits for each in others if each.claim.kind != "number"]
-        shared = [each.logits for each in others if each.claim.kind == "number"]
+        (noun, *others), thing = scored.claims, scored.thing
+        own = [each.logits for each in others if each.claim.kind not in _OF_ALL_BOXES]
+        shared = [each.logits for each in others if each.claim.kind in _OF_ALL_BOXES]
         coloured = [each.logits for each in others if each.claim.kind == "colour"]
         forgiving = [log_sigmoid(logits) for logits in own]
+        # "Two dogs with a ball" may share it, but "only two dogs on the bed" counts those on it.
+        each_its_own = not thing.plural or bool(thing.count and thing.count.most)
         for each in scored.links:
             logits, personal = each.logits, each.denial or each.link.relation.word == "wearing"
-            (own if personal or not scored.thing.plural else shared).append(logits)
+            (own if personal or each_its_own else shared).append(logits)
             coloured += [logits] * bool(each.link.thing.colours)
-            forgiving.append(log_sigmoid(logits) if each.denial else each.lenient.max(axis=1))
+            forgiving.append(each.lenient)
         scored.own = self._fuse(noun.logits, own, coloured)
         scored.truth = self._fuse(noun.logits, own + shared, coloured) if shared else scored.own
         scored.lenient = (
@@ -142,44 +154,69 @@ class Judge:
         return logit(fuse(self.fusion, sigmoid(noun), attributes, colours))
 
     def _link(self, planned: PlannedLink, subject: ScoredThing) -> ScoredLink:
-        link, candidates = planned.link, subject.candidates
-        other = self._thing(planned.other, candidates.shared)
-        partners = np.unique([np.argsort(-x)[:_PARTNERS] for x in (other.truth, other.lenient)])
-        rows = partners + candidates.given
-        strict = np.tile(other.truth[partners], (len(candidates), 1))
-        lenient = np.tile(other.lenient[partners], (len(candidates), 1))
-        relation = merit = None
-        if planned.relation:
-            claim, scorer = planned.relation
-            context = Context(subject.distinct, subject.noun.logits, rows)
-            scores = scorer.score(claim, candidates, context)
-            relation = self._calibrated(claim, scorer, scores, candidates)
-            strict = conjunction([strict, relation.logits])
-            lenient = lenient + log_sigmoid(relation.logits)
-            if claim.word == "wearing" and link.thing.colours:
-                # The colour is asked of the subject's garment, not of any box that may be one.
-                merit = other.noun.raw[partners] + log_sigmoid(relation.logits) * 2
-                strict = strict - (merit.max(axis=1, keepdims=True) - merit)
-        itself = _is_itself(subject, link, rows)
-        strict, lenient = np.where(itself, FLOOR, strict), np.where(itself, FLOOR, lenient)
-        denial = self._deny(subject, link, strict.max(axis=1)) if link.relation.negated else None
-        return ScoredLink(link, other, partners, relation, strict, lenient, denial, merit)
+        link = planned.link
+        scored = ScoredLink(link, [self._pair(each, subject) for each in planned.options])
+        if not link.relation.negated:
+            return scored
+        affirmed = denial.of_whole_thing(subject, scored.affirmed)
+        claim = Claim("relation", link.name, subject.thing, link=link)
+        logits = denial.opposite(affirmed, self._allowance)
+        return scored._replace(denial=ScoredClaim(claim, None, "", affirmed, logits))
 
-    def _deny(self, subject: ScoredThing, link: Link, linked: Array) -> ScoredClaim:
-        """A box around a man's legs has no hat, so each box answers for the whole that it is in."""
-        candidates, noun = subject.candidates, subject.noun.logits
-        wholes = candidates.same & (inside(candidates.pixels, candidates.pixels) > _PART_OF)
-        wholes &= noun[None] >= noun[:, None] - 1
-        linked = np.where(wholes, linked[None], linked[:, None]).max(axis=1)
-        claim = Claim("relation", link.relation, subject.thing, link=link)
-        return self._calibrated(claim, None, Scores(-linked, "negation"), candidates)
+    def _pair(self, planned: PlannedPair, subject: ScoredThing) -> ScoredPair:
+        candidates, claims = subject.candidates, planned.other.claims
+
+        def score(relation: Assigned, context: Context) -> ScoredClaim:
+            scores = relation.scorer.score(relation.claim, candidates, context)
+            return self._calibrated(relation.claim, relation.scorer, scores, candidates)
+
+        # "A man holding only one cup" says nothing of the cups on the table.
+        bounds = (each for each in claims if each.claim.kind == "number" and each.claim.denied)
+        bound = next(bounds, None) if planned.relation else None
+        unbounded = planned.other._replace(claims=[each for each in claims if each is not bound])
+        other = self._thing(unbounded, candidates.shared)
+        pair = linking.paired(planned, subject, other, score, self._allowance)
+        if bound is None:
+            return pair
+        excess = linking.one_too_many(pair, bound.claim)
+        limit = ScoredClaim(*bound, "", excess, denial.opposite(excess, self._allowance))
+        return pair._replace(limit=limit)
 
 
-def _is_itself(subject: ScoredThing, link: Link, partners: Array) -> Array | bool:
-    """(N, partners) where the partner is the subject again: a dog is not next to itself."""
-    ours, theirs, candidates = subject.thing, link.thing, subject.candidates
-    if ours.kind != theirs.kind or theirs.kind in (*WORN, "place"):
-        return False
-    alike = ours.kind != "person" and (ours.kind != "thing" or ours.noun.word == theirs.noun.word)
-    overlapping = candidates.overlap[:, partners] > thresholds.SAME_PROPOSAL
-    return np.asarray(overlapping | (candidates.same[:, partners] & alike))
+def _is_costly(assigned: Assigned) -> bool:
+    return assigned.scorer.cost == "costly" and assigned.claim.kind in ("attribute", "colour")
+
+
+def _nearby(logits: Array, candidates: Candidates) -> Array:
+    """(N,) the best logit of any box that is much the same as each."""
+    shortfall = relu(thresholds.SAME_BOX - candidates.overlap)
+    return np.asarray((logits[None] - thresholds.OVERLAP_PENALTY * shortfall).max(axis=1))
+
+
+def _backed(noun: Assigned, candidates: Candidates) -> tuple[Scores, Array, bool]:
+    """A noun's scores, with the `distinct` and `everywhere` of its ScoredThing."""
+    claim, scorer = noun
+
+    def work() -> tuple[Scores, Array, bool]:
+        scores = scorer.score(claim, candidates, Context(_NONE, _NONE, _NONE))
+        if (distinct := scores.distinct) is None:
+            clashes = candidates.same | (candidates.overlap > thresholds.SAME_DETECTION)
+            kept = nms(clashes, scores.logits)
+            distinct = np.full(len(candidates), FLOOR, np.float32)
+            distinct[kept] = scores.logits[kept]
+        # Otherwise any false word would find, among a thing's poor boxes, one that suits it.
+        logits = np.minimum(scores.logits, _nearby(distinct, candidates) + _HEADROOM)
+        alike = np.ptp(scores.logits) == 0 and claim.thing.kind == "place"
+        return scores._replace(logits=logits), distinct, bool(alike)
+
+    return candidates.memo((scorer, claim.kind, claim.word, claim.role), work)
+
+
+def _either(options: list[ScoredPhrase]) -> ScoredPhrase:
+    """An "or" is as true of each box as its truest side."""
+    best = max(options, key=lambda each: each.logits.max())
+    head = copy(best.head)
+    for name in ("truth", "own", "lenient", "distinct"):
+        setattr(head, name, np.max([getattr(each.head, name) for each in options], axis=0))
+    logits = np.max([each.logits for each in options], axis=0)
+    return best._replace(head=head, logits=logits, options=options)

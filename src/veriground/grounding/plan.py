@@ -1,17 +1,19 @@
 """Gives each of a Query's claims to a scorer. What none accepts is reported as unchecked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from veriground.language import lexicon
 from veriground.language.claims import Claim, Kind, Role, claims_about, role_of
-from veriground.language.query import Link, Query, Term, Thing
+from veriground.language.query import GENERIC_NOUN, Link, Query, Span, Term, Thing
 from veriground.language.words import PERSON_WORDS
+from veriground.scorers.picture import PictureScorer
 from veriground.scorers.scorer import Scorer
 from veriground.vision.scene import Scene
 
 _CHILDREN, _SMALL = ("boy", "girl", "child", "baby"), ("little", "young", "small")
+_PICTURE, _PICTURE_SCORER = Thing(Term("", (0, 0), GENERIC_NOUN), "place"), PictureScorer()
 
 
 class Assigned(NamedTuple):
@@ -19,11 +21,23 @@ class Assigned(NamedTuple):
     scorer: Scorer
 
 
-class PlannedLink(NamedTuple):
+class PlannedPair(NamedTuple):
+    """A link to one thing."""
+
     link: Link
     relation: Assigned | None
-    """None where only the other thing's presence is claimed, as by "and"."""
+    """None where only the other thing's presence is checked, as for "and"."""
     other: "PlannedThing"
+
+
+class PlannedLink(NamedTuple):
+    link: Link
+    options: Sequence[PlannedPair]
+    """One for each side of an "or": "with a hat or a scarf" has two."""
+
+    def spans(self) -> set[Span]:
+        names = {pair.link.name.span for pair in self.options if pair.relation}
+        return names.union(*(pair.other.spans() for pair in self.options))
 
 
 class PlannedThing(NamedTuple):
@@ -32,7 +46,23 @@ class PlannedThing(NamedTuple):
     claims: list[Assigned]
     """The noun comes first."""
     links: Sequence[PlannedLink] = ()
-    alternative: "PlannedThing | None" = None
+    alternatives: Sequence["PlannedThing"] = ()
+    """For the head: what follows each "or"."""
+    beside: Sequence["PlannedThing"] = ()
+    """For the head: what must hold as well, and is looked for on its own. These are the rest of a
+    bare list, or what follows a denied head ("no dogs and no cats")."""
+
+    def spans(self) -> set[Span]:
+        """Where the words that are checked stand."""
+        origin = self.thing.ordinal and self.thing.ordinal.origin
+        terms = [*(each.claim.term for each in self.claims), *([origin] if origin else [])]
+        others = (each.spans() for each in (*self.links, *self.alternatives, *self.beside))
+        return {term.span for term in terms if term.text}.union(*others)
+
+    def words(self) -> int:
+        """How many typed words could be the false one. A denial does not change that."""
+        typed = {each.claim.term.span for each in self.claims if each.claim.term.text}
+        return len(typed) + sum(link.options[0].other.words() for link in self.links)
 
 
 @dataclass(frozen=True)
@@ -44,10 +74,65 @@ class Plan:
     unchecked: tuple[Term, ...]
     unknown: tuple[Term, ...]
     """Those of the unchecked words that the model could be taught."""
-    stand_ins: dict[tuple[int, int], str]
+    stand_ins: dict[Span, str]
     """The span of each word that is checked as another, to that word."""
-    modules: dict[tuple[int, int], str] = field(default_factory=dict)
+    modules: dict[Span, str] = field(default_factory=dict)
     """The span of each checked word, to the name of its scorer."""
+    partial: bool = False
+    """The checked words can show that the phrase is true, but not that it is false: half of an
+    "or" is unchecked, or part of what the phrase denies."""
+    advice: str | None = None
+    """Why a scorer declined a word, and what to do about it."""
+    withheld: tuple[Term, ...] = ()
+    corrections: Mapping[Span, str] = field(default_factory=dict)
+    foreign: bool = False
+    setting: tuple[Term, ...] = ()
+    listed: tuple[Thing, ...] = ()
+    """These five are the Query's, and the last two hold only what is checked."""
+
+    def spelt(self, term: Term) -> str:
+        """The term as typed, but for its misspellings."""
+        (start, end), text = term.span, term.text
+        for (first, last), word in sorted(self.corrections.items(), reverse=True):
+            if start <= first and last <= end:
+                text = text[: first - start] + word + text[last - start :]
+        return text
+
+    def read_as(self, term: Term) -> str | None:
+        """What was checked in place of the words typed, if that differs."""
+        corrected = self.spelt(term)
+        return self.stand_ins.get(term.span) or (corrected if corrected != term.text else None)
+
+
+def _options(thing: Thing | None) -> Iterator[Thing]:
+    """Each side of an "or", alone."""
+    while thing:
+        yield replace(thing, alternative=None)
+        thing = thing.alternative
+
+
+def _either(options: Sequence[PlannedThing]) -> Thing:
+    joined = options[-1].thing
+    for each in reversed(options[:-1]):
+        joined = replace(each.thing, alternative=joined)
+    return joined
+
+
+def _statements(head: Thing) -> list[Thing]:
+    """The "no" of "no dogs and a cat" covers only the dogs, so the cat is a statement apart."""
+    if not head.noun.negated:
+        return [head]
+    joined = [link for link in head.links if link.relation.word == "and"]
+    apart = (
+        replace(link.thing, noun=replace(link.thing.noun, negated=link.relation.negated))
+        for link in joined
+    )
+    rest = replace(head, links=tuple(link for link in head.links if link not in joined))
+    return [rest, *(each for thing in apart for each in _statements(thing))]
+
+
+def _is_whole(thing: Thing, spans: set[Span]) -> bool:
+    return all(term.span in spans for term in thing.terms())
 
 
 class Planner:
@@ -60,19 +145,58 @@ class Planner:
         self, scorers: Sequence[Scorer], kinds: Mapping[str, str], scene: Scene | None
     ) -> None:
         self._scorers, self._kinds, self._scene = scorers, kinds, scene
-        self._unchecked: list[Term] = []
-        self._unknown: list[Term] = []
-        self._stand_ins: dict[tuple[int, int], str] = {}
-        self._modules: dict[tuple[int, int], str] = {}
+        self._declined: list[Claim] = []
+        self._stand_ins: dict[Span, str] = {}
+        self._modules: dict[Span, str] = {}
+        self._halves: dict[Span, tuple[Term, Term]] = {}
+        """For a compound of which only the last word is checked: the rest, and that word."""
+        self._partial = False
 
     def plan(self, query: Query) -> tuple[Plan, PlannedThing]:
-        self._unchecked += query.unchecked
-        head = self._thing(query.head, "entity") or self._for_ranking(query.head)
-        thing = head.thing
-        known = query.head.noun not in self._unknown and thing.kind != "sensitive"
-        unchecked = tuple(sorted(set(self._unchecked), key=lambda term: term.span))
-        words = unchecked, tuple(self._unknown), self._stand_ins, self._modules
-        return Plan(query.phrase, thing, known and bool(thing.terms()), *words), head
+        things = [each for thing in (query.head, *query.listed) for each in _statements(thing)]
+        kind: Kind = "phrase" if query.foreign else "noun"
+        parts = [part for thing in things if (part := self._statement(thing, kind, query))]
+        claims = (Claim("setting", term, query.head) for term in query.setting)
+        settings = [each for claim in claims if (each := self._modifier(claim))]
+        if settings and (parts or not query.head.terms()):
+            parts = _in_setting(parts, settings)
+        head = parts[0]._replace(beside=parts[1:]) if parts else self._for_ranking(query.head)
+        spans = head.spans() if parts else set()
+        unchecked = {*query.unchecked, *self._unchecked(query.terms(), spans)}
+        declined = [claim for claim in self._declined if claim.term.span not in spans]
+        advice = (s.why_not(claim, self._scene) for claim in declined for s in self._offered(claim))
+        return Plan(
+            query.phrase,
+            _either([head, *head.alternatives]),
+            known=bool(parts),
+            unchecked=tuple(sorted(unchecked, key=lambda term: term.span)),
+            unknown=tuple(claim.term for claim in declined if claim.kind in ("noun", "attribute")),
+            stand_ins={span: word for span, word in self._stand_ins.items() if span in spans},
+            modules=self._modules,
+            partial=self._partial,
+            advice=next(filter(None, advice), None),
+            withheld=query.withheld,
+            corrections=query.corrections,
+            foreign=query.foreign,
+            setting=tuple(each.claim.term for each in settings if parts),
+            listed=tuple(part.thing for part in parts[1:] if query.listed),
+        ), head
+
+    def _unchecked(self, terms: list[Term], spans: set[Span]) -> Iterator[Term]:
+        """Whatever was typed and is not checked, so that no word is ever dropped silently."""
+        for term in (term for term in terms if term.span not in spans):
+            first, last = self._halves.get(term.span, (term, term))
+            yield first if last.span in spans else term
+
+    def _statement(self, thing: Thing, kind: Kind, query: Query) -> PlannedThing | None:
+        """None if no side of its "or" can be checked."""
+        planned = [self._thing(each, "entity", kind) for each in _options(thing)]
+        if not (options := [each for each in planned if each and each.spans()]):
+            return None
+        head = options[0]._replace(alternatives=options[1:])
+        whole = _is_whole(thing, head.spans()) and not query.unchecked
+        self._partial |= not whole if thing.noun.negated else len(options) < len(planned)
+        return head
 
     def _offered(self, claim: Claim) -> list[Scorer]:
         return [scorer for scorer in self._scorers if claim.kind in scorer.kinds]
@@ -82,6 +206,7 @@ class Planner:
             if scorer.accepts(claim, self._scene):
                 self._modules.setdefault(claim.term.span, scorer.name)
                 return Assigned(claim, scorer)
+        self._declined.append(claim)
         return None
 
     def _for_ranking(self, head: Thing) -> PlannedThing:
@@ -89,11 +214,16 @@ class Planner:
         give the closest box, though not a verdict."""
         thing = Thing(head.noun, head.kind, head.plural, positions=head.positions)
         claims = [Claim("noun", thing.noun, thing), *claims_about(thing, "entity")]
-        assigned = [self._assign(c) or Assigned(c, self._offered(c)[-1]) for c in claims]
+        assigned = []
+        for claim in claims:
+            offered = self._offered(claim)
+            willing = (each for each in offered if each.accepts(claim, self._scene))
+            assigned.append(Assigned(claim, next(willing, offered[-1])))
         return PlannedThing(thing, assigned)
 
     def _noun(self, claim: Claim) -> Assigned | None:
-        if assigned := self._assign(claim):
+        # What is no pony may still be a horse, so nothing broader stands in for a denied noun.
+        if (assigned := self._assign(claim)) or claim.kind == "phrase" or claim.denied:
             return assigned
         term = claim.term
         entry, last = lexicon.entry(term.word), term.word.split()[-1]
@@ -101,8 +231,9 @@ class Planner:
         before = term.text[: max(term.text.rfind(gap) for gap in " -_") + 1]
         (start, end), first = term.span, before.rstrip(" -_")
         plain = Term(term.text[len(before) :], (start + len(before), end), last, term.negated)
-        if entry and last in entry.close and (assigned := self._assign(replace(claim, term=plain))):
-            self._unchecked += [Term(first, (start, start + len(first)), first)] * bool(first)
+        divisible = entry and last in entry.close and not claim.is_identity
+        if divisible and (assigned := self._assign(replace(claim, term=plain))):
+            self._halves[term.span] = Term(first, (start, start + len(first)), first), plain
             return assigned
         for scorer in self._offered(claim):
             if close := scorer.stand_in(claim):
@@ -114,28 +245,20 @@ class Planner:
         # Nearly any boy is called little or young, so these words say only that he is a child.
         if claim.thing.noun.word in _CHILDREN and claim.word in _SMALL and not claim.denied:
             self._stand_ins[claim.term.span], claim = "child", claim.read_as("child")
-        if not (assigned := self._assign(claim)):
-            self._unchecked.append(claim.term)
-            self._unknown += [claim.term] * (claim.kind == "attribute")
-        return assigned
+        return self._noun(claim) if claim.kind == "noun" else self._assign(claim)
 
     def _sees_colours(self, thing: Thing) -> bool:
         return all(self._assign(Claim("colour", term, thing)) for term in thing.colours)
 
-    def _thing(self, thing: Thing, role: Role) -> PlannedThing | None:
-        """None if it cannot be checked at all; its words are then all unchecked."""
-        sensitive = thing.kind == "sensitive"
-        noun = None if sensitive else self._noun(Claim("noun", thing.noun, thing, role))
-        alternative = self._thing(thing.alternative, role) if thing.alternative and noun else None
-        # Without its colour, "in red" says nothing; and half of an "or" decides nothing.
-        empty = not thing.noun.text and not self._sees_colours(thing)
-        if noun is None or empty or (thing.alternative and alternative is None):
-            self._unknown += [thing.noun] * (noun is None and not sensitive)
-            self._unchecked += thing.terms()
+    def _thing(self, thing: Thing, role: Role, kind: Kind = "noun") -> PlannedThing | None:
+        """One side of an "or". None if it cannot be checked at all."""
+        noun = self._noun(Claim(kind, thing.noun, thing, role))
+        # Without its colour, "in red" says nothing.
+        if noun is None or not (thing.noun.text or self._sees_colours(thing)):
             return None
         term = noun.claim.term
-        kind = self._kinds.get(term.word, "person" if term.word in PERSON_WORDS else "thing")
-        thing = replace(thing, noun=term, kind=thing.kind or kind)
+        sort = self._kinds.get(term.word, "person" if term.word in PERSON_WORDS else "thing")
+        thing = replace(thing, noun=term, kind=thing.kind or sort)
         said = [each for claim in claims_about(thing, role) if (each := self._modifier(claim))]
         links = [kept for link in thing.links if (kept := self._link(thing, link, role))]
 
@@ -146,34 +269,49 @@ class Planner:
             thing,
             colours=terms("colour"),
             attributes=terms("attribute"),
+            identities=tuple(dict.fromkeys(c.term for c, _ in said if c.is_identity)),
             links=tuple(each.link for each in links),
-            alternative=alternative.thing if alternative else None,
         )
         claims = [Assigned(replace(claim, thing=thing), scorer) for claim, scorer in (noun, *said)]
-        return PlannedThing(thing, claims, links, alternative)
+        return PlannedThing(thing, claims, links)
 
-    def _only_colours(self, link: Link) -> PlannedThing | None:
+    def _only_colours(self, link: Link, garment: Thing) -> PlannedThing | None:
         """A man in a red garment of any unknown name is at least a man in red."""
-        garment = link.thing
         worn = link.relation.word == "wearing" and garment.kind == "clothing"
-        plain = not (link.relation.negated or garment.alternative)
-        if not (worn and plain and garment.colours and self._sees_colours(garment)):
+        if not (worn and garment.colours and self._sees_colours(garment)):
             return None
-        self._unchecked = [term for term in self._unchecked if term not in garment.colours]
         noun = Term("", garment.noun.span, "clothes")
         return self._thing(Thing(noun, "clothing", colours=garment.colours), "part")
 
     def _link(self, owner: Thing, link: Link, role: Role) -> PlannedLink | None:
-        before = len(self._unchecked)
-        other = self._thing(link.thing, role_of(link))
-        if other and link.relation.negated and len(self._unchecked) > before:
-            # "Without a woollen hat" must not become "without a hat".
-            self._unchecked += link.thing.terms()
-            other = None
-        relation = None
-        if other := other or self._only_colours(link):
-            link = replace(link, thing=other.thing)
-            relation = self._assign(Claim("relation", link.relation, owner, role, link))
-        if relation is None and link.relation.says_something:
-            self._unchecked.append(link.relation)
-        return PlannedLink(link, relation, other) if other else None
+        """None unless every side of its "or" can be checked, and all of it if it is denied:
+        "without a woollen hat" must not become "without a hat"."""
+        options = []
+        for thing in _options(link.thing):
+            other = self._thing(thing, role_of(thing)) or self._only_colours(link, thing)
+            if other is None:
+                return None
+            own = replace(link, thing=other.thing)
+            claim = Claim("relation", link.name, owner, role, own)
+            relation = None if link.relation.word == "and" else self._assign(claim)
+            options.append(PlannedPair(own, relation, other))
+        either = _either([pair.other for pair in options])
+        planned = PlannedLink(replace(link, thing=either), options)
+        related = link.relation.word == "and" or all(pair.relation for pair in options)
+        if link.relation.negated and not (related and _is_whole(link.thing, planned.spans())):
+            return None
+        return planned
+
+
+def _in_setting(parts: list[PlannedThing], settings: list[Assigned]) -> list[PlannedThing]:
+    """The settings join the head's claims or, if it is denied or missing, the picture's."""
+
+    def placed(part: PlannedThing) -> PlannedThing:
+        said = [Assigned(replace(claim, thing=part.thing), scorer) for claim, scorer in settings]
+        alternatives = [placed(each) for each in part.alternatives]
+        return part._replace(claims=[*part.claims, *said], alternatives=alternatives)
+
+    if parts and not parts[0].thing.noun.negated:
+        return [placed(parts[0]), *parts[1:]]
+    noun = Assigned(Claim("noun", _PICTURE.noun, _PICTURE), _PICTURE_SCORER)
+    return [*parts, placed(PlannedThing(_PICTURE, [noun]))]

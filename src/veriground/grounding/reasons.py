@@ -1,42 +1,51 @@
 """The sentence that goes with each verdict."""
 
-from veriground.core.maths import sigmoid
+from collections.abc import Sequence
+from dataclasses import replace
+
+from veriground.grounding import wording
 from veriground.grounding.blame import Word
 from veriground.grounding.plan import Plan
+from veriground.grounding.wording import article, joined, quoted, there_is
 from veriground.language import words
-from veriground.language.query import Term, Thing
-
-_PLACES = {"left": "on the left", "right": "on the right", "middle": "in the middle"}
-_PLACES |= {"top": "at the top", "bottom": "at the bottom", "front": "in front", "back": "behind"}
-_UNCOUNTED = {*words.PAIRS, *"grass water snow sand hair clothes food sky dirt".split()}
-
-
-def _a(noun: str) -> str:
-    return noun if noun in _UNCOUNTED else f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
-
-
-def _is(thing: Thing) -> str:
-    return "are" if thing.noun.word in words.PAIRS else "is"
-
-
-def _quoted(terms: tuple[Term, ...]) -> str:
-    return ", ".join(dict.fromkeys(f'"{term.text}"' for term in terms))
+from veriground.language.query import Link, Thing
+from veriground.scorers.number import instance_logits
 
 
 def found(plan: Plan, count: int) -> str:
-    if plan.head.noun.negated:
-        return "There is none."
-    return "Every checked word holds." if count == 1 else f"Every checked word holds for {count}."
+    head = plan.head
+    if head.noun.negated:
+        return f"{there_is(head.noun.word)} no {wording.description(head)}."
+    if count == 1:
+        return "Every checked word holds."
+    noun = "match" if head.alternative else head.noun.word
+    return f"Found {wording.counted(count, noun)}. Every checked word holds."
+
+
+def found_each(plan: Plan, counts: Sequence[int]) -> str:
+    """For a bare list, whose matches stand in this order."""
+    nouns = (thing.noun.word for thing in (plan.head, *plan.listed))
+    return f"Found {joined(map(wording.counted, counts, nouns), 'and')}."
 
 
 def in_band(score: float) -> str:
     return f"The score, {score:.2f}, lies in the band that was set as unsure."
 
 
+def undecided(fault: str) -> str:
+    """`fault` is what is false of the checked words."""
+    return f"{fault} The answer depends on words that could not be checked."
+
+
 def unknown(plan: Plan, monochrome: bool) -> str:
     noun = plan.head.noun
+    if plan.foreign:
+        advice = f" {plan.advice}" if plan.advice else ""
+        return f"The phrase does not seem to be English, and could not be judged.{advice}"
     if noun not in plan.unknown:
         return "The phrase names nothing that can be checked." + caveats(plan, monochrome)
+    if plan.advice:
+        return f'"{noun.text}" could not be checked. {plan.advice}'
     return (
         f'"{noun.text}" is not a word that this model knows. To teach it, put some photos of it in '
         f'a folder "photos/{noun.word}" and run: veriground train photos --out my-model'
@@ -46,59 +55,167 @@ def unknown(plan: Plan, monochrome: bool) -> str:
 def caveats(plan: Plan, monochrome: bool) -> str:
     text = "".join(
         f' "{plan.phrase[start:end]}" was read as "{word}".'
-        for (start, end), word in plan.stand_ins.items()
+        for (start, end), word in sorted({**plan.corrections, **plan.stand_ins}.items())
     )
-    if plan.unchecked:
-        text += f" Not checked: {_quoted(plan.unchecked)}."
-    if monochrome and any(term.word in words.SHADES for term in plan.unchecked):
+    if plan.foreign:
+        text += " The phrase does not seem to be English, so it was judged whole."
+    if unchecked := [term for term in plan.unchecked if term not in plan.withheld]:
+        text += f" Not checked: {quoted(unchecked)}."
+    if monochrome and any(term.word in words.SHADES for term in unchecked):
         text += " The picture has no colour."
+    if plan.advice:
+        text += f" {plan.advice}"
+    if plan.withheld:
+        text += f" Not checked: {quoted(plan.withheld)}. Such things are never judged of a person."
     return text
 
 
-def absent(plan: Plan, word: Word) -> str:
-    """Why the phrase is false, given the word that is blamed."""
-    term, claim, head, seen = word.term, word.claim, plan.head, word.seen_instead()
-    thing, link = word.weakest.owner.thing, claim.link or word.weakest.via
-    noun, there = thing.noun.word, f"There {_is(head)} {_a(head.noun.word)}"
-    if head.noun.negated:
-        return f"{there}."
-    if claim.kind == "noun" and claim.role == "entity":
-        return f"There {_is(head)} no {noun}."
-    if claim.from_noun:
-        looks = f"look more like {_a(seen)} than" if seen else "do not look like"
-        return f"There is a person, but they {looks} {_a(term.word)}."
-    many = _is(thing) == "are" or (thing is head and head.kind == "person")
-    subject = f"the {noun}" if thing is not head else "they" if many else "it"
-    be, look = ("are", "look") if many else ("is", "looks")
-    if claim.link and claim.link.relation.negated:
-        denied = _a(term.word) if term is claim.link.thing.noun else term.text
-        return f"{there}, but {subject} {be} {_having(claim.link.relation)} {denied}."
-    if claim.denied:
-        return f"{there}, but {subject} {look} {term.text}."
-    if link and (claim.kind == "noun" or (claim.link and term is not link.relation)):
-        wanted = link.thing.noun.word
-        if claim.kind == "noun" and link.relation.word not in words.POSSESSION:
-            return f"{there}, but no {wanted}."
-        return f"{there}, but not {_having(link.relation)} {_a(wanted)}."
-    if claim.link:
-        return f"{there}, but {subject} {be} not {term.word} the {claim.link.thing.noun.word}."
+def absent(faults: Sequence[tuple[Plan, list[Word]]], statements: int) -> str:
+    """Why the phrase is false, given the blamed words of each of its false statements."""
+    plan, blamed = faults[0]
+    if not plan.listed:
+        return _fault(plan, _alike(blamed))
+    if all(_is_missing(blamed[0]) for _, blamed in faults):
+        text = _fault(plan, [blamed[0] for _, blamed in faults])
+    else:
+        text = " ".join(_fault(plan, _alike(blamed)) for plan, blamed in faults)
+    return text + " Ask for the rest separately to get their boxes." * (len(faults) < statements)
+
+
+def _is_missing(word: Word) -> bool:
+    claim = word.claim
+    return claim.kind == "noun" and claim.role == "entity" and not claim.is_identity
+
+
+def _alike(blamed: list[Word]) -> list[Word]:
+    """The first false word, and those that fail in the same way on other sides of its "or"."""
+    first = blamed[0].claim
+
+    def is_other_side(word: Word) -> bool:
+        claim = word.claim
+        same_sort = (claim.kind, claim.role, claim.denied) == (first.kind, first.role, first.denied)
+        same_noun = claim.kind == "noun" or claim.thing.noun == first.thing.noun
+        return word.is_alternative and same_sort and same_noun
+
+    return sorted([blamed[0], *filter(is_other_side, blamed[1:])], key=lambda w: w.term.span)
+
+
+def _fault(plan: Plan, blamed: list[Word]) -> str:
+    """One sentence for words that fail in the same way."""
+    word = blamed[0]
+    claim, seen = word.claim, word.seen_instead()
+    if word.of_denied:
+        return f"{there_is(claim.thing.noun.word)} {wording.one(claim.thing)}."
+    if claim.kind == "phrase":
+        return "Nothing in the picture fits the phrase."
+    if claim.kind == "setting":
+        if claim.denied or seen:
+            instead = f"{seen}, not " * bool(seen)
+            return f"The picture seems to be taken {instead}{claim.word}."
+        return f"The picture does not seem to be taken {claim.word}."
+    if _is_missing(word):
+        nouns = joined((each.term.word for each in blamed), "or")
+        likeness = (
+            f"; the closest thing looks like {article(seen)}" if seen and not blamed[1:] else ""
+        )
+        return f"{there_is(word.term.word)} no {nouns}{likeness}."
     if claim.kind == "number":
-        return _too_few(word, thing is head)
+        return _miscounted(plan, word)
+    if claim.from_noun and not claim.is_identity:
+        wanted = joined((article(each.term.word) for each in blamed), "or")
+        looks = f"look more like {article(seen)} than" if seen else "do not look like"
+        is_second = claim.role != "entity" and _head_of(word).kind == "person"
+        return f"There is {'another' if is_second else 'a'} person, but they {looks} {wanted}."
+    head = _head_of(word).noun.word
+    return f"{there_is(head)} {article(head)}, but {_shortcoming(plan, blamed, seen)}."
+
+
+def _head_of(word: Word) -> Thing:
+    return (word.weakest.needs or (word.claim.thing,))[0]
+
+
+def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
+    """What follows "There is a dog, but"."""
+    word = blamed[0]
+    claim, thing, via = word.claim, word.claim.thing, word.weakest.via
+    is_head = claim.role == "entity" and via is None
+    many = thing.noun.word in words.PAIRS or (is_head and thing.kind == "person")
+    subject = f"the {thing.noun.word}" if not is_head else "they" if many else "it"
+    be, look, do = ("are", "look", "do") if many else ("is", "looks", "does")
+    typed = joined((plan.spelt(each.term).lower() for each in blamed), "or")
+    if claim.is_identity:
+        wanted = article(word.term.word)
+        if claim.denied:
+            return f"{subject} {look} like {wanted}"
+        looks = f"{look} more like {article(seen)} than" if seen else f"{do} not look like"
+        return f"{subject} {looks} {wanted}"
+    if claim.kind == "noun":
+        assert via
+        if via.relation.word in words.POSSESSION:
+            return _not_having(via, [each.claim.thing for each in blamed])
+        return f"no {joined((each.term.word for each in blamed), 'or')}"
+    if link := claim.link:
+        if link.relation.negated and link.relation.word == "and":
+            return f"also {wording.one(link.thing)}"
+        if link.relation.negated:
+            return f"{subject} {be} {wording.preposition(link)} {wording.one(link.thing)}"
+        links = [each.claim.link for each in blamed if each.claim.link]
+        if word.term.span != link.name.span:
+            return _not_having(link, [each.thing for each in links])
+        ways = joined(map(wording.preposition, links), "or")
+        return f"{subject} {be} not {ways} {_the(link)}"
     if claim.kind == "position":
-        return f"{there}, but {subject} {be} not {_PLACES.get(term.word, f'the {term.word}')}."
+        places = joined((wording.place(each.term.word) for each in blamed), "or")
+        places = f"the {typed}" if claim.ordinal else places
+        return f"{subject} {be} {'not ' * (not claim.denied)}{places}"
+    if claim.denied:
+        return f"{subject} {_seems(claim.word, many)} {typed}"
     if seen:
-        return f"{there}, but {subject} {look} {seen}, not {term.text}."
-    return f"{there}, but {subject} {'do' if many else 'does'} not look {term.text}."
+        return f"{subject} {_seems(seen, many)} {seen}, not {typed}"
+    verb = "seem to be" if _is_doing(claim.word) else "look"
+    return f"{subject} {do} not {verb} {typed}"
 
 
-def _too_few(word: Word, of_head: bool) -> str:
-    counted, candidates = word.weakest.owner.counted, word.weakest.owner.candidates
-    count = int((sigmoid(counted[candidates.instances(counted)]) >= 0.5).sum()) * of_head
-    fewer = f"only {count}, not" if 0 < count < int(word.term.word) else "fewer than"
-    return (
-        f"There {'is' if fewer.startswith('only 1,') else 'are'} {fewer} {word.term.text.lower()}."
-    )
+def _is_doing(attribute: str) -> bool:
+    """Whether it cannot follow "looks": a dog looks wet, but seems to be running."""
+    return attribute.split()[0].endswith("ing") or words.follows_noun(attribute)
 
 
-def _having(relation: Term) -> str:
-    return "with" if relation.word in ("having", "and", "around", "of") else relation.word
+def _seems(attribute: str, many: bool) -> str:
+    ending = "" if many else "s"
+    return f"seem{ending} to be" if _is_doing(attribute) else f"look{ending}"
+
+
+def _not_having(link: Link, things: list[Thing]) -> str:
+    nouns = joined((article(thing.noun.word) for thing in things), "or")
+    return f"not {wording.preposition(link)} {nouns}"
+
+
+def _the(link: Link) -> str:
+    """The other end of a link, or both ends of a "between"."""
+    ends = [link.thing]
+    if link.relation.word == "between":
+        ends += [each.thing for each in link.thing.links if each.relation.word == "and"]
+    nouns = (wording.plural(t.noun.word) if t.plural else t.noun.word for t in ends)
+    return " and ".join(f"the {noun}" for noun in nouns)
+
+
+def _miscounted(plan: Plan, word: Word) -> str:
+    claim, owner, via = word.claim, word.weakest.owner, word.weakest.via
+    thing, asked, typed = claim.thing, int(claim.word), plan.spelt(word.term).lower()
+    if via and owner.thing != thing:  # Only the subject's own were counted.
+        head, things = _head_of(word).noun.word, wording.description(thing, asked)
+        return (
+            f"{there_is(head)} {article(head)}, but {wording.preposition(via)} "
+            f"at least {asked} {things}, not {typed}."
+        )
+    count = int((instance_logits(owner.candidates, owner.counted) > 0).sum())
+    count = max(count, asked) if claim.denied else min(max(count, 1), asked - 1)
+    if count == 0:
+        return f"{there_is(thing.noun.word)} no {wording.description(thing)}."
+    linked = not thing.plural or (thing.count and thing.count.most)
+    links = (link for link in thing.links if linked or link.relation.word == "wearing")
+    things = wording.description(replace(thing, links=tuple(links)), count)
+    wrong = f"so none is the {typed}" if claim.ordinal else f"not {typed}"
+    number = str(count) if claim.denied else f"only {count}"
+    return f"There {'is' if count == 1 else 'are'} {number} {things}, {wrong}."

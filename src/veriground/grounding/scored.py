@@ -1,18 +1,24 @@
 """A phrase's claims with their scores on every candidate, as the judge leaves them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from veriground.core.boxes import Array
-from veriground.grounding.plan import Plan
+from veriground.core.maths import log_sigmoid
+from veriground.grounding.fusion import conjunction
+from veriground.grounding.plan import Plan, PlannedThing
 from veriground.language.claims import Claim
 from veriground.language.query import Link, Thing
 from veriground.scorers.scorer import Scorer, Standing
 from veriground.vision.candidates import Candidates
 from veriground.vision.scene import Scene
+
+_OVERLAP_WEIGHT = 4.0
+"""In choosing the box that stands for another, what full overlap is worth in log odds."""
 
 
 class ScoredClaim(NamedTuple):
@@ -22,13 +28,15 @@ class ScoredClaim(NamedTuple):
     scorer: Scorer | None
     """None for the denial of a link, which the judge works out itself."""
     group: str
-    """The calibration line that turned the `raw` logits into `logits`."""
+    """The calibration line that the `raw` logits took."""
     raw: Array
+    """As the scorer gave them, without any "not"."""
     logits: Array
+    """That the claim is as the phrase says, with its "not"."""
 
 
-class ScoredLink(NamedTuple):
-    """`strict`, `lenient` and `merit` are (N, partners)."""
+class ScoredPair(NamedTuple):
+    """A link to one thing. `strict`, `lenient` and `merit` are (N, partners)."""
 
     link: Link
     other: "ScoredThing"
@@ -37,15 +45,69 @@ class ScoredLink(NamedTuple):
     relation: ScoredClaim | None
     strict: Array
     lenient: Array
-    denial: ScoredClaim | None = None
-    """For a negated link: that there is no partner."""
     merit: Array | None = None
     """For a coloured garment: how surely each partner is the subject's, whatever its colour."""
+    limit: ScoredClaim | None = None
+    """For "holding only one cup": that no further partner is so related to the subject."""
+
+    @property
+    def logits(self) -> Array:
+        """(N,) that some partner makes it true."""
+        best = self.strict.max(axis=1)
+        return np.asarray(conjunction([best, self.limit.logits]) if self.limit else best)
+
+    def on_box(
+        self, subject: "ScoredThing", box: int, strict: bool, via: Link | None, here: "Needs"
+    ) -> Iterator["ClaimOnBox"]:
+        best, needs = self.partner(subject, box, strict), (*here, self.link.thing)
+        if relation := self.relation:
+            values = relation.raw[box, best], relation.logits[box, best]
+            yield ClaimOnBox(relation, subject, box, *values, via, needs)
+        if limit := self.limit:
+            values = limit.raw[box], limit.logits[box]
+            yield ClaimOnBox(limit, subject, box, *values, self.link, needs)
+        yield from self.other.on_box(int(self.partners[best]), strict, self.link, here)
+
+    def partner(self, subject: "ScoredThing", box: int, strict: bool) -> int:
+        """The one that makes the link truest if `strict`, and otherwise the likeliest meant."""
+        fit = (self.strict if strict else self.lenient)[box]
+        # If the wearer fits, the fault lies in their own garment, not in a stray box of the
+        # colour asked for. If not, there is no second fault to look for.
+        fits = all(each.logits[box] > 0 for each in subject.claims)
+        if not strict and self.merit is not None and fits:
+            fit = fit + self.merit[box]
+        return int(fit.argmax())
+
+
+class ScoredLink(NamedTuple):
+    link: Link
+    options: Sequence[ScoredPair]
+    """One for each side of an "or"."""
+    denial: ScoredClaim | None = None
+    """For a negated link: that there is no partner."""
+
+    @property
+    def affirmed(self) -> Array:
+        """(N,) that the link holds, whether or not the phrase denies it."""
+        return np.asarray(np.max([each.logits for each in self.options], axis=0))
 
     @property
     def logits(self) -> Array:
         """(N,) that the link is as the phrase says."""
-        return self.denial.logits if self.denial else self.strict.max(axis=1)
+        return self.denial.logits if self.denial else self.affirmed
+
+    @property
+    def lenient(self) -> Array:
+        if self.denial:
+            return log_sigmoid(self.denial.logits)
+        return np.asarray(np.max([each.lenient.max(axis=1) for each in self.options], axis=0))
+
+    def option(self, box: int) -> ScoredPair:
+        """The side of its "or" that fits a box best."""
+        return max(self.options, key=lambda each: each.logits[box])
+
+
+Needs = tuple[Thing, ...]
 
 
 class ClaimOnBox(NamedTuple):
@@ -58,22 +120,30 @@ class ClaimOnBox(NamedTuple):
     logit: float
     via: Link | None
     """The link that led to the thing that the claim is about."""
-    needs: tuple[Thing, ...]
+    needs: Needs
     """The things that must be there for the claim to mean anything."""
+
+
+class PassedOver(NamedTuple):
+    """A side of an "or" that fitted less well than the `chosen` one."""
+
+    claims: list[ClaimOnBox]
+    chosen: list[ClaimOnBox]
 
 
 @dataclass
 class ScoredThing:
     """Arrays are (N,), with a value for each of the candidates."""
 
-    thing: Thing
+    planned: PlannedThing
     candidates: Candidates
     claims: list[ScoredClaim]
     """The noun comes first."""
     distinct: Array
     """The logit that the box is an instance of the noun, and no copy of a better box."""
+    everywhere: bool = False
+    """The noun was judged of the picture as a whole: no box fits it better than another."""
     links: list[ScoredLink] = field(default_factory=list)
-    alternative: "ScoredThing | None" = None
     truth: Array = field(init=False)
     """The logit that everything said is true of the box."""
     own: Array = field(init=False)
@@ -81,7 +151,10 @@ class ScoredThing:
     lenient: Array = field(init=False)
     """A log score that forgives a false word or two, and so picks what the speaker meant."""
     standing: Standing | None = None
-    prefers_alternative: Array | None = None
+
+    @property
+    def thing(self) -> Thing:
+        return self.planned.thing
 
     @property
     def noun(self) -> ScoredClaim:
@@ -92,45 +165,52 @@ class ScoredThing:
         """The logit that the box is one more instance with all that is said of each."""
         return np.minimum(self.distinct, self.own)
 
+    @cached_property
+    def instance(self) -> Array:
+        """For each box, the row of the best box of the same thing."""
+        fit = log_sigmoid(self.distinct)[None] + _OVERLAP_WEIGHT * self.candidates.overlap
+        return np.where(self.candidates.same, fit, -np.inf).argmax(axis=1)
+
     def words(self) -> int:
-        """How many typed words could be the false one."""
-        typed = {each.claim.term.span for each in self.claims if each.claim.term.text}
-        return len(typed) + sum(1 if each.denial else each.other.words() for each in self.links)
+        return self.planned.words()
 
     def on_box(
-        self, box: int, strict: bool, via: Link | None = None, above: tuple[Thing, ...] = ()
+        self, box: int, strict: bool, via: Link | None = None, above: Needs = ()
     ) -> Iterator[ClaimOnBox]:
         """Each claim's score for one box, following the best partner of each link: the one that
         makes the link truest if `strict`, and otherwise the one that was likeliest meant."""
-        preferred = self.prefers_alternative
-        if self.alternative and preferred is not None and preferred[box]:
-            yield from self.alternative.on_box(box, strict, via, above)
-            return
         here = (*above, self.thing)
         for each in (*self.claims, *(link.denial for link in self.links if link.denial)):
-            needs = above if each is self.noun else here
+            needs = () if each.claim.kind == "setting" else above if each is self.noun else here
             yield ClaimOnBox(each, self, box, each.raw[box], each.logits[box], via, needs)
-        for scored in (each for each in self.links if not each.denial):
-            fit = (scored.strict if strict else scored.lenient)[box]
-            # If the wearer fits, the fault lies in their own garment, not in a stray box of the
-            # colour asked for. If not, there is no second fault to look for.
-            fits = all(each.logits[box] > 0 for each in self.claims)
-            if not strict and scored.merit is not None and fits:
-                fit = fit + scored.merit[box]
-            best = int(fit.argmax())
-            if relation := scored.relation:
-                values = relation.raw[box, best], relation.logits[box, best]
-                yield ClaimOnBox(relation, self, box, *values, via, (*here, scored.link.thing))
-            yield from scored.other.on_box(int(scored.partners[best]), strict, scored.link, here)
+        for link in (each for each in self.links if not each.denial):
+            yield from link.option(box).on_box(self, box, strict, via, here)
+
+    def passed_over(self, box: int, strict: bool) -> Iterator[PassedOver]:
+        """The sides of each linked "or" that `on_box` leaves out."""
+        for link in (each for each in self.links if not each.denial):
+            best, here = link.option(box), (self.thing,)
+            for pair in link.options:
+                if pair is not best:
+                    sides = (each.on_box(self, box, strict, None, here) for each in (pair, best))
+                    yield PassedOver(*map(list, sides))
+                partner = int(pair.partners[pair.partner(self, box, strict)])
+                yield from pair.other.passed_over(partner, strict)
 
 
 class ScoredPhrase(NamedTuple):
     plan: Plan
     head: ScoredThing
+    """For an "or": its truest side, with each box's best totals from any side."""
     logits: Array
-    """(N,) for each of the head's candidates, the calibrated logit that the phrase is true."""
+    """(N,) for each of the head's candidates, the calibrated logit that the phrase is true of
+    it. For a denied head ("no dogs"), that it is the thing denied."""
     allowance: float
     """What each word's logit gains from the phrase's length."""
+    options: Sequence["ScoredPhrase"] = ()
+    """Each side of the head's "or", as if it were asked alone."""
+    beside: Sequence["ScoredPhrase"] = ()
+    """What must hold as well, each as if it were asked alone. `logits` leaves them out."""
 
     @property
     def candidates(self) -> Candidates:
@@ -139,3 +219,12 @@ class ScoredPhrase(NamedTuple):
     @property
     def scene(self) -> Scene:
         return self.head.candidates.scene
+
+    @property
+    def denied(self) -> bool:
+        return self.plan.head.noun.negated
+
+    def logit(self, cost: Array | float = 0) -> float:
+        """That it is true of the picture, apart from what stands `beside` it. Each box's logit
+        first loses `cost`."""
+        return float((self.logits - cost).max()) * (-1 if self.denied else 1)

@@ -27,7 +27,9 @@ def whole_picture(result: Result) -> list[Match]:
 
 
 def instances(scored: ScoredPhrase, result: Result) -> list[Match]:
-    if not scored.plan.known or scored.plan.head.noun.negated:
+    if scored.plan.listed:
+        return list(result.matches) or whole_picture(result)
+    if not scored.plan.known or scored.denied or scored.head.everywhere:
         return [Match((0, 0, result.width, result.height), m.score) for m in whole_picture(result)]
     candidates, distinct = scored.candidates, scored.head.distinct
     rows = nms(candidates.same, distinct, _MOST)

@@ -35,17 +35,21 @@ def verdict_on(scored: ScoredPhrase, policy: Policy) -> Result:
     plan, pixels, same = scored.plan, scored.candidates.pixels, thresholds.SAME_INSTANCE
     box, denied = pixels[:1], plan.head.noun.negated
     overlap = iou(pixels, box)[:, 0]
-    if plan.head.plural or denied:  # The box is around them all.
+    if plan.head.plural or denied or scored.head.everywhere:  # The box is around them all.
         large = denied | (areas(pixels) > areas(box) * _MEMBER_AREA)
         overlap = np.maximum(overlap, (inside(pixels, box)[:, 0] > _MEMBER_INSIDE) & large)
     cost = thresholds.OVERLAP_PENALTY * (same - overlap).clip(0) + 100 * (overlap < same / 2)
-    score = phrase_score(plan, logits := scored.logits - cost)
+    score = phrase_score(scored, cost)
     given = to_pixels(box[0], scored.scene.width, scored.scene.height)
     found = policy.verdict(score, plan.known) == "found"
     # The blame falls where the noun fits best, as in `find`.
-    merit = logits if found else scored.head.lenient + scored.head.noun.logits / 2 - cost
+    merit = (
+        scored.logits - cost if found else scored.head.lenient + scored.head.noun.logits / 2 - cost
+    )
     matches = [Match(given, score)] * found
-    result = explained(scored, policy, score, matches, int(merit.argmax()), given)
+    result = explained(scored, policy, score, matches, int(merit.argmax()), given, cost)
     if result.verdict == "absent":
-        result = replace(result, reason=f"In this box, t{result.reason[1:]}")
+        result = replace(
+            result, reason=f"In this box, {result.reason[0].lower()}{result.reason[1:]}"
+        )
     return result

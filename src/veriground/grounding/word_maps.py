@@ -30,23 +30,27 @@ def _painted(scored: ScoredThing, logits: Array) -> Array:
 def _maps(scored: ScoredThing) -> Iterator[tuple[Term, Kind, Array]]:
     """The head noun's comes first."""
     noun = np.ones((1, 1))
-    for claim, scorer, _, _, logits in scored.claims:
+    for claim, scorer, logits in ((each.claim, each.scorer, each.logits) for each in scored.claims):
         heat = scorer.heat(claim, scored.candidates.scene) if scorer else None
         if heat is None:
             heat = _painted(scored, logits)
         elif claim.kind == "attribute":  # It means something only where a thing of its kind is.
             heat = heat * (noun if claim.word in PERSON_WORDS else np.sqrt(noun))
-        noun = heat if claim.kind == "noun" else noun
+        noun = heat if claim is scored.noun.claim else noun
         yield claim.term, claim.kind, heat
-    for each in scored.links:
-        yield from _maps(each.other)
-        yield each.link.relation, "relation", _painted(scored, each.strict.max(axis=1))
-    yield from _maps(scored.alternative) if scored.alternative else ()
+        if claim.ordinal and claim.ordinal.origin:
+            yield claim.ordinal.origin, claim.kind, heat
+    for link in scored.links:
+        for pair in link.options:
+            yield from _maps(pair.other)
+        yield link.link.name, "relation", _painted(scored, link.affirmed)
 
 
 def word_maps(scored: ScoredPhrase, result: Result, fusion: str) -> tuple[Maps, Panel | None]:
     """Each word's map, and that of them all together if there are several."""
     found, shown = list(_maps(scored.head)), {item.span for item in result.evidence}
+    parts = (*scored.options, *(side for part in scored.beside for side in part.options or [part]))
+    others = [each for part in parts for each in _maps(part.head)]
     attributes, colours = (
         [
             resized(heat, _FUSED_SIZE)
@@ -60,4 +64,4 @@ def word_maps(scored: ScoredPhrase, result: Result, fusion: str) -> tuple[Maps, 
         rule, noun = "paper" if fusion == "conjunction" else fusion, found[0][2]
         formula = "entity x (attribute + colour)" if rule == "paper" else f"the {rule} of the maps"
         together = Panel(fuse(rule, resized(noun, _FUSED_SIZE), attributes, colours), formula)
-    return {term.span: heat for term, _, heat in found}, together
+    return {term.span: heat for term, _, heat in (*others, *found)}, together

@@ -3,12 +3,26 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from veriground.language.query import Link, Term, Thing
+from veriground.language.query import Link, Ordinal, Term, Thing
 from veriground.language.words import PERSON_WORDS, POSSESSION, WORN
 
-Kind = Literal["noun", "attribute", "colour", "relation", "position", "number"]
+Kind = Literal["noun", "phrase", "attribute", "colour", "setting", "relation", "position", "number"]
+"""A `phrase` is in another language, and stands whole in the place of the head noun. A `setting`
+is said of the whole picture. A `number` says that there are at least so many."""
 Role = Literal["entity", "part", "other"]
 """A thing is the `entity` that the phrase is about, a `part` that is worn, or an `other`."""
+
+_OPPOSED = (
+    ("on", "under"),
+    ("above", "under"),
+    ("within", "outside"),
+    ("next to", "far from"),
+    ("behind", "in front of"),
+    ("left of", "right of"),
+    ("facing", "facing away from"),
+    ("bigger than", "smaller than"),
+    ("taller than", "shorter than"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +36,7 @@ class Claim:
     """What it is said of."""
     role: Role = "entity"
     link: Link | None = None
-    """For a relation, its link to the other thing."""
+    """For a relation, its link to the other thing. If `link.verb` is set, that is the `term`."""
 
     @property
     def word(self) -> str:
@@ -31,14 +45,22 @@ class Claim:
         return "person" if is_person else self.term.word
 
     @property
+    def is_identity(self) -> bool:
+        """Whether it comes from a further noun, like "poodle" in "the dog is a poodle"."""
+        return any(self.term.span == each.span for each in self.thing.identities)
+
+    @property
     def denied(self) -> bool:
-        """Whether the phrase says that the thing lacks this quality."""
-        return self.term.negated and self.kind in ("attribute", "colour")
+        """Whether the phrase says that this is not so. A scorer ignores that: the judge turns its
+        score round. A denied head noun or link is turned round whole, and not claim by claim."""
+        whole = self.kind in ("noun", "phrase", "relation") and not self.is_identity
+        return self.term.negated and not whole
 
     @property
     def from_noun(self) -> bool:
-        """Whether an attribute is part of the noun's meaning, like that of "man"."""
-        return self.kind == "attribute" and self.term.span == self.thing.noun.span
+        """Whether an attribute is part of a noun's meaning, like that of "man"."""
+        is_noun = self.term.span == self.thing.noun.span or self.is_identity
+        return self.kind == "attribute" and is_noun
 
     @property
     def is_age_or_gender(self) -> bool:
@@ -47,23 +69,50 @@ class Claim:
 
     @property
     def is_possession(self) -> bool:
-        return self.kind == "relation" and self.word in (*POSSESSION, "of")
+        return self.link is not None and self.link.relation.word in (*POSSESSION, "of")
+
+    @property
+    def ordinal(self) -> Ordinal | None:
+        """The place in a row that it comes from: "third" claims a position and a number."""
+        ordinal = self.thing.ordinal
+        return ordinal if ordinal and ordinal.term.span == self.term.span else None
 
     def read_as(self, word: str) -> "Claim":
-        return replace(self, term=replace(self.term, word=word))
+        claim = replace(self, term=replace(self.term, word=word))
+        return replace(claim, link=replace(self.link, relation=claim.term)) if self.link else claim
+
+    def contraries(self) -> list["Claim"]:
+        """For a relation, those that cannot hold of the same two things if it does."""
+        word = self.link.relation.word if self.link else ""
+        pairs = (pair for pair in _OPPOSED if word in pair)
+        return [self.read_as(other) for pair in pairs for other in pair if other != word]
 
 
-def role_of(link: Link) -> Role:
-    return "part" if link.thing.kind in WORN else "other"
+def role_of(thing: Thing) -> Role:
+    """For a thing that another is linked to."""
+    return "part" if thing.kind in WORN else "other"
+
+
+def _numbers(thing: Thing) -> list[Term]:
+    """An upper bound denies one more: "exactly two" is at least two, and not at least three."""
+    terms = [thing.ordinal.term] if thing.ordinal else []
+    if count := thing.count:
+        terms.append(count.term)
+        if count.most is not None:
+            terms.append(replace(count.term, word=str(count.most + 1), negated=True))
+    return terms
 
 
 def claims_about(thing: Thing, role: Role) -> list[Claim]:
-    """All that is said of one thing, apart from its noun and its links."""
-    person = [replace(thing.noun, negated=False)] * (thing.noun.word in PERSON_WORDS)
-    terms: dict[Kind, tuple[Term, ...]] = {
-        "attribute": (*person, *thing.attributes),
-        "colour": thing.colours,
-        "position": thing.positions,
-        "number": (thing.number,) if thing.number else (),
+    """All that is said of one thing, apart from its own noun and its links."""
+    nouns = [replace(thing.noun, negated=False), *thing.identities]
+    is_person = thing.kind == "person"
+    people = [t for t in nouns if t.word in PERSON_WORDS and (is_person or not t.negated)]
+    terms: dict[Kind, list[Term]] = {
+        "noun": [term for term in thing.identities if not (is_person and term in people)],
+        "attribute": [*people, *thing.attributes],
+        "colour": [*thing.colours],
+        "position": [*thing.positions, *([thing.ordinal.term] if thing.ordinal else [])],
+        "number": _numbers(thing),
     }
     return [Claim(kind, term, thing, role) for kind in terms for term in terms[kind]]

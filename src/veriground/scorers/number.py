@@ -2,10 +2,19 @@
 
 import numpy as np
 
+from veriground.core.boxes import Array
 from veriground.language.claims import Claim
 from veriground.scorers.scorer import Context, Scorer, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.regions import FLOOR
+
+_SAID_ALREADY = 3.0
+"""The number in "one dog" says no more than "dog" does, so its logit stays clear of the noun's."""
+
+
+def instance_logits(candidates: Candidates, counted: Array) -> Array:
+    """One logit for each distinct thing, highest first, from that of each box."""
+    return np.asarray(counted[candidates.instances(counted)])
 
 
 class NumberScorer(Scorer):
@@ -13,6 +22,8 @@ class NumberScorer(Scorer):
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         counted, count = np.minimum(context.distinct, context.own), int(claim.word)
-        found = counted[candidates.instances(counted, count)]
-        last = found[-1] if len(found) == count else FLOOR
+        found = instance_logits(candidates, counted)
+        last = found[count - 1] if len(found) >= count else FLOOR
+        if count == 1:
+            return Scores(np.full(len(candidates), context.own.max() + _SAID_ALREADY))
         return Scores(np.full(len(candidates), last), "number")

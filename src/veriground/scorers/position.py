@@ -13,6 +13,9 @@ from veriground.scorers.scorer import Context, Scorer, Scores, Standing
 from veriground.vision.candidates import Candidates
 
 _SIDES = {"left": (0, -1), "right": (0, 1), "top": (1, -1), "bottom": (1, 1)}
+_LENGTHS = {"widest": [0], "narrowest": [0], "tallest": [1], "shortest": [1], "longest": [0, 1]}
+"""Each word compares the longest of these sides: 0 is the width, and 1 the height."""
+_LEAST = ("smallest", "shortest", "narrowest", "back")
 _MARGIN = 0.025
 """Differences of about this share of the picture are too small to call."""
 _PAST_CENTRE = 0.06
@@ -32,13 +35,23 @@ def extent(word: str, boxes: Array, rivals: Array) -> Array:
         middle = np.median(across) if len(across) in (3, 5) else 0.5
         offset = centres(boxes) - [middle, 0.5]
         return 0.25 - np.hypot(offset[:, 0], offset[:, 1] * 0.4)
-    if word in ("tallest", "shortest"):
-        size = np.log(sizes(boxes)[:, 1] + 1e-3) / 2
+    if word in _LENGTHS:
+        size = np.log(sizes(boxes)[:, _LENGTHS[word]].max(axis=1) + 1e-3) / 2
     elif word in ("front", "back"):
         size = (boxes[:, 3] + np.sqrt(areas(boxes))) / 2
     else:
         size = np.log(areas(boxes) + 1e-6) / 4
-    return -size if word in ("shortest", "back", "smallest") else size
+    return -size if word in _LEAST else size
+
+
+def _chance_of_exactly(count: int, chances: Array) -> Array:
+    """(N,) the chance that just `count` of the independent events in each row come about."""
+    so_far = np.zeros((min(count, chances.shape[1] + 1) + 1, len(chances)))
+    so_far[0] = 1
+    for chance in chances.T:
+        so_far[1:] = so_far[1:] * (1 - chance) + so_far[:-1] * chance
+        so_far[0] *= 1 - chance
+    return np.asarray(so_far[-1])
 
 
 class PositionScorer(Scorer):
@@ -48,28 +61,28 @@ class PositionScorer(Scorer):
     name, kinds = "position", ("position",)
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
-        word, boxes, size = claim.word, candidates.boxes, areas(candidates.boxes) + 1e-6
+        word, rank = (at.direction, at.rank) if (at := claim.ordinal) else (claim.word, 1)
+        boxes, size = candidates.boxes, areas(candidates.boxes) + 1e-6
         counted = np.minimum(context.distinct, context.own)
         rivals = candidates.instances(counted, _MOST_RIVALS)
         # (N, rivals) the chance that each rival is another such thing.
         threat = sigmoid(counted[rivals]) * (candidates.overlap[:, rivals] < thresholds.SAME_MATCH)
-        if word not in ("smallest", "shortest", "back"):
+        if word not in _LEAST:
             threat = threat * np.minimum(size[rivals] / size[:, None] / _FAR, 1)
         own = extent(word, boxes, boxes[rivals][threat.max(axis=0) > 0.5])
         ahead = sigmoid((own[rivals] - own[:, None]) / _MARGIN)
-        unbeaten = np.log((1 - threat * ahead).prod(axis=1) + 1e-4)
+        unbeaten = np.log(_chance_of_exactly(rank - 1, threat * ahead) + 1e-4)
         beats_none = (1 - threat * (1 - ahead)).prod(axis=1)
-        misplaced = sigmoid(-(own + _PAST_CENTRE) / _MARGIN) if word in (*_SIDES, "middle") else 0
+        in_picture = word in (*_SIDES, "middle") and not claim.ordinal
+        misplaced = sigmoid(-(own + _PAST_CENTRE) / _MARGIN) if in_picture else 0
         fits = 1 - beats_none * misplaced
         if not claim.thing.plural:  # Some instance is always the leftmost, however close the call.
             belief = log_sigmoid(context.own)
             fits = fits * np.exp(
                 (unbeaten + belief.max() - (unbeaten + belief).max()).clip(None, 0)
             )
-        logits = logit(fits, 2e-3) * (-1 if claim.term.negated else 1)
-        return Scores(
-            logits, "position", standing=Standing(unbeaten, np.log(1 - beats_none + 1e-3))
-        )
+        beats_some = np.log(1 - beats_none + 1e-3) * (not claim.ordinal)
+        return Scores(logit(fits, 2e-3), "position", standing=Standing(unbeaten, beats_some))
 
     def vocabulary(self) -> Mapping[str, Iterable[str]]:
         return {"positions": POSITIONS.values()}

@@ -77,7 +77,7 @@ class RelationScorer(Scorer):
     name, kinds = "relation", ("relation",)
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
-        return claim.word in _KNOWN
+        return claim.link is not None and claim.link.relation.word in _KNOWN
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link

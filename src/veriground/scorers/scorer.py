@@ -39,6 +39,8 @@ class Context(NamedTuple):
     """(N,) logits that all that has been scored so far is true of each box."""
     partners: Array
     """For a relation, the P candidates that may be the other thing, as rows of the N."""
+    seconds: Array | None = None
+    """For "between", the rows that may be the thing on the far side."""
 
 
 class Standing(NamedTuple):
@@ -79,6 +81,10 @@ class Scorer(ABC):
 
     @abstractmethod
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores: ...
+
+    def why_not(self, claim: Claim, scene: Scene | None) -> str | None:
+        """For a claim that no scorer accepts: a sentence on how to get it checked, if it knows."""
+        return None
 
     def stand_in(self, claim: Claim) -> str | None:
         """A close word that it could judge in place of one that no scorer accepts."""

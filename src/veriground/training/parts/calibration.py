@@ -27,7 +27,8 @@ def _words_data(pairs: list[Pair], searcher: Searcher) -> dict[str, Tensor]:
     for row, (scene, phrase) in enumerate((p.scene, x) for p in pairs for x in (p.true, p.false)):
         scored = searcher.search(scene, phrase, boxes=np.zeros((0, 4)))
         found = scored.head.on_box(int(scored.logits.argmax()), strict=True)
-        for column, each in enumerate([each for each in found if each.scored.group][:_MOST_WORDS]):
+        lined = [each for each in found if each.scored.group and not each.scored.claim.denied]
+        for column, each in enumerate(lined[:_MOST_WORDS]):
             smallness = each.owner.candidates.smallness[each.box]
             table[row, column] = GROUPS.index(each.scored.group), each.raw, smallness, 1
         lengths[row] = max(scored.head.words(), 1)

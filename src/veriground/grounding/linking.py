@@ -1,0 +1,103 @@
+"""Pairs each box of a thing with the likeliest boxes of the thing that it is linked to."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from veriground.core import thresholds
+from veriground.core.boxes import Array
+from veriground.core.maths import log_sigmoid
+from veriground.grounding.fusion import conjunction
+from veriground.grounding.plan import Assigned, PlannedPair
+from veriground.grounding.scored import ScoredClaim, ScoredPair, ScoredThing
+from veriground.language.claims import Claim
+from veriground.language.query import Link
+from veriground.language.words import POSSESSION, WORN
+from veriground.scorers.scorer import Context
+from veriground.vision.regions import FLOOR
+
+Score = Callable[[Assigned, Context], ScoredClaim]
+"""Gives a relation's calibrated (N, partners) logits."""
+
+_PARTNERS = 12
+"""So many of a linked thing's best boxes are tried, by each of two scores."""
+_ON_ANY_BOX = (*POSSESSION, "of", "riding", "and")
+"""These are judged on every box. Any other link is judged on each thing's best box alone, since
+among a thing's poor boxes there is one to suit any preposition."""
+_DECISIVENESS = 3.0
+"""A relation's logit is at most so many times its lead over its contrary."""
+_SECOND_SLACK = 2.0
+"""The far side of "between" is an instance whose logit lies this near to the one needed."""
+
+
+def paired(
+    planned: PlannedPair, subject: ScoredThing, other: ScoredThing, score: Score, allowance: float
+) -> ScoredPair:
+    """`allowance` is what the phrase's length adds to each logit."""
+    link, candidates = planned.link, subject.candidates
+    on_instances = link.relation.word not in _ON_ANY_BOX
+    partners = np.unique([np.argsort(-x)[:_PARTNERS] for x in (other.truth, other.lenient)])
+    rows = (other.instance[partners] if on_instances else partners) + candidates.given
+    strict = np.tile(other.truth[partners], (len(candidates), 1))
+    lenient = np.tile(other.lenient[partners], (len(candidates), 1))
+    own = subject.instance if on_instances else np.arange(len(candidates))
+    relation = merit = None
+    if planned.relation:
+        seconds = _far_side(other) + candidates.given if link.relation.word == "between" else None
+        context = Context(subject.distinct, subject.noun.logits, rows, seconds)
+        relation = _exclusive(planned.relation, context, score, allowance)
+        relation = relation._replace(raw=relation.raw[own], logits=relation.logits[own])
+        strict = conjunction([strict, relation.logits])
+        lenient = lenient + log_sigmoid(relation.logits)
+        if link.relation.word == "wearing" and link.thing.colours:
+            # The colour is asked of the subject's garment, not of any box that may be one.
+            merit = other.noun.raw[partners] + log_sigmoid(relation.logits) * 2
+            strict = strict - (merit.max(axis=1, keepdims=True) - merit)
+    itself = _is_itself(subject, link, rows)[own]
+    strict, lenient = np.where(itself, FLOOR, strict), np.where(itself, FLOOR, lenient)
+    if relation:  # If it has no partner but itself, the relation is the false word.
+        relation = relation._replace(logits=np.where(itself, FLOOR, relation.logits))
+    return ScoredPair(link, other, partners, relation, strict, lenient, merit)
+
+
+def one_too_many(pair: ScoredPair, claim: Claim) -> Array:
+    """(N,) logits that as many distinct partners as the claim names are linked to each box."""
+    other, count = pair.other, int(claim.word)
+    instances = other.instance[pair.partners]
+    linked = [
+        np.minimum(pair.strict[:, instances == each].max(axis=1), other.distinct[each])
+        for each in np.unique(instances)
+    ]
+    if len(linked) < count:
+        return np.full(len(pair.strict), FLOOR)
+    return np.asarray(np.sort(linked, axis=0)[-count])
+
+
+def _exclusive(relation: Assigned, context: Context, score: Score, allowance: float) -> ScoredClaim:
+    """Of "on" and "under", only the likelier can pass, whatever the scorer and its calibration."""
+    found = score(relation, context)
+    logits = found.logits
+    for contrary in relation.claim.contraries():
+        if relation.scorer.accepts(contrary, None):
+            lead = found.logits - score(Assigned(contrary, relation.scorer), context).logits
+            logits = np.minimum(logits, _DECISIVENESS * lead - allowance)
+    return found._replace(logits=logits)
+
+
+def _far_side(other: ScoredThing) -> Array:
+    """The rows of the second thing in "between a cat and a bus" or "between two cats"."""
+    joined = (link for link in other.links if link.link.relation.word == "and" and not link.denial)
+    second = next((link.options[0].other for link in joined), other)
+    rows = np.array(second.candidates.instances(second.counted, _PARTNERS))
+    needed = second.counted[rows[: 1 + (second is other)]].min()
+    return np.asarray(rows[second.counted[rows] > min(needed - _SECOND_SLACK, 0)])
+
+
+def _is_itself(subject: ScoredThing, link: Link, partners: Array) -> Array:
+    """(N, partners) where the partner is the subject again: a dog is not next to itself."""
+    ours, theirs, candidates = subject.thing, link.thing, subject.candidates
+    if ours.kind != theirs.kind or theirs.kind in (*WORN, "place"):
+        return np.zeros((len(candidates), len(partners)), bool)
+    alike = ours.kind != "person" and (ours.kind != "thing" or ours.noun.word == theirs.noun.word)
+    overlapping = candidates.overlap[:, partners] > thresholds.SAME_PROPOSAL
+    return np.asarray(overlapping | (candidates.same[:, partners] & alike))
