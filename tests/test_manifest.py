@@ -8,6 +8,7 @@ import pytest
 
 from veriground import VerigroundError
 from veriground.runtime import hub, manifest
+from veriground.runtime.networks import LazyNetwork
 from veriground.vision.encoder import Encoder
 
 PIN, GOOD = "a" * 40, b"the published file"
@@ -76,6 +77,28 @@ def test_a_file_is_hashed_once(fake_hub, monkeypatch):
     assert read() == GOOD
 
 
+def test_a_verified_file_is_found_without_the_hub_until_it_changes(fake_hub, monkeypatch, tmp_path):
+    asked = fake_hub({PIN: GOOD}, {PIN: GOOD})
+    read()
+    with monkeypatch.context() as patch:
+        patch.setattr("huggingface_hub.try_to_load_from_cache", None)
+        assert read() == GOOD
+    (tmp_path / PIN).write_bytes(b"damaged")
+    assert (read(), asked) == (GOOD, [PIN])
+
+
+def test_the_first_download_states_the_total_once(fake_hub, monkeypatch):
+    asked, said = fake_hub({}, {PIN: GOOD}), []
+    monkeypatch.setattr(hub, "_expected", {})
+    monkeypatch.setattr(hub.log, "info", lambda text, *values: said.append(text % values))
+    for name in ("detr", "owl-image", "owl-text", "siglip-image", "siglip-text"):
+        LazyNetwork(name, "cpu")
+    assert asked == said == []
+    read()
+    hub._download(SOURCE, "file", force=True)
+    assert said == ["The first run downloads up to 3 networks, 2,316 MB in all"]
+
+
 @pytest.mark.parametrize("name", manifest.NETWORKS)
 def test_every_network_is_pinned(name):
     source = manifest.NETWORKS[name].source
@@ -86,7 +109,7 @@ def test_every_network_is_pinned(name):
 def test_a_new_checkpoint_takes_a_new_export_version():
     """Cached exports are named after the version, so the two must change together."""
     pins = {entry.source.sha256[hub.WEIGHTS][:8] for entry in manifest.NETWORKS.values()}
-    assert (manifest.EXPORT_VERSION, pins) == (5, {"4dbe0399", "830f5e2e", "53aa5117"})
+    assert (manifest.EXPORT_VERSION, pins) == (5, {"4dbe0399", "830f5e2e", "53aa5117", "ed72c0ac"})
 
 
 def test_the_stamp_follows_all_that_makes_a_scene_and_the_fingerprint_does_not(

@@ -33,31 +33,71 @@ class Source(NamedTuple):
     """By file name. A listed file is accepted from any revision if it matches, and only then."""
 
 
+_expected: dict[str, Source] = {}
+
+
+def expect(source: Source) -> None:
+    """Counts a checkpoint in the total that the next download states. It fetches nothing."""
+    _expected[source.repository] = source
+
+
+def _state_total() -> None:
+    missing = []
+    while _expected:
+        _, source = _expected.popitem()
+        if not _cached(source, WEIGHTS):
+            missing.append(source.megabytes or 0)
+    if len(missing) > 1:
+        total = f"{sum(missing):,}"
+        log.info("The first run downloads up to %d networks, %s MB in all", len(missing), total)
+
+
+def _signature(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {path.absolute()}"
+
+
+def _verified(sha256: str | None) -> Path | None:
+    """The file that was found to have this hash, if it has not changed since."""
+    with suppress(OSError, ValueError):
+        note = (cache_folder() / "verified" / str(sha256)).read_text("utf-8")
+        _, _, path = note.split(" ", 2)
+        if _signature(Path(path)) == note:
+            return Path(path)
+    return None
+
+
 def _matches(path: Path, sha256: str | None) -> bool:
-    """A file is hashed once: a marker in our cache remembers its size and time."""
+    """A match is noted in our cache, so that a file is hashed only once."""
     if sha256 is None:
         return True
-    status = path.stat()
-    marker = cache_folder() / "verified" / f"{sha256}-{status.st_size}-{status.st_mtime_ns}"
-    with suppress(OSError):
-        return bool(marker.stat())
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             digest.update(block)
     if digest.hexdigest() != sha256:
         return False
-    with suppress(OSError):
-        marker.parent.mkdir(parents=True, exist_ok=True)
-        marker.touch()
+    with suppress(OSError, ValueError):
+        (folder := cache_folder() / "verified").mkdir(parents=True, exist_ok=True)
+        (folder / sha256).write_text(_signature(path), "utf-8")
     return True
+
+
+def _cached(source: Source, filename: str) -> list[Path]:
+    """The copies in the hub's cache: the pinned revision's, then the main branch's."""
+    from huggingface_hub import try_to_load_from_cache
+
+    revisions = dict.fromkeys([source.revision, "main"])
+    found = (try_to_load_from_cache(source.repository, filename, revision=r) for r in revisions)
+    return [Path(path) for path in found if isinstance(path, str)]
 
 
 def _download(source: Source, filename: str, force: bool) -> Path:
     from huggingface_hub import hf_hub_download
 
+    _state_total()
     if filename == WEIGHTS:
-        size = f"{source.megabytes} MB, " if source.megabytes else ""
+        size = f"{source.megabytes:,} MB, " if source.megabytes else ""
         log.info("Downloading %s (%sonce)", source.repository, size)
     name = source.repository, filename
     if source.revision != "main":
@@ -68,18 +108,16 @@ def _download(source: Source, filename: str, force: bool) -> Path:
 
 def _fetch(source: Source, filename: str, again: bool) -> Path:
     """The file's place in the hub's cache. The network is used only if it is not there yet."""
-    from huggingface_hub import try_to_load_from_cache
-
     if (local := Path(source.repository) / filename).is_file():
         return local
     sha256 = source.sha256.get(filename)
+    if not again and (known := _verified(sha256)):
+        return known
     try:
-        for revision in () if again else dict.fromkeys([source.revision, "main"]):
-            cached = try_to_load_from_cache(source.repository, filename, revision=revision)
-            if isinstance(cached, str):
-                if _matches(Path(cached), sha256):
-                    return Path(cached)
-                again = True
+        for path in [] if again else _cached(source, filename):
+            if _matches(path, sha256):
+                return path
+            again = True
         if _matches(path := _download(source, filename, again), sha256):
             return path
     except Exception as error:  # The hub client raises whatever its HTTP library does.

@@ -107,6 +107,8 @@ class LazyNetwork:
     """Loads on the first call, so that bad input is refused before any download."""
 
     def __init__(self, network: str | Blueprint, device: str, threads: int | None = None) -> None:
+        if isinstance(network, str):
+            hub.expect(manifest.NETWORKS[network].source)
         self._arguments = network, device, threads
         self._network: Network | None = None
         self._lock = threading.Lock()
