@@ -3,6 +3,9 @@
 import math
 from typing import Any
 
+import numpy as np
+
+from veriground.core.boxes import Array
 from veriground.grounding.fusion import FUSIONS
 from veriground.scorers.base import Stored
 
@@ -38,6 +41,11 @@ class Calibration(Stored):
         gain, offset, caution = self.settings["groups"][group]
         return gain * raw + offset - caution * smallness
 
+    def evidence(self, group: str, features: Array | None) -> Any:
+        """What a scorer's further features, on their last axis, add to its logits."""
+        weights = self.settings.get("features", {}).get(group)
+        return 0 if features is None or weights is None else features @ np.float32(weights)
+
     def allowance(self, words: int) -> float:
         """What each word's logit gains in a longer phrase, where it is less likely to be the
         false one."""
@@ -48,3 +56,9 @@ class Calibration(Stored):
             return fused + self.allowance(words)
         gain, offset = self.settings["fusions"][fusion]
         return gain * fused + offset
+
+
+class OpenCalibration(Calibration):
+    """For Scenes with SigLIP 2's embeddings, where the open-vocabulary scorers take most words."""
+
+    name = "open-calibration"

@@ -62,6 +62,9 @@ class Judge:
         noun, *others = planned.claims
         scores, distinct, everywhere = _backed(noun, candidates)
         claims = [self._calibrated(noun.claim, noun.scorer, scores, candidates)]
+        if scores.features is not None:  # What speaks for the noun speaks for each instance.
+            shift = claims[0].logits - scores.logits
+            distinct = np.where(distinct > FLOOR, distinct + shift, FLOOR)
         scored = ScoredThing(planned, candidates, claims, distinct, everywhere)
         last = [each for each in others if each.claim.kind in ("position", "number")]
         costly = [each for each in others if _is_costly(each) and each not in last]
@@ -94,7 +97,8 @@ class Judge:
     ) -> ScoredClaim:
         raw, group = scores.logits, scores.group
         logits = self.calibration.word(group, raw, candidates.smallness if raw.ndim == 1 else 0)
-        return ScoredClaim(claim, scorer, group, raw, logits)
+        logits = logits + self.calibration.evidence(group, scores.features)
+        return ScoredClaim(claim, scorer, group, raw, logits, scores.features)
 
     def _as_said(self, found: ScoredClaim, scored: ScoredThing) -> ScoredClaim:
         """With its "not", if it has one."""
@@ -107,10 +111,11 @@ class Judge:
         (claim, scorer), candidates = assigned, scored.candidates
         if claim.kind == "noun":  # The best box of a poodle need not be the best box of the dog.
             scores = _backed(assigned, candidates)[0]
-            scores = scores._replace(logits=_nearby(scores.logits, candidates))
-        else:
-            context = Context(scored.distinct, scored.noun.logits, _NONE)
-            scores = scorer.score(claim, candidates, context)
+            found = self._calibrated(claim, scorer, scores, candidates)
+            return found._replace(logits=_nearby(found.logits, candidates))
+        scores = scorer.score(
+            claim, candidates, Context(scored.distinct, scored.noun.logits, _NONE)
+        )
         return self._calibrated(claim, scorer, scores, candidates)
 
     def _on_shortlist(self, assigned: Assigned, scored: ScoredThing) -> ScoredClaim:
@@ -125,7 +130,7 @@ class Judge:
             np.where(nearest.max(axis=0) < 0, FLOOR, each[nearest.argmax(axis=0)])
             for each in (found.raw, found.logits)
         )
-        return found._replace(raw=raw, logits=logits)
+        return found._replace(raw=raw, logits=logits, features=None)
 
     def _total(self, scored: ScoredThing) -> None:
         (noun, *others), thing = scored.claims, scored.thing

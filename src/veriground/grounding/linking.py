@@ -46,7 +46,9 @@ def paired(
         seconds = _far_side(other) + candidates.given if link.relation.word == "between" else None
         context = Context(subject.distinct, subject.noun.logits, rows, seconds)
         relation = _exclusive(planned.relation, context, score, allowance)
-        relation = relation._replace(raw=relation.raw[own], logits=relation.logits[own])
+        raw, logits, features = relation.raw, relation.logits, relation.features
+        features = None if features is None else features[own]
+        relation = relation._replace(raw=raw[own], logits=logits[own], features=features)
         strict = conjunction([strict, relation.logits])
         lenient = lenient + log_sigmoid(relation.logits)
         if link.relation.word == "wearing" and link.thing.colours:

@@ -33,6 +33,8 @@ class ScoredClaim(NamedTuple):
     """As the scorer gave them, without any "not"."""
     logits: Array
     """That the claim is as the phrase says, with its "not"."""
+    features: Array | None = None
+    """The scorer's, with one more axis."""
 
 
 class ScoredPair(NamedTuple):
@@ -62,7 +64,7 @@ class ScoredPair(NamedTuple):
         best, needs = self.partner(subject, box, strict), (*here, self.link.thing)
         if relation := self.relation:
             values = relation.raw[box, best], relation.logits[box, best]
-            yield ClaimOnBox(relation, subject, box, *values, via, needs)
+            yield ClaimOnBox(relation, subject, box, *values, via, needs, best)
         if limit := self.limit:
             values = limit.raw[box], limit.logits[box]
             yield ClaimOnBox(limit, subject, box, *values, self.link, needs)
@@ -122,6 +124,8 @@ class ClaimOnBox(NamedTuple):
     """The link that led to the thing that the claim is about."""
     needs: Needs
     """The things that must be there for the claim to mean anything."""
+    partner: int | None = None
+    """For a relation, the column of its arrays."""
 
 
 class PassedOver(NamedTuple):

@@ -25,6 +25,8 @@ class Resources:
     device: str = "cpu"
     detector: str | None = None
     """The name of a zero-shot detector that is to judge the nouns."""
+    siglip: TextEncoder | None = None
+    """SigLIP 2's text tower. Without it, only the words that the parts learnt are judged."""
 
     def part(self, kind: type[S]) -> S:
         return cast(S, self.parts[kind.name])
@@ -60,6 +62,8 @@ class Scores(NamedTuple):
     distinct: Array | None = None
     """A noun's `Context.distinct`. By default it is found by non-maximum suppression."""
     standing: Standing | None = None
+    features: Array | None = None
+    """Further evidence, with one more axis than `logits`, which the group's calibration weighs."""
 
 
 class Scorer(ABC):
