@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from veriground.core import thresholds
-from veriground.core.boxes import Array, nms
+from veriground.core.boxes import Array, areas, nms
 from veriground.core.maths import log_sigmoid, logit, sigmoid
 from veriground.grounding import denial, linking, shortlist
 from veriground.grounding.calibration import Calibration
@@ -204,6 +204,9 @@ def _backed(noun: Assigned, candidates: Candidates) -> tuple[Scores, Array, bool
 
     def work() -> tuple[Scores, Array, bool]:
         scores = scorer.score(claim, candidates, Context(_NONE, _NONE, _NONE))
+        if np.ptp(scores.logits) == 0 and claim.thing.kind == "place":
+            largest = areas(candidates.pixels) == areas(candidates.pixels).max()
+            return scores, np.where(largest, scores.logits, FLOOR), True
         if (distinct := scores.distinct) is None:
             clashes = candidates.same | (candidates.overlap > thresholds.SAME_DETECTION)
             kept = nms(clashes, scores.logits)
@@ -211,8 +214,7 @@ def _backed(noun: Assigned, candidates: Candidates) -> tuple[Scores, Array, bool
             distinct[kept] = scores.logits[kept]
         # Otherwise any false word would find, among a thing's poor boxes, one that suits it.
         logits = np.minimum(scores.logits, _nearby(distinct, candidates) + _HEADROOM)
-        alike = np.ptp(scores.logits) == 0 and claim.thing.kind == "place"
-        return scores._replace(logits=logits), distinct, bool(alike)
+        return scores._replace(logits=logits), distinct, False
 
     return candidates.memo((scorer, claim.kind, claim.word, claim.role), work)
 

@@ -5,7 +5,7 @@ from veriground.scorers.colour import ColourScorer
 from veriground.scorers.entity import EntityScorer
 from veriground.scorers.number import NumberScorer
 from veriground.scorers.position import PositionScorer
-from veriground.scorers.relation import RelationScorer
+from veriground.scorers.relation import PrepositionScorer, RelationScorer
 from veriground.scorers.scorer import Scorer
 from veriground.scorers.zero_shot import ZeroShotScorer
 
@@ -15,6 +15,7 @@ SCORERS: list[type[Scorer]] = [
     AttributeScorer,
     ColourScorer,
     RelationScorer,
+    PrepositionScorer,
     PositionScorer,
     NumberScorer,
 ]

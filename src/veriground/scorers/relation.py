@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from veriground.core.boxes import Array, areas, centres, intersections, sizes
+from veriground.core.boxes import Array, areas, intersections
 from veriground.core.maths import log_sigmoid, table
 from veriground.language.claims import Claim
-from veriground.language.words import RELATIONS
+from veriground.language.words import LINKS
+from veriground.scorers import geometry
 from veriground.scorers.base import Stored, perceptron, relu
 from veriground.scorers.scorer import Context, Scorer, Scores
 from veriground.vision.candidates import Candidates
@@ -21,8 +22,10 @@ LEARNT = (
 KINDS = ("person", "animal", "clothing", "body", "place", "thing")
 FEATURES = 17 + len(KINDS)
 
-_DIRECTIONS = {"left of": (0, 1), "right of": (0, -1), "above": (1, 1)}
-_KNOWN = {*LEARNT, *_DIRECTIONS, "of"}
+_BY_NET = ("wearing", "holding", "riding", "having", "of")
+"""For the rest of its words, `geometry` does better than the net."""
+_UNTOLD = ("and", "doing", "around", "facing", "facing away from")
+"""The links that two boxes cannot tell."""
 _MOST_WEARERS = 16
 
 
@@ -63,21 +66,18 @@ class Relation(Stored):
         """(S, O) logits for boxes in pixels; `kinds` are the subjects' and the objects'."""
         if word == "of":
             return self.score("having", objects, subjects, kinds[::-1]).T
-        if word in _DIRECTIONS:
-            axis, sign = _DIRECTIONS[word]
-            shift = centres(objects)[None, :, axis] - centres(subjects)[:, None, axis]
-            span = sizes(objects)[None, :, axis] + sizes(subjects)[:, None, axis] + 1
-            return (sign * shift / span * 24 - 1).clip(-8, 8)
         features = pair_features(subjects, objects, kinds[1]).swapaxes(0, 1)  # As it is stored.
         logits: Array = perceptron(self.weights, "net", features.reshape(-1, FEATURES))
         return logits[:, LEARNT.index(word)].reshape(features.shape[:2]).T
 
 
 class RelationScorer(Scorer):
+    """Judges what is worn, held or ridden, with a small net."""
+
     name, kinds = "relation", ("relation",)
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
-        return claim.link is not None and claim.link.relation.word in _KNOWN
+        return claim.link is not None and claim.link.relation.word in _BY_NET
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
@@ -90,5 +90,26 @@ class RelationScorer(Scorer):
             raw = raw - (theirs.max(axis=1) - raw).clip(0)
         return Scores(raw, "possession" if claim.is_possession else "relation")
 
+
+class PrepositionScorer(Scorer):
+    """Judges the links that `geometry` can tell. Nothing is learnt."""
+
+    name, kinds = "relation", ("relation",)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        assert claim.link
+        word = claim.link.relation.word
+        # A photo taken inside a pub and one taken outside it are both filled by its box.
+        return word not in _UNTOLD and (word, claim.link.thing.kind) != ("outside", "place")
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        assert claim.link
+        boxes, kinds = candidates.pixels, (claim.thing.kind, claim.link.thing.kind)
+        partners, size = boxes[context.partners], (candidates.scene.width, candidates.scene.height)
+        raw = geometry.logits(claim.link.relation.word, boxes, partners, kinds, size)
+        if context.seconds is not None:
+            raw = np.minimum(raw, geometry.flanked(boxes, partners, boxes[context.seconds]))
+        return Scores(raw, "relation")
+
     def vocabulary(self) -> Mapping[str, Iterable[str]]:
-        return {"relations": _KNOWN & {*RELATIONS.values()}}
+        return {"relations": LINKS - {*_UNTOLD, "of"}}

@@ -1,0 +1,178 @@
+"""What the way that two boxes lie says of each relation word. It needs no network.
+
+A word is a few soft conditions on measures of the pair, all of which must hold. The measures are
+the same at any scale, and the thresholds were set on captioned boxes.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from veriground.core.boxes import Array, areas, centres, inside, sizes
+from veriground.core.maths import logit, sigmoid
+
+_LEAST_DEPTH_STEP = 0.1
+"""Bottom edges are compared in units of the lower box's height plus this share of the picture's."""
+_BARELY_IN = 0.3
+"""Flowers are in a vase although only this share of their box is."""
+
+
+class Layout:
+    """(S, O) measures of how each of S subjects lies to each of O objects. Boxes are in pixels."""
+
+    def __init__(self, subjects: Array, objects: Array, size: tuple[int, int]) -> None:
+        self._subjects, self._objects, self._height = subjects, objects, size[1]
+        self._a, self._b = subjects.T[:, :, None], objects.T[:, None]
+        self._own, self._other = sizes(subjects).T[:, :, None] + 1, sizes(objects).T[:, None] + 1
+        self._apart = np.maximum(self._b[:2] - self._a[2:], self._a[:2] - self._b[2:])
+        self._shift = centres(objects).T[:, None] - centres(subjects).T[:, :, None]
+
+    @cached_property
+    def contained(self) -> Array:
+        """The share of the subject's box that lies in the object's."""
+        return inside(self._subjects, self._objects)
+
+    @cached_property
+    def aligned(self) -> Array:
+        """The share of the narrower box that is over or under the other; negative if apart."""
+        return np.minimum(-self._apart[0] / np.minimum(self._own[0], self._other[0]), 1).clip(-3)
+
+    @cached_property
+    def rise(self) -> Array:
+        """0 if their centres are level, and 1 if the subject's box rests on the object's."""
+        return np.asarray(2 * self._shift[1] / (self._own[1] + self._other[1]))
+
+    @cached_property
+    def leftward(self) -> Array:
+        """0 if their centres are in line, and 1 if the subject's box ends where the other starts."""
+        return np.asarray(2 * self._shift[0] / (self._own[0] + self._other[0]))
+
+    @cached_property
+    def nearer(self) -> Array:
+        """How much lower the subject's bottom edge is: on level ground, that is nearer."""
+        unit = np.minimum(self._own[1], self._other[1]) + _LEAST_DEPTH_STEP * self._height
+        return np.arcsinh((self._a[3] - self._b[3]) / unit)
+
+    @cached_property
+    def gap(self) -> Array:
+        """The distance between the boxes, in units of their mean side; 0 if they touch."""
+        side = (self._own.prod(axis=0) * self._other.prod(axis=0)) ** 0.25
+        return np.arcsinh(np.hypot(*self._apart.clip(0)) / side)
+
+    @cached_property
+    def distance(self) -> Array:
+        """The gap, with that in depth."""
+        return np.hypot(self.gap, self.nearer / 2)
+
+    @cached_property
+    def exposed(self) -> Array:
+        """Positive if the subject is mostly out of the object's box, or stands before it."""
+        return np.maximum(_BARELY_IN - self.contained, self.nearer)
+
+    @cached_property
+    def stacked(self) -> Array:
+        """Positive if one box is more above the other than beside it."""
+        return np.asarray(np.abs(self.rise) - np.abs(self.leftward))
+
+    @cached_property
+    def bigger(self) -> Array:
+        """The log of the ratio of their areas."""
+        return np.log((areas(self._subjects)[:, None] + 1) / (areas(self._objects)[None] + 1))
+
+    @cached_property
+    def taller(self) -> Array:
+        """The log of the ratio of their heights."""
+        return np.log(self._own[1] / self._other[1])
+
+
+class Condition(NamedTuple):
+    """A logit that is 0 where a measure of the Layout is at the threshold."""
+
+    measure: str
+    threshold: float
+    slope: float
+    """Positive if the measure must be over the threshold, and negative if under."""
+
+
+def _rule(surest: float, **conditions: tuple[float, float]) -> tuple[float, list[Condition]]:
+    """`surest` is the logit where every condition plainly holds: boxes alone prove little."""
+    return surest, [Condition(measure, *values) for measure, values in conditions.items()]
+
+
+_NEAR = _rule(2.0, gap=(1.0, -3))
+_RULES = {
+    "on": _rule(
+        2.5, aligned=(0.4, 5), gap=(0.3, -10), nearer=(0.35, -5), bigger=(2.5, -1.5), rise=(-0.4, 4)
+    ),
+    "above": _rule(3.0, aligned=(-1.5, 1.5), rise=(0.2, 4)),
+    "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.1, -5)),
+    "within": _rule(2.2, contained=(0.15, 5), nearer=(0.4, -3.5), bigger=(2.0, -1.7)),
+    "outside": _rule(1.7, exposed=(0.05, 3)),
+    "next to": _rule(2.7, distance=(1.1, -4.5), contained=(1.2, -4), stacked=(0.3, -2)),
+    "far from": _rule(3.0, distance=(0.75, 3)),
+    "in front of": _rule(2.5, nearer=(-0.05, 5), aligned=(-2, 1)),
+    "against": _rule(1.5, gap=(0.15, -12)),
+    "at": _rule(2.0, gap=(0.6, -4)),
+    "between": _rule(2.0, distance=(1.5, -2)),
+    "left of": _rule(8.0, leftward=(1 / 12, 12)),
+    "bigger than": _rule(4.0, bigger=(0.1, 5)),
+    "taller than": _rule(4.0, taller=(0.03, 15)),
+    "wearing": _rule(3.0, gap=(0.1, -20), bigger=(-0.3, 3)),
+    "holding": _rule(2.0, gap=(0.15, -12), bigger=(-1.0, 2)),
+    "having": _rule(2.0, gap=(0.5, -5)),
+    "riding": _rule(2.5, aligned=(0.4, 5), gap=(0.15, -12), rise=(-0.2, 5)),
+    "and": _rule(8.0),
+    **dict.fromkeys(("doing", "around", "facing", "facing away from"), _NEAR),
+}
+_CONVERSES = {"behind": "in front of", "right of": "left of", "of": "having"}
+_CONVERSES |= {"smaller than": "bigger than", "shorter than": "taller than"}
+"""Each is the other word, with subject and object changing places."""
+
+_IN_A_PLACE = _rule(2.0, gap=(0.5, -4))
+_LEAST_IN_A_PLACE = -0.5
+"""A beach or a kitchen has no clear edge, so its box is weak evidence against being there."""
+_OUT_OF_A_PLACE = Condition("contained", 0.3, -8)
+"""Whatever is in a place's box is on it or in it, however low it lies."""
+_MOST_SURE = 8.0
+_SIDE_SLOPE, _LEAST_ANGLE = 6.0, -0.3
+"""For "between": the cosine of the angle between the ways to the two ends must be under this."""
+
+
+def _holds(layout: Layout, surest: float, conditions: list[Condition]) -> Array:
+    chance = np.full(layout.gap.shape, sigmoid(surest))
+    for measure, threshold, slope in conditions:
+        chance = chance * sigmoid(slope * (getattr(layout, measure) - threshold))
+    return logit(chance).clip(-_MOST_SURE)
+
+
+def logits(
+    word: str, subjects: Array, objects: Array, kinds: tuple[str, str], size: tuple[int, int]
+) -> Array:
+    """(S, O) logits, from even odds, that each subject is so related to each object.
+
+    `word` is one of `words.LINKS`. The boxes are xyxy in pixels of a picture whose width and height
+    are `size`, and `kinds` are the subjects' and the objects'. For "doing", "around" and "facing",
+    which boxes cannot tell, it is the logit that the two are near enough to have to do with each
+    other.
+    """
+    if word in _CONVERSES:
+        return logits(_CONVERSES[word], objects, subjects, kinds[::-1], size).T
+    layout, (surest, conditions) = Layout(subjects, objects, size), _RULES[word]
+    if kinds[1] == "place" and word in ("on", "within", "at"):
+        return _holds(layout, *_IN_A_PLACE).clip(_LEAST_IN_A_PLACE)
+    if kinds[1] == "place" and word == "under":
+        conditions = [*conditions, _OUT_OF_A_PLACE]
+    return _holds(layout, surest, conditions)
+
+
+def flanked(subjects: Array, firsts: Array, seconds: Array) -> Array:
+    """(S, F) logits that some box of `seconds` lies on the far side of each subject, as seen from
+    each box of `firsts`."""
+
+    def ways(boxes: Array) -> Array:
+        shift = centres(boxes)[None] - centres(subjects)[:, None]
+        return np.asarray(shift / (np.linalg.norm(shift, axis=-1, keepdims=True) + 1))
+
+    cosine = np.einsum("sfx,sox->sfo", ways(firsts), ways(seconds)).min(axis=2, initial=1)
+    return np.asarray(_SIDE_SLOPE * (_LEAST_ANGLE - cosine))
