@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from veriground.runtime.siglip_text import SiglipTextEncoder
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.files import PathLike
@@ -15,7 +16,7 @@ from veriground.grounding.explanation import Maps, Panel
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan
 from veriground.grounding.policy import Policy
-from veriground.grounding.search import Searcher, needs_reading
+from veriground.grounding.search import Searcher
 from veriground.grounding.survey import Survey, instances
 from veriground.grounding.verification import verdict_on
 from veriground.grounding.word_maps import word_maps
@@ -49,12 +50,12 @@ class Engine:
         for phrase in phrases:
             with suppress(InputError):  # Its own answer will say what is wrong.
                 plans.append(self.plan(phrase))
-        self.searcher.phrase_vectors(list(filter(needs_reading, plans)))
+        self.searcher.phrase_vectors(list(filter(self.searcher.needs_reading, plans)))
 
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
         # Only the ranker needs the phrase's vector, so another core makes it meanwhile.
         with ThreadPoolExecutor(1) as pool:
-            if needs_reading(plan := self.searcher.plan(phrase, scene)):
+            if self.searcher.needs_reading(plan := self.searcher.plan(phrase, scene)):
                 pool.submit(self.searcher.ranking_vector, plan)  # If it fails, so will `rank`.
             scored = self.searcher.search(scene, phrase, policy.fusion)
         return answer(scored, self.searcher.rank(scored), policy)
@@ -89,4 +90,5 @@ def start(
     if not isinstance(model, Model):
         return import_module(_OTHER_MODELS[model.marker]).start(model, device, fast, entity)
     text = TextEncoder(device, threads=min(max(usable_cores() - 1, 1), _TEXT_THREADS))
-    return Engine(Searcher(model, text, device, entity)), Encoder(device, fast=fast)
+    siglip = None if fast else SiglipTextEncoder(device)
+    return Engine(Searcher(model, text, device, entity, siglip)), Encoder(device, fast=fast)

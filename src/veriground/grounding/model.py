@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from veriground.scorers.open.base import TextVectors
 from veriground.core.errors import InputError
 from veriground.core.files import ASSETS, PathLike
-from veriground.grounding.calibration import Calibration
-from veriground.grounding.ranker import Ranker
+from veriground.grounding.calibration import Calibration, OpenCalibration
+from veriground.grounding.ranker import OpenRanker, Ranker
 from veriground.scorers.attribute import Attribute
 from veriground.scorers.background import Background
 from veriground.scorers.base import Stored
@@ -17,6 +18,7 @@ from veriground.scorers.relation import Relation
 
 DEFAULT_WEIGHTS = ASSETS / "weights"
 PARTS = (Entity, Attribute, Colour, Relation, Calibration, Ranker, Background)
+OPEN_PARTS = (TextVectors, OpenCalibration, OpenRanker)
 
 S = TypeVar("S", bound=Stored)
 
@@ -30,13 +32,21 @@ class Model:
     calibration: Calibration
     ranker: Ranker
     background: Background
+    text_vectors: TextVectors | None = None
+    open_calibration: OpenCalibration | None = None
+    open_ranker: OpenRanker | None = None
+    """These three serve the open vocabulary. They are None only while a model is trained."""
+
+    @property
+    def parts(self) -> dict[str, Stored]:
+        return {part.name: part for part in vars(self).values() if part}
 
     @classmethod
     def load(cls, weights: PathLike | None = None) -> "Model":
         folder = DEFAULT_WEIGHTS if weights is None else Path(weights)
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder of weights")
-        names = [f"{part.name}.json" for part in PARTS]
+        names = [f"{part.name}.json" for part in (*PARTS, *OPEN_PARTS)]
         if not any((folder / name).exists() for name in names):
             raise InputError(f"{folder}: holds no weights; expected one of {', '.join(names)}")
 
@@ -52,8 +62,11 @@ class Model:
             part(Calibration),
             part(Ranker),
             part(Background),
+            part(TextVectors),
+            part(OpenCalibration),
+            part(OpenRanker),
         )
 
     def save(self, folder: Path) -> None:
-        for part in vars(self).values():
+        for part in self.parts.values():
             part.save(folder)

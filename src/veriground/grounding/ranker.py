@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from veriground.vision.embeddings import mixing_weights
 from veriground.core.boxes import Array, areas, centres, inside, iou
 from veriground.core.maths import log_sigmoid, softmax, table
 from veriground.grounding import shortlist
@@ -89,8 +90,35 @@ def forward(weights: Weights, x: Weights) -> Any:
 class Ranker(Stored):
     name = "ranker"
 
-    def rank(self, scored: ScoredPhrase, phrase: Array) -> Array:
-        """(N,) a score for each candidate; those off the shortlist come last."""
-        rows, ranks = shortlist.best_boxes(scored.head), scored.head.lenient - 100
-        ranks[rows] = forward(self.weights, features(scored, rows, phrase))
-        return ranks
+    def inputs(
+        self, scored: ScoredPhrase, rows: Array, phrase: Array, logits: Array | None
+    ) -> dict[str, Array]:
+        """`features`, with its own score as `base`, and `open_features` if there are `logits`."""
+        x = features(scored, rows, phrase)
+        x["base"] = forward(self.weights, x)
+        return x if logits is None else x | {"open": open_features(scored, rows, logits)}
+
+
+def open_features(scored: ScoredPhrase, rows: Array, logits: Array) -> Array:
+    """(rows, F) from SigLIP 2's (K, 2) `logits` of the whole phrase and of its head noun."""
+    phrase, noun = (mixing_weights(scored.candidates)[rows] @ logits).T
+    scores = np.array([phrase, noun, phrase - noun, scored.head.noun.logits[rows]])
+    belief = softmax(phrase / 2 + scored.head.lenient[rows])
+    columns = [
+        *np.arcsinh((scores - scores.max(axis=1, keepdims=True)) / 2),
+        *np.arcsinh((scores - scores.mean(axis=1, keepdims=True)) / 2),
+        np.arcsinh((phrase - logits[0, 0]) / 2),
+        scored.candidates.overlap[np.ix_(rows, rows)] @ belief * 3,
+    ]
+    return table(columns, len(rows))
+
+
+def open_forward(weights: Weights, x: Weights, xp: Any = np) -> Any:
+    inputs = xp.concatenate([x["features"], x["open"]], axis=-1)
+    return x["base"] * weights["base"] + perceptron(weights, "net", inputs)[..., 0]
+
+
+class OpenRanker(Stored):
+    """Corrects the `Ranker` by what SigLIP 2 makes of the phrase on each box."""
+
+    name = "open-ranker"

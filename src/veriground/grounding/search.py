@@ -4,9 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from veriground.grounding.calibration import Calibration
+from veriground.scorers.open.base import SCALE, is_open, text_vectors
+from veriground.scorers.open.rivals import noun_text
+from veriground.vision.embeddings import stored_embeddings
 from veriground.core.boxes import Array
 from veriground.core.maths import unit
-from veriground.grounding import proposers
+from veriground.grounding import proposers, ranker, shortlist
 from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan, PlannedThing, Planner
@@ -22,22 +26,25 @@ _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
 
-def needs_reading(plan: Plan) -> bool:
-    """Whether the phrase may say more than its checked words do: a garment may mean its wearer."""
-    # A colour goes unchecked on a grey picture, where reading it would tell nothing either.
-    unread = any(term.word not in SHADES for term in plan.unchecked)
-    return unread or bool(plan.stand_ins) or not plan.known or plan.head.kind in WORN
-
-
 class Searcher:
-    """`detector` names a zero-shot detector that is to judge the nouns, on `device`."""
+    """`detector` names a zero-shot detector that is to judge the nouns, on `device`. With
+    `siglip`, SigLIP 2's text tower, any word is judged on a Scene that has its embeddings."""
 
     def __init__(
-        self, model: Model, text: TextEncoder, device: str = "cpu", detector: str | None = None
+        self,
+        model: Model,
+        text: TextEncoder,
+        device: str = "cpu",
+        detector: str | None = None,
+        siglip: TextEncoder | None = None,
     ) -> None:
         self.model, self.text = model, text
-        resources = Resources(vars(model), text, device, detector)
-        self.scorers = [kind(resources) for kind in registry.SCORERS]
+        self.resources = Resources(model.parts, text, device, detector, siglip)
+        self.scorers = [kind(self.resources) for kind in registry.SCORERS]
+
+    def calibration(self, scene: Scene | None) -> Calibration:
+        opened = self.model.open_calibration if is_open(self.resources, scene) else None
+        return opened or self.model.calibration
 
     def _planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
         kinds = self.model.entity.kinds
@@ -55,7 +62,18 @@ class Searcher:
             candidates = proposers.proposed(scene, planned.claims[0])
         else:
             candidates = proposers.given(scene, boxes)
-        return Judge(self.model.calibration, fusion).score(plan, planned, candidates)
+        return Judge(self.calibration(scene), fusion).score(plan, planned, candidates)
+
+    def needs_reading(self, plan: Plan) -> bool:
+        """Whether the phrase says more than the words that the parts have vectors for. A garment
+        may, as it can mean its wearer."""
+        # A colour goes unchecked on a grey picture, where reading it would tell nothing either.
+        unread = any(term.word not in SHADES for term in plan.unchecked)
+        for thing in plan.head.things():
+            unread |= not (thing.noun.word in PERSON_WORDS or self.model.entity.knows(thing.noun.word))
+            unread |= any(term.word not in self.model.attribute.kinds for term in thing.attributes)
+            unread |= any(link.verb for link in thing.links)
+        return unread or bool(plan.stand_ins) or not plan.known or plan.head.kind in WORN
 
     def phrase_vectors(self, plans: Sequence[Plan]) -> list[Array]:
         """The text network's own."""
@@ -64,7 +82,7 @@ class Searcher:
     def ranking_vector(self, plan: Plan) -> Array:
         """(512,) the sum of the words' vectors ranks as well as the text network's, and costs
         nothing."""
-        if needs_reading(plan):
+        if self.needs_reading(plan):
             return self.phrase_vectors([plan])[0]
         model, total = self.model, np.zeros(512, np.float32)
         for thing in plan.head.things():
@@ -79,5 +97,24 @@ class Searcher:
                     total += _MODIFIER_WEIGHT * part.vector(term.word) * (not term.negated)
         return unit(total)
 
+    def _siglip_logits(self, scored: ScoredPhrase) -> Array | None:
+        """(K, 2) of the whole phrase and of its head noun, for the Scene's stored embeddings."""
+        if not is_open(self.resources, scored.scene):
+            return None
+        head, noun = scored.plan.head, noun_text(scored.head.noun.claim.word)
+        bare = head.terms() == [head.noun] and head.noun.word not in PERSON_WORDS
+        phrase = noun if bare else " ".join(scored.plan.phrase.lower().split())
+        vectors = text_vectors(self.resources, [phrase, noun])
+        return np.asarray(stored_embeddings(scored.scene) @ vectors.T * SCALE)
+
+    def ranker_inputs(self, scored: ScoredPhrase) -> tuple[Array, dict[str, Array]]:
+        """The rows of the shortlist, and what the rankers see of each."""
+        rows, vector = shortlist.best_boxes(scored.head), self.ranking_vector(scored.plan)
+        return rows, self.model.ranker.inputs(scored, rows, vector, self._siglip_logits(scored))
+
     def rank(self, scored: ScoredPhrase) -> Array:
-        return self.model.ranker.rank(scored, self.ranking_vector(scored.plan))
+        """(N,) a score for each candidate; those off the shortlist come last."""
+        (rows, x), ranks = self.ranker_inputs(scored), scored.head.lenient - 100
+        corrector = self.model.open_ranker if "open" in x else None
+        ranks[rows] = ranker.open_forward(corrector.weights, x) if corrector else x["base"]
+        return ranks

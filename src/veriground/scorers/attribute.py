@@ -83,19 +83,20 @@ class AttributeScorer(Scorer):
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
         return claim.from_noun or self.resources.part(Attribute).knows(claim.word, claim.thing.kind)
 
-    def _logits(self, word: str, candidates: Candidates) -> Array:
+    def learnt(self, word: str, candidates: Candidates) -> Array:
+        """(N,) the trained part's own logits."""
         return candidates.each(lambda regions: self.resources.part(Attribute).score(regions, word))
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         group = "person" if claim.is_age_or_gender else "attribute"
-        return Scores(self._logits(claim.word, candidates), group)
+        return Scores(self.learnt(claim.word, candidates), group)
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str | None:
         if not claim.is_age_or_gender:
             return None
-        return max(_PEOPLE, key=lambda word: self._logits(word, candidates)[box])
+        return max(_PEOPLE, key=lambda word: self.learnt(word, candidates)[box])
 
-    def heat(self, claim: Claim, scene: Scene) -> Array:
+    def heat(self, claim: Claim, scene: Scene) -> Array | None:
         return self.resources.part(Attribute).heat(scene, claim.word)
 
     def vocabulary(self) -> Mapping[str, Iterable[str]]:

@@ -1,5 +1,10 @@
 """Every scorer. A claim goes to the first that accepts it."""
 
+from veriground.scorers.open.noun import OpenNounScorer
+from veriground.scorers.open.phrase import PhraseScorer
+from veriground.scorers.open.quality import OpenAttributeScorer, OpenColourScorer, PersonScorer
+from veriground.scorers.open.relation import OpenRelationScorer
+from veriground.scorers.open.setting import SettingScorer
 from veriground.scorers.attribute import AttributeScorer
 from veriground.scorers.colour import ColourScorer
 from veriground.scorers.entity import EntityScorer
@@ -11,6 +16,13 @@ from veriground.scorers.zero_shot import ZeroShotScorer
 
 SCORERS: list[type[Scorer]] = [
     ZeroShotScorer,
+    OpenNounScorer,
+    PhraseScorer,
+    PersonScorer,
+    OpenAttributeScorer,
+    OpenColourScorer,
+    OpenRelationScorer,
+    SettingScorer,
     EntityScorer,
     AttributeScorer,
     ColourScorer,

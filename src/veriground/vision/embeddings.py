@@ -1,4 +1,4 @@
-"""SigLIP 2's embeddings in a Scene: one for the picture, some windows on it, and each likely box."""
+"""SigLIP 2's embeddings in a Scene: of the picture, some windows on it, and each likely box."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 from PIL import Image
 
+from veriground.vision.candidates import Candidates
 from veriground.core import thresholds
 from veriground.core.boxes import Array, as_boxes, iou, nms
 from veriground.core.maths import logit, softmax, unit
@@ -46,6 +47,13 @@ def stored_embeddings(scene: Scene) -> Array:
     return unit(scene.maps["siglip_embeddings"].astype(np.float32))
 
 
-def mixing_weights(scene: Scene, boxes: Array) -> Array:
+def mixing(scene: Scene, boxes: Array) -> Array:
     """(N, K) how any boxes, as fractions of the picture, take after the stored ones."""
     return softmax(iou(boxes, scene.maps["siglip_boxes"]) * _SHARPNESS).astype(np.float32)
+
+
+def mixing_weights(candidates: Candidates) -> Array:
+    """`mixing` for each candidate."""
+    return candidates.each(
+        lambda regions: regions.memo(mixing, lambda: mixing(candidates.scene, regions.boxes))
+    )

@@ -9,6 +9,8 @@ import numpy as np
 from PIL import Image
 from safetensors.numpy import load_file
 
+from veriground.vision.embeddings import embedding_maps
+from veriground.vision.siglip import RegionEmbedder
 from veriground.core.boxes import Array
 from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
@@ -72,12 +74,14 @@ class Encoding(Protocol):
 
 
 class Encoder:
-    """`fast` shows the same networks a smaller picture, and takes no closer look."""
+    """`fast` shows the detectors a smaller picture, takes no closer look, and leaves out SigLIP 2."""
 
     def __init__(self, device: str = "cpu", threads: int | None = None, fast: bool = False) -> None:
         self.fingerprint, self.device = FINGERPRINT + FAST * fast, device
         self._detail = _REDUCED if fast else _FULL
-        settings = self.fingerprint, tuple(self._detail)
+        self._embedder = None if fast else RegionEmbedder(device, threads)
+        settings: tuple[object, ...] = self.fingerprint, tuple(self._detail)
+        settings += (self._embedder.stamp,) if self._embedder else ()
         self.stamp = manifest.stamp("detr", "owl-image", settings=settings)
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
@@ -91,6 +95,8 @@ class Encoder:
             closer = owl.look_closer(self._owl, frame.pixels, detections, classes[:, 0])
             tokens = tokens.join(closer) if closer else tokens
         maps = pack(frame, Observation(detections, classes, tokens, patches))
+        if self._embedder:
+            maps |= embedding_maps(self._embedder, image, maps, (frame.width, frame.height))
         return scene_of(
             replace(frame, pixels=image), self.fingerprint, maps, detail.thumbnail_pixels
         )

@@ -64,7 +64,7 @@ class Scene:
         return image.crop(to_pixels(np.multiply(box, scale), *image.size))
 
     def to_bytes(self) -> bytes:
-        """A safetensors file of under 100 kB."""
+        """A safetensors file of under 250 kB."""
         facts = {name: getattr(self, name) for name in _FACTS}
         header = json.dumps({"version": FORMAT_VERSION, **facts}).encode()
         return save({**self.maps, "header": np.frombuffer(header, np.uint8)})

@@ -1,0 +1,81 @@
+"""What the open-vocabulary scorers share: the shipped text vectors, and when they can work."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from veriground.core.boxes import Array
+from veriground.language.claims import Claim
+from veriground.runtime import manifest
+from veriground.scorers.base import Stored
+from veriground.scorers.open.rivals import noun_text
+from veriground.scorers.scorer import Resources, Scorer
+from veriground.vision.embeddings import has_embeddings, stored_embeddings
+from veriground.vision.scene import Scene
+
+SCALE = manifest.SIGLIP_LOGIT_SCALE
+"""Turns a cosine into a logit."""
+
+
+class TextVectors(Stored):
+    """SigLIP 2's `vectors` of common texts: first those of the `nouns`, then of the other `texts`.
+
+    `centre` is the mean embedding of a box in the training photos.
+    """
+
+    name = "text-vectors"
+
+    def __init__(self, weights: Mapping[str, Array], settings: Mapping[str, Any]) -> None:
+        super().__init__(weights, settings)
+        self.nouns: list[str] = settings["nouns"]
+        texts = [*map(noun_text, self.nouns), *settings["texts"]]
+        self.known: dict[str, Array] = dict(zip(texts, self.weights["vectors"], strict=True))
+
+    @staticmethod
+    def encoder() -> str:
+        return manifest.SIGLIP.repository
+
+
+def is_open(resources: Resources, scene: Scene | None) -> bool:
+    """Whether any word can be judged on this Scene, or without one, on a new picture."""
+    return resources.siglip is not None and (scene is None or has_embeddings(scene))
+
+
+def text_vectors(resources: Resources, texts: Sequence[str]) -> Array:
+    """(T, 768) the text tower runs only for those that are not shipped."""
+    assert resources.siglip
+    known = resources.part(TextVectors).known
+    new = [text for text in texts if text not in known]
+    made = dict(zip(new, resources.siglip.embed_all(new), strict=True))
+    return np.array([known[text] if text in known else made[text] for text in texts])
+
+
+def log_sum_exp(logits: Array) -> Array:
+    """Over the last axis: the logit of the texts taken together."""
+    top = logits.max(axis=-1)
+    return np.asarray(top + np.log(np.exp(logits - top[..., None]).sum(axis=-1)))
+
+
+def softened(lead: Array) -> Array:
+    """A lead in logits, as a feature: a very large one says little more than a large one."""
+    return np.asarray(np.arcsinh(lead / 2))
+
+
+class OpenScorer(Scorer):
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return is_open(self.resources, scene)
+
+    def why_not(self, claim: Claim, scene: Scene | None) -> str | None:
+        if self.resources.siglip is None:
+            return "With --fast, only the words that `veriground words` lists are checked."
+        if scene and not has_embeddings(scene):
+            return (
+                "This picture was encoded by an earlier release or with --fast; to check any word, "
+                "encode it again (for an index, run veriground index again)."
+            )
+        return None
+
+    def _logits(self, scene: Scene, texts: Sequence[str]) -> Array:
+        """(K, T) for the Scene's stored embeddings, of which the first is the whole picture's."""
+        return np.asarray(stored_embeddings(scene) @ text_vectors(self.resources, texts).T * SCALE)

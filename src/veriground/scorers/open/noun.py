@@ -1,0 +1,77 @@
+"""Is this box a forklift? The entity network's logit, with the noun's lead over other nouns."""
+
+from functools import cached_property
+
+import numpy as np
+
+from veriground.core.boxes import Array
+from veriground.core.maths import table, unit
+from veriground.language.claims import Claim
+from veriground.language.query import GENERIC_NOUN
+from veriground.language.words import WORN
+from veriground.scorers.entity import Entity, EntityScorer
+from veriground.scorers.open.base import SCALE, OpenScorer, TextVectors, softened, text_vectors
+from veriground.scorers.open.rivals import noun_text
+from veriground.scorers.scorer import Context, Scores
+from veriground.vision.candidates import Candidates
+from veriground.vision.embeddings import mixing_weights, stored_embeddings
+from veriground.vision.regions import unpack
+from veriground.vision.scene import Scene
+
+_UNRELATED, _NO_SYNONYM = 0.6, 0.85
+"""Cosines between centred text vectors. Below the first, a noun names another sort of thing; up to
+the second it may be a look-alike, such as another breed of dog."""
+_USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
+
+
+class NounRivals(OpenScorer):
+    @cached_property
+    def _rivals(self) -> tuple[Array, Array, Array]:
+        """The rival nouns' (V, 768) vectors, their mean, and their directions from it."""
+        part = self.resources.part(TextVectors)
+        vectors = part.weights["vectors"][: len(part.nouns)]
+        return vectors, vectors.mean(axis=0), unit(vectors - vectors.mean(axis=0))
+
+    def _rival_odds(self, scene: Scene) -> tuple[Array, Array]:
+        """(K, V) each rival's odds beside the best one's, and (K,) that one's logit."""
+        logits = stored_embeddings(scene) @ self._rivals[0].T * SCALE
+        best = logits.max(axis=1)
+        return np.exp(logits - best[:, None]), best
+
+    def evidence(self, text: str, candidates: Candidates) -> Array:
+        """(N, 9) how well the text names each box and the whole picture, beside other nouns."""
+        scene, (_, mean, directions) = candidates.scene, self._rivals
+        (vector,), embeddings = text_vectors(self.resources, [text]), stored_embeddings(scene)
+        odds, best = unpack(scene).memo((self, "odds"), lambda: self._rival_odds(scene))
+        own, likeness = embeddings @ vector * SCALE, directions @ unit(vector - mean)
+        leads = [
+            softened(own - best - np.log(odds @ (likeness < limit).astype("f") + 1e-9) - _USUAL_LEAD)
+            for limit in (_UNRELATED, _NO_SYNONYM)
+        ]
+        centred = (embeddings - self.resources.part(TextVectors).weights["centre"]) @ (vector - mean)
+        stored = table([(own - _USUAL_LOGIT) / 3, *leads, centred * SCALE / 3], len(own))
+        boxes = mixing_weights(candidates) @ stored
+        overall = stored[0, 0], stored[0, 1], stored[:, 1].max()
+        smallness = candidates.smallness
+        return table([*boxes.T, *overall, smallness, boxes[:, 1] * smallness], len(candidates))
+
+
+class OpenNounScorer(NounRivals, EntityScorer):
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        # A taught noun may be made up, and "something" has no rivals.
+        known = self.resources.part(Entity).nouns.get(claim.word)
+        special = claim.word == GENERIC_NOUN or bool(known and known.offset)
+        return not special and super().accepts(claim, scene)
+
+    def _group(self, claim: Claim) -> str:
+        """The less the detectors know of a noun, the more SigLIP 2 counts."""
+        known = self.resources.part(Entity).nouns.get(claim.word)
+        if claim.thing.kind == "place" or claim.thing.kind in WORN:
+            return "place" if claim.thing.kind == "place" else "garment"
+        return "new noun" if known is None else "class noun" if known.is_class else "known noun"
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        scores = EntityScorer.score(self, claim, candidates, context)
+        linked = np.full((len(candidates), 1), claim.role != "entity", np.float32)
+        features = np.hstack([self.evidence(noun_text(claim.word), candidates), linked])
+        return scores._replace(group=self._group(claim), features=features)

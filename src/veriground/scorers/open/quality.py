@@ -1,0 +1,124 @@
+"""Is this laptop closed, this shirt red, this person a woman? Each word against its rivals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from veriground.core.boxes import Array
+from veriground.core.maths import table
+from veriground.language.claims import Claim
+from veriground.scorers.attribute import Attribute, AttributeScorer
+from veriground.scorers.colour import ColourScorer
+from veriground.scorers.open import rivals
+from veriground.scorers.open.base import (
+    SCALE,
+    OpenScorer,
+    TextVectors,
+    log_sum_exp,
+    softened,
+    text_vectors,
+)
+from veriground.scorers.open.rivals import any_of, quality_text
+from veriground.scorers.scorer import Context, Scores
+from veriground.vision.candidates import Candidates
+from veriground.vision.embeddings import mixing_weights
+from veriground.vision.scene import Scene
+
+_CLOSEST_RIVALS = 2
+"""So many rivals are also put in a text with the noun itself, which costs a pass of the tower."""
+
+
+class _Contrast(OpenScorer):
+    def _lead(self, candidates: Candidates, own: str, others: Sequence[str]) -> list[Array]:
+        """Three (N,) features: the text's lead over the others on each box, the same less what
+        it is on an average box, and its lead on the whole picture."""
+        texts = [own, *others]
+        logits = self._logits(candidates.scene, texts)
+        centre = self.resources.part(TextVectors).weights["centre"]
+        centred = logits - text_vectors(self.resources, texts) @ centre * SCALE
+        plain, relative = (
+            softened(each[:, 0] - log_sum_exp(each[:, 1:]) + np.log(len(others)))
+            for each in (logits, centred)
+        )
+        weights = mixing_weights(candidates)
+        return [weights @ plain, weights @ relative, np.full(len(candidates), plain[0])]
+
+    def _on_box(self, candidates: Candidates, box: int, texts: Sequence[str]) -> Array:
+        return np.asarray(mixing_weights(candidates)[box] @ self._logits(candidates.scene, texts))
+
+
+class PersonScorer(_Contrast, AttributeScorer):
+    """For the words of apparent age and gender."""
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return claim.is_age_or_gender and super().accepts(claim, scene)
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        own, *others = (quality_text("", w) for w in (claim.word, *rivals.PEOPLE[claim.word]))
+        leads = self._lead(candidates, own, others)
+        features = table([*leads, leads[1] * candidates.smallness], len(candidates))
+        return Scores(self.learnt(claim.word, candidates), "open person", features=features)
+
+    def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
+        others = rivals.PEOPLE[claim.word]
+        logits = self._on_box(candidates, box, [quality_text("", word) for word in others])
+        return others[int(np.argmax(logits + [self.learnt(w, candidates)[box] for w in others]))]
+
+
+class OpenColourScorer(_Contrast, ColourScorer):
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return super().accepts(claim, scene) and ColourScorer.accepts(self, claim, scene)
+
+    def why_not(self, claim: Claim, scene: Scene | None) -> None:
+        """A colour goes unchecked only on a grey picture."""
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        colours = claim.word, *rivals.colour_rivals(claim.word)
+        own, *others = (quality_text(word, any_of(claim.thing.kind)) for word in colours)
+        leads = self._lead(candidates, own, others)
+        columns = [*leads, leads[1] * candidates.smallness, len(claim.thing.colours) > 1]
+        logits = ColourScorer.score(self, claim, candidates, context).logits
+        return Scores(logits, "open colour", features=table(columns, len(candidates)))
+
+
+class OpenAttributeScorer(_Contrast, AttributeScorer):
+    """For states, materials, patterns, expressions and actions."""
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        taught = self.resources.part(Attribute).settings.get("taught", ())
+        return claim.word not in taught and super().accepts(claim, scene)
+
+    def _is_learnt(self, claim: Claim) -> bool:
+        return self.resources.part(Attribute).knows(claim.word, claim.thing.kind)
+
+    def _closest(self, claim: Claim, candidates: Candidates, box: int) -> list[str]:
+        """The rivals that suit a box best."""
+        others, noun = rivals.rivals_of(claim.word, claim.thing.kind), any_of(claim.thing.kind)
+        logits = self._on_box(candidates, box, [quality_text(word, noun) for word in others])
+        return [others[row] for row in np.argsort(-logits)[:_CLOSEST_RIVALS]]
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        word, noun, kind = claim.word, claim.thing.noun.word, claim.thing.kind
+        own, others = quality_text(word, noun), rivals.rivals_of(word, kind)
+        columns = self._lead(candidates, own, [quality_text("", noun)])
+        if others:
+            first, *rest = (quality_text(each, any_of(kind)) for each in (word, *others))
+            closest = self._closest(claim, candidates, int(context.own.argmax()))
+            columns += self._lead(candidates, first, rest)
+            columns += self._lead(candidates, own, [quality_text(w, noun) for w in closest])
+            columns.append(np.full(len(candidates), np.log(len(others))))
+        learnt = self._is_learnt(claim)
+        logits = self.learnt(word, candidates) if learnt else np.zeros(len(candidates), "f")
+        group = "contrasted" if others else "lone"
+        group += " action" if word.partition(" ")[0].endswith("ing") and others else " attribute"
+        return Scores(logits, group, features=table([*columns, learnt], len(candidates)))
+
+    def seen(self, claim: Claim, candidates: Candidates, box: int) -> str | None:
+        if not rivals.rivals_of(claim.word, claim.thing.kind):
+            return None
+        words = [claim.word, *self._closest(claim, candidates, box)]
+        texts = [quality_text(word, claim.thing.noun.word) for word in words]
+        return words[int(self._on_box(candidates, box, texts).argmax())]
+
+    def heat(self, claim: Claim, scene: Scene) -> Array | None:
+        return None

@@ -1,0 +1,66 @@
+"""Is this dog chasing that ball? How the two boxes lie, with what SigLIP 2 sees in and round them.
+
+SigLIP 2 tells verbs apart fairly well and prepositions hardly at all, so each has its own weights.
+"""
+
+import numpy as np
+
+from veriground.core.maths import table
+from veriground.language.claims import Claim
+from veriground.scorers import geometry
+from veriground.scorers.open.base import OpenScorer, softened
+from veriground.scorers.open.rivals import quality_text
+from veriground.scorers.relation import PrepositionScorer, RelationScorer
+from veriground.scorers.scorer import Context, Scores
+from veriground.vision.candidates import Candidates
+from veriground.vision.embeddings import mixing_weights
+from veriground.vision.scene import Scene
+
+_GROUPS = {
+    **dict.fromkeys(("holding", "riding"), "handling"),
+    **dict.fromkeys(("doing", "around", "facing", "facing away from"), "verb"),
+    **dict.fromkeys(("on", "under", "above", "within", "outside", "at", "against"), "preposition"),
+    **dict.fromkeys(("next to", "far from", "behind", "in front of", "between"), "preposition"),
+}
+"""The links that it judges, to their calibration lines. The rest are plain geometry."""
+
+
+def _said(claim: Claim) -> str:
+    """The words between the two nouns."""
+    assert claim.link
+    word = claim.link.relation.word
+    return claim.term.text.lower() if word == "around" else "in" if word == "within" else claim.word
+
+
+class OpenRelationScorer(OpenScorer):
+    name, kinds = "relation", ("relation",)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        assert claim.link
+        return claim.link.relation.word in _GROUPS and super().accepts(claim, scene)
+
+    def _layout(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        assert claim.link
+        for scorer in (RelationScorer(self.resources), PrepositionScorer(self.resources)):
+            if scorer.accepts(claim, candidates.scene):
+                return scorer.score(claim, candidates, context)
+        boxes, scene = candidates.pixels, candidates.scene
+        kinds, size = (claim.thing.kind, claim.link.thing.kind), (scene.width, scene.height)
+        return Scores(geometry.logits("doing", boxes, boxes[context.partners], kinds, size))
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        assert claim.link
+        layout, said = self._layout(claim, candidates, context).logits, _said(claim)
+        subject, other = claim.thing.noun.word, claim.link.thing.noun.word
+        texts = [f"a {subject} {link} a {other}" for link in (said, "and")]
+        texts += [quality_text(word, subject) for word in (said * bool(claim.link.verb), "")]
+        logits = self._logits(candidates.scene, texts)
+        pair, alone = softened(logits[:, 0] - logits[:, 1]), softened(logits[:, 2] - logits[:, 3])
+        weights = mixing_weights(candidates)
+        on_box, in_a_place = weights @ pair, claim.link.thing.kind == "place"
+        columns = [on_box[:, None], on_box[context.partners], pair[0], (weights @ alone)[:, None]]
+        features = table([*columns, alone[0], in_a_place], *layout.shape)
+        told = PrepositionScorer(self.resources).accepts(claim, candidates.scene)
+        group = _GROUPS[claim.link.relation.word]
+        group = "verb" if group == "preposition" and not told else group
+        return Scores(np.asarray(layout), group, features=features)

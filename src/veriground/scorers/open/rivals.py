@@ -1,0 +1,98 @@
+"""Which words exclude which, and the short texts in which a word is shown to SigLIP 2.
+
+A text's similarity to a box is not comparable between texts. Its lead over its rivals' is.
+"""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from veriground.core.files import ASSETS
+from veriground.language import lexicon, words
+
+_ANY_OF_KIND = {"person": "person", "animal": "animal", "clothing": "garment", "place": "place"}
+_PATTERN = re.compile(r"with an? (.+) pattern")
+_GROWN, _YOUNG = ("man", "woman"), ("boy", "girl")
+PEOPLE = {
+    **{word: [each for each in (*_GROWN, *_YOUNG) if each != word] for word in (*_GROWN, *_YOUNG)},
+    **dict.fromkeys(("child", "teenager"), _GROWN),
+    "baby": (*_GROWN, *_YOUNG),
+    "adult": _YOUNG,
+    "male": ("woman", "girl"),
+    "female": ("man", "boy"),
+}
+"""Each word for apparent age and gender, to its rivals."""
+
+
+class _Group(NamedTuple):
+    kinds: list[str]
+    """The kinds of thing that it is for; any, if there are none."""
+    sides: list[list[str]]
+    """Words of one side may be true together."""
+
+
+def _lines(name: str) -> list[str]:
+    return [line for line in (ASSETS / name).read_text().splitlines() if line[:1] not in "#"]
+
+
+def everyday_nouns() -> list[str]:
+    return [word.strip() for line in _lines("rival-nouns.txt") for word in line.split(",")]
+
+
+@cache
+def _groups() -> list[_Group]:
+    parted = (line.rpartition(":") for line in _lines("rival-words.txt"))
+    return [
+        _Group(kinds.split(), [side.strip().split("/") for side in sides.split(",")])
+        for kinds, _, sides in parted
+    ]
+
+
+@lru_cache(maxsize=4096)
+def rivals_of(word: str, kind: str) -> tuple[str, ...]:
+    """What cannot be true of a thing of this kind (or of a `setting`) if the word is."""
+    word = match[1] if (match := _PATTERN.fullmatch(word)) else word
+    listed = [group for group in _groups() if any(word in side for side in group.sides)]
+    fitting = [group for group in listed if not group.kinds or (kind or "thing") in group.kinds]
+    for group in fitting or listed:
+        return tuple(side[0] for side in group.sides if word not in side)
+    opposite = word[2:] if word.startswith("un") else f"un{word}"  # Zipped and unzipped.
+    return (opposite,) if "a" in lexicon.classes(opposite) else ()
+
+
+def colour_rivals(word: str) -> tuple[str, ...]:
+    seen_as = words.SHADES.get(word) or words.FOOD_SHADES[word]
+    return tuple(colour for colour in words.COLOURS if colour not in seen_as)
+
+
+def any_of(kind: str) -> str:
+    """A noun for any thing of the kind. With it, a word's text is the same for every noun."""
+    return _ANY_OF_KIND.get(kind, "object")
+
+
+def noun_text(noun: str) -> str:
+    return f"a photo of a {noun}"
+
+
+def quality_text(word: str, noun: str) -> str:
+    """Such as "a wooden bench", "a dog running" and, without a word, "a bench"."""
+    follows = word.partition(" ")[0].endswith("ing") or (word and words.follows_noun(word))
+    return " ".join(filter(None, ("a", noun, word) if follows else ("a", word, noun)))
+
+
+def setting_text(setting: str) -> str:
+    return f"a photo taken {setting}".strip()
+
+
+def common_texts() -> list[str]:
+    """Those that many phrases need, apart from nouns'. Their vectors are shipped."""
+    kinds = ("thing", *_ANY_OF_KIND)
+    texts = [quality_text("", noun) for noun in (*map(any_of, kinds), *PEOPLE)]
+    texts += [quality_text(word, any_of(kind)) for word in words.COLOURS for kind in kinds]
+    for group in _groups():
+        firsts = [side[0] for side in group.sides]
+        if group.kinds == ["setting"]:
+            texts += map(setting_text, ("", *firsts))
+        else:
+            texts += [quality_text(w, any_of(k)) for w in firsts for k in group.kinds or kinds]
+    return list(dict.fromkeys(texts))
