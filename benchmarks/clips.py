@@ -17,14 +17,14 @@ import av
 import numpy as np
 from PIL import Image, ImageOps
 
-from veriground.adapters.choice import Choice
+from veriground import Grounder
 from veriground.datasets.coco import read_coco
 from veriground.datasets.flickr import read_flickr
 from veriground.datasets.subtitles import Cue
 from veriground.jobs.strictness import STRICT
 from veriground.media.video import Clip
 from veriground.video.alignment import align
-from veriground.video.looking import Looker, Stretch
+from veriground.video.sampling import Sampler, TimeRange
 from veriground.video.segments import segments_of
 
 PEOPLE = "one-by-one-person-detection.mp4"
@@ -56,12 +56,12 @@ def write_clip(path: Path, frames: Iterable[Image.Image], rate: object) -> Path:
 def moving_crop(path: Path, work: Path) -> Path:
     """A window of 640x360 sways over the frame, so that no two samples are alike."""
 
-    def crop(shot: object) -> Image.Image:
-        x, y = round(64 + 64 * np.sin(shot.time / 1.3)), round(36 + 36 * np.sin(shot.time / 0.9))
-        return shot.image().crop((x, y, x + 640, y + 360))
+    def crop(frame: object) -> Image.Image:
+        x, y = round(64 + 64 * np.sin(frame.time / 1.3)), round(36 + 36 * np.sin(frame.time / 0.9))
+        return frame.image().crop((x, y, x + 640, y + 360))
 
     copy, clip = work / f"moving-{path.stem}.mp4", Clip(path)
-    return copy if copy.exists() else write_clip(copy, map(crop, clip.shots()), clip.rate)
+    return copy if copy.exists() else write_clip(copy, map(crop, clip.frames()), clip.rate)
 
 
 def temporal_iou(found: list, truth: list) -> float:
@@ -73,11 +73,11 @@ def temporal_iou(found: list, truth: list) -> float:
 
 
 def segments(data: Path, work: Path, split: str) -> None:
-    choice = Choice(threshold=STRICT)
+    grounder = Grounder.load(threshold=STRICT)
     for name, truths in TRUE.items():
         absent = ABSENT[name].split("; ") if name in ABSENT else []
         for path in (data / "video" / name, moving_crop(data / "video" / name, work)):
-            rows = segments_of(Looker(choice, Clip(path), [*truths, *absent], Stretch()))
+            rows = segments_of(Sampler(grounder, Clip(path), [*truths, *absent], TimeRange()))
             for row in rows[: len(truths)]:
                 overlap = temporal_iou(row["intervals"], truths[row["phrase"]])
                 print(f"{path.name}: {row['phrase']}: IoU {overlap:.3f} {row['intervals']}")
@@ -109,7 +109,7 @@ def timing(data: Path, work: Path, split: str) -> None:
 
 
 def slideshows(data: Path, work: Path, split: str) -> None:
-    choice, results = Choice(), {}
+    grounder, results = Grounder.load(), {}
     for name, read in {"flickr30k": read_flickr, "coco": read_coco}.items():
         rng, photos, right, nowhere = random.Random(0), read(data / name, split), [], []
         for number in range(SLIDESHOWS // 2):
@@ -121,7 +121,7 @@ def slideshows(data: Path, work: Path, split: str) -> None:
                 write_clip(path, (each for each in frames for _ in range(SLIDE_SECONDS * 5)), 5)
             order = rng.sample(range(10), 10)
             cues = [Cue(rng.choice(slides[index].captions).text) for index in order]
-            for index, row in zip(order, align(choice, path, cues, Stretch())[0], strict=True):
+            for index, row in zip(order, align(grounder, path, cues, TimeRange())[0], strict=True):
                 nowhere.append(row["start"] is None)
                 place = [] if nowhere[-1] else [(row["start"], row["end"])]
                 truth = [(index * SLIDE_SECONDS, (index + 1) * SLIDE_SECONDS)]

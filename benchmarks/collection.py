@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from veriground.adapters.choice import Choice
+from veriground import Grounder
 from veriground.cli.main import main
 from veriground.collection.searching import search
 from veriground.collection.store import FILE, Part, is_index, opened, packed
@@ -25,7 +25,8 @@ from veriground.core.boxes import as_boxes, iou
 from veriground.core.coco import COCO_CLASSES
 from veriground.datasets.coco import read_coco
 from veriground.datasets.flickr import read_flickr
-from veriground.grounding.grounder import encoder_of
+from veriground.grounding.grounder import encoder_of, find_all
+from veriground.jobs.stamps import stamp_of
 from veriground.jobs.strictness import STRICT
 from veriground.media.folders import Listed
 from veriground.runtime.cores import single_blas_thread
@@ -40,12 +41,12 @@ PHRASES = {
     "shirt; a boy in a hat; a man with a backpack; a person holding a camera; three people; "
     "a dog in the water; a yellow jacket; a woman without glasses",
 }
-CHOICE = Choice(threshold=STRICT)
+GROUNDER = Grounder.load(threshold=STRICT)
 
 
 def build(index: Path, photos: list[Path]) -> Path:
     if not is_index(index):
-        scenes = encode_all(photos, encoder_of(CHOICE.grounder))
+        scenes = encode_all(photos, encoder_of(GROUNDER))
         with opened(index, create=True) as store, single_blas_thread:
             store.set_fact("root", b"/")
             for path, scene in scenes.items():
@@ -67,19 +68,19 @@ def corpus_index(data: Path, work: Path) -> Path:
 
 
 def recall(data: Path, work: Path, split: str) -> None:
-    phrases, kept = PHRASES[split].split("; "), work / f"find-{split}-{CHOICE.stamp}.json"
+    phrases, kept = PHRASES[split].split("; "), work / f"find-{split}-{stamp_of(GROUNDER)}.json"
     with opened(corpus_index(data, work)) as store:
         if not kept.exists():
             found = defaultdict(dict)
             for entry in store.entries():
-                for each in CHOICE.results(store.scene(entry.id), phrases):
+                for each in find_all(GROUNDER, store.scene(entry.id), phrases):
                     if each.verdict == "found" and not each.unchecked:
                         found[each.phrase][entry.name] = each.score
             kept.write_text(json.dumps(found))
         found, shares, count = json.loads(kept.read_text()), [], len(store.ids())
         for phrase in filter(found.get, phrases):
             best = sorted(found[phrase].values(), reverse=True)[:20]
-            hits = [hit.result.score >= best[-1] for hit in search(store, CHOICE, phrase)]
+            hits = [hit.result.score >= best[-1] for hit in search(store, GROUNDER, phrase)]
             shares.append(sum(hits) / len(best))
             print(f"  {phrase}: {sum(hits)} of {len(best)}")
     size = (work / "corpus" / FILE).stat().st_size / count / 1000
@@ -105,10 +106,10 @@ def timing(data: Path, work: Path, split: str) -> None:
     index = build(work / split, photos_of(data, split))
     indexes = index, _repeated(index, work / f"{split}-tenfold")
     photos, phrases = sorted((data / "coco" / "test").iterdir())[:11], PHRASES[split].split("; ")
-    CHOICE.results(photos[0], ["a cup"])
+    find_all(GROUNDER, photos[0], ["a cup"])
     start = time.perf_counter()
     for photo in photos[1:]:
-        CHOICE.grounder.encode(photo)
+        GROUNDER.encode(photo)
     encoding = (time.perf_counter() - start) / 10
     print(f"encoding a photo: {encoding:.2f} s")
     for index in indexes:
@@ -116,7 +117,7 @@ def timing(data: Path, work: Path, split: str) -> None:
             times = []
             for phrase in phrases:
                 start = time.perf_counter()
-                search(store, CHOICE, phrase)
+                search(store, GROUNDER, phrase)
                 times.append((time.perf_counter() - start) / encoding)
             command = sys.executable, "-m", "veriground", "search", index, phrases[-1]
             memory = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)[2]
@@ -160,7 +161,7 @@ def labels(data: Path, work: Path, split: str) -> None:
         hits = [
             (Path(hit.entry.name).name, name) in truths
             for name in common
-            for hit in search(store, CHOICE, name, 10)
+            for hit in search(store, GROUNDER, name, 10)
         ]
     print(f"search precision at 10, over {len(common)} classes: {sum(hits) / len(common) / 10:.3f}")
     print(f"of the {len(hits)} pictures that it gave, {np.mean(hits):.3f} are right")

@@ -12,8 +12,8 @@ from PIL import Image
 
 from veriground.datasets.subtitles import Cue, read_cues, subtitles
 from veriground.media.video import Clip
-from veriground.video import looking
-from veriground.video.looking import Instance
+from veriground.video import sampling
+from veriground.video.sampling import Instance
 from veriground.video.tracks import follow, true_runs
 
 
@@ -23,10 +23,10 @@ def test_frames_are_upright_and_at_the_containers_times(tmp_path, rotation):
     image.paste("white", (0, 0, 80, 60))
     times = [0, 0.033, 0.5, 2.75, 2.8]
     clip = Clip(write_clip(tmp_path / "a.mov", [(t, image) for t in times], rotation=rotation))
-    shots = list(clip.shots())
-    assert [shot.time for shot in shots] == times and clip.fault is None
-    assert shots[0].size == (320, 240) and shots[0].image().getpixel((40, 30))[0] > 200
-    assert [shot.time for shot in clip.shots(1, 2.8)] == [1, 2.75]
+    frames = list(clip.frames())
+    assert [frame.time for frame in frames] == times and clip.fault is None
+    assert frames[0].size == (320, 240) and frames[0].image().getpixel((40, 30))[0] > 200
+    assert [frame.time for frame in clip.frames(1, 2.8)] == [1, 2.75]
 
 
 def test_one_bad_frame_neither_starts_nor_ends_a_run():
@@ -52,7 +52,7 @@ def test_segments_and_their_pictures(cli, clip, tmp_path):
     assert (segment["start"], segment["end"]) == pytest.approx((2.3, 5.6), abs=0.15)
     assert segment["score"] > 0.8 and len(segment["track"][0]["box"]) == 4
     assert (dog["segments"], dog["failed"], dog["reason"]) == ([], ["dog"], "There is no dog.")
-    assert len(list(Clip(tmp_path / "out.mp4").shots())) == 100 and Image.open("line.png").width
+    assert len(list(Clip(tmp_path / "out.mp4").frames())) == 100 and Image.open("line.png").width
     assert [
         row["phrase"] for row in csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text()))
     ] == ["a cat", "'=a dog"]
@@ -74,7 +74,7 @@ def test_a_folder_with_damaged_clips_and_a_rerun(cli, clip, tmp_path, monkeypatc
     assert (
         cut["segments"][0]["start"] == whole["segments"][0]["start"] and "segments" not in playlist
     )
-    monkeypatch.setattr(looking.Looker, "_ask", None)
+    monkeypatch.setattr(sampling.Sampler, "_ask", None)
     assert cli("video", folder, "a cat", "--json").rows == done.rows
 
 

@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 from veriground.cli.main import main
 from veriground.datasets.reviews import read_items, read_review
 from veriground.web.gate import MOST_AT_ONCE
-from veriground.web.kept import Kept
+from veriground.web.photos import Cache
 
 HTML = "<img src=x onerror=alert(1)>"
 PORT = re.compile(r"Open (http://\S+)")
@@ -155,7 +155,7 @@ def test_too_much_is_refused_before_it_is_read(address, photos):
 
 
 def test_the_cache_is_bounded():
-    kept = Kept(2)
+    kept = Cache(2)
     for key in "abac":
         kept.get(key, key.upper)
     assert [kept.get(key, lambda: "anew") for key in "acb"] == ["A", "C", "anew"]

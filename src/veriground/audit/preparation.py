@@ -1,6 +1,5 @@
 """The stages that need no photos: anisotropy, and the false captions."""
 
-import hashlib
 import logging
 import random
 import shutil
@@ -22,6 +21,7 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.files import replacing
 from veriground.datasets.expressions import Expression
+from veriground.jobs.stamps import digest
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +37,6 @@ class Settings:
     bins: int
     heads: str
     budget: int | None
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def digest_of(expressions: Sequence[Expression]) -> str:

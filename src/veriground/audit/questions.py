@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
-from veriground.adapters.choice import Choice
+from veriground.adapters.models import Model, loaded, workers_of
 from veriground.adapters.protocol import ask, open_picture
 from veriground.audit.captions import SETS
 from veriground.audit.store import Row, Run
 from veriground.core.errors import InputError
-from veriground.jobs.spreading import spread
+from veriground.jobs.journal import FileJournal, resume
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +44,8 @@ def questions(samples: list[Row]) -> dict[str, list[str]]:
     return {image: list(found) for image, found in phrases.items()}
 
 
-def _answer(choice: Choice, job: tuple[str, list[str]]) -> Row:
-    (path, phrases), model = job, choice.model
+def _answer(model: Model, job: tuple[str, list[str]]) -> Row:
+    (path, phrases), model = job, loaded(model)
     try:
         image = open_picture(path)
         answers = [each.to_dict() for each in ask(model, image, phrases)]
@@ -56,23 +54,30 @@ def _answer(choice: Choice, job: tuple[str, list[str]]) -> Row:
     return {"image": path, "size": image.size, "answers": dict(zip(phrases, answers, strict=True))}
 
 
-def answer_all(run: Run, samples: list[Row], choice: Choice, ray: str | None) -> None:
-    stamp, known = choice.stamp, read_answers(run, samples, choice.stamp)
-    jobs = [job for job in questions(samples).items() if job[0] not in known]
-    jobs = [job for job in jobs if Path(job[0]).is_file()]
-    if known:
-        log.info("%d photos are answered already", len(known))
-    faults = 0
-    rows = spread(partial(_answer, choice), jobs, choice.workers, ray)
-    for row in tqdm(rows, "Asking", len(jobs), unit="photo", disable=None, leave=False):
-        if "error" not in row:
-            run.log("answers", {"model": stamp, **row})
-        elif (faults := faults + 1) <= _FAULTS_SHOWN:
-            log.warning("Skipped %s", row["error"])
+class Answers(FileJournal):
+    """By photo, the rows in which the model with this stamp has answered every caption."""
 
+    def __init__(self, run: Run, samples: list[Row], stamp: str) -> None:
+        self._asked, self._stamp = questions(samples), stamp
+        super().__init__(run.folder / "answers.jsonl")
 
-def read_answers(run: Run, samples: list[Row], stamp: str) -> dict[str, Row]:
-    """By photo, for those that this very model has answered in full."""
-    asked = questions(samples)
-    rows = (row for row in run.logged("answers") if row["model"] == stamp and row["image"] in asked)
-    return {row["image"]: row for row in rows if row["answers"].keys() >= {*asked[row["image"]]}}
+    def parse(self, row: Row) -> tuple[str, Row]:
+        if row["model"] != self._stamp or {*self._asked[row["image"]]} - row["answers"].keys():
+            raise LookupError
+        return row["image"], row
+
+    def format(self, key: str, result: Row) -> Row:
+        return {"model": self._stamp, **result}
+
+    def rows(self) -> dict[str, Row]:
+        return {image: self[image] for image in self._asked if image in self}
+
+    def complete(self, model: Model, ray: str | None) -> None:
+        """Asks about every photo that exists and is not answered yet."""
+        if known := sum(image in self for image in self._asked):
+            log.info("%d photos are answered already", known)
+        jobs = {job[0]: job for job in self._asked.items() if Path(job[0]).is_file()}
+        errors = resume(self, jobs, partial(_answer, model), workers_of(model), ray)
+        for count, (_, error) in enumerate(errors):
+            if count < _FAULTS_SHOWN:
+                log.warning("Skipped %s", error)

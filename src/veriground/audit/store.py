@@ -1,13 +1,12 @@
 """The folder of an audit run."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from veriground.core.errors import InputError
-from veriground.core.files import append_line, replacing, write_atomically
+from veriground.core.files import replacing, write_atomically
 from veriground.datasets.annotations import read_json
 
 FORMAT_VERSION = 1
@@ -49,13 +48,3 @@ class Run:
     def write_rows(self, name: str, rows: Iterable[Row]) -> None:
         with replacing(self.folder / f"{name}.jsonl") as temporary, temporary.open("w") as file:
             file.writelines(json.dumps(row) + "\n" for row in rows)
-
-    def logged(self, name: str) -> Iterator[Row]:
-        """The rows of a file that `log` wrote. A kill may have cut one short."""
-        path = self.folder / f"{name}.jsonl"
-        for line in path.read_bytes().splitlines() if path.is_file() else ():
-            with suppress(ValueError):
-                yield json.loads(line)
-
-    def log(self, name: str, row: Row) -> None:
-        append_line(self.folder / f"{name}.jsonl", json.dumps(row))

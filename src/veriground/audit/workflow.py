@@ -5,33 +5,27 @@ import platform
 import random
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from veriground.adapters.choice import Choice
 from veriground.adapters.encoders import HubEncoder
+from veriground.adapters.models import Model, description_of, loaded
 from veriground.adapters.protocol import Embed, embeddings_of
 from veriground.audit import questions, validity
 from veriground.audit.captions import BUDGET, SETS
 from veriground.audit.findings import findings
 from veriground.audit.geometry import BINS
 from veriground.audit.measures import Measures, discards
-from veriground.audit.preparation import (
-    Preparation,
-    Settings,
-    check_same,
-    copy_captions,
-    digest,
-    digest_of,
-)
+from veriground.audit.preparation import Preparation, Settings, check_same, copy_captions, digest_of
 from veriground.audit.records import records_of
 from veriground.audit.report import write_report
 from veriground.audit.store import Row, Run
 from veriground.core.errors import InputError
 from veriground.core.files import alone
 from veriground.datasets.expressions import Expression, read_expressions
+from veriground.jobs.stamps import digest, stamp_of
 from veriground.runtime.networks import choose_device
 
 log = logging.getLogger(__name__)
@@ -52,10 +46,10 @@ def _versions() -> dict[str, str]:
 @dataclass
 class Audit:
     out: Path
-    choice: Choice
-    named: bool
+    model: Model
+    named: bool = True
     """Whether the user named the model. If not, a run that has one keeps its answers."""
-    settings: Row
+    settings: Row = field(default_factory=dict)
     """Those of `Settings` that the user gave. Captions that exist already decide the others."""
     data: Path | None = None
     split: str | None = None
@@ -68,9 +62,10 @@ class Audit:
     review: Path | None = None
     review_sample: int = validity.SAMPLE
     ray: str | None = None
+    device: str = "auto"
 
     def __post_init__(self) -> None:
-        self._run = Run(self.out)
+        self._run, self._description = Run(self.out), description_of(self.model)
         ours = any(map(self._run.has, ("anisotropy.json", "samples.jsonl", "object-word.jsonl")))
         if self.out.exists() and not ours and (self.out.is_file() or any(self.out.glob("[!.]*"))):
             raise InputError(f"{self.out}: exists and is not an audit run; choose another folder")
@@ -86,19 +81,18 @@ class Audit:
     @cached_property
     def _embeddings(self) -> tuple[str, Mapping[str, Embed]]:
         if self.encoder:
-            device = choose_device(self.choice.device)
-            encoder = HubEncoder(self.encoder, self.pooling, device)
+            encoder = HubEncoder(self.encoder, self.pooling, choose_device(self.device))
             return f"{self.encoder} ({encoder.pooling})", {encoder.pooling: encoder}
-        own = embeddings_of(self.choice.model)
+        own, name = embeddings_of(loaded(self.model)), self._description["name"]
         if not own:
             raise InputError(
-                f"{self.choice.name} has no text embedding; give an --encoder as a proxy, such as "
+                f"{name} has no text embedding; give an --encoder as a proxy, such as "
                 "sentence-transformers/all-MiniLM-L6-v2, or another run's --captions"
             )
         if (first := self.pooling or next(iter(own))) not in own:
-            raise InputError(f"{self.choice.name} has no {first} pooling; give an --encoder")
+            raise InputError(f"{name} has no {first} pooling; give an --encoder")
         detail = f" ({first})" * (len(own) > 1)
-        return self.choice.embedding_name + detail, {first: own[first]} | own
+        return self._description["embedding"] + detail, {first: own[first]} | own
 
     def _preparation(self) -> Preparation:
         expressions, (name, embeddings) = self._expressions, self._embeddings
@@ -140,21 +134,21 @@ class Audit:
         run.write_rows("questions", ({"image": a, "phrase": p} for a, each in asked for p in each))
         return samples
 
-    def _model(self, samples: list[Row]) -> Row:
-        """Asks whatever has not been asked."""
-        run, choice = self._run, self.choice
+    def _answered(self, samples: list[Row]) -> tuple[Row, dict[str, Row]]:
+        """Asks whatever has not been asked. Returns the model's record, and its rows by photo."""
+        run, stamp = self._run, stamp_of(self.model)
         earlier = run.read("model")
-        if earlier and earlier["stamp"] != choice.stamp and not self.named:
-            return earlier
-        if earlier and earlier["name"] != choice.name and any(run.logged("answers")):
+        if earlier and earlier["stamp"] != stamp and not self.named:
+            return earlier, questions.Answers(run, samples, earlier["stamp"]).rows()
+        if earlier and earlier["name"] != self._description["name"] and run.has("answers.jsonl"):
             raise InputError(
                 f"{self.out}: is the audit of {earlier['name']}; "
                 f"choose another folder, with --captions {self.out}"
             )
-        facts = choice.description | {"stamp": choice.stamp, "versions": _versions()}
-        model = run.write("model", facts)
-        questions.answer_all(run, samples, choice, self.ray)
-        return model
+        model = run.write("model", self._description | {"stamp": stamp, "versions": _versions()})
+        answers = questions.Answers(run, samples, stamp)
+        answers.complete(self.model, self.ray)
+        return model, answers.rows()
 
     def _photos(self, samples: list[Row], answered: Mapping[str, Row]) -> Row:
         paths = {each["image"] for each in samples}
@@ -167,8 +161,7 @@ class Audit:
 
     def _measured(self, samples: list[Row], summary: Row, does: Callable[[str], bool]) -> list[Row]:
         """Adds the model's figures to the summary, and returns its records."""
-        settings, model = summary["captions"]["settings"], self._model(samples)
-        answered = questions.read_answers(self._run, samples, model["stamp"])
+        settings, (model, answered) = summary["captions"]["settings"], self._answered(samples)
         records = [
             record
             for sample in samples

@@ -6,7 +6,6 @@ The captions are sentences in any order, one on each line, or a mistimed SRT or 
 import json
 import logging
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from veriground.cli import options
 from veriground.core.files import write_atomically
@@ -18,10 +17,10 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("clip", type=Path, help="a clip")
-    parser.add_argument("captions", type=Path, help="a text, SRT or WebVTT file")
+    options.add_path(parser, "clip", "a clip")
+    options.add_path(parser, "captions", "a text, SRT or WebVTT file")
     options.add_json(parser, "print each caption's place")
-    parser.add_argument("--out", type=Path, metavar="OUT.srt", help="save subtitles: .srt or .vtt")
+    options.add_path(parser, "--out", "save subtitles: .srt or .vtt", "OUT.srt")
     options.add_stretch(parser)
     options.add_modules(parser)
 
@@ -30,7 +29,7 @@ def run(arguments: Namespace) -> int:
     out, stretch = arguments.out, options.stretch(arguments)
     options.check_output(out, arguments.clip, arguments.captions, suffixes=SUBTITLE_SUFFIXES)
     cues = read_cues(arguments.captions)
-    rows, fault = align(options.choice(arguments), arguments.clip, cues, stretch)
+    rows, fault = align(options.grounder(arguments), arguments.clip, cues, stretch)
     for row in rows:
         if arguments.json:
             print(json.dumps(row))

@@ -2,7 +2,6 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 import numpy as np
 
@@ -17,20 +16,12 @@ _BARS, _LONGEST_BAR = 20, 50
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "captions", type=Path, help="a text file with one on each line, a table or a data set"
-    )
+    options.add_path(parser, "captions", "a text file with one on each line, a table or a data set")
     options.add_encoder(parser, "by hub name or folder", required=True)
     parser.add_argument(
         "--split", help="which split of a data set (default: val; of RefCOCO, all but train)"
     )
-    parser.add_argument(
-        "--pairs",
-        type=options.count,
-        default=geometry.PAIRS,
-        metavar="N",
-        help=f"how many pairs of captions (default: {geometry.PAIRS})",
-    )
+    options.add_count(parser, "--pairs", "how many pairs of captions", geometry.PAIRS)
     options.add_bins(parser)
     options.add_json(parser, "print the figures")
     options.add_seed(parser)

@@ -40,23 +40,19 @@ def configure(parser: ArgumentParser) -> None:
     add("--spacy", metavar="NAME", help="a pipeline's folder or package (default: en_core_web_sm)")
     add("--seed", type=options.whole, help="for all that is random (default: 0)")
     add("--review", type=Path, metavar="FILE", help="verdicts, if not in the run's review.jsonl")
-    add(
-        "--review-sample",
-        type=options.count,
-        default=validity.SAMPLE,
-        metavar="N",
-        help=f"how many to draw for review (default: {validity.SAMPLE})",
-    )
+    options.add_count(group, "--review-sample", "how many to draw for review", validity.SAMPLE)
     options.add_model(parser)
 
 
 def run(arguments: Namespace) -> int:
     given = vars(arguments)
     settings = {k: given[k] for k in ("seed", "bins", "heads", "budget") if given[k] is not None}
-    passed = "data split images limit encoder pooling spacy captions review review_sample ray"
+    passed = (
+        "data split images limit encoder pooling spacy captions review review_sample ray device"
+    )
     audit = Audit(
         arguments.out,
-        options.choice(arguments),
+        options.lazy_model(arguments),
         bool(arguments.model or arguments.guard),
         settings | ({"budget": None} if arguments.exhaustive else {}),
         **{name: given[name] for name in passed.split()},

@@ -6,7 +6,6 @@ Exits 2 if any row could not be answered; such a row holds its error.
 
 import logging
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from veriground.cli import options
 from veriground.datasets.cases import read_questions
@@ -16,12 +15,8 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "cases", type=Path, help="image paths are absolute, or relative to this file"
-    )
-    parser.add_argument(
-        "--out", type=Path, required=True, metavar="RESULTS.jsonl", help="where the answers go"
-    )
+    options.add_path(parser, "cases", "image paths are absolute, or relative to this file")
+    options.add_path(parser, "--out", "where the answers go", "RESULTS.jsonl", required=True)
     parser.add_argument(
         "--overwrite", action="store_true", help="start afresh, whatever the output holds"
     )
@@ -32,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     options.check_output(arguments.out, arguments.cases)
     counts = run_batch(
-        options.choice(arguments),
+        options.model(arguments),
         lambda: read_questions(arguments.cases),
         arguments.out,
         arguments.overwrite,

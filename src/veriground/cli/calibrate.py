@@ -7,7 +7,6 @@ import json
 import logging
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 
 from veriground.cli import options
 from veriground.core.errors import InputError
@@ -24,9 +23,7 @@ _LEAST_FALSE_FINDS = 5
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "cases", type=Path, help="a table of image, phrase and present, or a review"
-    )
+    options.add_path(parser, "cases", "a table of image, phrase and present, or a review")
     parser.add_argument(
         "--false-finds",
         type=float,
@@ -34,11 +31,8 @@ def configure(parser: ArgumentParser) -> None:
         metavar="RATE",
         help="the share of false phrases that may be found (default: 0.05)",
     )
-    parser.add_argument(
-        "--out",
-        type=Path,
-        metavar="FOLDER",
-        help="a new folder, or that of --weights, to store it in",
+    options.add_path(
+        parser, "--out", "a new folder, or that of --weights, to store it in", "FOLDER"
     )
     options.add_results(parser)
     options.add_json(parser, "print the figures")
@@ -58,7 +52,7 @@ def run(arguments: Namespace) -> int:
     if arguments.results:
         rows = read_results(arguments.results, cases)
     else:
-        rows = answer_cases(options.choice(arguments), cases, None)
+        rows = answer_cases(options.grounder(arguments), cases, None)
     fitted = fit_threshold(cases, rows, rate)
     if arguments.json:
         print(json.dumps(fitted._asdict()))

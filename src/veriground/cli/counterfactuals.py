@@ -20,25 +20,17 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
+    options.add_path(
+        parser,
         "captions",
-        type=Path,
-        help="a Flickr30k Entities, COCO or RefCOCO folder, COCO JSON, "
-        "or a table of image and caption",
+        "a Flickr30k Entities, COCO or RefCOCO folder, COCO JSON, or a table of image and caption",
     )
-    parser.add_argument(
-        "--out", type=Path, required=True, metavar="CASES.jsonl", help="where the cases go"
-    )
+    options.add_path(parser, "--out", "where the cases go", "CASES.jsonl", required=True)
     options.add_split(parser)
     options.add_images(parser)
-    parser.add_argument(
-        "--review", type=Path, metavar="FILE", help="corrections: rows of image, word and present"
-    )
-    parser.add_argument(
-        "--mined",
-        type=Path,
-        metavar="FILE",
-        help="also write the words taken as present, as a review file",
+    options.add_path(parser, "--review", "corrections: rows of image, word and present", "FILE")
+    options.add_path(
+        parser, "--mined", "also write the words taken as present, as a review file", "FILE"
     )
 
 

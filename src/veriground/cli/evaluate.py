@@ -18,20 +18,15 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "cases", type=Path, help="a JSONL or CSV file, or a Flickr30k Entities or RefCOCO folder"
+    options.add_path(
+        parser, "cases", "a JSONL or CSV file, or a Flickr30k Entities or RefCOCO folder"
     )
     options.add_split(parser)
     source = parser.add_mutually_exclusive_group()
     options.add_results(source)
-    source.add_argument(
-        "--out", type=Path, metavar="FILE", help="keep the answers here, and continue after a stop"
-    )
-    parser.add_argument(
-        "--roc",
-        type=Path,
-        metavar="OUT.png",
-        help="where the ROC plot goes (default: CASES-roc.png, here)",
+    options.add_path(source, "--out", "keep the answers here, and continue after a stop", "FILE")
+    options.add_path(
+        parser, "--roc", "where the ROC plot goes (default: CASES-roc.png, here)", "OUT.png"
     )
     options.add_json(parser, "print the figures")
     options.add_model(parser)
@@ -46,7 +41,7 @@ def run(arguments: Namespace) -> int:
     if arguments.results:
         rows = read_results(arguments.results, cases)
     else:
-        rows = answer_cases(options.choice(arguments), cases, arguments.out)
+        rows = answer_cases(options.model(arguments), cases, arguments.out)
     groups = report.groups(cases, rows)
     figures = report.summary(groups)
     print(json.dumps(figures) if arguments.json else report.table(figures))

@@ -6,13 +6,17 @@ Exits 0 if any phrase is found, 1 if none is, and 2 on an error.
 import json
 import logging
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
+from veriground.adapters.models import outcomes
+from veriground.adapters.results import Outcome
 from veriground.cli import options
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture, stack
 from veriground.core.errors import InputError
 from veriground.core.result import Result, draw
-from veriground.jobs.answering import row_of
+from veriground.grounding.grounder import Grounder, find_all
+from veriground.jobs.answering import row_of, signature_of
 from veriground.language.parser import check_phrase
 from veriground.media.images import read_frame
 
@@ -25,12 +29,8 @@ def configure(parser: ArgumentParser) -> None:
         "phrases", nargs="+", metavar="phrase", help='such as "a man in a red shirt"'
     )
     options.add_json(parser, "print each answer")
-    parser.add_argument(
-        "--draw", type=Path, metavar="OUT.png", help="save the photo with the answers"
-    )
-    parser.add_argument(
-        "--explain", type=Path, metavar="OUT.png", help="save each word's heat map and score"
-    )
+    options.add_path(parser, "--draw", "save the photo with the answers", "OUT.png")
+    options.add_path(parser, "--explain", "save each word's heat map and score", "OUT.png")
     options.add_model(parser)
 
 
@@ -40,24 +40,27 @@ def run(arguments: Namespace) -> int:
     image = Path(arguments.image)
     options.check_output(arguments.draw, image, suffixes=PICTURE_SUFFIXES)
     options.check_output(arguments.explain, image, arguments.draw, suffixes=PICTURE_SUFFIXES)
-    choice, phrases = options.choice(arguments), arguments.phrases
-    if arguments.explain and not choice.is_ours:
+    model, phrases = options.model(arguments), arguments.phrases
+    if isinstance(model, Grounder):
+        scene = model.encode(arguments.image)
+        found: Sequence[Outcome] = find_all(model, scene, phrases)
+    elif arguments.explain:
         raise InputError("--explain draws our own model's heat maps; leave out --model and --guard")
-    source = choice.grounder.encode(arguments.image) if choice.is_ours else arguments.image
-    outcomes = choice.results(source, phrases)
-    for phrase, outcome in zip(phrases, outcomes, strict=True):
+    else:
+        found = outcomes(model, arguments.image, phrases)
+    signature = signature_of(model) if arguments.json else {}
+    for phrase, outcome in zip(phrases, found, strict=True):
         if arguments.json:
-            print(json.dumps(row_of(choice, outcome, arguments.image, phrase)))
+            print(json.dumps(row_of(outcome, arguments.image, phrase, signature)))
         elif isinstance(outcome, Result):
             print(outcome)
         if isinstance(outcome, InputError):
             log.error("veriground: %r: %s", phrase, outcome)
-    results = [each for each in outcomes if isinstance(each, Result)]
+    results = [each for each in found if isinstance(each, Result)]
     if arguments.draw and results:
         save_picture(draw(results, read_frame(image, reduce=False).pixels), arguments.draw)
-    if arguments.explain:
-        sheets = [choice.grounder.explain(source, phrase) for phrase in phrases]
-        save_picture(stack(sheets), arguments.explain)
-    if len(results) < len(outcomes):
+    if arguments.explain and isinstance(model, Grounder):
+        save_picture(stack([model.explain(scene, each) for each in phrases]), arguments.explain)
+    if len(results) < len(found):
         return 2
     return 0 if any(result.verdict == "found" for result in results) else 1

@@ -33,8 +33,8 @@ def run(arguments: Namespace) -> int:
     review = arguments.review or review_beside(out)
     options.check_output(None if arguments.format == "yolo" else out, arguments.folder)
     options.check_output(review, out, suffixes=(".jsonl",))
-    choice = options.strict_choice(arguments, list(classes.values()))
-    labelling = Labelling(arguments.folder, classes, choice, arguments.allow_unchecked)
+    grounder = options.strict_grounder(arguments, list(classes.values()))
+    labelling = Labelling(arguments.folder, classes, grounder, arguments.allow_unchecked)
     counts, faults = labelling.run(
         arguments.format, out, review, arguments.copy_images, arguments.ray
     )

@@ -3,21 +3,22 @@
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from veriground.adapters.choice import Choice
 from veriground.adapters.dialects import DIALECTS
 from veriground.adapters.encoders import POOLINGS
 from veriground.adapters.endpoint import KEY_VARIABLE, Server
+from veriground.adapters.models import LazyModel, Model
 from veriground.adapters.registry import DEFAULT
 from veriground.core.errors import InputError
 from veriground.grounding.fusion import FUSIONS
+from veriground.grounding.grounder import Grounder, Options
 from veriground.jobs.strictness import STRICT, check_words, strict
 from veriground.runtime.networks import DEVICES
-from veriground.video.looking import STEP, Stretch
+from veriground.video.sampling import STEP, TimeRange
 
 
 def whole(text: str) -> int:
@@ -32,14 +33,58 @@ def count(text: str) -> int:
     return int(text)
 
 
+def seconds(text: str) -> float:
+    parts = text.split(":")
+    if len(parts) > 3 or not all(re.fullmatch(r"\d+\.?\d*|\.\d+", part) for part in parts):
+        raise ArgumentTypeError(f"must be seconds, or a time such as 1:30, not {text!r}")
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
+
+
+def _option(flag: str, **settings: Any) -> Callable[[_ActionsContainer], object]:
+    """A function that adds this option to a parser or a group."""
+    return lambda parser: parser.add_argument(flag, **settings)
+
+
+add_ray = _option("--ray", metavar="ADDRESS", help="run on a Ray cluster: HOST:PORT, auto or local")
+add_bins = _option(
+    "--bins", type=int, choices=range(2, 21), metavar="K", help="of similarity (default: 5)"
+)
+add_device = _option(
+    "--device", choices=DEVICES, default="auto", help="where the networks run (default: auto)"
+)
+add_fast = _option(
+    "--fast", action="store_true", help="two to three times as fast; misses small things"
+)
+add_seed = _option("--seed", type=whole, default=0, help="for all that is random (default: 0)")
+add_step = _option(
+    "--step",
+    type=seconds,
+    default=STEP,
+    metavar="SECONDS",
+    help="between a clip's samples (default: 1)",
+)
+add_images = _option(
+    "--images", type=Path, metavar="FOLDER", help="where the photos are, if not beside the file"
+)
+add_results = _option(
+    "--results", type=Path, metavar="FILE", help="use these answers, from batch, instead of asking"
+)
+add_weights = _option("--weights", type=Path, metavar="FOLDER", help="your own trained modules")
+
+
+def add_path(
+    parser: _ActionsContainer, name: str, text: str, metavar: str | None = None, **more: Any
+) -> None:
+    parser.add_argument(name, type=Path, metavar=metavar, help=text, **more)
+
+
+def add_count(parser: _ActionsContainer, flag: str, text: str, default: int) -> None:
+    text += f" (default: {default})"
+    parser.add_argument(flag, type=count, default=default, metavar="N", help=text)
+
+
 def add_json(parser: ArgumentParser, what: str) -> None:
     parser.add_argument("--json", action="store_true", help=f"{what} as JSON")
-
-
-def add_ray(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--ray", metavar="ADDRESS", help="run on a Ray cluster: HOST:PORT, auto or local"
-    )
 
 
 def add_encoder(parser: _ActionsContainer, text: str, required: bool = False) -> None:
@@ -53,51 +98,10 @@ def add_encoder(parser: _ActionsContainer, text: str, required: bool = False) ->
     )
 
 
-def add_bins(parser: _ActionsContainer) -> None:
-    parser.add_argument(
-        "--bins", type=int, choices=range(2, 21), metavar="K", help="of similarity (default: 5)"
-    )
-
-
-def add_device(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--device", choices=DEVICES, default="auto", help="where the networks run (default: auto)"
-    )
-
-
-def add_fast(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--fast", action="store_true", help="two to three times as fast; misses small things"
-    )
-
-
-def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=whole, default=0, help="for all that is random (default: 0)")
-
-
 def add_split(parser: ArgumentParser, default: str = "val") -> None:
     parser.add_argument(
         "--split", default=default, help=f"which split of a data set (default: {default})"
     )
-
-
-def add_images(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--images", type=Path, metavar="FOLDER", help="where the photos are, if not beside the file"
-    )
-
-
-def add_results(parser: _ActionsContainer) -> None:
-    parser.add_argument(
-        "--results",
-        type=Path,
-        metavar="FILE",
-        help="use these answers, from batch, instead of asking",
-    )
-
-
-def add_weights(parser: ArgumentParser) -> None:
-    parser.add_argument("--weights", type=Path, metavar="FOLDER", help="your own trained modules")
 
 
 def add_modules(parser: ArgumentParser) -> None:
@@ -124,23 +128,6 @@ def add_strict(parser: ArgumentParser) -> None:
     )
 
 
-def seconds(text: str) -> float:
-    parts = text.split(":")
-    if len(parts) > 3 or not all(re.fullmatch(r"\d+\.?\d*|\.\d+", part) for part in parts):
-        raise ArgumentTypeError(f"must be seconds, or a time such as 1:30, not {text!r}")
-    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
-
-
-def add_step(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--step",
-        type=seconds,
-        default=STEP,
-        metavar="SECONDS",
-        help="between a clip's samples (default: 1)",
-    )
-
-
 def add_stretch(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--start", type=seconds, default=0.0, metavar="TIME", help="such as 90 or 1:30"
@@ -149,8 +136,8 @@ def add_stretch(parser: ArgumentParser) -> None:
     add_step(parser)
 
 
-def stretch(arguments: Namespace) -> Stretch:
-    return Stretch(arguments.start, arguments.end, arguments.step)
+def stretch(arguments: Namespace) -> TimeRange:
+    return TimeRange(arguments.start, arguments.end, arguments.step)
 
 
 def add_unsure(parser: ArgumentParser, default: str = "none") -> None:
@@ -191,8 +178,8 @@ def add_model(parser: ArgumentParser) -> None:
 
 
 def add_training(parser: ArgumentParser, out: str) -> None:
-    parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help=out)
+    add_path(parser, "data", "the folder of data sets")
+    add_path(parser, "--out", out, "FOLDER", required=True)
     parser.add_argument("--photos", type=count, metavar="N", help="train on only this many photos")
     parser.add_argument(
         "--set",
@@ -211,23 +198,31 @@ def settings(arguments: Namespace) -> list[str]:
     return [f"seed={arguments.seed}", *photos, *arguments.set]
 
 
-def choice(arguments: Namespace) -> Choice:
-    """From whichever of the options the command has."""
-    given = {name: value for name, value in vars(arguments).items() if value is not None}
-    given |= {"unsure": tuple(given["unsure"])} if "unsure" in given else {}
-    if "ray" in given and "weights" in given:  # A worker has another current folder.
-        given["weights"] = given["weights"].absolute()
-
-    def of(kind: Any) -> dict[str, Any]:
-        return {each.name: given[each.name] for each in fields(kind) if each.name in given}
-
-    return Choice(given.get("model", DEFAULT), **of(Choice), server=Server(**of(Server)))
+def _given(kind: Any, arguments: Namespace) -> dict[str, Any]:
+    """The fields of a dataclass, from whichever of the options the command has."""
+    values = ((each.name, getattr(arguments, each.name, None)) for each in fields(kind))
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values if v is not None}
 
 
-def strict_choice(arguments: Namespace, phrases: Sequence[str]) -> Choice:
-    chosen = strict(choice(arguments))
-    check_words(chosen.grounder, phrases, arguments.allow_unchecked)
-    return chosen
+def grounder(arguments: Namespace) -> Grounder:
+    return Grounder.load(**_given(Options, arguments))
+
+
+def strict_grounder(arguments: Namespace, phrases: Sequence[str]) -> Grounder:
+    loaded = strict(grounder(arguments))
+    check_words(loaded, phrases, arguments.allow_unchecked)
+    return loaded
+
+
+def lazy_model(arguments: Namespace) -> LazyModel:
+    options, server = Options(**_given(Options, arguments)), Server(**_given(Server, arguments))
+    return LazyModel(arguments.model or DEFAULT, arguments.guard, options, server)
+
+
+def model(arguments: Namespace) -> Model:
+    """A Grounder, unless --model or --guard asks for something else."""
+    lazy = lazy_model(arguments)
+    return grounder(arguments) if lazy.name == DEFAULT and not lazy.guard else lazy
 
 
 def status(faults: Sequence[str]) -> int:

@@ -6,26 +6,28 @@ Exits 0 if any is found, 1 if none is, and 2 on an error.
 import json
 import logging
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from veriground.cli import options
 from veriground.collection.pictures import contact_sheet
 from veriground.collection.searching import TOP, search
 from veriground.collection.store import opened
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture
+from veriground.grounding.grounder import policy_of
 from veriground.video.rendering import clock
 
 log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("index", type=Path, help="the --out of veriground index")
+    options.add_path(parser, "index", "the --out of veriground index")
     parser.add_argument("phrase", help='such as "a dog with a ball"')
     options.add_json(parser, "print each answer")
-    amount = parser.add_mutually_exclusive_group().add_argument
-    amount("--top", type=options.count, default=TOP, metavar="N", help=f"how many (default: {TOP})")
-    amount("--all", action="store_true", help="check every picture in full, and list all that fit")
-    parser.add_argument("--sheet", type=Path, metavar="OUT.png", help="save a contact sheet")
+    amount = parser.add_mutually_exclusive_group()
+    options.add_count(amount, "--top", "how many", TOP)
+    amount.add_argument(
+        "--all", action="store_true", help="check every picture in full, and list all that fit"
+    )
+    options.add_path(parser, "--sheet", "save a contact sheet", "OUT.png")
     options.add_strict(parser)
 
 
@@ -33,8 +35,8 @@ def run(arguments: Namespace) -> int:
     options.check_output(arguments.sheet, suffixes=PICTURE_SUFFIXES)
     phrase, top = arguments.phrase, None if arguments.all else arguments.top
     with opened(arguments.index) as store:
-        choice = options.strict_choice(arguments, [phrase])
-        hits = search(store, choice, phrase, top, arguments.allow_unchecked)
+        grounder = options.strict_grounder(arguments, [phrase])
+        hits = search(store, grounder, phrase, top, arguments.allow_unchecked)
         for hit in hits:
             when = "" if hit.entry.time is None else f" at {clock(hit.entry.time)}"
             plain = (
@@ -44,5 +46,7 @@ def run(arguments: Namespace) -> int:
         if arguments.sheet:
             save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
     if not hits:
-        log.info("It is in none of the pictures, at a threshold of %g", choice.threshold)
+        log.info(
+            "It is in none of the pictures, at a threshold of %g", policy_of(grounder).threshold
+        )
     return 0 if hits else 1

@@ -57,13 +57,11 @@ def run(arguments: Namespace) -> int:
     if token and not re.fullmatch(r"[!-~]+", token):
         raise InputError("the token must be ASCII, without spaces")
     own = [] if is_loopback(host) else [host, socket.gethostname()]
-    names, choice = (
-        [name.lower() for name in (*own, *arguments.allow_host)],
-        options.choice(arguments),
-    )
-    app = create_app(choice, arguments.index, arguments.review, names, token)
+    names = [name.lower() for name in (*own, *arguments.allow_host)]
+    grounder = options.grounder(arguments)
+    app = create_app(grounder, arguments.index, arguments.review, names, token)
     with _listen(host, arguments.port) as listening:
-        choice.results(np.zeros((64, 64, 3), np.uint8), ["a dog"])  # Loads the networks.
+        grounder.find(np.zeros((64, 64, 3), np.uint8), "a dog")  # Loads the networks.
         shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         log.info("Open http://%s:%d (Ctrl-C stops)", shown, listening.getsockname()[1])
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that uploads are deleted.

@@ -5,7 +5,6 @@ Run the same command again to continue after a stop. Use the result with --weigh
 
 import json
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from veriground.cli import options
 from veriground.core.errors import require
@@ -13,15 +12,12 @@ from veriground.datasets.tags import read_tagged
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
+    options.add_path(
+        parser,
         "photos",
-        type=Path,
-        help="a folder with a folder for each label, a table of image and tags or caption, "
-        "or COCO JSON",
+        "a folder with a folder for each label, a table of image and tags or caption, or COCO JSON",
     )
-    parser.add_argument(
-        "--out", type=Path, required=True, metavar="FOLDER", help="where the new model goes"
-    )
+    options.add_path(parser, "--out", "where the new model goes", "FOLDER", required=True)
     options.add_images(parser)
     for role in ("entity", "attribute"):
         parser.add_argument(
@@ -31,9 +27,7 @@ def configure(parser: ArgumentParser) -> None:
             metavar="LABEL",
             help=f"learn this label as an {role}, whatever it looks like; may be repeated",
         )
-    parser.add_argument(
-        "--json", action="store_true", help="print one JSON object for each new word"
-    )
+    options.add_json(parser, "print each new word")
     options.add_weights(parser)
     options.add_seed(parser)
     options.add_device(parser)

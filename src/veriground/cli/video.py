@@ -63,11 +63,12 @@ def run(arguments: Namespace) -> int:
     options.check_output(arguments.render, source, suffixes=CLIP_SUFFIXES)
     options.check_output(arguments.timeline, source, suffixes=PICTURE_SUFFIXES)
     listing = list_folder(source, CLIPS) if many else Listing()
-    choice, faults = options.strict_choice(arguments, arguments.phrases), [*listing.faults.values()]
+    grounder = options.strict_grounder(arguments, arguments.phrases)
+    faults = list(listing.faults.values())
     found: list[list[Row]] = []
     for path in [source / each.name for each in listing.files] or [source]:
         try:
-            rows = find_in_clip(choice, path, arguments.phrases, stretch)
+            rows = find_in_clip(grounder, path, arguments.phrases, stretch)
         except InputError as error:
             if not many:
                 raise

@@ -4,7 +4,7 @@ import base64
 import logging
 import math
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,48 +13,51 @@ from typing import Any
 
 from tqdm import tqdm
 
-from veriground.adapters.choice import Choice
+from veriground.adapters.models import workers_of
 from veriground.collection.store import Part, Store, opened, packed
 from veriground.collection.word_scores import word_scores
 from veriground.core.errors import InputError
-from veriground.core.files import alone
-from veriground.grounding.grounder import encoder_of
-from veriground.jobs.spreading import spread
+from veriground.core.files import ASSETS, alone
+from veriground.grounding.grounder import Grounder, encode_frame, encoder_of, options_of
+from veriground.jobs.journal import resume
+from veriground.jobs.stamps import contents, digest, scene_stamp
 from veriground.media.folders import CLIPS, PHOTOS, Listed, Listing, list_folder
 from veriground.media.images import Frame, read_frame
 from veriground.media.video import Clip, sampled
 from veriground.runtime.cores import single_blas_thread
-from veriground.vision.encoder import FAST
 
 log = logging.getLogger(__name__)
 
 _PART = 60.0
 """Seconds of a clip that are encoded and stored together."""
+_FIRST_WEIGHTS = "a218ae8c6c2ed7ea"
+"""The stamp of the first release's weights, which scored any index that names none."""
+_RESCORED_TOGETHER = 200
 Job = tuple[Listed, int, bool]
 """A file, the number of a part of it, and whether that is its last."""
 
 
-def _encode(choice: Choice, root: Path, step: float, job: Job) -> dict[str, Any]:
+def _encode(grounder: Grounder, root: Path, step: float, job: Job) -> dict[str, Any]:
     file, number, last = Listed(*job[0]), job[1], job[2]
-    encoder, frames, fault = encoder_of(choice.grounder), [], None
+    frames, fault = [], None
 
     def keep(time: float | None, frame: Frame) -> None:
+        scene = replace(encode_frame(grounder, frame), image=None)
         with single_blas_thread:
-            scene = replace(encoder.encode(frame), image=None)
             frames.append((time, base64.b64encode(packed(scene)).decode(), word_scores(scene)))
 
     try:
         if file.is_clip:
             clip, end = Clip(root / file.name), None if last else (number + 1) * _PART
-            for shot, new in sampled(clip.shots(number * _PART, end), step):
+            for frame, new in sampled(clip.frames(number * _PART, end), step):
                 if new:
-                    keep(shot.time, shot.frame())
+                    keep(frame.time, frame.to_frame())
             fault = clip.fault
         else:
             keep(None, read_frame(root / file.name))
     except InputError as error:
         fault = str(error)
-    return {"frames": frames, "fault": fault}
+    return {"error": fault} if fault and not frames else {"frames": frames, "fault": fault}
 
 
 def _jobs(root: Path, file: Listed) -> Iterator[Job]:
@@ -74,51 +77,83 @@ def _adopt(store: Store, folder: Path) -> None:
     store.set_fact("root", os.fsencode(folder.absolute()))
 
 
-def _outdated(store: Store, listing: Listing, encoder: str) -> tuple[set[str], set[str]]:
+def _outdated(store: Store, listing: Listing) -> tuple[set[str], set[str]]:
     """The files that have changed, and those that are gone."""
-    files, changed, gone = {each.name: each for each in listing.files}, set(), set()
+    stored, names = {part.file for part in store.parts()}, {each.name for each in listing.files}
+    differing = {file.name for file in stored - set(listing.files)}
     closed = tuple(f"{name}/" for name in listing.faults)
-    for part in store.parts():
-        name = part.file.name
-        if name not in files:
-            gone |= set() if name.startswith(closed) else {name}
-        elif part.file != files[name] or encoder not in (part.encoder, part.encoder + FAST):
-            changed.add(name)
-    return changed, gone
+    return differing & names, {name for name in differing - names if not name.startswith(closed)}
+
+
+class _Parts:
+    """The index as a journal. An outdated part stays searchable until its successor is stored."""
+
+    def __init__(self, store: Store, grounder: Grounder, step: float) -> None:
+        self._store, self._step, self.added = store, step, set[str]()
+        self._stored = {(part.file, part.number): part.stamp for part in store.parts()}
+        self._stamps = [scene_stamp(encoder_of(grounder))]
+        if (options := options_of(grounder)).fast:  # It leaves full Scenes as they are.
+            full = Grounder.load(**vars(replace(options, fast=False)))
+            self._stamps.append(scene_stamp(encoder_of(full)))
+
+    def _accepted(self, file: Listed) -> list[str]:
+        stepped = file.is_clip and self._step != 1
+        return [stamp + f" every {self._step:g} s" * stepped for stamp in self._stamps]
+
+    def __contains__(self, job: Job) -> bool:
+        return self._stored.get(job[:2]) in self._accepted(job[0])
+
+    def __setitem__(self, job: Job, made: dict[str, Any]) -> None:
+        frames = [(time, base64.b64decode(scene), s) for time, scene, s in made["frames"]]
+        self._store.add(Part(*job[:2], self._accepted(job[0])[0], made["fault"]), frames)
+        self.added.add(job[0].name)
+
+
+def _rescore(store: Store, ids: list[int], weights: str) -> None:
+    """Works out the entries' word scores again from their Scenes, noting how far it has come."""
+    starts = range(0, len(ids), _RESCORED_TOGETHER)
+    for start in tqdm(starts, "Scoring words", disable=None, leave=False):
+        some = ids[start : start + _RESCORED_TOGETHER]
+        with single_blas_thread:
+            store.rescore({entry: word_scores(store.scene(entry)) for entry in some})
+        store.set_fact("weights", f"{weights} {some[-1]}")
+    store.set_fact("weights", weights)
 
 
 def update(
-    folder: Path, out: Path, choice: Choice, step: float, ray: str | None
+    folder: Path, out: Path, grounder: Grounder, step: float = 1.0, ray: str | None = None
 ) -> tuple[Counter[str], list[str]]:
     """Counts the files that are `new`, `changed`, `unchanged`, `removed` and `unreadable`, and
-    gives what was wrong with any."""
-    listing, encoder = (
+    gives what was wrong with any. One that other networks or another step made is `changed`."""
+    listing, weights = (
         list_folder(folder, PHOTOS | CLIPS, [out]),
-        encoder_of(choice.grounder).fingerprint,
+        digest(contents(ASSETS / "weights")),
     )
     with alone(out), opened(out, create=True) as store:
         _adopt(store, folder)
-        changed, gone = _outdated(store, listing, encoder)
-        store.remove(changed | gone)
-        done, faults = defaultdict(set), listing.faults.copy()
-        for part in store.parts():
-            done[part.file.name].add(part.number)
-            faults |= {part.file.name: part.fault} if part.fault else {}
-        jobs = [
-            j for f in listing.files for j in _jobs(folder, f) if j[1] not in done.get(f.name, ())
-        ]
-        log.info("%d files%s", len(listing.files), listing.remarks)
-        outcomes = dict.fromkeys((each.name for each in listing.files), "unchanged")
-        work = partial(_encode, choice, folder.absolute() if ray else folder, step)
-        encoded = tqdm(
-            spread(work, jobs, choice.workers, ray), total=len(jobs), disable=None, leave=False
+        known, (changed, gone) = (
+            {part.file.name for part in store.parts()},
+            _outdated(store, listing),
         )
-        for (file, number, _), made in zip(jobs, encoded, strict=True):
-            faults |= {file.name: made["fault"]} if made["fault"] else {}
-            if made["frames"] or not made["fault"]:
-                frames = [(time, base64.b64decode(scene), s) for time, scene, s in made["frames"]]
-                store.add(Part(file, number, encoder, made["fault"]), frames)
-                outcomes[file.name] = "changed" if file.name in changed else "new"
-            elif number == 0:
-                outcomes[file.name] = "unreadable"
+        store.remove(changed | gone)
+        if (store.fact("weights") or _FIRST_WEIGHTS).split()[0] != weights:
+            store.set_fact("weights", f"{weights} 0")
+        # The fact ends in the last entry that has been rescored, until all of them have been.
+        reached = (store.fact("weights") or "").split()[1:]
+        stale = set(store.ids(int(reached[0])).tolist() if reached else ())
+        log.info("%d files%s", len(listing.files), listing.remarks)
+        parts = _Parts(store, grounder, step)
+        jobs = {job: job for file in listing.files for job in _jobs(folder, file)}
+        work = partial(_encode, grounder, folder.absolute() if ray else folder, step)
+        errors = dict(resume(parts, jobs, work, workers_of(grounder), ray))
+        _rescore(store, sorted(stale.intersection(store.ids().tolist())), weights)
+        if gone or changed or known & parts.added:
+            store.prune()
+        faults = listing.faults | {
+            part.file.name: part.fault for part in store.parts() if part.fault
+        }
+    faults |= {file.name: error for (file, _, _), error in errors.items()}
+    outcomes = dict.fromkeys((each.name for each in listing.files), "unchanged")
+    outcomes |= {file.name: "unreadable" for file, number, _ in errors if number == 0}
+    outcomes |= {name: "changed" if name in known else "new" for name in parts.added}
     return Counter(outcomes.values()) + Counter(removed=len(gone)), list(faults.values())

@@ -4,28 +4,27 @@ import logging
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from tqdm import tqdm
 
-from veriground.adapters.choice import Choice
+from veriground.adapters.models import workers_of
 from veriground.collection.store import is_index, opened
 from veriground.core.boxes import as_boxes, to_pixels
 from veriground.core.errors import InputError
 from veriground.core.files import alone, replacing
-from veriground.core.result import Result
 from veriground.datasets import exports
 from veriground.datasets.exports import Finding, Labelled
 from veriground.datasets.reviews import Item, add_item, read_items
-from veriground.grounding.policy import Policy
-from veriground.jobs.journal import Journal
-from veriground.jobs.spreading import spread
-from veriground.media.folders import PHOTOS, Listed, Listing, list_folder
+from veriground.grounding.grounder import Grounder, find_all, policy_of, with_policy
+from veriground.jobs.journal import FileJournal, resume
+from veriground.jobs.stamps import stamp_of
+from veriground.jobs.strictness import strict
+from veriground.media.folders import PHOTOS, Listing, list_folder
 from veriground.media.images import read_frame
 
 log = logging.getLogger(__name__)
@@ -51,16 +50,14 @@ def review_beside(out: Path) -> Path:
     return out.with_name(f"{out.stem}-review.jsonl")
 
 
-def _ask(choice: Choice, phrases: Sequence[str], index: Path | None, job: tuple[str, int]) -> Any:
+def _ask(grounder: Grounder, phrases: list[str], index: Path | None, job: tuple[str, int]) -> Any:
+    """`job` is a photo's path and, if there is an index, its entry."""
     try:
-        if index is None:
-            results = choice.results(job[0], phrases)
-        else:
-            with opened(index) as store:
-                results = choice.results(store.scene(job[1]), phrases)
+        with opened(index) if index else nullcontext() as store:
+            image = store.scene(job[1]) if store else job[0]
+        rows = [each.to_dict() for each in find_all(grounder, image, phrases)]
     except InputError as error:
         return {"error": str(error)}
-    rows = [each.to_dict() for each in results if isinstance(each, Result)]
     kept = ("verdict", "score", "matches", "closest", "unchecked")
     return {
         "size": (rows[0]["width"], rows[0]["height"]),
@@ -101,22 +98,23 @@ def _flat_names(names: Sequence[str], copies: bool) -> dict[str, str]:
     return flat
 
 
-@dataclass
 class Labelling:
-    source: Path
-    classes: Mapping[str, str]
-    choice: Choice
-    allow_unchecked: bool
+    """`classes` maps names to phrases. The threshold is the strict one unless one was given."""
 
-    def __post_init__(self) -> None:
-        threshold, band = self.choice.threshold or 0, self.choice.unsure
-        self._policy = Policy(
-            threshold, band or ((_DOUBT, threshold - 1e-5) if threshold > _DOUBT else None)
-        )
+    def __init__(
+        self,
+        source: Path,
+        classes: Mapping[str, str],
+        grounder: Grounder,
+        allow_unchecked: bool = False,
+    ) -> None:
+        self.source, self.classes, self.allow_unchecked = source, classes, allow_unchecked
+        policy, self._phrases = policy_of(strict(grounder)), list(classes.values())
+        doubt = (_DOUBT, policy.threshold - 1e-5) if policy.threshold > _DOUBT else None
+        self._policy = replace(policy, unsure=policy.unsure or doubt)
         # Once a photo has the thing, a further instance is no longer unlikely. Left without a box,
         # it would be learnt as background.
-        self.choice = replace(self.choice, threshold=min(threshold, _DOUBT), unsure=None)
-        self._phrases = list(self.classes.values())
+        self._grounder = with_policy(grounder, threshold=min(policy.threshold, _DOUBT), unsure=None)
 
     def _list(self, avoid: Sequence[Path]) -> tuple[Path, Listing, dict[str, int]]:
         """The folder of the photos, the photos, and for an index the entry of each."""
@@ -145,7 +143,7 @@ class Labelling:
         return Finding(verdict, score, [] if verdict == "absent" else boxes or [(box, score)])
 
     def run(
-        self, kind: str, out: Path, review: Path, copies: bool, ray: str | None
+        self, kind: str, out: Path, review: Path, copies: bool = False, ray: str | None = None
     ) -> tuple[Counter[str], list[str]]:
         """Counts the photos that are `labelled`, `negative` and `unsure`, and gives any faults."""
         if kind == "yolo":
@@ -155,52 +153,34 @@ class Labelling:
             (each.path, each.phrase): each
             for each in (read_items(review) if review.exists() else ())
         }
-        journal = Journal("label", self.source.resolve(), self.choice.stamp, self._phrases)
+        stamp = stamp_of(self._grounder)
+        journal = FileJournal.cached("label", self.source.resolve(), stamp, self._phrases)
         faults, counts = list(listing.faults.values()), Counter[str]()
         log.info("%d photos%s", len(listing.files), listing.remarks)
 
-        def key(file: Listed) -> str:
-            return repr((*file, entries.get(file.name)))
+        files = {repr((*file, entries.get(file.name))): file.name for file in listing.files}
 
         def photos() -> Iterator[Labelled]:
-            for file in (each for each in listing.files if key(each) in journal):
-                row, path = journal[key(file)], root / file.name
+            for key in filter(journal.__contains__, files):
+                row, path = journal[key], root / (name := files[key])
                 reviewed = (items.get((path.resolve(), phrase)) for phrase in self._phrases)
                 findings = [
                     self._finding(a, row["size"], i)
                     for a, i in zip(row["answers"], reviewed, strict=True)
                 ]
                 width, height = row["size"]
-                yield Labelled(names.get(file.name, file.name), path, width, height, findings)
+                yield Labelled(names.get(name, name), path, width, height, findings)
 
         flat = copies or kind == "yolo"
-        names = _flat_names([each.name for each in listing.files], copies) if flat else {}
+        names = _flat_names(list(files.values()), copies) if flat else {}
+        place = Path.absolute if ray else Path
+        work = partial(_ask, self._grounder, self._phrases, place(self.source) if entries else None)
+        jobs = {key: (str(place(root / name)), entries.get(name, 0)) for key, name in files.items()}
         with alone(out):
-            new = [each for each in listing.files if key(each) not in journal]
-            place = Path.absolute if ray else Path
-            work = partial(
-                _ask, self.choice, self._phrases, place(self.source) if entries else None
-            )
-            jobs = ((str(place(root / each.name)), entries.get(each.name, 0)) for each in new)
-            rows = tqdm(
-                spread(work, jobs, self.choice.workers, ray),
-                total=len(new),
-                disable=None,
-                leave=False,
-            )
-            for file, row in zip(new, rows, strict=True):
-                if "error" in row:
-                    faults.append(row["error"])
-                else:
-                    journal[key(file)] = row
+            faults += dict(resume(journal, jobs, work, workers_of(self._grounder), ray)).values()
             for photo in photos():
-                counts[
-                    "unsure"
-                    if not photo.is_sure
-                    else "labelled"
-                    if any(photo.instances())
-                    else "negative"
-                ] += 1
+                sure = "labelled" if any(photo.instances()) else "negative"
+                counts[sure if photo.is_sure else "unsure"] += 1
                 for phrase, finding in zip(self._phrases, photo.findings, strict=True):
                     if finding.verdict == "unsure" and (photo.path.resolve(), phrase) not in items:
                         add_item(review, Item(photo.path, phrase, None, finding.boxes[0][0]))

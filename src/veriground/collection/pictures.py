@@ -24,7 +24,7 @@ def picture(store: Store, entry: Entry) -> Image.Image:
     with suppress(VerigroundError, StopIteration):
         if entry.time is None:
             return read_frame(path).pixels
-        return next(Clip(path).shots(entry.time)).image(WORKING_SIDE)
+        return next(Clip(path).frames(entry.time)).image(WORKING_SIDE)
     scene = store.scene(entry.id)
     scale = _CELL[0] / max(scene.width, scene.height)
     return scene.thumbnail().resize(

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from veriground.adapters.choice import Choice
 from veriground.collection.store import Entry, Store
 from veriground.collection.word_scores import estimate, shipped
 from veriground.core.boxes import Array, as_boxes
@@ -19,8 +18,10 @@ from veriground.core.errors import InputError
 from veriground.core.maths import logit
 from veriground.core.result import Result
 from veriground.grounding.engine import Engine
-from veriground.grounding.grounder import engine_of, policy_of, prepare
+from veriground.grounding.grounder import Grounder, engine_of, policy_of, prepare
 from veriground.grounding.search import Searcher
+from veriground.jobs.stamps import digest, ingredients
+from veriground.jobs.strictness import strict
 from veriground.language.words import COLOURS
 from veriground.runtime.cores import side_by_side, single_blas_thread, usable_cores
 from veriground.vision.scene import Scene
@@ -50,8 +51,9 @@ class Hit(NamedTuple):
 class Columns:
     """A key's score for every entry. A taught word's are worked out from the Scenes, once."""
 
-    def __init__(self, store: Store, choice: Choice, searcher: Searcher) -> None:
-        self._store, self._choice, self._searcher, self.ids = store, choice, searcher, store.ids()
+    def __init__(self, store: Store, grounder: Grounder, searcher: Searcher) -> None:
+        self._store, self._grounder, self._searcher = store, grounder, searcher
+        self.ids = store.ids()
 
     def __call__(self, key: str) -> Array:
         *before, noun = key.split("|")
@@ -59,7 +61,7 @@ class Columns:
         if shipped().entity.knows(noun) and all(word in known or word.isdigit() for word in before):
             return self._store.column(key, self.ids)
         plan = self._searcher.plan(" ".join([*before, noun]))
-        key += "#" + Choice(weights=self._choice.weights).stamp
+        key += "#" + digest(ingredients(self._grounder))
         column, new = self._store.column(key, self.ids), self._store.ids(self._store.covered(key))
         if len(new):
             log.info("Scoring %r on %d pictures (once)", plan.phrase, len(new))
@@ -82,13 +84,17 @@ class Columns:
 
 
 def search(
-    store: Store, choice: Choice, phrase: str, top: int | None = TOP, allow_unchecked: bool = False
+    store: Store,
+    grounder: Grounder,
+    phrase: str,
+    top: int | None = TOP,
+    allow_unchecked: bool = False,
 ) -> list[Hit]:
     """Best first, with one frame for a clip. Without a `top`, every picture is checked."""
-    grounder, engine = choice.grounder, engine_of(choice.grounder)
+    grounder, engine = strict(grounder), engine_of(grounder)
     if not isinstance(engine, Engine):
         raise InputError("a heat-map model cannot search an index")
-    plan, columns = engine.plan(phrase), Columns(store, choice, engine.searcher)
+    plan, columns = engine.plan(phrase), Columns(store, grounder, engine.searcher)
     if not plan.known:
         return []
     prepare(grounder, [phrase])

@@ -52,7 +52,8 @@ class Entry(NamedTuple):
 class Part(NamedTuple):
     file: Listed
     number: int
-    encoder: str
+    stamp: str
+    """Of its Scenes; for a clip, also the step unless that is one second."""
     fault: str | None
 
 
@@ -92,17 +93,18 @@ class Store:
     def add(
         self, part: Part, frames: Iterable[tuple[float | None, bytes, Mapping[str, float]]]
     ) -> None:
+        """Replaces any earlier version of the part. A frame is its time, Scene and word scores."""
         name, size, modified = part.file
         fault = part.fault and os.fsencode(part.fault)
         with self._db as db:
-            values = os.fsencode(name), part.number, size, modified, part.encoder, fault
-            owner = db.execute(
-                "INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?)", values
-            ).lastrowid
+            values = os.fsencode(name), part.number, size, modified, part.stamp, fault
+            db.execute("DELETE FROM parts WHERE name = ? AND number = ?", values[:2])
+            owner = db.execute("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
             for time, scene, scores in frames:
-                entry = db.execute(
-                    "INSERT INTO entries VALUES (NULL, ?, ?)", (owner, time)
-                ).lastrowid
+                added = db.execute(
+                    "INSERT INTO entries VALUES (NULL, ?, ?)", (owner.lastrowid, time)
+                )
+                entry = added.lastrowid
                 db.execute("INSERT INTO scenes VALUES (?, ?)", (entry, scene))
                 self._score((word, entry, score) for word, score in scores.items())
 
@@ -113,11 +115,22 @@ class Store:
             "REPLACE INTO scores SELECT id, ?2, ?3 FROM words WHERE word = ?1", rows
         )
 
+    def rescore(self, scores: Mapping[int, Mapping[str, float]]) -> None:
+        """Replaces the word scores of a run of entries. Those of taught words stay."""
+        shipped = "word IN (SELECT id FROM words WHERE covered = 0)"
+        with self._db as db:
+            ends = min(scores), max(scores)
+            db.execute(f"DELETE FROM scores WHERE {shipped} AND entry BETWEEN ? AND ?", ends)
+            self._score((word, n, score) for n in scores for word, score in scores[n].items())
+
     def remove(self, names: Iterable[str]) -> None:
         with self._db as db:
-            listed = [(os.fsencode(name),) for name in names]
-            if db.executemany("DELETE FROM parts WHERE name = ?", listed).rowcount > 0:
-                db.execute("DELETE FROM scores WHERE entry NOT IN (SELECT id FROM entries)")
+            db.executemany("DELETE FROM parts WHERE name = ?", ([os.fsencode(n)] for n in names))
+
+    def prune(self) -> None:
+        """Frees the scores of entries that were removed or replaced."""
+        with self._db as db:
+            db.execute("DELETE FROM scores WHERE entry NOT IN (SELECT id FROM entries)")
 
     def ids(self, after: int = 0) -> Array:
         rows = self._db.execute("SELECT id FROM entries WHERE id > ? ORDER BY id", (after,))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
-from veriground.adapters.choice import Choice
+from veriground.adapters.models import Model
 from veriground.core.errors import InputError
 from veriground.datasets.cases import Case, Question, read_boxes
 from veriground.datasets.rows import Row, read_rows
@@ -11,13 +11,13 @@ from veriground.jobs.answering import Answer, answers
 from veriground.jobs.batch import run_batch, with_progress
 
 
-def answer_cases(choice: Choice, cases: Sequence[Case], out: Path | None) -> list[Answer]:
+def answer_cases(model: Model, cases: Sequence[Case], out: Path | None) -> list[Answer]:
     def questions() -> list[Question]:
         return [case.question for case in cases]
 
     if out is None:
-        return list(with_progress(answers(choice, questions), len(cases)))
-    run_batch(choice, questions, out, overwrite=False)
+        return list(with_progress(answers(model, questions), len(cases)))
+    run_batch(model, questions, out, overwrite=False)
     return read_results(out, cases)
 
 

@@ -1,6 +1,10 @@
 """The public face of the library."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from numpy.typing import ArrayLike
 from PIL import Image
@@ -13,11 +17,28 @@ from veriground.grounding.explanation import sheet
 from veriground.grounding.policy import Policy
 from veriground.grounding.verification import checked_box
 from veriground.language.parser import check_phrase
-from veriground.media.images import ImageLike, read_frame, rereader
+from veriground.media.images import Frame, ImageLike, read_frame, rereader
 from veriground.runtime.cores import single_blas_thread
 from veriground.runtime.networks import choose_device
 from veriground.vision.encoder import FAST, Encoding
 from veriground.vision.scene import Scene
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `Grounder.load`."""
+
+    weights: Path | None = None
+    device: str = "auto"
+    threshold: float | None = None
+    unsure: tuple[float, float] | None = None
+    fusion: str = "conjunction"
+    fast: bool = False
+    entity: str | None = None
+
+    def portable(self) -> "Options":
+        """For a process that has another current folder."""
+        return replace(self, weights=self.weights and self.weights.absolute())
 
 
 class Grounder:
@@ -27,7 +48,15 @@ class Grounder:
     """
 
     def __init__(self, engine: Engine, encoder: Encoding, policy: Policy) -> None:
-        self._engine, self._encoder, self._policy = engine, encoder, policy
+        self._parts, self._policy, self._options = (engine, encoder), policy, Options()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy in another process loads the weights again, on first use."""
+        return {"_policy": self._policy, "_options": self._options.portable()}
+
+    @cached_property
+    def _parts(self) -> tuple[Engine, Encoding]:
+        return Grounder.load(**vars(self._options))._parts
 
     @classmethod
     def load(
@@ -58,39 +87,41 @@ class Grounder:
         policy = Policy(
             model.calibration.threshold if threshold is None else threshold, unsure, fusion
         )
-        return cls(*start(model, choose_device(device), fast, entity), policy)
+        grounder = cls(*start(model, choose_device(device), fast, entity), policy)
+        folder = None if weights is None else Path(weights)
+        grounder._options = Options(folder, device, threshold, unsure, fusion, fast, entity)
+        return grounder
 
     def encode(self, image: ImageLike) -> Scene:
         """Do the costly work once.
 
         `image` is a path, a file's bytes, a PIL image, or an (H, W, 3) uint8 array in RGB order.
         """
-        with single_blas_thread:
-            frame = read_frame(image)
-            return replace(self._encoder.encode(frame), picture=rereader(image, frame))
+        frame = read_frame(image)
+        return replace(encode_frame(self, frame), picture=rereader(image, frame))
 
     def find(self, image: Scene | ImageLike, phrase: str) -> Result:
         """Give a Scene to ask several phrases of one picture."""
         with single_blas_thread:
-            return self._engine.answer(self._scene(image, phrase), phrase, self._policy)
+            return engine_of(self).answer(self._scene(image, phrase), phrase, self._policy)
 
     def verify(self, image: Scene | ImageLike, phrase: str, box: ArrayLike) -> Result:
         """Whether the phrase is true of what lies in one box, (x1, y1, x2, y2) in pixels."""
         with single_blas_thread:
             scene = self._scene(image, phrase)
             corners = checked_box(box, scene.width, scene.height)
-            return self._engine.verify(scene, phrase, corners, self._policy)
+            return engine_of(self).verify(scene, phrase, corners, self._policy)
 
     def explain(self, image: Scene | ImageLike, phrase: str) -> Image.Image:
         """The picture with its answer, beside each word's heat map and score."""
         with single_blas_thread:
             scene = self._scene(image, phrase)
-            return sheet(scene, *self._engine.maps(scene, phrase, self._policy))
+            return sheet(scene, *engine_of(self).maps(scene, phrase, self._policy))
 
     def _scene(self, image: Scene | ImageLike, phrase: str) -> Scene:
         check_phrase(phrase)
         scene = image if isinstance(image, Scene) else self.encode(image)
-        if scene.fingerprint.removesuffix(FAST) != self._encoder.fingerprint.removesuffix(FAST):
+        if scene.fingerprint.removesuffix(FAST) != encoder_of(self).fingerprint.removesuffix(FAST):
             raise InputError(f"this Scene was made by another encoder ({scene.fingerprint})")
         return scene
 
@@ -99,18 +130,41 @@ def policy_of(grounder: Grounder) -> Policy:
     return grounder._policy
 
 
+def options_of(grounder: Grounder) -> Options:
+    return grounder._options
+
+
 def engine_of(grounder: Grounder) -> Engine:
-    return grounder._engine
+    return grounder._parts[0]
 
 
 def encoder_of(grounder: Grounder) -> Encoding:
-    return grounder._encoder
+    return grounder._parts[1]
 
 
 def device_of(grounder: Grounder) -> str:
-    return grounder._encoder.device
+    return encoder_of(grounder).device
 
 
 def prepare(grounder: Grounder, phrases: list[str]) -> None:
     """Makes the next `find` of each of the phrases quicker."""
-    grounder._engine.prepare(phrases)
+    engine_of(grounder).prepare(phrases)
+
+
+def encode_frame(grounder: Grounder, frame: Frame) -> Scene:
+    with single_blas_thread:
+        return encoder_of(grounder).encode(frame)
+
+
+def find_all(grounder: Grounder, image: Scene | ImageLike, phrases: Sequence[str]) -> list[Result]:
+    """`find` for each phrase, encoding the picture once."""
+    scene = image if isinstance(image, Scene) else grounder.encode(image)
+    prepare(grounder, list(phrases))
+    return [grounder.find(scene, phrase) for phrase in phrases]
+
+
+def with_policy(grounder: Grounder, **changes: Any) -> Grounder:
+    """A copy with another `threshold` or `unsure`, which shares the loaded networks."""
+    other = Grounder(*grounder._parts, replace(grounder._policy, **changes))
+    other._options = replace(grounder._options, **changes)
+    return other

@@ -1,7 +1,7 @@
 """Answers many questions in order, encoding each picture once, in flat memory."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -9,12 +9,13 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from veriground.adapters.choice import Choice
+from veriground.adapters.models import Model, description_of, loaded, outcomes, workers_of
 from veriground.adapters.results import Outcome
 from veriground.core.errors import InputError
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import Grounder, device_of, prepare
 from veriground.jobs.spreading import spread
+from veriground.jobs.stamps import stamp_of
 from veriground.language.parser import check_phrase
 from veriground.runtime.cores import side_by_side, workers_for
 from veriground.vision.scene import Scene
@@ -42,47 +43,53 @@ def _runs(questions: Iterable[Question]) -> Iterator[list[Question]]:
             yield run
 
 
-def _answer(grounder: Grounder, seen: Scene | str | None, question: Question) -> Answer:
+def _outcome(grounder: Grounder, seen: Scene | str | None, question: Question) -> Outcome:
     """`seen` is the picture's Scene, or why there is none."""
+    if not isinstance(seen, Scene):
+        return InputError(seen or question.error)
     try:
-        if not isinstance(seen, Scene):
-            raise InputError(seen or question.error)
-        return grounder.find(seen, str(question.phrase)).to_dict() | {"image": question.image}
+        return grounder.find(seen, str(question.phrase))
     except InputError as error:
-        return {"image": question.image, "phrase": question.phrase, "error": str(error)}
+        return error
 
 
-def row_of(choice: Choice, outcome: Outcome, image: str | None, phrase: str | None) -> Answer:
-    """Another model's rows say whose they are."""
+def signature_of(model: Model) -> Answer:
+    """The keys by which another model's rows say whose they are. Our own have none."""
+    if isinstance(model, Grounder):
+        return {}
+    return {"model": description_of(model)["name"], "model_stamp": stamp_of(model)}
+
+
+def row_of(outcome: Outcome, image: str | None, phrase: str | None, signature: Answer) -> Answer:
     if isinstance(outcome, InputError):
         return {"image": image, "phrase": phrase, "error": str(outcome)}
-    whose = {} if choice.is_ours else {"model": choice.name, "model_stamp": choice.stamp}
-    return outcome.to_dict() | {"image": image} | whose
+    return outcome.to_dict() | {"image": image} | signature
 
 
-def _answer_run(choice: Choice, run: list[dict[str, Any]]) -> list[Answer]:
-    choice.load()
-    outcomes: list[Outcome] = [InputError(each["error"]) for each in run]
+def _answer_run(model: Model, signature: Answer, run: list[dict[str, Any]]) -> list[Answer]:
+    loaded(model)
     try:
+        found: Sequence[Outcome] = [InputError(each["error"]) for each in run]
         if run[0]["path"]:
-            outcomes = choice.results(run[0]["path"], [each["phrase"] for each in run])
+            found = outcomes(model, run[0]["path"], [each["phrase"] for each in run])
     except InputError as error:
-        outcomes = [error] * len(run)
-    pairs = zip(outcomes, run, strict=True)
-    return [row_of(choice, outcome, each["image"], each["phrase"]) for outcome, each in pairs]
+        found = [error] * len(run)
+    pairs = zip(found, run, strict=True)
+    return [row_of(outcome, each["image"], each["phrase"], signature) for outcome, each in pairs]
 
 
-def answers(choice: Choice, questions: Questions, ray: str | None = None) -> Iterator[Answer]:
+def answers(model: Model, questions: Questions, ray: str | None = None) -> Iterator[Answer]:
     """A question that cannot be answered gives a row with `image`, `phrase` and `error`."""
-    if choice.is_ours and ray is None:
-        return _from_scenes(choice.grounder, questions)
+    if isinstance(model, Grounder) and ray is None:
+        return _from_scenes(model, questions)
 
     def sent(question: Question) -> dict[str, Any]:
         path = question.path and (question.path.absolute() if ray else question.path)
         return vars(question) | {"path": path and str(path)}
 
     runs = (list(map(sent, run)) for run in _runs(questions()))
-    return chain.from_iterable(spread(partial(_answer_run, choice), runs, choice.workers, ray))
+    work = partial(_answer_run, model, signature_of(model))
+    return chain.from_iterable(spread(work, runs, workers_of(model), ray))
 
 
 def _from_scenes(grounder: Grounder, questions: Questions) -> Iterator[Answer]:
@@ -118,4 +125,5 @@ def _from_scenes(grounder: Grounder, questions: Questions) -> Iterator[Answer]:
                 unreadable[path] = seen
             if number == last:
                 waiting.unlink(missing_ok=True)
-            yield from (_answer(grounder, seen, question) for question in run)
+            for each in run:
+                yield row_of(_outcome(grounder, seen, each), each.image, each.phrase, {})

@@ -11,12 +11,15 @@ from typing import BinaryIO
 
 from tqdm import tqdm
 
-from veriground.adapters.choice import Choice
+from veriground.adapters.models import Model
+from veriground.adapters.registry import DEFAULT
 from veriground.core.errors import InputError, cause
 from veriground.core.files import alone
 from veriground.datasets.cases import Question
-from veriground.grounding.grounder import device_of, policy_of
-from veriground.jobs.answering import Answer, Questions, answers
+from veriground.grounding.grounder import Grounder, device_of, policy_of
+from veriground.jobs.answering import Answer, Questions, answers, signature_of
+from veriground.jobs.journal import FileJournal
+from veriground.jobs.stamps import digest, ingredients
 from veriground.runtime.cores import GPUS
 
 log = logging.getLogger(__name__)
@@ -65,18 +68,18 @@ def _earlier_rows(file: BinaryIO) -> Iterator[tuple[Answer, int]]:
         yield row, file.tell()
 
 
-def _still_good(file: BinaryIO, questions: Questions, choice: Choice) -> tuple[Counter[str], int]:
+def _still_good(file: BinaryIO, questions: Questions, model: Model) -> tuple[Counter[str], int]:
     """Counts the leading rows that this run would write again, and gives the offset after them.
 
-    Our own rows carry no record of settings. Instead each verdict must follow from its score under
-    today's threshold, and the last score is worked out afresh.
+    Our own rows carry no stamp, and the file may come from elsewhere. So each verdict must follow
+    from its score under today's threshold, and one score is worked out afresh.
     """
-    written = Path(file.name).stat().st_mtime
+    written, signature = Path(file.name).stat().st_mtime, signature_of(model)
     kept: Counter[str] = Counter()
     end, sample = 0, None
 
     def again(question: Question) -> Answer:
-        return next(answers(choice, lambda: [question]))
+        return next(answers(model, lambda: [question]))
 
     for (row, offset), question in zip(_earlier_rows(file), questions(), strict=False):
         if (row.get("image"), row["phrase"]) != (question.image, question.phrase):
@@ -90,22 +93,19 @@ def _still_good(file: BinaryIO, questions: Questions, choice: Choice) -> tuple[C
             or question.path.stat().st_mtime > written
         ):
             break
-        elif (model := row.get("model", "veriground")) != choice.name:
-            raise InputError(
-                f"{file.name}: holds answers of {model}; use --overwrite to replace it"
-            )
-        elif not choice.is_ours:
-            if row.get("model_stamp") != choice.stamp:
-                return Counter(), 0
-        elif row.get("evidence"):
-            if row["verdict"] != policy_of(choice.grounder).verdict(row["score"]):
+        elif (name := row.get("model", DEFAULT)) != signature.get("model", DEFAULT):
+            raise InputError(f"{file.name}: holds answers of {name}; use --overwrite to replace it")
+        elif row.get("model_stamp") != signature.get("model_stamp"):
+            return Counter(), 0
+        elif isinstance(model, Grounder) and row.get("evidence"):
+            if row["verdict"] != policy_of(model).verdict(row["score"]):
                 return Counter(), 0
             # The extremes look alike under any weights, so a middling score is the better test.
             if sample is None or abs(row["score"] - 0.5) < abs(sample[0]["score"] - 0.5):
-                sample = row, question
+                sample = row, question, device_of(model)
         kept[outcome(row)] += 1
         end = offset
-    if sample is None or _same(again(sample[1]), sample[0], device_of(choice.grounder)):
+    if sample is None or _same(again(sample[1]), sample[0], sample[2]):
         return kept, end
     return Counter(), 0
 
@@ -127,18 +127,23 @@ def _opened(out: Path) -> Iterator[BinaryIO]:
 
 
 def run_batch(
-    choice: Choice, questions: Questions, out: Path, overwrite: bool, ray: str | None = None
+    model: Model, questions: Questions, out: Path, overwrite: bool, ray: str | None = None
 ) -> Counter[str]:
     """Returns how many rows have each verdict, or `error`."""
     total = sum(1 for _ in questions())
+    journal = FileJournal.cached("batch", out.resolve())
+    stamp = digest(ingredients(model)) if isinstance(model, Grounder) else None
     with _opened(out) as file:
-        counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, choice)
+        counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, model)
+        if out.name in journal and journal[out.name] != stamp:
+            counts, end = Counter(), 0
         if done := counts.total():
             log.info("%s already has %d of the %d rows; continuing", out, done, total)
-        rows = answers(choice, lambda: islice(questions(), done, None), ray)
+        rows = answers(model, lambda: islice(questions(), done, None), ray)
         for index, row in enumerate(with_progress(rows, total, done)):
             if index == 0:  # Only now is it sure that something can take the old rows' place.
                 file.truncate(end)
+                journal[out.name] = stamp
             file.write(json.dumps(row).encode() + b"\n")
             file.flush()
             counts[outcome(row)] += 1

@@ -1,16 +1,50 @@
-"""Finished pieces of a job, kept in the user's cache so that the same job can go on from them."""
+"""Resumable work: a journal knows which jobs are done, and `resume` runs the others."""
 
-import hashlib
 import json
 import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, Self
+
+from tqdm import tqdm
 
 from veriground.core.files import append_line
+from veriground.jobs.spreading import spread
+from veriground.jobs.stamps import digest
 from veriground.runtime.cache import cache_folder
 
 _VERSION = 1
+
+
+class Journal(Protocol):
+    """It holds a key only if that job's result was recorded under the present stamp."""
+
+    def __contains__(self, key: Any, /) -> bool: ...
+
+    def __setitem__(self, key: Any, result: Any, /) -> None: ...
+
+
+def resume(
+    journal: Journal,
+    jobs: Mapping[Any, Any],
+    work: Callable[[Any], dict[str, Any]],
+    workers: int,
+    ray: str | None = None,
+) -> Iterator[tuple[Any, str]]:
+    """Records `work(job)` under each key that the journal lacks, in order, as it is iterated.
+
+    A result with an `error` is not recorded, so the next run tries it again. Its key and its
+    error are yielded.
+    """
+    keys = [key for key in jobs if key not in journal]
+    results = spread(work, (jobs[key] for key in keys), workers, ray)
+    bar = tqdm(results, total=len(keys), disable=None, leave=False)
+    for key, result in zip(keys, bar, strict=True):
+        if "error" in result:
+            yield key, result["error"]
+        else:
+            journal[key] = result
 
 
 def identity(path: Path) -> tuple[str, int, int]:
@@ -18,34 +52,48 @@ def identity(path: Path) -> tuple[str, int, int]:
     return str(path.resolve()), status.st_size, status.st_mtime_ns
 
 
-class Journal:
-    """Only each key's place in the file stays in memory, unless the cache cannot be written."""
+class FileJournal:
+    """A JSONL file that only grows. Memory holds just the offset of each key's last line."""
 
-    def __init__(self, *job: object) -> None:
-        digest = hashlib.sha256(ascii((_VERSION, job)).encode()).hexdigest()[:32]
-        self._path, self._lock = cache_folder() / "jobs" / f"{digest}.jsonl", threading.Lock()
-        self._places: dict[str, int] = {}
+    def __init__(self, path: Path, optional: bool = False) -> None:
+        """If an `optional` file cannot be written, the results are kept in memory."""
+        self._path, self._optional, self._lock = path, optional, threading.Lock()
+        self._offsets: dict[str, int] = {}
         self._unsaved: dict[str, Any] = {}
-        with suppress(OSError), self._path.open("rb") as file:
-            place = 0
+        with suppress(OSError), path.open("rb") as file:
+            offset = 0
             for line in file:
-                with suppress(ValueError, LookupError, TypeError):  # A kill cut it short.
-                    self._places[json.loads(line)[0]] = place
-                place += len(line)
+                with suppress(ValueError, LookupError, TypeError):  # Cut short, or outdated.
+                    self._offsets[self.parse(json.loads(line))[0]] = offset
+                offset += len(line)
+
+    @classmethod
+    def cached(cls, *stamp: object) -> Self:
+        """A journal in the user's cache, whose file is named after the stamp."""
+        return cls(cache_folder() / "jobs" / f"{digest((_VERSION, stamp), 32)}.jsonl", True)
+
+    def parse(self, row: Any) -> tuple[str, Any]:
+        """A line's key and result. It raises LookupError for a line that does not count."""
+        return row[0], row[1]
+
+    def format(self, key: str, result: Any) -> Any:
+        return [key, result]
 
     def __contains__(self, key: str) -> bool:
-        return key in self._places or key in self._unsaved
+        return key in self._offsets or key in self._unsaved
 
     def __getitem__(self, key: str) -> Any:
         if key in self._unsaved:
             return self._unsaved[key]
         with self._path.open("rb") as file:
-            file.seek(self._places[key])
-            return json.loads(file.readline())[1]
+            file.seek(self._offsets[key])
+            return self.parse(json.loads(file.readline()))[1]
 
-    def __setitem__(self, key: str, value: Any) -> None:
+    def __setitem__(self, key: str, result: Any) -> None:
         with self._lock:
             try:
-                self._places[key] = append_line(self._path, json.dumps([key, value]))
+                self._offsets[key] = append_line(self._path, json.dumps(self.format(key, result)))
             except OSError:
-                self._unsaved[key] = value
+                if not self._optional:
+                    raise
+                self._unsaved[key] = result

@@ -2,12 +2,10 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 
-from veriground.adapters.choice import Choice
 from veriground.core.errors import InputError
 from veriground.grounding.engine import load_model
-from veriground.grounding.grounder import Grounder, engine_of
+from veriground.grounding.grounder import Grounder, engine_of, options_of, with_policy
 from veriground.language.parser import check_phrase
 
 log = logging.getLogger(__name__)
@@ -15,12 +13,12 @@ log = logging.getLogger(__name__)
 STRICT = 0.8
 
 
-def strict(choice: Choice) -> Choice:
+def strict(grounder: Grounder) -> Grounder:
     """A threshold that the user gave, or had `calibrate` store, stands."""
-    if choice.threshold is not None:
-        return choice
-    stored = load_model(choice.weights).calibration.settings.get("threshold")
-    return replace(choice, threshold=STRICT if stored is None else stored)
+    if (options := options_of(grounder)).threshold is not None:
+        return grounder
+    stored = load_model(options.weights).calibration.settings.get("threshold")
+    return with_policy(grounder, threshold=STRICT if stored is None else stored)
 
 
 def check_words(grounder: Grounder, phrases: Sequence[str], allow_unchecked: bool) -> None:

@@ -20,13 +20,13 @@ _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,flv,ogg,gif,h264,hevc",
     "protocol_whitelist": "file",
 }
-_GLANCE, _BLOCK = 64, 4
+_THUMBNAIL, _BLOCK = 64, 4
 _UNCHANGED = 10
-"""Levels of 255 by which no block of a glance may differ."""
+"""Levels of 255 by which no block of a thumbnail may differ."""
 _SLACK = 1e-3
 
 
-class Shot:
+class VideoFrame:
     """One decoded frame. It is turned into RGB only if somebody looks."""
 
     def __init__(self, time: float, frame: Any, stretch: float) -> None:
@@ -42,23 +42,23 @@ class Shot:
         )
         return image.rotate(90 * self._turns, expand=True) if self._turns else image
 
-    def frame(self) -> Frame:
+    def to_frame(self) -> Frame:
         """Never monochrome: a white car on a grey road is still a picture in colour."""
         return Frame(self.image(WORKING_SIDE), self.size[0], self.size[1], None, False)
 
     @cached_property
-    def glance(self) -> Array:
-        small = self._frame.reformat(_GLANCE, _GLANCE, "rgb24", interpolation="AREA")
+    def thumbnail(self) -> Array:
+        small = self._frame.reformat(_THUMBNAIL, _THUMBNAIL, "rgb24", interpolation="AREA")
         return np.asarray(small.to_ndarray(), np.int16)
 
 
 def _blocks(a: Array, b: Array) -> Array:
-    count = _GLANCE // _BLOCK
+    count = _THUMBNAIL // _BLOCK
     return np.asarray(np.abs(a - b).max(axis=2).reshape(count, _BLOCK, count, _BLOCK).mean((1, 3)))
 
 
 def unchanged(a: Array, b: Array) -> bool:
-    """Of two glances."""
+    """Of two thumbnails."""
     return bool(_blocks(a, b).max() < _UNCHANGED)
 
 
@@ -127,13 +127,13 @@ class Clip:
         except self._av.FFmpegError:
             self.fault = f"{self.path}: damaged at {self.reached:.1f} s"
 
-    def shots(self, start: float = 0, end: float | None = None) -> Iterator[Shot]:
+    def frames(self, start: float = 0, end: float | None = None) -> Iterator[VideoFrame]:
         """Every frame from the one on show at `start`, whose time is then `start`."""
         with self._opened() as (container, stream):
-            frames = self._from(container, stream, start)
+            decoded = self._from(container, stream, start)
             stretch, period = float(stream.sample_aspect_ratio or 1), float(1 / self.rate)
             held, time = None, -period
-            for frame in frames:
+            for frame in decoded:
                 time = time + period if frame.time is None else frame.time - self._origin
                 if held and time > start + _SLACK:
                     yield held
@@ -144,9 +144,9 @@ class Clip:
                 length = float((frame.duration or 0) * (frame.time_base or 0)) or period
                 self.reached = max(self.reached, time + length)
                 if time <= start + _SLACK:
-                    held = Shot(start, frame, stretch)
+                    held = VideoFrame(start, frame, stretch)
                 else:
-                    yield Shot(round(time, 3), frame, stretch)
+                    yield VideoFrame(round(time, 3), frame, stretch)
             if held and start < self.reached:
                 yield held
         if self.duration and self.reached < self.duration - max(1.0, 3 * period):
@@ -171,12 +171,12 @@ class Clip:
         yield from self._decoded(container, stream)
 
 
-def sampled(shots: Iterable[Shot], step: float) -> Iterator[tuple[Shot, bool]]:
+def sampled(frames: Iterable[VideoFrame], step: float) -> Iterator[tuple[VideoFrame, bool]]:
     """The first frame in each step of time, and whether it differs from the last that did."""
     due, last = -math.inf, None
-    for shot in shots:
-        if shot.time >= due - _SLACK:
-            due = (math.floor((shot.time + _SLACK) / step) + 1) * step
-            new = last is None or not unchanged(shot.glance, last)
-            last = shot.glance if new else last
-            yield shot, new
+    for frame in frames:
+        if frame.time >= due - _SLACK:
+            due = (math.floor((frame.time + _SLACK) / step) + 1) * step
+            new = last is None or not unchanged(frame.thumbnail, last)
+            last = frame.thumbnail if new else last
+            yield frame, new

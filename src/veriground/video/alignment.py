@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from veriground.adapters.choice import Choice
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.maths import logit
 from veriground.datasets.subtitles import Cue
+from veriground.grounding.grounder import Grounder
 from veriground.language.parser import check_phrase
 from veriground.media.video import Clip
-from veriground.video.looking import Looker, Sample, Sighting, Stretch
+from veriground.video.sampling import FrameResult, Sample, Sampler, TimeRange
 from veriground.video.segments import Row, why_not
 from veriground.video.tracks import best_path, true_runs
 
@@ -29,13 +29,13 @@ _OUTLASTS = 1.0
 """Seconds."""
 
 
-def fit(seen: Sighting) -> float:
+def fit(seen: FrameResult) -> float:
     """For comparing one caption's frames: each word adds its evidence."""
     words = logit(seen.words).clip(-_MOST_A_WORD, _MOST_A_WORD).sum()
     return float(words + _LIKENESS * seen.likeness)
 
 
-def plausibility(seen: Sighting) -> float:
+def plausibility(seen: FrameResult) -> float:
     """Above 0 if the caption may be about the frame. With no word checked, it may."""
     return float(np.log(np.add(seen.words or [_PLAUSIBLE * 1.1], 1e-4)).mean() - np.log(_PLAUSIBLE))
 
@@ -43,7 +43,7 @@ def plausibility(seen: Sighting) -> float:
 def _tables(samples: Sequence[Sample]) -> tuple[Array, Array]:
     """(samples, captions) gains, which are best at 0 for each caption, and plausibilities."""
     gains, plausible = (
-        np.array([list(map(measure, each.sightings)) for each in samples])
+        np.array([list(map(measure, each.results)) for each in samples])
         for measure in (fit, plausibility)
     )
     return gains - gains.max(axis=0), plausible
@@ -82,7 +82,7 @@ def _places(samples: list[Sample], edges: list[float], cues: Sequence[Cue]) -> d
             bonus[:, column] += _OWN_TIME * ((starts < cue.end) & (ends > cue.start))
     chosen = assign(gains + bonus, plausible)
     for column in set(range(len(cues))) - set(chosen):  # Two captions may be true at once.
-        scores = [np.median([samples[n].sightings[column].score for n in span]) for span in spans]
+        scores = [np.median([samples[n].results[column].score for n in span]) for span in spans]
         if max(scores) > 0.5:
             chosen[column] = int(np.argmax(scores + bonus[:, column] / 10))
     places, taken = {}, set(chosen.values())
@@ -101,7 +101,7 @@ def _subject_gone(samples: list[Sample], edges: list[float], column: int, cue: C
     """When the subject of a timed caption left, if that was well before the caption did."""
     if cue.start is None or cue.end is None:
         return None
-    runs = true_runs(np.array([plausibility(each.sightings[column]) * 3 for each in samples]))
+    runs = true_runs(np.array([plausibility(each.results[column]) * 3 for each in samples]))
     ends = [
         edges[r.stop] for r in runs if edges[r.start] < cue.end and edges[r.stop] > cue.start + 0.25
     ]
@@ -110,7 +110,7 @@ def _subject_gone(samples: list[Sample], edges: list[float], column: int, cue: C
 
 def _nearer(before: Sample, after: Sample, sample: Sample) -> bool:
     own, first, second = (
-        np.array(list(map(fit, each.sightings))) for each in (sample, before, after)
+        np.array(list(map(fit, each.results))) for each in (sample, before, after)
     )
     return bool(np.abs(own - first).sum() <= np.abs(own - second).sum())
 
@@ -124,7 +124,7 @@ def _phrase(cue: Cue) -> str | None:
 
 
 def align(
-    choice: Choice, path: Path, cues: Sequence[Cue], stretch: Stretch
+    grounder: Grounder, path: Path, cues: Sequence[Cue], stretch: TimeRange
 ) -> tuple[list[Row], str | None]:
     """A row for each caption, in their order; and what went wrong in reading the clip."""
     asked = {number: cue for number, cue in enumerate(cues) if _phrase(cue)}
@@ -132,18 +132,15 @@ def align(
     rows: list[Row] = [
         {"caption": c.text, "start": None, "end": None, "reason": unread} for c in cues
     ]
-    looker = Looker(choice, Clip(path), [str(_phrase(cue)) for cue in asked.values()], stretch)
+    sampler = Sampler(grounder, Clip(path), [str(_phrase(cue)) for cue in asked.values()], stretch)
     if not asked:
         return rows, None
-    samples = looker.samples()
-    places = _places(samples, looker.edges(samples), list(asked.values()))
-    gaps = {end for place in places.values() for end in (place.start, place.stop)} - {
-        0,
-        len(samples),
-    }
-    sides = {gap: partial(_nearer, samples[gap - 1], samples[gap]) for gap in gaps}
-    closer = looker.refined(samples, sides)
-    edges, times = looker.edges(closer), [each.time for each in closer]
+    samples = sampler.samples()
+    places = _places(samples, sampler.edges(samples), list(asked.values()))
+    ends = {end for place in places.values() for end in (place.start, place.stop)}
+    sides = {n: partial(_nearer, samples[n - 1], samples[n]) for n in ends - {0, len(samples)}}
+    closer = sampler.refined(samples, sides)
+    edges, times = sampler.edges(closer), [each.time for each in closer]
 
     def boundary(gap: int) -> float:
         if gap not in sides:
@@ -161,18 +158,18 @@ def align(
                 and start - 0.25 <= cue.start < cue.end <= end + 0.25
             ):
                 start, end = cue.start, cue.end
-            score = float(np.median([samples[n].sightings[column].score for n in place]))
+            score = float(np.median([samples[n].results[column].score for n in place]))
             row |= {
                 "start": start,
                 "end": end,
                 "score": round(score, 4),
                 "reason": "It fits best here.",
             }
-        elif any(plausibility(each.sightings[column]) > 0 for each in samples):
+        elif any(plausibility(each.results[column]) > 0 for each in samples):
             row["reason"] = "Wherever it may fit, another caption fits better."
         else:
             row["reason"] = why_not(samples, column)[1]
         if cue.start is not None:
             gone = _subject_gone(closer, edges, column, cue)
             row |= {"was": [cue.start, cue.end], "outlasts": gone is not None, "subject_gone": gone}
-    return rows, looker.clip.fault
+    return rows, sampler.clip.fault

@@ -94,15 +94,15 @@ def render(path: Path, rows: Sequence[Row], out: Path) -> None:
             stream: Any = container.add_stream("libx264", clip.rate, {"preset": "veryfast"})
             stream.width, stream.height = width, height + timeline.image.height
             stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
-            for shot in clip.shots(start, end):
-                picture = shot.image(_LONGEST_SIDE).resize((width, height))
-                _draw(picture, rows, shot.time)
+            for frame in clip.frames(start, end):
+                picture = frame.image(_LONGEST_SIDE).resize((width, height))
+                _draw(picture, rows, frame.time)
                 page = picture.crop((0, 0, width, stream.height))
-                page.paste(timeline.at(shot.time), (0, height))
-                frame = av.VideoFrame.from_image(page)
-                frame.pts = last = max(round((shot.time - start) / _TICK), last + 1)
-                frame.time_base = _TICK
-                container.mux(stream.encode(frame))
+                page.paste(timeline.at(frame.time), (0, height))
+                encoded = av.VideoFrame.from_image(page)
+                encoded.pts = last = max(round((frame.time - start) / _TICK), last + 1)
+                encoded.time_base = _TICK
+                container.mux(stream.encode(encoded))
             container.mux(stream.encode())
     except av.FFmpegError as error:
         raise InputError(f"{out}: cannot be written: {cause(error)}") from error

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from veriground.adapters.choice import Choice
-from veriground.grounding.grounder import engine_of, policy_of
+from veriground.grounding.grounder import Grounder, engine_of, policy_of
 from veriground.grounding.reasons import caveats
+from veriground.jobs.strictness import strict
 from veriground.media.video import Clip
-from veriground.video.looking import Looker, Sample, Stretch, evidence
+from veriground.video.sampling import Sample, Sampler, TimeRange, evidence
 from veriground.video.tracks import Track, follow, true_runs
 
 Row = dict[str, Any]
@@ -28,7 +28,7 @@ def _level(threshold: float) -> float:
 
 
 def _candidates(samples: list[Sample], phrase: int, step: float, level: float) -> Iterator[Track]:
-    seen = [each.sightings[phrase].instances for each in samples]
+    seen = [each.results[phrase].instances for each in samples]
     for track in follow([each.time for each in samples], seen, step):
         rows = list(track.items())
         logits = np.array([evidence(each.score) for _, each in rows]) - level
@@ -43,7 +43,7 @@ def _pooled(track: Track, edges: Sequence[float]) -> float:
 
 
 def _count(phrase: int, level: float, sample: Sample) -> int:
-    return sum(evidence(each.score) >= level for each in sample.sightings[phrase].instances)
+    return sum(evidence(each.score) >= level for each in sample.results[phrase].instances)
 
 
 def _gaps(
@@ -51,7 +51,7 @@ def _gaps(
 ) -> dict[int, Callable[[Sample], int]]:
     """Where a likely segment starts or ends."""
     gaps: dict[int, Callable[[Sample], int]] = {}
-    for phrase in range(len(samples[0].sightings)):
+    for phrase in range(len(samples[0].results)):
         for track in _candidates(samples, phrase, step, _level(threshold)):
             if max(each.score for each in track.values()) >= threshold:
                 ends = {min(track), max(track) + 1} - {0, len(samples)}
@@ -73,8 +73,8 @@ def _trimmed(track: Track, samples: list[Sample], step: float) -> Track:
     }
 
 
-def _segments(looker: Looker, samples: list[Sample], phrase: int, threshold: float) -> list[Row]:
-    edges, step, found = looker.edges(samples), looker.stretch.step, []
+def _segments(sampler: Sampler, samples: list[Sample], phrase: int, threshold: float) -> list[Row]:
+    edges, step, found = sampler.edges(samples), sampler.stretch.step, []
     for candidate in _candidates(samples, phrase, step, _level(threshold)):
         track = _trimmed(candidate, samples, step)
         if track and (score := _pooled(track, edges)) >= threshold:
@@ -99,7 +99,7 @@ def merged(segments: Sequence[Row]) -> list[list[float]]:
 
 def why_not(samples: Sequence[Sample], phrase: int) -> tuple[list[str], str]:
     """The false words and the reason that most of the closest frames agree on."""
-    seen = sorted((each.sightings[phrase] for each in samples), key=lambda each: -each.score)
+    seen = sorted((each.results[phrase] for each in samples), key=lambda each: -each.score)
     closest = [each for each in seen if each.failed][: max(len(seen) // 10, 3)]
     if not closest:
         return [], seen[0].reason if not seen[0].words else "It is never true for long enough."
@@ -107,17 +107,15 @@ def why_not(samples: Sequence[Sample], phrase: int) -> tuple[list[str], str]:
     return list(failed), next(each.reason for each in closest if tuple(each.failed) == failed)
 
 
-def segments_of(looker: Looker) -> list[Row]:
+def segments_of(sampler: Sampler) -> list[Row]:
     """A row for each phrase. Those of a damaged clip hold what could be read, and an `error`."""
-    choice, stretch, path, phrases = looker.choice, looker.stretch, looker.clip.path, looker.phrases
-    samples, threshold = looker.samples(), policy_of(choice.grounder).threshold
-    samples = looker.refined(samples, _gaps(samples, stretch.step, threshold))
-    edges, rows = looker.edges(samples), []
+    grounder, stretch, phrases = sampler.grounder, sampler.stretch, sampler.phrases
+    samples, threshold = sampler.samples(), policy_of(grounder).threshold
+    samples = sampler.refined(samples, _gaps(samples, stretch.step, threshold))
+    edges, rows = sampler.edges(samples), []
     for number, phrase in enumerate(phrases):
-        segments, plan = (
-            _segments(looker, samples, number, threshold),
-            engine_of(choice.grounder).plan(phrase),
-        )
+        segments = _segments(sampler, samples, number, threshold)
+        plan = engine_of(grounder).plan(phrase)
         failed, reason = (
             ([], "Every checked word holds." + caveats(plan, False))
             if segments
@@ -125,9 +123,9 @@ def segments_of(looker: Looker) -> list[Row]:
         )
         rows.append(
             {
-                "clip": str(path),
-                "width": looker.size[0],
-                "height": looker.size[1],
+                "clip": str(sampler.clip.path),
+                "width": sampler.size[0],
+                "height": sampler.size[1],
                 "searched": [edges[0], edges[-1]],
                 "phrase": phrase,
                 "verdict": "found" if segments else "absent" if plan.known else "unsure",
@@ -137,17 +135,20 @@ def segments_of(looker: Looker) -> list[Row]:
                 "unchecked": [term.text for term in plan.unchecked],
                 "reason": reason,
             }
-            | ({"error": looker.clip.fault} if looker.clip.fault else {})
+            | ({"error": sampler.clip.fault} if sampler.clip.fault else {})
         )
     return rows
 
 
-def find_in_clip(choice: Choice, path: Path, phrases: Sequence[str], stretch: Stretch) -> list[Row]:
-    """A clip that has been finished is not even decoded again."""
-    looker, key = Looker(choice, Clip(path), phrases, stretch), f"segments {stretch}"
-    if key in looker.journal:
-        return [row | {"clip": str(path)} for row in looker.journal[key]]
-    rows = segments_of(looker)
-    if not looker.clip.fault:
-        looker.journal[key] = rows
+def find_in_clip(
+    grounder: Grounder, path: Path, phrases: Sequence[str], stretch: TimeRange
+) -> list[Row]:
+    """With the strict threshold, unless one was given. A finished clip is not decoded again."""
+    sampler = Sampler(strict(grounder), Clip(path), phrases, stretch)
+    key = "segments Stretch(start={start}, end={end}, step={step})".format(**vars(stretch))
+    if key in sampler.journal:
+        return [row | {"clip": str(path)} for row in sampler.journal[key]]
+    rows = segments_of(sampler)
+    if not sampler.clip.fault:
+        sampler.journal[key] = rows
     return rows

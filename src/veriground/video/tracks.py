@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from veriground.core.boxes import Array, as_boxes, centres, iou, sizes
-from veriground.video.looking import Instance
+from veriground.video.sampling import Instance
 
 Track = dict[int, Instance]
 """By the number of the sample."""

@@ -12,9 +12,9 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from veriground.adapters.choice import Choice
 from veriground.collection.store import opened
 from veriground.core.errors import InputError, VerigroundError
+from veriground.grounding.grounder import Grounder
 from veriground.web import clips, reviews, searches
 from veriground.web.gate import COOKIE, Gate
 from veriground.web.photos import Photos
@@ -37,7 +37,7 @@ def _refusal(request: Request, error: Exception) -> Response:
 
 
 def create_app(
-    choice: Choice,
+    grounder: Grounder,
     index: Path | None = None,
     review_files: Sequence[Path] = (),
     names: Collection[str] = (),
@@ -50,17 +50,14 @@ def create_app(
         swagger_ui_parameters={"validatorUrl": None},
         default_response_class=_Ascii,
     )
-    routes, photos, opened_reviews = (
-        APIRouter(prefix="/v1"),
-        Photos(choice),
-        list(map(reviews.Review, review_files)),
-    )
+    routes, photos = APIRouter(prefix="/v1"), Photos(grounder)
+    opened_reviews = list(map(reviews.Review, review_files))
     routes.include_router(photos.router())
-    routes.include_router(clips.router(choice))
+    routes.include_router(clips.router(grounder))
     routes.include_router(reviews.router(opened_reviews))
     if index:
         with opened(index):
-            routes.include_router(searches.router(index, choice, photos))
+            routes.include_router(searches.router(index, grounder, photos))
 
     @routes.get("/about", tags=["server"])
     def about(response: Response) -> dict[str, Any]:

@@ -10,17 +10,16 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Response, UploadFile
 
-from veriground.adapters.choice import Choice
 from veriground.core.errors import InputError
+from veriground.grounding.grounder import Grounder
 from veriground.jobs.strictness import strict
 from veriground.language.parser import check_phrase
 from veriground.media.images import WORKING_SIDE
 from veriground.media.video import Clip
-from veriground.video.looking import Looker, Stretch
+from veriground.video.sampling import Sampler, TimeRange
 from veriground.video.segments import segments_of
 from veriground.vision.scene import Scene
-from veriground.web.kept import Kept
-from veriground.web.photos import Question, picture_response, shown
+from veriground.web.photos import Cache, Question, picture_response, shown
 
 LONGEST = 600
 """Seconds of a clip that are looked at."""
@@ -45,9 +44,13 @@ class _Upload:
         return message.replace(str(self.path), self.name or "the clip")
 
 
-def router(choice: Choice) -> APIRouter:
-    routes, choice = APIRouter(prefix="/clips", tags=["clips"]), strict(choice)
-    uploads, scenes, turn = Kept[_Upload](_MOST_CLIPS), Kept[Scene](_MOST_SCENES), threading.Lock()
+def router(grounder: Grounder) -> APIRouter:
+    routes, grounder = APIRouter(prefix="/clips", tags=["clips"]), strict(grounder)
+    uploads, scenes, turn = (
+        Cache[_Upload](_MOST_CLIPS),
+        Cache[Scene](_MOST_SCENES),
+        threading.Lock(),
+    )
 
     @routes.post("")
     def take(clip: UploadFile) -> dict[str, Any]:
@@ -63,9 +66,12 @@ def router(choice: Choice) -> APIRouter:
         try:
             with turn:
                 upload.clip = Clip(upload.path)
-                looker = Looker(choice, upload.clip, [question.phrase], Stretch(end=LONGEST))
-                looker.journal, looker.scene = {}, lambda time, make: scenes.get((key, time), make)
-                (row,) = segments_of(looker)
+                sampler = Sampler(grounder, upload.clip, [question.phrase], TimeRange(end=LONGEST))
+                sampler.journal, sampler.scene = (
+                    {},
+                    lambda time, make: scenes.get((key, time), make),
+                )
+                (row,) = segments_of(sampler)
         except InputError as error:
             raise InputError(upload.renamed(str(error))) from None
         fault = {"error": upload.renamed(row["error"])} if "error" in row else {}
@@ -80,8 +86,8 @@ def router(choice: Choice) -> APIRouter:
     def frame(key: str, time: Annotated[float, Query(ge=0, le=1e6)] = 0) -> Response:
         """The frame on show at a time, as a JPEG."""
         upload = uploads.get(key)
-        if (shot := next(Clip(upload.path).shots(time), None)) is None:
+        if (found := next(Clip(upload.path).frames(time), None)) is None:
             raise HTTPException(404, "the clip has no frame at that time")
-        return picture_response(shown(shot.image(WORKING_SIDE)))
+        return picture_response(shown(found.image(WORKING_SIDE)))
 
     return routes

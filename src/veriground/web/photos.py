@@ -5,29 +5,56 @@ import hashlib
 import io
 import re
 import threading
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-from fastapi import APIRouter, File, Form, Response, UploadFile
+from cachetools import LRUCache
+from fastapi import APIRouter, File, Form, HTTPException, Response, UploadFile
 from PIL import Image
 from pydantic import BaseModel
 
-from veriground.adapters.choice import Choice
+from veriground.adapters.models import workers_of
 from veriground.core.boxes import Array
 from veriground.core.drawing import jpeg
 from veriground.core.errors import InputError
 from veriground.core.result import Result
 from veriground.grounding.explanation import Maps, tinted
-from veriground.grounding.grounder import encoder_of, engine_of, policy_of, prepare
+from veriground.grounding.grounder import (
+    Grounder,
+    encode_frame,
+    engine_of,
+    find_all,
+    policy_of,
+)
 from veriground.language.parser import check_phrase
 from veriground.media.images import WORKING_SIDE, read_frame
 from veriground.runtime.cores import single_blas_thread
 from veriground.vision.scene import Scene
-from veriground.web.kept import Kept
 
 MOST_PHRASES = 64
 _MOST_SCENES = 64
 _MAP_SIZE = (128, 128)
+T = TypeVar("T")
+
+
+class Cache(Generic[T]):
+    """A thread-safe LRU cache. A missing key is a 404, unless `make` can supply its value."""
+
+    def __init__(self, size: int) -> None:
+        self._items: LRUCache[Hashable, T] = LRUCache(size)
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], T] | None = None) -> T:
+        with self._lock:
+            value: T | None = self._items.get(key)
+        if value is None:
+            if make is None:
+                raise HTTPException(404, "this is no longer kept; send it again")
+            value = make()
+            with self._lock:
+                self._items[key] = value
+        return value
 
 
 class Question(BaseModel):
@@ -76,9 +103,9 @@ def parts_of(result: Result, maps: Maps) -> list[dict[str, Any]]:
 
 
 class Photos:
-    def __init__(self, choice: Choice) -> None:
-        self._grounder, self.kept = choice.grounder, Kept[Photo](_MOST_SCENES)
-        self._turn = threading.BoundedSemaphore(choice.workers)
+    def __init__(self, grounder: Grounder) -> None:
+        self._grounder, self.cache = grounder, Cache[Photo](_MOST_SCENES)
+        self._turn = threading.BoundedSemaphore(workers_of(grounder))
 
     def take(self, upload: UploadFile) -> tuple[str, Photo]:
         with self._turn:
@@ -90,11 +117,10 @@ class Photos:
                 except InputError as error:
                     name = upload.filename or "the image"
                     raise InputError(name + str(error).removeprefix("the image")) from None
-                with single_blas_thread:
-                    return Photo(encoder_of(self._grounder).encode(frame), shown(frame.pixels))
+                return Photo(encode_frame(self._grounder, frame), shown(frame.pixels))
 
             key = hashlib.sha256(data).hexdigest()[:32]
-            return key, self.kept.get(key, encode)
+            return key, self.cache.get(key, encode)
 
     def router(self) -> APIRouter:
         router, grounder = APIRouter(tags=["photos"]), self._grounder
@@ -109,9 +135,8 @@ class Photos:
                 raise InputError(f"{len(phrase)} phrases is over the limit of {MOST_PHRASES}")
             for each in phrase:
                 check_phrase(each)
-            scene = self.take(image)[1].scene
-            prepare(grounder, phrase)
-            return [grounder.find(scene, p).to_dict() | {"image": image.filename} for p in phrase]
+            results = find_all(grounder, self.take(image)[1].scene, phrase)
+            return [each.to_dict() | {"image": image.filename} for each in results]
 
         @router.post("/scenes")
         def encode(image: UploadFile) -> dict[str, Any]:
@@ -122,13 +147,13 @@ class Photos:
         @router.get("/scenes/{key}/picture", response_class=Response)
         def picture(key: str) -> Response:
             """The photo, upright, as a JPEG."""
-            return picture_response(self.kept.get(key).picture)
+            return picture_response(self.cache.get(key).picture)
 
         @router.post("/scenes/{key}/find")
         def ask(key: str, question: Question) -> dict[str, Any]:
             """The answer, with `parts`: the phrase in pieces, with each word's heat map."""
             check_phrase(question.phrase)
-            scene, policy = self.kept.get(key).scene, policy_of(grounder)
+            scene, policy = self.cache.get(key).scene, policy_of(grounder)
             with single_blas_thread:
                 result, maps, _ = engine_of(grounder).maps(scene, question.phrase, policy)
             return result.to_dict() | {"parts": parts_of(result, maps)}

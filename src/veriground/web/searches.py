@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi import Path as InPath
 
-from veriground.adapters.choice import Choice
 from veriground.collection.pictures import picture
 from veriground.collection.searching import TOP, search
 from veriground.collection.store import Entry, Store, opened
 from veriground.core.drawing import jpeg
+from veriground.grounding.grounder import Grounder
 from veriground.jobs.strictness import check_words, strict
 from veriground.web.photos import Photo, Photos, picture_response, shown
 
@@ -24,17 +24,17 @@ def _entry(store: Store, number: int) -> Entry:
     return entry
 
 
-def router(index: Path, choice: Choice, photos: Photos) -> APIRouter:
-    routes, choice = APIRouter(tags=["index"]), strict(choice)
+def router(index: Path, grounder: Grounder, photos: Photos) -> APIRouter:
+    routes, grounder = APIRouter(tags=["index"]), strict(grounder)
 
     @routes.get("/search")
     def find(
         phrase: str, top: Annotated[int, Query(ge=1, le=200)] = TOP, allow_unchecked: bool = False
     ) -> list[dict[str, Any]]:
         """The pictures in which the phrase is true, best first, each with its `entry`."""
-        check_words(choice.grounder, [phrase], allow_unchecked)
+        check_words(grounder, [phrase], allow_unchecked)
         with opened(index) as store:
-            hits = search(store, choice, phrase, top, allow_unchecked)
+            hits = search(store, grounder, phrase, top, allow_unchecked)
         return [hit.to_dict() | {"image": hit.entry.name, "entry": hit.entry.id} for hit in hits]
 
     @routes.get("/entries/{number}/picture", response_class=Response)
@@ -48,7 +48,7 @@ def router(index: Path, choice: Choice, photos: Photos) -> APIRouter:
         """Makes an entry one of the kept Scenes."""
         with opened(index) as store:
             image, key = picture(store, _entry(store, number)), f"entry-{number}"
-            scene = photos.kept.get(key, lambda: Photo(store.scene(number), shown(image))).scene
+            scene = photos.cache.get(key, lambda: Photo(store.scene(number), shown(image))).scene
         return {"id": key, "width": scene.width, "height": scene.height}
 
     return routes

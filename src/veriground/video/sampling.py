@@ -8,13 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from veriground.adapters.choice import Choice
+from veriground.adapters.models import workers_of
 from veriground.core.boxes import Array, Box
 from veriground.core.errors import InputError
 from veriground.core.maths import logit
-from veriground.grounding.grounder import encoder_of, engine_of, policy_of, prepare
-from veriground.jobs.journal import Journal, identity
-from veriground.media.video import Clip, Shot, changed_share, sampled, unchanged
+from veriground.grounding.grounder import (
+    Grounder,
+    encode_frame,
+    engine_of,
+    policy_of,
+    prepare,
+)
+from veriground.jobs.journal import FileJournal, identity
+from veriground.jobs.stamps import stamp_of
+from veriground.media.video import Clip, VideoFrame, changed_share, sampled, unchanged
 from veriground.runtime.cores import side_by_side, single_blas_thread
 from veriground.vision.scene import Scene
 
@@ -30,7 +37,7 @@ class Instance(NamedTuple):
     colour: tuple[int, int, int]
 
 
-class Sighting(NamedTuple):
+class FrameResult(NamedTuple):
     """One phrase on one frame."""
 
     instances: list[Instance]
@@ -44,13 +51,13 @@ class Sighting(NamedTuple):
 
 class Sample(NamedTuple):
     time: float
-    sightings: list[Sighting]
+    results: list[FrameResult]
     cut: bool = False
     """Whether most of the picture has changed since the sample before."""
 
 
 @dataclass(frozen=True)
-class Stretch:
+class TimeRange:
     """The part of a clip to look at, and how often."""
 
     start: float = 0.0
@@ -72,65 +79,67 @@ def _colour(pixels: Array, box: Box, size: tuple[int, int]) -> list[int]:
     )
 
 
-class Looker:
+class Sampler:
     """What it has seen of a frame is kept in a journal, so a rerun encodes none twice."""
 
     def __init__(
-        self, choice: Choice, clip: Clip, phrases: Sequence[str], stretch: Stretch
+        self, grounder: Grounder, clip: Clip, phrases: Sequence[str], stretch: TimeRange
     ) -> None:
-        self.clip, self.stretch, self.choice, self.phrases = clip, stretch, choice, phrases
-        self.journal: Journal | dict[str, Any] = Journal(
-            "frames", identity(clip.path), choice.stamp, list(phrases)
+        self.clip, self.stretch, self.grounder, self.phrases = clip, stretch, grounder, phrases
+        self.journal: FileJournal | dict[str, Any] = FileJournal.cached(
+            "frames", identity(clip.path), stamp_of(grounder), list(phrases)
         )
         self.scene: Callable[[float, Callable[[], Scene]], Scene] = lambda time, make: make()
         """Gives the Scene of the frame at a time. Replace it to keep Scenes for other phrases."""
         self.size = (0, 0)
 
-    def _ask(self, shot: Shot) -> list[Any]:
-        grounder, rows = self.choice.grounder, []
+    def _ask(self, frame: VideoFrame) -> list[Any]:
+        grounder, rows = self.grounder, []
         with single_blas_thread:
-            scene = self.scene(shot.time, lambda: encoder_of(grounder).encode(shot.frame()))
+            scene = self.scene(frame.time, lambda: encode_frame(grounder, frame.to_frame()))
             prepare(grounder, list(self.phrases))
             pixels = np.asarray(scene.thumbnail())
             for phrase in self.phrases:
                 result, found, likeness = engine_of(grounder).survey(
                     scene, phrase, policy_of(grounder)
                 )
-                instances = [(m.box, m.score, _colour(pixels, m.box, shot.size)) for m in found]
+                instances = [(m.box, m.score, _colour(pixels, m.box, frame.size)) for m in found]
                 words = [each.score for each in result.evidence]
                 rows.append(
                     (instances, result.score, words, likeness, result.failed, result.reason)
                 )
         return rows
 
-    def _see(self, shot: Shot) -> list[Sighting]:
-        if (key := f"{shot.time:.3f}") not in self.journal:
-            self.journal[key] = self._ask(shot)
+    def _see(self, frame: VideoFrame) -> list[FrameResult]:
+        if (key := f"{frame.time:.3f}") not in self.journal:
+            self.journal[key] = self._ask(frame)
         return [
-            Sighting([Instance(*each) for each in instances], *rest)
+            FrameResult([Instance(*each) for each in instances], *rest)
             for instances, *rest in self.journal[key]
         ]
 
     def samples(self) -> list[Sample]:
-        """An unchanged frame is not encoded: it shares the sightings of the one before."""
+        """An unchanged frame is not encoded: it shares the results of the one before."""
         start, end, step = self.stretch.start, self.stretch.end, self.stretch.step
 
-        def look(job: tuple[Shot, bool]) -> tuple[float, Array, list[Sighting] | None]:
-            shot, new = job
-            self.size = shot.size
-            return shot.time, shot.glance, self._see(shot) if new else None
+        def look(job: tuple[VideoFrame, bool]) -> tuple[float, Array, list[FrameResult] | None]:
+            frame, new = job
+            self.size = frame.size
+            return frame.time, frame.thumbnail, self._see(frame) if new else None
 
         last = min(end or math.inf, self.clip.duration or math.inf)
         total = math.ceil((last - start) / step) if start < last < math.inf else None
-        looked = side_by_side(look, sampled(self.clip.shots(start, end), step), self.choice.workers)
+        looked = side_by_side(
+            look, sampled(self.clip.frames(start, end), step), workers_of(self.grounder)
+        )
         found: list[Sample] = []
         before = None
-        for time, glance, seen in tqdm(
+        for time, thumbnail, seen in tqdm(
             looked, total=total, unit="frame", disable=None, leave=False
         ):
-            cut = before is not None and changed_share(glance, before) > _CUT
-            found.append(Sample(time, found[-1].sightings if seen is None else seen, cut))
-            before = glance
+            cut = before is not None and changed_share(thumbnail, before) > _CUT
+            found.append(Sample(time, found[-1].results if seen is None else seen, cut))
+            before = thumbnail
         if not found:
             raise InputError(
                 self.clip.fault or f"{self.clip.path}: has no frame from {start:g} s on"
@@ -142,20 +151,20 @@ class Looker:
     ) -> Iterator[Sample]:
         """Halves the gap again and again, towards where `side` changes. A frame that looks like
         either end needs no encoding, so a cut is found at no cost."""
-        shots, due = [], before.time
-        for shot in Clip(self.clip.path).shots(before.time, after.time + 0.002):
-            if shot.time >= min(due, after.time) - 1e-3:
-                shots.append(shot)
-                due = shot.time + (after.time - before.time) / _FINEST / 1.3
-        low, high, ends = 0, len(shots) - 1, [before, after]
+        frames, due = [], before.time
+        for frame in Clip(self.clip.path).frames(before.time, after.time + 0.002):
+            if frame.time >= min(due, after.time) - 1e-3:
+                frames.append(frame)
+                due = frame.time + (after.time - before.time) / _FINEST / 1.3
+        low, high, ends = 0, len(frames) - 1, [before, after]
         while high - low > 1:
-            shot = shots[middle := (low + high) // 2]
+            frame = frames[middle := (low + high) // 2]
             like = [
                 s
                 for s, n in zip(ends, (low, high), strict=True)
-                if unchanged(shot.glance, shots[n].glance)
+                if unchanged(frame.thumbnail, frames[n].thumbnail)
             ]
-            sample = Sample(shot.time, like[0].sightings if like else self._see(shot))
+            sample = Sample(frame.time, like[0].results if like else self._see(frame))
             if (like[0] is ends[0]) if like else side(sample) == side(before):
                 low, ends[0] = middle, sample
             else:
@@ -170,7 +179,7 @@ class Looker:
         def closer(index: int) -> list[Sample]:
             return list(self._between(samples[index - 1], samples[index], gaps[index]))
 
-        found = side_by_side(closer, sorted(gaps), self.choice.workers)
+        found = side_by_side(closer, sorted(gaps), workers_of(self.grounder))
         return sorted([*samples, *(each for some in found for each in some)], key=lambda s: s.time)
 
     def edges(self, samples: list[Sample]) -> list[float]:

@@ -1,0 +1,248 @@
+"""What is kept between runs, and what makes it outdated. No network encodes a picture here."""
+
+import hashlib
+import json
+import pickle
+import shutil
+import sqlite3
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, read_jsonl, write_jsonl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from veriground import Grounder, Scene
+from veriground.collection import indexing
+from veriground.collection.labelling import Labelling
+from veriground.collection.store import opened
+from veriground.core.files import ASSETS
+from veriground.grounding.grounder import policy_of, with_policy
+from veriground.grounding.model import Model
+from veriground.jobs import stamps
+from veriground.jobs.journal import FileJournal, identity, resume
+from veriground.jobs.stamps import stamp_of
+from veriground.runtime import manifest
+from veriground.training.data.scenes import encode_all
+from veriground.vision.encoder import Encoder
+
+RELEASED = ROOT / "tests" / "released" / "0.1.0"
+
+
+@pytest.fixture(autouse=True)
+def encoded(monkeypatch, tmp_path, astronaut):
+    """Lists what gets encoded, always as the astronaut, with journals and Scenes kept apart."""
+    frames = []
+
+    def encode(self, frame):
+        frames.append(frame.name)
+        return replace(astronaut, image=frame.name, fingerprint=self.fingerprint)
+
+    monkeypatch.setattr(Encoder, "encode", encode)
+    for module in ("jobs.journal", "training.data.scenes"):
+        monkeypatch.setattr(f"veriground.{module}.cache_folder", lambda: tmp_path / "cache")
+    return frames
+
+
+@pytest.fixture
+def album(tmp_path):
+    return shutil.copytree(RELEASED / "album", tmp_path / "album")
+
+
+@pytest.fixture
+def change_networks(monkeypatch):
+    """Only their stamps change: the text network's export is left as it is."""
+    stamp = manifest.stamp
+    return lambda: monkeypatch.setattr(manifest, "stamp", lambda *a, **k: stamp(*a, **k) + "new")
+
+
+@pytest.fixture
+def first_networks(monkeypatch):
+    """Takes today's networks for those of the first release."""
+    monkeypatch.setattr(stamps, "FIRST_NETWORKS", {Encoder().stamp, manifest.stamp("owl-text")})
+
+
+def first_journal(cache, kind, source, threshold, phrases):
+    """Where the first release kept a journal, by its own formulas."""
+    files = [
+        (file.name, file.stat().st_size, hashlib.sha256(file.read_bytes()).hexdigest())
+        for file in sorted((ASSETS / "weights").iterdir())
+    ]
+    description = {"name": "veriground", "options": {"threshold": threshold}, "prompt": None}
+    facts = version("veriground"), description | {"embedding": "OWL-ViT's text tower"}, [files]
+    job = kind, source, hashlib.sha256(ascii(facts).encode()).hexdigest()[:16], phrases
+    (cache / "jobs").mkdir(parents=True)
+    return cache / "jobs" / f"{hashlib.sha256(ascii((1, job)).encode()).hexdigest()[:32]}.jsonl"
+
+
+@given(st.dictionaries(st.text(), st.lists(st.text() | st.integers())), st.integers(0, 200))
+def test_a_journal_cut_anywhere_loses_only_its_end(tmp_path_factory, jobs, cut):
+    path, asked = tmp_path_factory.mktemp("journal") / "log", []
+
+    def work(job):
+        asked.append(job)
+        return {"value": job}
+
+    path.touch()
+    assert not list(resume(FileJournal(path), jobs, work, 1))
+    path.write_bytes(left := path.read_bytes()[:cut])
+    asked.clear()
+    list(resume(FileJournal(path), jobs, work, 1))
+    assert len(asked) <= len(jobs) - left.count(b"\n")
+    assert {key: FileJournal(path)[key]["value"] for key in jobs} == jobs
+
+
+def test_a_failed_job_is_named_and_not_recorded(tmp_path):
+    journal, jobs = FileJournal(tmp_path / "log"), {"a": {"error": "why"}, "b": {"value": 1}}
+    assert list(resume(journal, jobs, dict, 2)) == [("a", "why")]
+    assert "a" not in journal and journal["b"] == {"value": 1}
+
+
+def test_only_an_optional_journal_goes_on_without_its_file(tmp_path):
+    (tmp_path / "file").touch()
+    (journal := FileJournal(tmp_path / "file" / "log", optional=True))["a"] = 1
+    assert journal["a"] == 1
+    with pytest.raises(OSError):
+        FileJournal(tmp_path / "file" / "log")["a"] = 1
+
+
+def test_a_grounder_travels_without_its_weights(astronaut, monkeypatch, tmp_path):
+    monkeypatch.chdir(RELEASED)
+    grounder = with_policy(Grounder.load("model", device="cpu"), threshold=0.9)
+    sent = pickle.dumps(grounder)
+    monkeypatch.chdir(tmp_path)
+    copy = pickle.loads(sent)
+    assert len(sent) < 2000 and policy_of(copy).threshold == 0.9
+    assert copy.find(astronaut, "a person") == grounder.find(astronaut, "a person")
+
+
+def test_a_stamp_follows_options_weights_and_networks(grounder, change_networks, tmp_path):
+    Model.load().save(tmp_path)
+    same = stamp_of(grounder)
+    options = {}, {"threshold": 0.7}, {"fast": True}, {"weights": tmp_path}
+    found = [stamp_of(Grounder.load(**each)) for each in options]
+    (tmp_path / "calibration.json").write_text((tmp_path / "calibration.json").read_text() + " ")
+    found.append(stamp_of(Grounder.load(tmp_path)))
+    change_networks()
+    found.append(stamp_of(Grounder.load()))
+    assert len(set(found)) == 6 and found[0] == same
+
+
+@pytest.mark.parametrize(("threshold", "outcome"), [(None, "unsure"), (0.6, "labelled")])
+def test_labelling_is_strict_unless_told_otherwise(
+    album, astronaut, monkeypatch, threshold, outcome
+):
+    grounder = Grounder.load(threshold=threshold)
+    middling = replace(grounder.find(astronaut, "a person"), score=0.7)
+    monkeypatch.setattr(Grounder, "find", lambda *_: middling)
+    labelling = Labelling(album, {"person": "a person"}, grounder)
+    counts, _ = labelling.run("csv", album.parent / "out.csv", album.parent / "review.jsonl")
+    assert counts == {outcome: 3}
+
+
+def test_labels_continue_from_the_first_release_until_the_networks_change(
+    cli, album, encoded, first_networks, change_networks
+):
+    answer = {"verdict": "absent", "score": 0.01, "matches": [], "closest": [0, 0, 9, 9]}
+    row = {"size": [10, 10], "answers": [answer | {"unchecked": []}]}
+    key = repr(("cat.jpg", *identity(album / "cat.jpg")[1:], None))
+    path = first_journal(Path("cache"), "label", album.resolve(), "0.5", ["a person"])
+    path.write_text(json.dumps([key, row]) + "\n[\"('coffee")
+    command = "label", album, "a person", "--format", "csv", "--out", "out.csv"
+    assert "2 labelled, 1 negative" in cli(*command).err and len(encoded) == 2
+    change_networks()
+    assert "3 labelled" in cli(*command).err and len(encoded) == 5
+
+
+def test_a_clip_continues_from_the_first_release(cli, album, encoded, first_networks):
+    path = first_journal(Path("cache"), "frames", identity(album / "clip.mp4"), "0.8", ["a dog"])
+    write_jsonl(path, [["0.000", [[[], 0.01, [0.01], 0.0, ["dog"], "As it was kept."]]]])
+    (row,) = cli("video", album / "clip.mp4", "a dog", "--end", 0.5, "--json").rows
+    assert row["reason"] == "As it was kept." and not encoded
+    stretch = "segments Stretch(start=0.0, end=None, step=1.0)"
+    write_jsonl(path, [[stretch, [{"phrase": "a dog", "segments": []}]]])
+    assert cli("video", album / "clip.mp4", "a dog", "--json").rows[0]["segments"] == []
+    assert not encoded
+
+
+def test_a_batch_continues_with_no_journal_but_not_under_other_networks(
+    cli, album, encoded, change_networks
+):
+    rows = [{"image": each, "phrase": "a person"} for each in sorted(album.glob("*.jpg"))]
+    command = "batch", write_jsonl(Path("in.jsonl"), rows), "--out", (out := Path("out.jsonl"))
+    cli(*command)
+    shutil.rmtree("cache")  # The first release wrote only the rows.
+    out.write_bytes(out.read_bytes()[:-40])
+    assert "already has 2 of the 3" in cli(*command).err and len(read_jsonl(out)) == 3
+    change_networks()
+    assert "already has" not in cli(*command).err and "already has 3" in cli(*command).err
+
+
+def test_cached_scenes_last_until_the_networks_change(
+    album, astronaut, encoded, first_networks, change_networks
+):
+    photos = sorted(album.glob("*.jpg"))
+    name = hashlib.sha256(Encoder().fingerprint.encode() + photos[0].read_bytes()).hexdigest()
+    (folder := album.parent / "cache" / "scenes" / name[:2]).mkdir(parents=True)
+    (folder / f"{name[2:32]}.scene").write_bytes(astronaut.to_bytes())  # As the first release did.
+    for _ in range(2):
+        scenes = encode_all(photos, Encoder())
+        assert len(encoded) == 2 and [type(scenes[each]) for each in photos] == [Scene] * 3
+    change_networks()
+    assert len(encode_all(photos, Encoder())) == 3 and len(encoded) == 5
+
+
+def test_an_index_redoes_only_what_is_outdated(album, grounder, change_networks):
+    def update(grounder=grounder, **options):
+        counts, faults = indexing.update(album, album.parent / "index", grounder, **options)
+        assert not faults
+        return counts
+
+    assert update() == {"new": 4} and update(Grounder.load(fast=True)) == {"unchanged": 4}
+    assert update(step=0.5) == {"changed": 1, "unchanged": 3}
+    assert update(step=0.5) == {"unchanged": 4}
+    change_networks()
+    assert update(Grounder.load(), step=0.5) == {"changed": 4}
+
+
+def test_outdated_entries_are_searched_until_they_are_replaced(
+    cli, album, change_networks, monkeypatch
+):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    cli("index", album, "--out", "index")
+    before = cli("search", "index", "a person", "--json").rows
+    change_networks()
+    monkeypatch.setattr(Encoder, "encode", stop)
+    assert cli("index", album, "--out", "index").status == 130
+    assert len(before) == 4 and cli("search", "index", "a person", "--json").rows == before
+
+
+def test_other_weights_rescore_an_index_without_encoding(album, grounder, encoded, monkeypatch):
+    index, scored = album.parent / "index", []
+
+    def word_scores(scene):
+        if len(scored) == stop_at:
+            raise KeyboardInterrupt
+        scored.append(scene)
+        return {"zebra": 2.0}
+
+    indexing.update(album, index, grounder)
+    with sqlite3.connect(index / "index.sqlite") as db:  # As the first release left it.
+        db.execute("DELETE FROM facts WHERE name = 'weights'")
+    count, stop_at = len(encoded), 2
+    monkeypatch.setattr(indexing, "contents", lambda path: ["other weights"])
+    monkeypatch.setattr(indexing, "word_scores", word_scores)
+    monkeypatch.setattr(indexing, "_RESCORED_TOGETHER", 2)
+    with pytest.raises(KeyboardInterrupt):
+        indexing.update(album, index, grounder)
+    stop_at = None
+    for _ in range(2):
+        assert indexing.update(album, index, grounder)[0] == {"unchanged": 4}
+    assert len(scored) == len(encoded) == count
+    with opened(index) as store:
+        assert set(store.column("zebra", store.ids())) == {2.0}
+        assert store.column("person", store.ids()).max() < 0
