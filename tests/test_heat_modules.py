@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from veriground.research.heat.bilinear import count_sketch, draw_hashes, pool
 from veriground.scorers import attribute_heads
-from veriground.training.parts.attribute_heads import picture_loss, scorer_parameters
+from veriground.training.parts.attribute_heads import picture_loss, start_scorer
 
 
 @given(st.integers(0, 999), st.integers(2, 33))
@@ -44,7 +44,7 @@ def test_each_scorer_learns_where_a_tag_applies(scorer):
     torch.manual_seed(0)
     pixels, tags = torch.randn(120, 20, 8) * 0.3, torch.rand(120, 2) < 0.4
     pixels[:, :7, :2] += 2 * tags[:, None]
-    weights = scorer_parameters(scorer, np.zeros(8, np.float32), np.eye(2, 6, dtype=np.float32))
+    weights = start_scorer(scorer, np.zeros(8, np.float32), np.eye(2, 6, dtype=np.float32))
     optimiser = torch.optim.Adam([each for each in weights.values() if each.requires_grad], 0.003)
     for _ in range(250):
         optimiser.zero_grad()

@@ -123,6 +123,7 @@ def test_subtitles_read_alike_in_any_encoding(tmp_path, encoding):
 
 
 PIECES = ["a", "7", "<i>", "-->", "&amp;", "{\\an8}", "\nb", "00:01.000 --> 00:02.000", "é"]
+PIECES += ["C:\\new", "{x}", "{\\p1}"]
 TEXTS = st.lists(st.sampled_from(PIECES), min_size=1).map(lambda some: "".join(some).strip())
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from veriground.audit.captions import REASONS, SETS
 from veriground.audit.records import HIT
-from veriground.audit.statistics import LEAST_PHOTOS, Resampler, estimate
+from veriground.audit.statistics import LEAST_PHOTOS, Resampler
 from veriground.audit.store import Row
+from veriground.evaluation.bootstrap import estimate
 
 METRICS = {
     "iou": "Each by the paper's metric",

@@ -6,23 +6,14 @@ from typing import Any
 import numpy as np
 
 from veriground.core.boxes import Array
+from veriground.evaluation.bootstrap import Estimate, estimate, resample
 from veriground.evaluation.metrics import auc
 
-Estimate = dict[str, float] | None
-"""`value`, `low` and `high`; None where there is nothing to measure."""
 LEAST_PHOTOS = 10
 """With fewer, resampling gives an interval that is far too narrow, so no test is made."""
 _DRAWS = 1000
 _AUC_DRAWS = 200
 _Z = 1.96
-
-
-def estimate(draws: Array) -> Estimate:
-    """The first of the draws is the data itself."""
-    if not np.isfinite(draws[0]):
-        return None
-    low, high = np.quantile(draws[np.isfinite(draws)], [0.025, 0.975])
-    return {"value": float(draws[0]), "low": float(low), "high": float(high)}
 
 
 def clear_of_zero(found: Estimate) -> bool:
@@ -45,9 +36,7 @@ class Resampler:
 
     def __init__(self, images: Sequence[str], seed: int) -> None:
         self._index = {image: row for row, image in enumerate(sorted(set(images)))}
-        count = max(len(self._index), 1)
-        drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), _DRAWS)
-        self._counts = np.vstack([np.ones(count), drawn])
+        self._counts = resample(max(len(self._index), 1), _DRAWS, seed)
 
     def _columns(self, rows: Sequence[dict[str, Any]], *names: str) -> list[Array]:
         rows = [row for row in rows if all(row.get(name) is not None for name in names)]

@@ -1,6 +1,8 @@
 """Errors whose message is meant for the user."""
 
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
@@ -21,6 +23,18 @@ def require(module: str, extra: str) -> ModuleType:
             f"this needs {module.partition('.')[0]}; in a clone of veriground, run: "
             f'pip install ".[{extra}]"'
         ) from error
+
+
+@contextmanager
+def reported(prefix: object, *kinds: type[Exception]) -> Iterator[None]:
+    """Raises errors of these kinds again as the InputError "PREFIX: cause"."""
+    try:
+        yield
+    except kinds as error:
+        if isinstance(error, InputError) and InputError not in kinds:
+            raise
+        why = repr(error) if isinstance(error, KeyError) else cause(error)
+        raise InputError(f"{prefix}: {why}") from error
 
 
 def cause(error: BaseException) -> str:

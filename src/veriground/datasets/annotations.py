@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from veriground.core.errors import InputError, cause
+from veriground.core.boxes import Array, as_boxes
+from veriground.core.errors import InputError, reported
 
 Corners = tuple[float, float, float, float]
 
@@ -41,6 +42,11 @@ class Photo:
     tags: frozenset[str] | None = None
     """Words that are true of the photo as a whole."""
 
+    def boxes_by_class(self) -> dict[str, Array]:
+        """The (N, 4) boxes of each class in `objects`."""
+        objects = self.objects or ()
+        return {name: as_boxes([b for each, b in objects if each == name]) for name, _ in objects}
+
 
 def expect(folder: Path, what: str, *names: str) -> None:
     """Say which files a data set needs, if the folder lacks any."""
@@ -51,9 +57,5 @@ def expect(folder: Path, what: str, *names: str) -> None:
 
 
 def read_json(path: Path) -> Any:
-    try:
+    with reported(path, OSError), reported(f"{path}: not valid JSON", ValueError):
         return json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {cause(error)}") from error
-    except ValueError as error:
-        raise InputError(f"{path}: not valid JSON: {cause(error)}") from error

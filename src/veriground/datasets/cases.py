@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from veriground.core.boxes import as_boxes, union
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, reported
 from veriground.datasets.annotations import Corners
 from veriground.datasets.flickr import read_flickr
 from veriground.datasets.refcoco import read_refcoco
 from veriground.datasets.rows import Row, read_rows
 
 _COLUMNS = ("image", "phrase")
-TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
-    ("false", "no", "n", "0"), False
-)
+TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True)
+TRUTH |= dict.fromkeys(("false", "no", "n", "0"), False)
 
 
 @dataclass(frozen=True)
@@ -88,13 +87,11 @@ def _case(row: Row, source: Path) -> Case:
     question, fields = _question(row, source), row.fields
     if question.error:
         raise InputError(question.error)
-    try:
+    with reported(f"{source}: line {row.line}", InputError):
         boxes = read_boxes(fields.get("boxes"))
         stated = str(fields.get("present", "true" if boxes else "")).lower()
         if stated not in TRUTH:
             raise InputError(f'"present" must be true or false, not {stated!r}')
-    except InputError as error:
-        raise InputError(f"{source}: line {row.line}: {error}") from None
     kind, false_word = (str(fields.get(name) or "") for name in ("kind", "false_word"))
     return Case(question, TRUTH[stated], boxes, kind, false_word)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from veriground.core.errors import InputError
+from veriground.core.errors import reported
 from veriground.datasets.annotations import Caption, Corners, Photo, expect, read_json
 
 
@@ -17,7 +17,7 @@ def read_instances(path: Path, images: Path) -> tuple[dict[int, Photo], dict[int
     """Photos by image id, and boxes by annotation id."""
     data = read_json(path)
     objects, crowds = defaultdict(list), defaultdict(set)
-    try:
+    with reported(f"{path}: not in COCO's format", KeyError, TypeError, ValueError):
         names = {category["id"]: category["name"] for category in data["categories"]}
         for row in data["annotations"]:
             if row.get("iscrowd"):
@@ -33,8 +33,6 @@ def read_instances(path: Path, images: Path) -> tuple[dict[int, Photo], dict[int
             for row in data["images"]
         }
         return photos, {row["id"]: corners(row) for row in data["annotations"]}
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not in COCO's format: {error!r}") from error
 
 
 def read_coco(folder: Path, split: str) -> list[Photo]:
@@ -47,11 +45,9 @@ def read_coco(folder: Path, split: str) -> list[Photo]:
     expect(folder, "COCO", instances, sentences, split)
     photos, _ = read_instances(folder / instances, folder / split)
     captions = defaultdict(list)
-    try:
+    with reported(f"{folder / sentences}: not in COCO's format", KeyError, TypeError):
         for row in read_json(folder / sentences)["annotations"]:
             captions[row["image_id"]].append(Caption(row["caption"].strip()))
-    except (KeyError, TypeError) as error:
-        raise InputError(f"{folder / sentences}: not in COCO's format: {error!r}") from error
     return [
         Photo(photo.path, tuple(captions[key]), (), photo.objects, photo.crowds)
         for key, photo in photos.items()

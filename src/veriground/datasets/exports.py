@@ -15,6 +15,7 @@ from veriground.core.files import replacing, write_atomically
 from veriground.datasets.tables import write_csv
 
 _MARK = "# Written by veriground label"
+_RECTANGLE = {"type": "rectanglelabels", "from_name": "label", "to_name": "image"}
 
 
 class Finding(NamedTuple):
@@ -73,11 +74,8 @@ def _coco(file: TextIO, photos: Photos, names: Sequence[str]) -> None:
 
     file.write('{"info": {"description": "Model-labelled by veriground"}, "licenses": []')
     categories = ({"id": n, "name": name, "supercategory": ""} for n, name in enumerate(names, 1))
-    for key, rows in {
-        "categories": categories,
-        "images": images(),
-        "annotations": annotations(),
-    }.items():
+    lists = {"categories": categories, "images": images(), "annotations": annotations()}
+    for key, rows in lists.items():
         file.write(f',\n"{key}": ')
         _write_list(file, rows)
     file.write("}\n")
@@ -86,23 +84,13 @@ def _coco(file: TextIO, photos: Photos, names: Sequence[str]) -> None:
 def _task(photo: Labelled, names: Sequence[str]) -> dict[str, Any]:
     results, size = [], (photo.width, photo.height)
     for number, (category, (x1, y1, x2, y2), score) in enumerate(photo.instances()):
-        sides = zip(
-            ("x", "y", "width", "height"), (x1, y1, x2 - x1, y2 - y1), size * 2, strict=True
-        )
-        value = {key: 100 * length / whole for key, length, whole in sides}
-        results.append(
-            {
-                "id": f"r{number}",
-                "type": "rectanglelabels",
-                "from_name": "label",
-                "to_name": "image",
-            }
-            | {"original_width": size[0], "original_height": size[1], "image_rotation": 0}
-            | {
-                "score": score,
-                "value": value | {"rotation": 0, "rectanglelabels": [names[category]]},
-            }
-        )
+        shape = x1, y1, x2 - x1, y2 - y1
+        sides = zip(("x", "y", "width", "height"), shape, size * 2, strict=True)
+        value: dict[str, Any] = {key: 100 * length / whole for key, length, whole in sides}
+        value |= {"rotation": 0, "rectanglelabels": [names[category]]}
+        region: dict[str, Any] = {"id": f"r{number}", **_RECTANGLE}
+        region |= {"original_width": size[0], "original_height": size[1], "image_rotation": 0}
+        results.append(region | {"score": score, "value": value})
     address = "/data/local-files/?d=" + quote(photo.name, errors="surrogateescape")
     return {
         "data": {"image": address},

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, reported
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.datasets.annotations import Corners
 from veriground.datasets.captions import read_captioned
@@ -37,16 +37,10 @@ def _from_refcoco(folder: Path, split: str | None, images: Path | None) -> list[
         objects = (*(photo.objects or ()), *((name, (0, 0, 0, 0)) for name in sorted(photo.crowds)))
         categories = {box: name for name, box in objects}
         first = {each.chain: each for each in reversed(photo.expressions)}
-        found += [
-            Expression(
-                str(photo.path.absolute()),
-                each.phrase,
-                each.boxes,
-                categories.get(each.boxes[0], ""),
-                objects,
-            )
-            for each in reversed(first.values())
-        ]
+        image = str(photo.path.absolute())
+        for each in reversed(first.values()):
+            category = categories.get(each.boxes[0], "")
+            found.append(Expression(image, each.phrase, each.boxes, category, objects))
     return found
 
 
@@ -74,12 +68,10 @@ def _from_table(path: Path, images: Path | None) -> list[Expression]:
     """The rows of one photo pool what they know of it."""
     found, objects = [], defaultdict[str, dict[Any, None]](dict)
     for row in read_rows(path, ("image", _PHRASE)):
-        try:
+        with reported(f"{path}: line {row.line}", InputError):
             if TRUTH.get(str(row.fields.get("present")).lower(), True):
                 found.append(_from_row(row, images or path.parent))
                 objects[found[-1].image] |= dict.fromkeys(found[-1].objects)
-        except InputError as error:
-            raise InputError(f"{path}: line {row.line}: {error}") from None
     return [replace(each, objects=tuple(objects[each.image])) for each in found]
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from veriground.core.errors import InputError, cause
+from veriground.core.errors import InputError, reported
 from veriground.datasets.annotations import Caption, Corners, Mention, Photo, expect
 
 _MENTION = re.compile(r"\[/EN#(\d+)/(\S+) ([^\]]*)\]")
@@ -23,10 +23,8 @@ def read_flickr(folder: Path, split: str) -> list[Photo]:
 
 
 def _text(path: Path) -> str:
-    try:
+    with reported(path, OSError, UnicodeError):
         return path.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"{path}: {cause(error)}") from error
 
 
 def _photo(folder: Path, name: str, image: Path) -> Photo:
@@ -45,15 +43,11 @@ def _photo(folder: Path, name: str, image: Path) -> Photo:
 
 def _boxes(path: Path) -> dict[str, list[Corners]]:
     boxes = defaultdict(list)
-    try:
+    with reported(f"{path}: not a Flickr30k annotation", ElementTree.ParseError, ValueError):
         for thing in ElementTree.fromstring(_text(path)).iter("object"):
             if (box := thing.find("bndbox")) is not None:
                 corners = (box.findtext(tag, "") for tag in ("xmin", "ymin", "xmax", "ymax"))
                 x1, y1, x2, y2 = (float(value) - 1 for value in corners)  # They count from 1.
                 for chain in thing.iter("name"):
                     boxes[chain.text or ""].append((x1, y1, x2, y2))
-    except InputError:
-        raise
-    except (ElementTree.ParseError, ValueError) as error:
-        raise InputError(f"{path}: not a Flickr30k annotation: {cause(error)}") from error
     return boxes

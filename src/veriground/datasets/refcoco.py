@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from veriground.core.errors import InputError, cause
+from veriground.core.errors import InputError, reported
 from veriground.datasets.annotations import Mention, Photo, expect
 from veriground.datasets.coco import read_instances
 
@@ -21,11 +21,9 @@ class _PlainData(pickle.Unpickler):
 
 
 def _read_refs(path: Path) -> Any:
-    try:
-        with path.open("rb") as file:
-            return _PlainData(file, encoding="latin-1").load()  # They were written by Python 2.
-    except (OSError, pickle.UnpicklingError, EOFError, ValueError, LookupError) as error:
-        raise InputError(f"{path}: not a file of RefCOCO references: {cause(error)}") from error
+    faults = OSError, pickle.UnpicklingError, EOFError, ValueError, LookupError
+    with reported(f"{path}: not a file of RefCOCO references", *faults), path.open("rb") as file:
+        return _PlainData(file, encoding="latin-1").load()  # They were written by Python 2.
 
 
 def image_folder(folder: Path) -> Path:
@@ -50,7 +48,7 @@ def read_refcoco(folder: Path, split: str | None, images: Path | None = None) ->
     refs = _read_refs(path)
     photos, boxes = read_instances(folder / "instances.json", images)
     expressions: dict[int, list[Mention]] = defaultdict(list)
-    try:
+    with reported(f"{path}: does not match instances.json", KeyError, TypeError):
         wanted = {split} if split else {ref["split"] for ref in refs} - {"train"} or {"train"}
         for number, ref in enumerate(each for each in refs if each["split"] in wanted):
             expressions[ref["image_id"]] += [
@@ -63,5 +61,3 @@ def read_refcoco(folder: Path, split: str | None, images: Path | None = None) ->
         return [
             replace(photos[key], expressions=tuple(found)) for key, found in expressions.items()
         ]
-    except (KeyError, TypeError) as error:
-        raise InputError(f"{path}: does not match instances.json: {error!r}") from error

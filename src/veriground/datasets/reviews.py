@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, reported
 from veriground.core.files import append_line, write_atomically
 from veriground.datasets.annotations import Corners
 from veriground.datasets.cases import TRUTH, Case, Question, locate, read_boxes, read_cases
@@ -66,10 +66,8 @@ def read_items(path: Path) -> list[Item]:
     """Each question once, in the order in which they first appear."""
     items: dict[tuple[Path, str], Item] = {}
     for row in read_rows(path, ("image", _TEXT, "present")):
-        try:
+        with reported(f"{path}: line {row.line}", InputError):
             item = _item(row, path.parent)
-        except InputError as error:
-            raise InputError(f"{path}: line {row.line}: {error}") from None
         old = items.get((item.path, item.phrase), item)
         kept = replace(item, box=item.box or old.box, original=item.original or old.original)
         items[item.path, item.phrase] = kept

@@ -10,11 +10,10 @@ from typing import Any
 
 from veriground.core.errors import InputError, cause
 from veriground.core.limits import MAX_ROW_CHARACTERS
-from veriground.datasets.text import read_lines
+from veriground.datasets.text import EDGES, read_lines
 
 _DELIMITERS = ",;\t|"
 _LINES_TO_HEADER = 20
-_EDGES = " \t\r\n\u00a0\ufeff\u200b\x1a"
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Row:
 
 
 def _name(text: str) -> str:
-    return text.strip(_EDGES).lower().replace(" ", "_")
+    return text.strip(EDGES).lower().replace(" ", "_")
 
 
 def read_rows(path: Path, columns: Sequence[str | tuple[str, ...]]) -> Iterator[Row]:
@@ -42,7 +41,7 @@ def read_rows(path: Path, columns: Sequence[str | tuple[str, ...]]) -> Iterator[
     wanted = [(each,) if isinstance(each, str) else each for each in columns]
     lines = ("\n" if line.startswith("```") else line for line in read_lines(path))
     start = list(islice(lines, _LINES_TO_HEADER))
-    written = [line.strip(_EDGES) for line in start if line.strip(_EDGES)]
+    written = [line.strip(EDGES) for line in start if line.strip(EDGES)]
     if not written and len(start) < _LINES_TO_HEADER:
         raise InputError(f"{path}: the file is empty")
     if written and written[0][:2].rstrip() in ("[", "[{"):
@@ -51,9 +50,8 @@ def read_rows(path: Path, columns: Sequence[str | tuple[str, ...]]) -> Iterator[
         for delimiter in _DELIMITERS:
             names = [_name(name).strip("'") for name in _cells(line, delimiter)]
             if all(set(each) & set(names) for each in wanted):
-                return _csv_rows(
-                    path, chain(start[skipped + 1 :], lines), delimiter, names, skipped + 1
-                )
+                body = chain(start[skipped + 1 :], lines)
+                return _csv_rows(path, body, delimiter, names, skipped + 1)
     if written[:1] == ["{"]:
         raise InputError(
             f"{path}: line 1 holds part of an object; JSONL has a whole one on each line"
@@ -65,14 +63,14 @@ def read_rows(path: Path, columns: Sequence[str | tuple[str, ...]]) -> Iterator[
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    if line.lstrip(_EDGES).startswith("{"):
+    if line.lstrip(EDGES).startswith("{"):
         return []
     return next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
-        if not (text := line.strip(_EDGES)) or text.startswith(("#", "//")):
+        if not (text := line.strip(EDGES)) or text.startswith(("#", "//")):
             continue
         try:
             value = json.loads(text)
@@ -95,7 +93,7 @@ def _csv_rows(
     try:
         for cells in reader:
             line, done = before + done + 1, reader.line_num
-            cells = [cell.strip(_EDGES) for cell in cells]
+            cells = [cell.strip(EDGES) for cell in cells]
             if not any(cells) or [_name(cell) for cell in cells[: len(names)]] == names:
                 continue
             fields, error = dict(zip(names, cells, strict=False)), None

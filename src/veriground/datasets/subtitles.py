@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, require
 from veriground.core.limits import MAX_CAPTIONS
-from veriground.datasets.text import read_lines
+from veriground.datasets.text import EDGES, read_lines
 
 SUBTITLE_SUFFIXES = (".srt", ".vtt")
 _TIME = r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,3}))?"
@@ -16,9 +16,9 @@ _TIMING = re.compile(rf"{_TIME}\s*-+>\s*{_TIME}(?:\s.*)?", re.ASCII)
 _STYLING = re.compile(
     r"</?(?:[biu]|font|[cv]|lang|ruby|rt)(?:[ .][^>]*)?>|<[\d:.]+>|\{\\[^}]*\}", re.I
 )
+_MARKUP = re.compile(r"<|\{(?=\\)|-(?=>)|\\(?=[hnNp])")
 _JOINER = "\u2060"
 """Invisible. SRT has no escapes, so this keeps a player from reading text as a tag or a time."""
-_EDGES = " \t\r\n\u00a0\ufeff\u200b\x1a"
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class Cue:
 
 
 def _seconds(hours: str | None, minutes: str, seconds: str, part: str | None) -> float:
-    return round(
-        int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds) + float(f".{part or 0}"), 3
-    )
+    whole = int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)
+    return round(whole + float(f".{part or 0}"), 3)
 
 
 def _timed(lines: list[str], path: Path) -> Iterator[Cue]:
+    """Not by pysubs2, which drops a last line that is a number and reads notes as text."""
     web = next(filter(None, lines)).startswith("WEBVTT")
     starts = [number for number, line in enumerate(lines) if re.match(r"[\d:,. ]+-+>", line)]
     for number, following in zip(starts, [*starts[1:], None], strict=True):
@@ -54,7 +54,7 @@ def _timed(lines: list[str], path: Path) -> Iterator[Cue]:
 
 def read_cues(path: Path) -> list[Cue]:
     """The content tells the format."""
-    lines = [line.strip(_EDGES) for line in read_lines(path)]
+    lines = [line.strip(EDGES) for line in read_lines(path)]
     if any(map(_TIMING.fullmatch, lines)):
         cues = list(_timed(lines, path))
     elif path.suffix.lower() in SUBTITLE_SUFFIXES:
@@ -66,21 +66,13 @@ def read_cues(path: Path) -> list[Cue]:
     return cues
 
 
-def _stamp(seconds: float, mark: str) -> str:
-    whole, part = divmod(round(seconds * 1000), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{mark}{part:03}"
-
-
 def subtitles(cues: Iterable[Cue], web: bool) -> str:
-    """The timed ones, in order."""
-    timed = sorted(
-        (c.start, c.end, c.text) for c in cues if c.start is not None and c.end is not None
-    )
-    blocks, mark = ["WEBVTT\n"] * web, "." if web else ","
-    for number, (start, end, text) in enumerate(timed, 1):
+    """The timed cues, in order, as WebVTT if `web` and else as SRT."""
+    pysubs2 = require("pysubs2", "video")
+    file = pysubs2.SSAFile()
+    timed = [(c.start, c.end, c.text) for c in cues if c.start is not None and c.end is not None]
+    for start, end, text in sorted(timed):
         text = "\n".join(filter(None, map(str.strip, text.splitlines())))
-        text = re.sub(
-            r"<|\{(?=\\)|-(?=>)", rf"\g<0>{_JOINER}", html.escape(text, False) if web else text
-        )
-        blocks.append(f"{number}\n{_stamp(start, mark)} --> {_stamp(end, mark)}\n{text}\n")
-    return "\n".join(blocks)
+        text = _MARKUP.sub(rf"\g<0>{_JOINER}", html.escape(text, False) if web else text)
+        file.append(pysubs2.SSAEvent(round(start * 1000), round(end * 1000), text))
+    return str(file.to_string("vtt" if web else "srt", keep_ssa_tags=True))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, reported
 from veriground.datasets.annotations import Caption, Photo, read_json
 from veriground.datasets.cases import locate
 from veriground.datasets.rows import Row, read_rows
@@ -91,9 +91,8 @@ def _from_folders(source: Path) -> list[Photo]:
 
 
 def _texts(value: Any) -> list[str]:
-    return [
-        str(each) for each in (value if isinstance(value, list) else [value]) if each is not None
-    ]
+    values = value if isinstance(value, list) else [value]
+    return [str(each) for each in values if each is not None]
 
 
 def _from_row(row: Row, source: Path, images: Path) -> Photo:
@@ -112,7 +111,7 @@ def _from_row(row: Row, source: Path, images: Path) -> Photo:
 def _from_coco(source: Path, images: Path | None) -> list[Photo]:
     """Instances give their categories as tags, and their boxes are not read."""
     data = read_json(source)
-    try:
+    with reported(f"{source}: not in COCO's format", KeyError, TypeError, AttributeError):
         names = {each["id"]: str(each["name"]) for each in data.get("categories", ())}
         files = {each["id"]: str(each["file_name"]) for each in data["images"]}
         near, split = source.parent, source.stem.rpartition("_")[2]
@@ -123,9 +122,6 @@ def _from_coco(source: Path, images: Path | None) -> list[Photo]:
         found = [_photo(locate(name, folder)) for name in files.values()]
         for row in data["annotations"]:
             tags = [names[row["category_id"]]] if "category_id" in row else []
-            found.append(
-                _photo(locate(files[row["image_id"]], folder), tags, _texts(row.get("caption")))
-            )
-    except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{source}: not in COCO's format: {error!r}") from error
+            path = locate(files[row["image_id"]], folder)
+            found.append(_photo(path, tags, _texts(row.get("caption"))))
     return found

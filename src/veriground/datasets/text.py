@@ -4,9 +4,11 @@ import codecs
 from collections.abc import Iterator
 from pathlib import Path
 
-from veriground.core.errors import InputError, cause
+from veriground.core.errors import InputError, reported
 from veriground.core.limits import MAX_ROW_CHARACTERS
 
+EDGES = " \t\r\n\u00a0\ufeff\u200b\x1a"
+"""White space and invisible marks that are stripped from the ends of a line or a cell."""
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -38,7 +40,7 @@ def _encoding(path: Path) -> str:
 
 def read_lines(path: Path) -> Iterator[str]:
     """Lines with their endings, one at a time."""
-    try:
+    with reported(path, OSError):
         if not path.is_file():
             raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
         with path.open(encoding=_encoding(path), errors="replace") as file:
@@ -48,5 +50,3 @@ def read_lines(path: Path) -> Iterator[str]:
                     limit = f"{MAX_ROW_CHARACTERS:,} characters"
                     raise InputError(f"{path}: line {number} is over the limit of {limit}")
                 yield line
-    except OSError as error:
-        raise InputError(f"{path}: {cause(error)}") from error

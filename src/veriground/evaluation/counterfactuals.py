@@ -42,15 +42,15 @@ def _things(text: str) -> list[Thing]:
     return list(parse(text).head.things()) if any(map(str.isalnum, text)) else []
 
 
+def _canonical(word: str) -> str:
+    return words.PEOPLE.get(word) or words.ATTRIBUTE_SYNONYMS.get(word, word)
+
+
 def covered_by(word: str) -> set[str]:
     """Which of `WORDS` may be true where this word is."""
-    word = words.PEOPLE.get(word) or words.ATTRIBUTE_SYNONYMS.get(word, word)
-    return {
-        word,
-        _IMPLIES.get(word, word),
-        *_MAY_BE.get(word, ()),
-        *words.SHADES.get(word, ()),
-    } & WORDS
+    word = _canonical(word)
+    related = (*_MAY_BE.get(word, ()), *words.SHADES.get(word, ()))
+    return {word, _IMPLIES.get(word, word), *related} & WORDS
 
 
 def present_in(photo: Photo, review: Mapping[str, bool]) -> set[str]:
@@ -70,11 +70,7 @@ def present_in(photo: Photo, review: Mapping[str, bool]) -> set[str]:
 
 def _itself(word: str) -> str:
     shades = words.SHADES.get(word, ())
-    return (
-        shades[0]
-        if len(shades) == 1
-        else words.PEOPLE.get(word) or words.ATTRIBUTE_SYNONYMS.get(word, word)
-    )
+    return shades[0] if len(shades) == 1 else _canonical(word)
 
 
 def denied(text: str, review: Mapping[str, bool]) -> bool:
@@ -95,9 +91,8 @@ def _swapped(text: str, term: Term, word: str) -> str:
 
 def variants(text: str, present: set[str]) -> Iterator[Variant]:
     """One word is changed in each. Only people, and what they wear, are varied."""
-    for person in (
-        thing for thing in _things(text) if thing.kind == "person" and not thing.noun.negated
-    ):
+    people = [each for each in _things(text) if each.kind == "person" and not each.noun.negated]
+    for person in people:
         options: list[tuple[Term, str, tuple[str, ...]]] = []
         if person.noun.word in {*_PEOPLE, *_MAY_BE}:
             options.append((person.noun, "attribute", tuple(_PEOPLE)))
@@ -105,16 +100,12 @@ def variants(text: str, present: set[str]) -> Iterator[Variant]:
             if term.text.lower().split()[-1] != "hair":
                 options += [(term, "attribute", group) for group in _RIVALS if term.word in group]
         for link in person.links:
-            if (
-                link.thing.kind == "clothing"
-                and not link.relation.negated
-                and not link.thing.alternative
-            ):
+            worn = link.thing.kind == "clothing" and not link.relation.negated
+            if worn and not link.thing.alternative:
                 options += [(term, "colour", words.COLOURS) for term in link.thing.colours]
         for term, kind, choices in options:
-            for word in (
-                choices if term.text and not term.negated and not person.alternative else ()
-            ):
+            stated = term.text and not term.negated and not person.alternative
+            for word in choices if stated else ():
                 if word not in present:
                     typed = _PEOPLE[word] if term is person.noun and person.plural else word
                     yield Variant(_swapped(text, term, typed), kind, typed)
@@ -128,10 +119,5 @@ def cases(photo: Photo, review: Mapping[str, bool]) -> Iterator[dict[str, object
         for kind in dict.fromkeys(each.kind for each in found):
             shared = {"boxes": [], "kind": kind, "pair": f"{photo.path.stem}-{number}-{kind}"}
             yield {"phrase": text, "present": True, **shared}
-            for each in (each for each in found if each.kind == kind):
-                yield {
-                    "phrase": each.phrase,
-                    "present": False,
-                    **shared,
-                    "false_word": each.false_word,
-                }
+            for phrase, _, word in (each for each in found if each.kind == kind):
+                yield {"phrase": phrase, "present": False, **shared, "false_word": word}

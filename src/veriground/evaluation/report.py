@@ -2,23 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from veriground.core.boxes import Array, as_boxes, iou
 from veriground.datasets.cases import Case
+from veriground.evaluation.bootstrap import estimate, resample
 from veriground.evaluation.metrics import auc, calibration_error, share
 
 FIGURES = ("located", "found", "rejected", "auc", "blamed", "ece")
 PERSON_KINDS = frozenset(("attribute", "colour", "binding"))
 _RESAMPLES = 500
-
-
-class Figure(NamedTuple):
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -90,40 +85,28 @@ def groups(cases: Sequence[Case], rows: Sequence[dict[str, Any]]) -> dict[str, O
     return {name: outcomes(members) for name, members in chosen.items()}
 
 
-def measure(group: Outcomes) -> dict[str, Figure]:
-    """95% intervals. Phrases on one photo rise and fall together, so whole photos are drawn."""
+def measure(group: Outcomes) -> dict[str, dict[str, float]]:
+    """The `value`, `low` and `high` of each figure that the group has."""
     names, photo = np.unique(group.image, return_inverse=True)
-    rng = np.random.default_rng(0)
-    counts = rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES)
-    draws = [group.figures(count[photo].astype(float)) for count in counts]
-    found = {}
-    for name, value in group.figures(np.ones(len(photo))).items():
-        if value is not None:
-            values = [each for draw in draws if (each := draw[name]) is not None]
-            low, high = np.quantile(values or [value], [0.025, 0.975]).tolist()
-            found[name] = Figure(value, low, high)
-    return found
+    draws = [group.figures(counts[photo]) for counts in resample(len(names), _RESAMPLES, seed=0)]
+    columns = {name: np.array([draw[name] for draw in draws], float) for name in FIGURES}
+    return {k: found for k, each in columns.items() if (found := estimate(each, with_data=False))}
 
 
 def summary(by_kind: dict[str, Outcomes]) -> dict[str, dict[str, Any]]:
     """For each group: `n`, `errors`, and each figure's `value`, `low` and `high`."""
     return {
-        name: {"n": len(group.image), "errors": int(group.error.sum())}
-        | {figure: each._asdict() for figure, each in measure(group).items()}
+        name: {"n": len(group.image), "errors": int(group.error.sum())} | measure(group)
         for name, group in by_kind.items()
     }
 
 
 def table(figures: dict[str, dict[str, Any]]) -> str:
     shown = [name for name in FIGURES if any(name in row for row in figures.values())]
-    lines = [["kind", "n", *shown]] + [
-        [kind, str(row["n"])]
-        + [
-            "{value:.3f} ({low:.2f}-{high:.2f})".format(**row[name]) if name in row else ""
-            for name in shown
-        ]
-        for kind, row in figures.items()
-    ]
+    lines, form = [["kind", "n", *shown]], "{value:.3f} ({low:.2f}-{high:.2f})"
+    for kind, row in figures.items():
+        cells = [form.format(**row[name]) if name in row else "" for name in shown]
+        lines.append([kind, str(row["n"]), *cells])
     return aligned(lines)
 
 

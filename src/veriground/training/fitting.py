@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,6 +15,17 @@ from veriground.core.boxes import Array
 log = logging.getLogger(__name__)
 
 Parameters = dict[str, Tensor]
+Loss = Callable[[Tensor], Tensor]
+"""From a batch of sample indices to the loss on those samples."""
+
+
+class Schedule(NamedTuple):
+    epochs: float
+    batch: int
+    rate: float
+    """The peak of the one-cycle learning rate."""
+    decay: float = 0.01
+    sgd: bool = False
 
 
 def layer(name: str, inputs: int, outputs: int, gain: float = 1.0) -> Parameters:
@@ -25,7 +37,7 @@ def layer(name: str, inputs: int, outputs: int, gain: float = 1.0) -> Parameters
 
 
 def layers(name: str, *widths: int) -> Parameters:
-    """The parameters of `modules.base.perceptron`."""
+    """The parameters of `scorers.base.perceptron`."""
     made = (layer(f"{name}.{index}", *pair) for index, pair in enumerate(pairwise(widths)))
     return {key: value for each in made for key, value in each.items()}
 
@@ -54,19 +66,10 @@ def logistic(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
 
 
 def fit(
-    name: str,
-    parameters: Parameters,
-    loss: Callable[[Tensor], Tensor],
-    samples: int,
-    *,
-    epochs: float,
-    batch: int,
-    rate: float,
-    decay: float = 0.01,
-    sgd: bool = False,
-    quiet: bool = False,
+    name: str, parameters: Parameters, loss: Loss, samples: int, schedule: Schedule
 ) -> dict[str, Array]:
     """AdamW or SGD over shuffled batches of sample indices. Parameters without gradients stay."""
+    epochs, batch, rate, decay, sgd = schedule
     learnt = [value for value in parameters.values() if value.requires_grad]
     groups = [
         {"params": [value for value in learnt if value.ndim > 1], "weight_decay": decay},
@@ -76,7 +79,7 @@ def fit(
         torch.optim.SGD(groups, rate, momentum=0.9) if sgd else torch.optim.AdamW(groups, rate)
     )
     steps = max(round(epochs * samples / batch), 20)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.15)
+    scheduler = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.15)
     waiting: list[Tensor] = []
     recent = []
     for _ in range(steps):
@@ -86,8 +89,8 @@ def fit(
         value.backward()
         torch.nn.utils.clip_grad_norm_(learnt, 2.0)
         optimiser.step()
-        schedule.step()
+        scheduler.step()
         recent.append(value.item())
-    if not quiet:
+    if samples > 1:
         log.info("%s: %d samples, loss %.3f", name, samples, np.mean(recent[-steps // 10 :]))
     return {key: value.detach().numpy() for key, value in parameters.items()}

@@ -9,25 +9,19 @@ from torch import Tensor
 from veriground.datasets.ebay import Swatch
 from veriground.language.words import COLOURS
 from veriground.media.images import read_frame
+from veriground.research.heat import training
 from veriground.research.heat.backbones import low_level, on_grid
 from veriground.research.heat.model import HeatModel
 from veriground.research.heat.modules import HeatAttribute, HeatColour, HeatEntity, name_low_level
-from veriground.research.heat.training import (
-    Photos,
-    attention_loss,
-    contrast_loss,
-    masked_cells,
-    noun_targets,
-)
 from veriground.runtime.torch_ops import differentiable
-from veriground.training.fitting import Parameters, fit, learnable
+from veriground.training.fitting import Parameters, Schedule, fit, learnable
 from veriground.training.parts.attribute_heads import picture_loss, picture_targets
 
 _BATCH = 4
 _LEARNT = ("attention", "classes", "phi", "psi", "units", "offset", "namer")
 
 
-def train_jointly(model: HeatModel, photos: Photos, swatches: list[Swatch]) -> HeatModel:
+def train_jointly(model: HeatModel, photos: training.Photos, swatches: list[Swatch]) -> HeatModel:
     """The result's backbone has yet to be measured for export. Batch norms stay frozen."""
     backbone, checkpoint = model.backbone, model.backbone.checkpoint()
     tuned: Parameters = {}
@@ -47,24 +41,24 @@ def train_jointly(model: HeatModel, photos: Photos, swatches: list[Swatch]) -> H
     parts = model.entity, model.attribute, model.colour
     entity, attribute, colour = (learnable(part.weights, *_LEARNT) for part in parts)
     settings, scorer = dict(model.entity.settings), model.attribute.settings["scorer"]
-    said = noun_targets(photos.labels, list(model.entity.nouns))
+    said = training.noun_targets(photos.labels, list(model.entity.nouns))
     targets, rarity = picture_targets(photos.labels, list(model.attribute.kinds))
     usable = said.any(1).nonzero()[:, 0]
 
     def colour_loss() -> Tensor:
         swatch = swatches[int(torch.randint(len(swatches), ()))]
         low = low_level(run(swatch, low=True), torch)
-        logits = name_low_level(colour, low.flatten(0, 1)[masked_cells(swatch, len(low))])
+        logits = name_low_level(colour, low.flatten(0, 1)[training.masked_cells(swatch, len(low))])
         return -logits.log_softmax(1)[:, COLOURS.index(swatch.colour)].mean()
 
     def loss(batch: Tensor) -> Tensor:
         rows = usable[batch]
         cells = torch.stack([on_grid(run(row)["features"]).flatten(0, 1) for row in rows.tolist()])
         if settings["pooling"] == "dot":
-            total = contrast_loss(entity, settings, cells, said[rows])
+            total = training.contrast_loss(entity, settings, cells, said[rows])
         else:
             word = said[rows].float().multinomial(1)[:, 0]
-            total = attention_loss(entity, settings, cells, word, said[rows])
+            total = training.attention_loss(entity, settings, cells, word, said[rows])
         total = total + picture_loss(scorer, attribute, cells, targets[rows], rarity)
         return total + colour_loss() if backbone.is_resnet else total
 
@@ -73,18 +67,8 @@ def train_jointly(model: HeatModel, photos: Photos, swatches: list[Swatch]) -> H
     everything = {
         f"{group}/{k}": v for group, weights in groups.items() for k, v in weights.items()
     }
-    epochs = photos.recipe.joint
-    found = fit(
-        "joint",
-        everything,
-        loss,
-        len(usable),
-        epochs=epochs,
-        batch=_BATCH,
-        rate=1e-3,
-        decay=1e-4,
-        sgd=True,
-    )
+    schedule = Schedule(photos.recipe.joint, _BATCH, rate=1e-3, decay=1e-4, sgd=True)
+    found = fit("joint", everything, loss, len(usable), schedule)
     done = {group: {key: found[f"{group}/{key}"] for key in each} for group, each in groups.items()}
     return replace(
         model,

@@ -1,7 +1,7 @@
 """Modules that are learnt from tags and judge by heat maps alone, on a plain backbone's Scenes."""
 
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -88,12 +88,8 @@ class HeatEntity(_OnBackbone, NounTable):
         """(rows, columns)"""
         grid, vector = grid_of(scene), self._noun(word).vector
         cells = grid.memo(self, lambda: prepare(self.weights, self.settings, grid.features))
-        return grid.memo(
-            (self, vector.tobytes()),
-            lambda: np.asarray(attend(self.weights, self.settings, cells, vector)).reshape(
-                grid.shape
-            ),
-        )
+        attention = partial(attend, self.weights, self.settings, cells, vector)
+        return np.asarray(grid.memo((self, vector.tobytes()), attention)).reshape(grid.shape)
 
     @property
     def by_contrast(self) -> bool:

@@ -1,7 +1,7 @@
 """Trains the heat-map modules from the words of each photo, and nothing about where they apply."""
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,12 +26,8 @@ from veriground.scorers.base import perceptron
 from veriground.training.data.adjectives import mine_attributes
 from veriground.training.data.labels import Example, Labels
 from veriground.training.data.nouns import detector_class
-from veriground.training.fitting import Parameters, fit, layer, layers, learnable, tensors
-from veriground.training.parts.attribute_heads import (
-    picture_loss,
-    picture_targets,
-    scorer_parameters,
-)
+from veriground.training.fitting import Loss, Parameters, Schedule, fit, layer, layers, learnable
+from veriground.training.parts.attribute_heads import picture_loss, picture_targets, start_scorer
 from veriground.training.parts.colour import namer_data, train_namer
 
 ATTRIBUTES = 34
@@ -63,9 +59,8 @@ class Photos:
 
     def pooled(self) -> Tensor:
         """(photos, C)"""
-        return torch.from_numpy(
-            np.stack([unpacked(s, "features").mean(0) for _, s in self.examples])
-        )
+        means = [unpacked(scene, "features").mean(0) for _, scene in self.examples]
+        return torch.from_numpy(np.stack(means))
 
     def cells(self, rows: Tensor) -> Tensor:
         """(rows, cells, C)"""
@@ -77,27 +72,13 @@ class Photos:
         return torch.from_numpy(np.stack(drawn))
 
     def fit(
-        self,
-        name: str,
-        weights: Parameters,
-        loss: Callable[[Tensor], Tensor],
-        samples: int,
-        effort: float = 1,
+        self, name: str, weights: Parameters, loss: Loss, samples: int, effort: float = 1
     ) -> dict[str, Array]:
+        """With the recipe's optimiser, for `effort` times the recipe's epochs."""
         sgd = self.recipe.optimiser == "sgd"
         rate, decay = (0.05, 2e-3) if sgd else (2e-3, 0.1)
-        epochs = self.recipe.epochs * effort
-        return fit(
-            name,
-            weights,
-            loss,
-            samples,
-            epochs=epochs,
-            batch=_BATCH,
-            rate=rate,
-            decay=decay,
-            sgd=sgd,
-        )
+        schedule = Schedule(self.recipe.epochs * effort, _BATCH, rate, decay, sgd)
+        return fit(name, weights, loss, samples, schedule)
 
 
 def _nouns(labels: Labels) -> set[str]:
@@ -106,9 +87,8 @@ def _nouns(labels: Labels) -> set[str]:
 
 
 def noun_targets(photos: list[Labels], words: list[str]) -> Tensor:
-    return torch.from_numpy(
-        np.array([[word in said for word in words] for said in map(_nouns, photos)])
-    )
+    """(photos, words) whether each is mentioned."""
+    return torch.tensor([[word in said for word in words] for said in map(_nouns, photos)])
 
 
 def _k_way_loss(weights: Parameters, pooled: Tensor, word: Tensor, said: Tensor) -> Tensor:
@@ -138,9 +118,8 @@ def contrast_loss(
     said, prepared = said[:, used], modules.prepare(weights, settings, cells, torch)
     vectors = weights["vectors"][used]
     words = perceptron(weights, "attention.word", (vectors + torch.randn_like(vectors) * 0.015) * 8)
-    best = (
-        (prepared @ words.T).topk(max(round(cells.shape[1] * _TOP_SHARE), 1), dim=1).values.mean(1)
-    )
+    count = max(round(cells.shape[1] * _TOP_SHARE), 1)
+    best = (prepared @ words.T).topk(count, dim=1).values.mean(1)
     rivals = best.masked_fill(said, -30)
     losses = [functional.softplus(rivals.logsumexp(axis, keepdim=True) - best) for axis in (0, 1)]
     return (losses[0] + losses[1])[said].mean()
@@ -154,14 +133,13 @@ def train_entity(photos: Photos, kinds: dict[str, str]) -> HeatEntity:
     words = mined if recipe.nouns == "captions" else list(COCO_CLASSES)
     said, pooled = noun_targets(photos.labels, words), photos.pooled()
     vectors = np.stack([photos.text.word(word) for word in words])
-    weights = tensors(vectors=vectors, centre=pooled.mean(0).numpy())
+    weights = {"vectors": torch.from_numpy(vectors), "centre": pooled.mean(0)}
     width, size, rng = pooled.shape[1], vectors.shape[1], np.random.default_rng(recipe.seed)
     settings: dict[str, Any] = {"pooling": recipe.pooling, "sketch": recipe.sketch}
     settings["nouns"] = [[word, kinds[word], *detector_class(word, kinds[word])] for word in words]
     if recipe.pooling == "dot":
-        weights |= layers("attention.cell", width, 256, 96) | layers(
-            "attention.word", size, 256, 96
-        )
+        weights |= layers("attention.cell", width, 256, 96)
+        weights |= layers("attention.word", size, 256, 96)
 
         def contrast(rows: Tensor) -> Tensor:
             cells = functional.dropout(photos.cells(rows), 0.1)
@@ -205,7 +183,7 @@ def train_attribute(photos: Photos, left_out: Container[str] = ()) -> HeatAttrib
     vocabulary = {word: kinds for word, kinds in chosen.items() if word not in left_out}
     pooled, (targets, rarity) = photos.pooled(), picture_targets(photos.labels, list(vocabulary))
     dictionary = np.stack([photos.text.word(word) for word in vocabulary])
-    weights = scorer_parameters(scorer, pooled.mean(0).numpy(), dictionary)
+    weights = start_scorer(scorer, pooled.mean(0).numpy(), dictionary)
 
     def whole(rows: Tensor) -> Tensor:
         return picture_loss(scorer, weights, pooled[rows, None], targets[rows], rarity, top=False)

@@ -12,7 +12,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from veriground.core.errors import InputError, cause
+from veriground.core.errors import InputError, cause, reported
 from veriground.core.files import write_atomically
 from veriground.datasets.annotations import Corners, read_json
 from veriground.research.regressors import swimvg, transvg
@@ -21,6 +21,7 @@ from veriground.research.regressors.base import Regressor
 FORMAT_VERSION = 1
 DESCRIPTION = "regressor.json"
 _WEIGHTS = "regressor.safetensors"
+_DAMAGE = LookupError, TypeError, AttributeError, RuntimeError, OSError, SafetensorError
 _KINDS: dict[str, Any] = {"transvg": transvg.TransVG, "swimvg": swimvg.SwimVG}
 FULL: dict[str, Any] = {"transvg": transvg.Config(), "swimvg": swimvg.Config()}
 SMALL: dict[str, Any] = {"transvg": transvg.SMALL, "swimvg": swimvg.SMALL}
@@ -48,22 +49,14 @@ def save_folder(network: Regressor, folder: Path, notes: dict[str, Any]) -> None
 def load_folder(folder: Path) -> Regressor:
     path = folder / DESCRIPTION
     stored = read_json(path)
-    try:
+    with reported(f"{path}: damaged", *_DAMAGE):
         if stored["version"] != FORMAT_VERSION:
             raise InputError(f"{path}: format {stored['version']} needs a newer veriground")
         settings = {k: tuple(v) if isinstance(v, list) else v for k, v in stored["config"].items()}
         network = build(stored["kind"], replace(FULL[stored["kind"]], **settings))
-        weights = load_file(path := folder / _WEIGHTS)
+    with reported(f"{folder / _WEIGHTS}: damaged", *_DAMAGE):
+        weights = load_file(folder / _WEIGHTS)
         network.load_state_dict({key: weights[key] for key in trained_part(network)}, strict=False)
-    except (
-        LookupError,
-        TypeError,
-        AttributeError,
-        RuntimeError,
-        OSError,
-        SafetensorError,
-    ) as error:
-        raise InputError(f"{path}: damaged: {cause(error)}") from error
     return network.eval()
 
 
@@ -77,9 +70,7 @@ def restricted_load(path: Path) -> Any:
         with torch.serialization.safe_globals(allowed):
             return torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError as error:
-        raise InputError(
-            f"{path}: holds more than tensors and plain data, so is not read"
-        ) from error
+        raise InputError(f"{path}: not read: holds more than tensors and plain data") from error
     except OSError as error:
         raise InputError(f"{path}: {cause(error)}") from error
     except (RuntimeError, EOFError, ValueError, LookupError) as error:
@@ -121,14 +112,10 @@ def read_split(path: Path, images: Path) -> list[tuple[Path, str, Corners]]:
     """NAME_SPLIT.pth: a photo, a phrase and its box for each sentence."""
     sized = not path.name.startswith(("referit", "flickr"))
     examples: list[tuple[Path, str, Corners]] = []
-    try:
+    with reported(f"{path}: is not a split file", TypeError, ValueError, LookupError):
         for record in restricted_load(path):
             name, box, phrase = record if len(record) == 3 else (record[0], *record[2:4])
             x1, y1, x2, y2 = map(int, box)
             corners = (x1, y1, x1 + x2, y1 + y2) if sized else (x1, y1, x2, y2)
             examples.append((images / name, str(phrase), corners))
-    except InputError:
-        raise
-    except (TypeError, ValueError, LookupError) as error:
-        raise InputError(f"{path}: is not a split file: {cause(error)}") from error
     return examples

@@ -77,9 +77,8 @@ def accuracy(
     hits = 0
     for start in range(0, len(examples), 32):
         seen, words, ids, targets = batches(examples[start : start + 32])
-        hits += int(
-            (overlaps(network.locate(seen, words, ids), targets, clamp=True)[0] >= 0.5).sum()
-        )
+        found = network.locate(seen, words, ids)
+        hits += int((overlaps(found, targets, clamp=True)[0] >= 0.5).sum())
     return round(hits / len(examples), 4)
 
 
@@ -129,9 +128,8 @@ def train(
             factor = schedule.factor(epoch * steps + step, schedule.epochs * steps)
             for group in optimiser.param_groups:
                 group["lr"] = schedule.rate * group["share"] * factor
-            seen, words, ids, targets = batches(
-                order[step * schedule.batch : (step + 1) * schedule.batch]
-            )
+            start = step * schedule.batch
+            seen, words, ids, targets = batches(order[start : start + schedule.batch])
             loss = box_loss(network.locate(seen, words, ids), targets)
             optimiser.zero_grad()
             loss.backward()

@@ -20,9 +20,8 @@ _LEFT_OUT = 6
 def _areas(module: HeatAttribute, words: list[str], tested: list[Example]) -> dict[str, float]:
     """Each word's AUC for whether a photo's captions use it, from its top pixels."""
     maps = np.array([[module.heat(scene, word).ravel() for word in words] for _, scene in tested])
-    scores = np.log(np.sort(maps)[..., -max(round(maps.shape[2] * TOP_SHARE), 1) :] + 1e-30).mean(
-        axis=2
-    )
+    top = max(round(maps.shape[2] * TOP_SHARE), 1)
+    scores = np.log(np.sort(maps)[..., -top:] + 1e-30).mean(axis=2)
     true = picture_targets([labels for labels, _ in tested], words)[0].numpy()
     return {
         word: round(auc(scores[:, at], true[:, at], np.ones(len(true))) or 0.5, 3)

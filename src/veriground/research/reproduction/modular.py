@@ -40,8 +40,11 @@ from veriground.vision.scene import Scene
 log = logging.getLogger(__name__)
 
 ROWS = {"entity": MODULES[:1], "+ attribute": MODULES[:2], "+ colour": MODULES}
-Curves = dict[str, tuple[Array, Array]]
-"""For each method, the scores of the cases and whether each is true."""
+Asked = list[tuple[Scene, str, Case]]
+"""Each case with its photo's Scene and its phrase."""
+Curve = tuple[Array, Array]
+"""The scores of the cases, and whether each is true."""
+Curves = dict[str, Curve]
 
 
 def _generated(photos: list[Photo], seed: int) -> list[Case]:
@@ -59,7 +62,7 @@ def _generated(photos: list[Photo], seed: int) -> list[Case]:
     return found
 
 
-def _asked(cases: Sequence[Case], encoder: Encoding) -> list[tuple[Scene, str, Case]]:
+def _asked(cases: Sequence[Case], encoder: Encoding) -> Asked:
     """Photo by photo, so that each one's maps are worked out once."""
     scenes = encode_all((each.question.path for each in cases if each.question.path), encoder)
     kept = (each for each in cases if each.question.path in scenes)
@@ -80,9 +83,7 @@ def _boxes(searcher: HeatSearcher, reading: Reading, fusions: Sequence[str]) -> 
     return found | {fusion: box(fusion) for fusion in fusions}
 
 
-def _located(
-    searcher: HeatSearcher, asked: list[tuple[Scene, str, Case]], fusions: Sequence[str]
-) -> dict[str, float]:
+def _located(searcher: HeatSearcher, asked: Asked, fusions: Sequence[str]) -> dict[str, float]:
     hits = defaultdict(list)
     for scene, phrase, case in asked:
         for name, box in _boxes(searcher, searcher.read(scene, phrase), fusions).items():
@@ -90,19 +91,17 @@ def _located(
     return {name: round(float(np.mean(each)), 4) for name, each in hits.items()}
 
 
-def _curve(
-    asked: list[tuple[Scene, str, Case]], score: Callable[[Scene, str], Any]
-) -> tuple[Array, Array]:
+def _curve(asked: Asked, score: Callable[[Scene, str], Any]) -> Curve:
     scores = np.array([score(scene, phrase) for scene, phrase, _ in asked], float)
     return scores, np.array([case.present for *_, case in asked])
 
 
-def area(curve: tuple[Array, Array]) -> float:
+def area(curve: Curve) -> float:
     return round(auc(*curve, np.ones(len(curve[0]))) or 0.5, 4)
 
 
-def _fused_curves(searcher: HeatSearcher, asked: list[tuple[Scene, str, Case]]) -> Curves:
-    def under(policy: Policy) -> tuple[Array, Array]:
+def _fused_curves(searcher: HeatSearcher, asked: Asked) -> Curves:
+    def under(policy: Policy) -> Curve:
         return _curve(
             asked, lambda scene, phrase: HeatEngine(searcher).answer(scene, phrase, policy).score
         )

@@ -17,9 +17,11 @@ _PAPER_AUC = {"paper's recipe, with detector": "0.88", "detector alone": "about 
 _FUSION_NAMES = {"paper": "equation 1"}
 
 
-def _table(header: list[str], rows: Iterable[list[Any]]) -> str:
-    cells = [[f"{x:.3f}" if isinstance(x, float) else str(x) for x in row] for row in rows]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *cells])
+def _table(header: str, rows: Iterable[list[Any]]) -> str:
+    """`header` names the columns, with " | " between them."""
+    lines = [" | ".join(f"{x:.3f}" if isinstance(x, float) else str(x) for x in r) for r in rows]
+    rule = " | ".join("---" for _ in header.split("|"))
+    return "\n".join(f"| {line} |" for line in [header, rule, *lines])
 
 
 def _verdict(what: str, figures: Mapping[str, float], papers: str) -> str:
@@ -36,45 +38,17 @@ def _mean(areas: Mapping[str, float] | None) -> float | str:
 
 def write_up(figures: Mapping[str, Any]) -> str:
     plain, detector, scorers = figures["paper"], figures["paper-detector"], figures["scorers"]
-    table_1 = _table(
-        ["Modules", "No detector", "The paper", "With the detector", "The paper"],
-        (
-            [row, plain["located"][row], a, detector["located"][row], b]
-            for row, (a, b) in _PAPER.items()
-        ),
-    )
-    figure_6 = _table(
-        ["Method", "AUC", "The paper"],
-        ([name, area, _PAPER_AUC.get(name, "")] for name, area in figures["figure_6"].items()),
-    )
-    fusions = _table(
-        [
-            "Fusion",
-            "Located, no detector",
-            "Located, detector",
-            "AUC, no detector",
-            "AUC, detector",
-        ],
-        (
-            [
-                _FUSION_NAMES.get(name, name),
-                *(each[what][name] for what in ("located", "auc") for each in (plain, detector)),
-            ]
-            for name in FUSIONS
-        ),
-    )
+    table_1 = [
+        [k, plain["located"][k], a, detector["located"][k], b] for k, (a, b) in _PAPER.items()
+    ]
+    figure_6 = [
+        [name, area, _PAPER_AUC.get(name, "")] for name, area in figures["figure_6"].items()
+    ]
+    columns = [each[what] for what in ("located", "auc") for each in (plain, detector)]
+    fusions = [[_FUSION_NAMES.get(name, name), *(c[name] for c in columns)] for name in FUSIONS]
     poolings = {"bilinear": plain["located"], "gating": figures["gating"]}
-    pooling = _table(
-        ["Pooling", "Entity", "All three modules"],
-        ([name, each["entity"], each["+ colour"]] for name, each in poolings.items()),
-    )
-    equations = _table(
-        ["Equation", "Trained words", "Words left out"],
-        (
-            [name, _mean(each["trained"]), _mean(each.get("left_out"))]
-            for name, each in scorers.items()
-        ),
-    )
+    pooling = [[name, each["entity"], each["+ colour"]] for name, each in poolings.items()]
+    equations = [[k, _mean(v["trained"]), _mean(v.get("left_out"))] for k, v in scorers.items()]
     left_out = ", ".join(f"{word} {area:.2f}" for word, area in scorers["4"]["left_out"].items())
     return f"""# The modular paper, reproduced
 
@@ -92,20 +66,20 @@ def write_up(figures: Mapping[str, Any]) -> str:
 
 ## Table 1: phrases located
 
-{table_1}
+{_table("Modules | No detector | The paper | With the detector | The paper", table_1)}
 
 ## Figure 6: true against false phrases about people
 
 ![ROC curves](figure-6.png)
 
-{figure_6}
+{_table("Method | AUC | The paper", figure_6)}
 
 Neither SNLE nor MattNet was run. The stand-in for SNLE is OWL-ViT's score for the whole phrase,
 with no modules; that for MattNet is veriground's default model, which learnt from boxes.
 
 ## Fusion
 
-{fusions}
+{_table("Fusion | Located, no detector | Located, detector | AUC, no detector | AUC, detector", fusions)}
 
 {_verdict("locating with the detector", {name: detector["located"][name] for name in FUSIONS}, "paper")}
 {_verdict("rejecting with the detector", detector["auc"], "paper")}
@@ -114,7 +88,7 @@ with no modules; that for MattNet is veriground's default model, which learnt fr
 
 Phrases located, with no detector:
 
-{pooling}
+{_table("Pooling | Entity | All three modules", pooling)}
 
 {_verdict("the entity alone", {name: each["entity"] for name, each in poolings.items()}, "bilinear")}
 
@@ -123,7 +97,7 @@ Phrases located, with no detector:
 The mean AUC for whether a test photo's captions use a word; chance is 0.5. A word that was left
 out of training is scored from its vector alone.
 
-{equations}
+{_table("Equation | Trained words | Words left out", equations)}
 
 Equation 4 on each word left out: {left_out}.
 """

@@ -30,11 +30,8 @@ class Corpus:
 
         A larger sample holds every smaller one, so their Scenes are not made twice.
         """
-        return Corpus(
-            _some(self.train, photos, seed),
-            _some(self.val, photos // 4, seed),
-            _some(self.swatches, photos // 4, seed),
-        )
+        val, swatches = _some(self.val, photos // 4, seed), _some(self.swatches, photos // 4, seed)
+        return Corpus(_some(self.train, photos, seed), val, swatches)
 
     def without(self, nouns: tuple[str, ...]) -> "Corpus":
         def silent(photo: Photo) -> bool:
@@ -91,8 +88,6 @@ def read_corpus(folder: Path, sets: tuple[str, ...]) -> Corpus:
 
 def _present(photos: list[Photo]) -> list[Photo]:
     found = [photo for photo in photos if photo.path.is_file()]
-    if len(found) < len(photos):
-        log.warning(
-            "%d of %d photos are missing and left out", len(photos) - len(found), len(photos)
-        )
+    if missing := len(photos) - len(found):
+        log.warning("%d of %d photos are missing and left out", missing, len(photos))
     return found

@@ -79,8 +79,7 @@ def label(photo: Photo, kinds: Kinds) -> Labels:
         labels.note(thing)
     labels.subjects = list(chains.values())
     labels.nouns |= photo.tags or set()
-    for name in sorted({name for name, _ in photo.objects or ()}):
-        boxes = as_boxes([box for each, box in photo.objects or () if each == name])
+    for name, boxes in sorted(photo.boxes_by_class().items()):
         subject = Subject(boxes, kinds.get(name, ""), nouns={name, EVERYDAY_NAMES.get(name, name)})
         if len(boxes) == 1 and name not in photo.crowds and photo.captions:
             for thing in said:  # With one of its kind in the photo, captions can only mean that.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from veriground.core.boxes import areas, as_boxes, centres, inside
+from veriground.core.boxes import areas, centres, inside
 from veriground.grounding.search import Searcher
 from veriground.language import words
 from veriground.language.query import Term, Thing
@@ -16,6 +16,8 @@ from veriground.vision.scene import Scene
 
 _PEOPLE = ("man", "woman", "boy", "girl")
 _NUMERALS = ("", "one", "two", "three", "four", "five")
+_PLURALS = {"person": "people", "knife": "knives"}
+_SIDES = ("left", "right")
 _CARRIED = (
     *("backpack", "umbrella", "handbag", "tie", "frisbee", "skateboard", "surfboard"),
     *("tennis racket", "baseball bat", "cell phone", "snowboard", "kite"),
@@ -84,11 +86,8 @@ class NearMisses:
             if thing.noun.word in _PEOPLE:
                 said = labels.attributes & EXCLUDES.keys()
                 vague = bool(said - {*_PEOPLE}) or ("person" in labels.nouns and len(said) > 2)
-                swap(
-                    "person",
-                    thing.noun,
-                    [w for w in self._used["person"] if w not in said and not vague],
-                )
+                unsaid = [word for word in self._used["person"] if word not in said]
+                swap("person", thing.noun, [] if vague else unsaid)
             elif thing.kind not in ("person", "body"):
                 role = "entity" if thing is plan.head else "linked"
                 absent = [w for w in self._used[f"noun {thing.kind}"] if w not in possible]
@@ -99,11 +98,8 @@ class NearMisses:
             for term in thing.attributes:
                 rivals = set().union(*(group for group in RIVALS if term.word in group))
                 known = self._searcher.model.attribute.knows
-                swap(
-                    "attribute",
-                    term,
-                    [w for w in sorted(rivals - labels.attributes) if known(w, thing.kind)],
-                )
+                unsaid = sorted(rivals - labels.attributes)
+                swap("attribute", term, [word for word in unsaid if known(word, thing.kind)])
         return found + self._reversed(phrase, plan.head)
 
     def _reversed(self, phrase: str, head: Thing) -> list[tuple[str, str]]:
@@ -118,38 +114,27 @@ class NearMisses:
 
     def _from_objects(self, labels: Labels, scene: Scene) -> Iterator[tuple[str, ...]]:
         """Pairs that only a photo with every object boxed can vouch for."""
-        objects, chance = labels.photo.objects or (), self._chance
-        boxes = {name: as_boxes([b for each, b in objects if each == name]) for name, _ in objects}
-        least = scene.width * scene.height / 150
-        clear = {
-            n: b
-            for n, b in boxes.items()
-            if areas(b).min() > least and n not in labels.photo.crowds
-        }
+        boxes, chance = labels.photo.boxes_by_class(), self._chance
+        least, crowds = scene.width * scene.height / 150, labels.photo.crowds
+        clear = {n: b for n, b in boxes.items() if areas(b).min() > least and n not in crowds}
         others = [name for other, _ in self._examples for name, _ in other.photo.objects or ()]
         absent = [name for name in others if name not in labels.nouns]
         for name, found in clear.items():
             if absent:
                 yield "object", f"a {name}", f"a {chance.choice(absent)}"
             if 1 < len(found) < 5:
-                plural = {"person": "people", "knife": "knives"}.get(
-                    name, name + "s" * (name[-1] != "s")
-                )
+                plural = _PLURALS.get(name, name + "s" * (name[-1] != "s"))
                 yield "number", *(f"{_NUMERALS[len(found) + more]} {plural}" for more in (0, 1))
             across = centres(found)[:, 0] / scene.width - 0.5
             if (abs(across) > 0.2).all() and (across * across[0] > 0).all():
-                sides = ("left", "right") if across[0] < 0 else ("right", "left")
+                sides = _SIDES if across[0] < 0 else _SIDES[::-1]
                 yield "position", *(f"the {name} on the {side}" for side in sides)
         lone = [name for name, found in clear.items() if len(found) == 1]
         if len(lone) > 1:
-            first, second = sorted(
-                chance.sample(lone, 2), key=lambda name: centres(clear[name])[0, 0]
-            )
-            if centres(clear[second])[0, 0] > clear[first][0, 2]:
-                yield (
-                    "relation",
-                    *(f"a {first} to the {side} of a {second}" for side in ("left", "right")),
-                )
+            middle = {name: centres(clear[name])[0, 0] for name in chance.sample(lone, 2)}
+            first, second = sorted(middle, key=middle.__getitem__)
+            if middle[second] > clear[first][0, 2]:
+                yield "relation", *(f"a {first} to the {side} of a {second}" for side in _SIDES)
         if "person" in lone:
             held = [
                 n for n in _CARRIED if n in boxes and inside(boxes[n], boxes["person"]).max() > 0.1

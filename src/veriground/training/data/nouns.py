@@ -47,9 +47,7 @@ def mine_nouns(photos: list[Photo]) -> dict[str, str]:
     head_of = cache(lambda phrase: parse(phrase).head)
     for index, photo in enumerate(photos):
         for caption in photo.captions:
-            for mention in (
-                each for each in caption.mentions if each.boxes and has_words(each.phrase)
-            ):
+            for mention in (m for m in caption.mentions if m.boxes and has_words(m.phrase)):
                 word = head_of(mention.phrase.lower()).noun.word
                 photos_of[word].add(index)
                 types[word][KIND_OF_TYPE.get(mention.type, "thing")] += 1

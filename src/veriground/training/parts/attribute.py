@@ -18,17 +18,14 @@ from veriground.scorers import attribute, attribute_heads
 from veriground.scorers.attribute import Attribute
 from veriground.training.data.adjectives import EXCLUDES, IMPLIES, RIVALS, mine_attributes
 from veriground.training.data.labels import Example, Subject
-from veriground.training.fitting import Parameters, fit, logistic, tensors
-from veriground.training.parts.attribute_heads import (
-    picture_loss,
-    picture_targets,
-    scorer_parameters,
-)
+from veriground.training.fitting import Parameters, Schedule, fit, logistic, tensors
+from veriground.training.parts.attribute_heads import picture_loss, picture_targets, start_scorer
 from veriground.vision.regions import Regions, unpack
 from veriground.vision.scene import Scene
 
 log = logging.getLogger(__name__)
 
+_SCHEDULE = Schedule(epochs=12, batch=256, rate=2e-3, decay=0.5)
 _LEAST_AUC = 0.75
 _LEAST_VAL_SUBJECTS = 4
 
@@ -37,9 +34,8 @@ def matched_boxes(scene: Scene, boxes: Array) -> Array:
     """The candidates that stand for annotated boxes at run time, or the boxes if none does."""
     offered = proposers.detected(scene).regions.pixels
     overlap = iou(boxes, offered)
-    return np.where(
-        overlap.max(axis=1, keepdims=True) > 0.6, offered[overlap.argmax(axis=1)], boxes
-    )
+    matched = overlap.max(axis=1, keepdims=True) > 0.6
+    return np.where(matched, offered[overlap.argmax(axis=1)], boxes)
 
 
 def _stated(subject: Subject) -> set[str]:
@@ -84,9 +80,8 @@ def _box_data(examples: list[Example], vocabulary: dict[str, list[str]]) -> _Box
         # An unmentioned word is more likely false than true. Those things count most that have
         # the nouns which the word goes with, or "grassy" would just mean "hill".
         alike = np.bincount(noun, true)[noun] / np.bincount(noun)[noun]
-        unsaid = (0.3 + 0.7 * alike / max(alike[true].mean() if true.any() else 1, 1e-6)).clip(
-            max=3
-        )
+        usual = max(alike[true].mean() if true.any() else 1, 1e-6)
+        unsaid = (0.3 + 0.7 * alike / usual).clip(max=3)
         false = denied if word in EXCLUDES else unsaid * (1 + 3 * denied)
         false = false * ~true * np.isin(kinds, described)
         true = true & np.isin(kinds, described)
@@ -108,7 +103,7 @@ def _start_from_the_words(weights: Parameters) -> None:
 def _fit(
     boxes: _Boxes, examples: list[Example], vocabulary: list[str], dictionary: Array, scorer: int
 ) -> dict[str, Array]:
-    weights = scorer_parameters(scorer, boxes.inputs.mean(axis=0, dtype=np.float32), dictionary)
+    weights = start_scorer(scorer, boxes.inputs.mean(axis=0, dtype=np.float32), dictionary)
     if scorer == 4:
         _start_from_the_words(weights)
     say = np.sqrt(boxes.targets.sum(axis=0)) * [1 + 3 * (word in EXCLUDES) for word in vocabulary]
@@ -130,9 +125,7 @@ def _fit(
         pixels = torch.from_numpy(attribute.pixel_inputs(unpack(captioned[one][1]))[None, ::3])
         return on_boxes + 0.02 * picture_loss(scorer, weights, pixels, targets[[one]], rarity)
 
-    return fit(
-        "attribute", weights, loss, len(boxes.inputs), epochs=12, batch=256, rate=2e-3, decay=0.5
-    )
+    return fit("attribute", weights, loss, len(boxes.inputs), _SCHEDULE)
 
 
 def train_attribute(

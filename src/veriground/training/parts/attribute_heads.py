@@ -15,7 +15,7 @@ TOP_SHARE = 1 / 36
 _SPACE = 96
 
 
-def scorer_parameters(scorer: int, centre: Array, dictionary: Array) -> Parameters:
+def start_scorer(scorer: int, centre: Array, dictionary: Array) -> Parameters:
     """`centre` is the mean input, and `dictionary` has a vector for each word."""
     (count, size), width = dictionary.shape, len(centre)
     weights = tensors(centre=centre)
@@ -40,18 +40,13 @@ def picture_targets(photos: list[Labels], vocabulary: list[str]) -> tuple[Tensor
 
 
 def picture_loss(
-    scorer: int,
-    weights: Parameters,
-    pixels: Tensor,
-    targets: Tensor,
-    rarity: Tensor,
-    top: bool = True,
+    scorer: int, weights: Parameters, pixels: Tensor, said: Tensor, rarity: Tensor, top: bool = True
 ) -> Tensor:
     """On each pooled picture and, with `top`, its highest pixels. `pixels` is (B, P, C)."""
-    weight = torch.where(targets, rarity, 1.0)
-    loss = logistic(attribute_heads.logits(scorer, weights, pixels.mean(1), torch), targets, weight)
+    weight = torch.where(said, rarity, 1.0)
+    loss = logistic(attribute_heads.logits(scorer, weights, pixels.mean(1), torch), said, weight)
     if not top:
         return loss
     count = max(round(pixels.shape[1] * TOP_SHARE), 1)
     best = attribute_heads.logits(scorer, weights, pixels, torch).topk(count, dim=1).values
-    return loss + logistic(best, targets[:, None].expand_as(best), weight[:, None].expand_as(best))
+    return loss + logistic(best, said[:, None].expand_as(best), weight[:, None].expand_as(best))

@@ -13,7 +13,7 @@ _ROUNDS = 5
 
 
 def train_background(scenes: list[Scene], seed: int) -> Background:
-    """Spherical k-means."""
+    """Spherical k-means over a sample of the regions' embeddings."""
     rng, each = np.random.default_rng(seed), min(_REGIONS // len(scenes) + 1, 64)
     rows = [rng.choice(min(len(scene.maps["region_terms"]), 64), each) for scene in scenes]
     embeddings, terms = (
@@ -27,7 +27,5 @@ def train_background(scenes: list[Scene], seed: int) -> Background:
         share = (1 / np.bincount(nearest)[nearest]).astype(np.float32)
         means = csr_array((share, (nearest, np.arange(len(nearest)))))
         centres = unit(means @ embeddings)
-    names = "shift", "scale"
-    return Background(
-        dict(zip(names, (means @ terms).T[1:3], strict=True)) | {"embeddings": centres}, {}
-    )
+    shift, scale = (means @ terms).T[1:3]
+    return Background({"shift": shift, "scale": scale, "embeddings": centres}, {})

@@ -11,7 +11,7 @@ from veriground.grounding.calibration import GROUPS, Calibration
 from veriground.grounding.fusion import FUSIONS, conjunction
 from veriground.grounding.search import Searcher
 from veriground.training.data.near_misses import Pair
-from veriground.training.fitting import fit, logistic, tensors
+from veriground.training.fitting import Schedule, fit, logistic, tensors
 
 _MOST_WORDS = 24
 _ROUNDS = 2
@@ -58,7 +58,7 @@ def _fit_words(data: dict[str, Tensor]) -> dict[str, object]:
         return logistic(whole, data["true"][rows], data["weight"][rows]) + pull
 
     samples = len(data["true"])
-    found = fit("calibration", weights, loss, samples, epochs=300, batch=samples, rate=0.05)
+    found = fit("calibration", weights, loss, samples, Schedule(300, batch=samples, rate=0.05))
     groups = (found["groups"].reshape(-1, 3) * free.numpy()).astype(float).round(3)
     length = round(float(torch.tensor(found["length"]).sigmoid()), 3)
     return {"groups": dict(zip(GROUPS, groups.tolist(), strict=True)), "length": length}
@@ -73,9 +73,8 @@ def fit_line(name: str, values: Tensor) -> list[float]:
         gain, offset = weights["line"]
         return logistic(gain.abs() * (values - middle) + offset, true, torch.ones_like(values))
 
-    found = fit(
-        f"{name} scale", weights, loss, len(values), epochs=200, batch=len(values), rate=0.1
-    )
+    schedule = Schedule(epochs=200, batch=len(values), rate=0.1)
+    found = fit(f"{name} scale", weights, loss, len(values), schedule)
     gain, offset = abs(float(found["line"][0])), float(found["line"][1])
     return [round(gain, 3), round(offset - gain * float(middle), 3)]
 

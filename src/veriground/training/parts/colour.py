@@ -16,11 +16,13 @@ from veriground.scorers.base import perceptron
 from veriground.scorers.colour import Colour, columns_of
 from veriground.scorers.pixels import CONTEXT, FEATURES, pixel_features
 from veriground.training.data.labels import Example, Labels, Subject
-from veriground.training.fitting import Parameters, fit, layer, layers, logistic, stacked, tensors
+from veriground.training.fitting import Parameters, Schedule, fit, layer, layers, logistic, stacked
 from veriground.training.parts.attribute import matched_boxes
 from veriground.vision.encoder import PATCH_WIDTH, thumbnail_of
 from veriground.vision.regions import Regions
 
+_NAMER = Schedule(epochs=8, batch=96, rate=8e-3, decay=0.05)
+_READER = Schedule(epochs=8, batch=128, rate=3e-3, decay=0.3)
 _BAG = 24
 """Pixels drawn together from one mask or box."""
 _VARIANTS = 6
@@ -62,18 +64,14 @@ def _phrase_bags(examples: list[Example], rng: np.random.Generator) -> list[dict
     """Pixels from the middle of each box that captions give one colour; only some will have it."""
     rows = []
     for labels, scene in examples:
-        plain = [
-            each
-            for each in _coloured(labels)
-            if len(each.colours) == 1 and each.colours <= {*COLOURS}
-        ]
+        single = [each for each in _coloured(labels) if len(each.colours) == 1]
+        plain = [each for each in single if each.colours <= {*COLOURS}]
         if plain and not scene.monochrome:
             small = scene.thumbnail()
             features = pixel_features(small).reshape(small.height, small.width, -1)
             boxes = np.array([each.boxes[0] for each in plain]) / ([scene.width, scene.height] * 2)
-            points = centres(boxes)[:, None] + sizes(boxes)[:, None] * rng.uniform(
-                -0.3, 0.3, (_BAG, 2)
-            )
+            offsets = rng.uniform(-0.3, 0.3, (_BAG, 2))
+            points = centres(boxes)[:, None] + sizes(boxes)[:, None] * offsets
             x, y = np.moveaxis((points.clip(0, 0.999) * small.size).astype(int), -1, 0)
             label = np.array([COLOURS.index(min(each.colours)) for each in plain])
             rows.append(
@@ -100,16 +98,7 @@ def train_namer(data: Parameters) -> dict[str, Array]:
         best_half = right.topk(_BAG // 2, dim=1).values.mean(1)
         return -torch.where(masked, right.mean(1), best_half * rarity[label] * 0.5).mean()
 
-    return fit(
-        "colour namer",
-        weights,
-        loss,
-        len(data["colour"]),
-        epochs=8,
-        batch=96,
-        rate=8e-3,
-        decay=0.05,
-    )
+    return fit("colour namer", weights, loss, len(data["colour"]), _NAMER)
 
 
 def box_data(examples: list[Example], namer: dict[str, Array]) -> Parameters:
@@ -134,15 +123,14 @@ def box_data(examples: list[Example], namer: dict[str, Array]) -> Parameters:
     return stacked(rows)
 
 
-def train_reader(data: Parameters, vectors: Array, epochs: float = 8) -> dict[str, Array]:
+def train_reader(data: Parameters, vectors: Array) -> dict[str, Array]:
     count = len(COLOURS)
-    weights = layer("mask.patch", 512, PATCH_WIDTH, 0.1) | layer(
-        "mask.place", 512, colour.SIDE**2, 0.1
-    )
+    weights = layer("mask.patch", 512, PATCH_WIDTH, 0.1)
+    weights |= layer("mask.place", 512, colour.SIDE**2, 0.1)
     weights |= layer("object", 512, 48) | layers("each", colour.CUES, 16, 1)
     weights |= layers("all", colour.CUES * count + 48 + 4, 128, count)
     share = (data["true"] * data["known"]).float().mean(0).clamp(1e-3, 0.5)
-    weights |= tensors(vectors=vectors, prior=share.logit().numpy())
+    weights |= {"vectors": torch.from_numpy(vectors), "prior": share.logit()}
 
     def loss(rows: Tensor) -> Tensor:
         x = {name: values[rows].float() for name, values in data.items()}
@@ -150,9 +138,7 @@ def train_reader(data: Parameters, vectors: Array, epochs: float = 8) -> dict[st
         # With the prior added here, what is left is the evidence at even odds.
         return logistic(colour.forward(weights, x, torch) + weights["prior"], x["true"], x["known"])
 
-    return fit(
-        "colour", weights, loss, len(data["true"]), epochs=epochs, batch=128, rate=3e-3, decay=0.3
-    )
+    return fit("colour", weights, loss, len(data["true"]), _READER)
 
 
 def train_colour(swatches: list[Swatch], examples: list[Example], text: TextEncoder) -> Colour:

@@ -19,7 +19,7 @@ from veriground.scorers.entity import Entity
 from veriground.scorers.instances import RIVALRY, rivalry
 from veriground.training.data.labels import Example, Labels
 from veriground.training.data.nouns import Nouns
-from veriground.training.fitting import Parameters, fit, layer, layers, logistic, stacked
+from veriground.training.fitting import Parameters, Schedule, fit, layer, layers, logistic, stacked
 from veriground.vision.encoder import PATCH_WIDTH
 from veriground.vision.regions import Regions, unpack
 from veriground.vision.scene import Scene
@@ -27,6 +27,9 @@ from veriground.vision.scene import Scene
 Question = tuple[str, Array]
 """A noun and its boxes; none if it is absent."""
 
+_HEAT = Schedule(epochs=8, batch=128, rate=6e-3, decay=0.05)
+_SCORER = Schedule(epochs=5, batch=128, rate=5e-3, decay=0.1)
+_INSTANCES = Schedule(epochs=12, batch=512, rate=5e-3, decay=0.1)
 _BOXES = 16
 _COMMON = 400
 """Nouns with more photos than this are sampled less."""
@@ -50,7 +53,9 @@ def _boxes_by_noun(labels: Labels, nouns: Nouns) -> dict[str, Array]:
     return {word: np.vstack(boxes) for word, boxes in found.items()}
 
 
-def ask(examples: list[Example], nouns: Nouns, chance: random.Random) -> list[list[Question]]:
+def sample_questions(
+    examples: list[Example], nouns: Nouns, chance: random.Random
+) -> list[list[Question]]:
     """For each photo, nouns that it shows and as many that it does not.
 
     The absent ones are drawn from similar photos, so that neither a noun's frequency nor the
@@ -86,8 +91,8 @@ def _heat_rows(
     (word, boxes), seen = question, unpack(scene)
     paint = entity.painted(seen, nouns.nouns[word].vector)
     target = seen.coverage(boxes / seen.extent).max(axis=0, initial=0)
-    lure = target / (target.sum() + 1e-6) + np.exp(paint) / np.exp(paint).sum() + 2 / len(paint)
-    cells = rng.choice(len(paint), _BOXES, p=lure / lure.sum(dtype=np.float64))
+    priority = target / (target.sum() + 1e-6) + np.exp(paint) / np.exp(paint).sum() + 2 / len(paint)
+    cells = rng.choice(len(paint), _BOXES, p=priority / priority.sum(dtype=np.float64))
     row = {"paint": paint[cells], "patches": seen.patches[cells], "target": target[cells]}
     return {name: values[None].astype(np.float32) for name, values in row.items()} | {
         "word": np.array([nouns.index[word]])
@@ -115,9 +120,7 @@ def _train_heat(
         logits = entity.heat_forward(weights, data["paint"][rows], data["patches"][rows], vector)
         return logistic(logits, data["target"][rows], torch.ones_like(logits))
 
-    return fit(
-        "entity heat", weights, loss, len(data["word"]), epochs=8, batch=128, rate=6e-3, decay=0.05
-    )
+    return fit("entity heat", weights, loss, len(data["word"]), _HEAT)
 
 
 def _targets(
@@ -131,11 +134,8 @@ def _targets(
     word, truth = question
     overlap = iou(boxes, truth).max(axis=1, initial=0)
     target = overlap >= 0.5
-    if (
-        labels.photo.objects is not None
-        and word in COCO_CLASSES
-        and word not in labels.photo.crowds
-    ):
+    photo = labels.photo
+    if photo.objects is not None and word in COCO_CLASSES and word not in photo.crowds:
         trust = np.ones(len(boxes))
     else:
         trust = 1 - 0.8 * sigmoid(4 * (clues[:, 0] - 0.9))
@@ -166,16 +166,16 @@ def _box_rows(
         noun = nouns.nouns[question[0]]
         clues = entity.clues(regions, noun)
         target, trust = _targets(labels, question, regions.pixels, clues, noun.is_class)
-        lure = np.maximum(clues[:, 0], clues[:, 10] + 0.7 if noun.detector_class else -9)
-        lure = lure + rng.gumbel(size=len(lure)) * 0.25 + 0.7 * (target > 0)
-        lure[len(boxes[0]) :] += 0.5
-        lure[rng.integers(len(lure))] += 9
-        rows = np.resize(np.argsort(-lure)[:_BOXES], _BOXES)
-        reachable = target[rows].any() or not len(question[1])
+        priority = np.maximum(clues[:, 0], clues[:, 10] + 0.7 if noun.detector_class else -9)
+        priority = priority + rng.gumbel(size=len(priority)) * 0.25 + 0.7 * (target > 0)
+        priority[len(boxes[0]) :] += 0.5
+        priority[rng.integers(len(priority))] += 9
+        rows = np.resize(np.argsort(-priority)[:_BOXES], _BOXES)
+        present = len(question[1]) > 0
+        reachable = target[rows].any() or not present
         # Things too small for any camera-sized detector say little about presence.
-        visible = (
-            not len(question[1]) or areas(question[1]).max() > 4e-4 * scene.width * scene.height
-        )
+        visible = not present or areas(question[1]).max() > 4e-4 * scene.width * scene.height
+        weight = reachable * visible * (1 if present else trust[rows].min())
         groups.append(
             {
                 "rows": rows,
@@ -183,10 +183,8 @@ def _box_rows(
                 "target": target[rows].astype(np.float32),
                 "trust": (trust[rows] * visible).astype(np.float32),
                 "word": nouns.index[question[0]],
-                "present": len(question[1]) > 0,
-                "weight": np.float32(
-                    reachable * visible * (1 if len(question[1]) else trust[rows].min())
-                ),
+                "present": present,
+                "weight": np.float32(weight),
             }
         )
     table = {name: np.array([group[name] for group in groups]) for name in groups[0]}
@@ -208,13 +206,10 @@ def box_data(
     return stacked(looks) | stacked(tables)
 
 
-def train_scorer(data: Parameters, vectors: Tensor, epochs: float = 5) -> dict[str, Array]:
-    weights = (
-        layer("region", 512, 32) | layer("patch", PATCH_WIDTH, 16) | layer("word", 512, 48, 0.1)
-    )
-    weights |= (
-        layer("mix", entity.CLUES + 48, 64) | layer("lean", 512, 64, 0.1) | layers("out", 64, 48, 1)
-    )
+def train_scorer(data: Parameters, vectors: Tensor) -> dict[str, Array]:
+    weights = layer("region", 512, 32) | layer("patch", PATCH_WIDTH, 16)
+    weights |= layer("word", 512, 48, 0.1) | layer("mix", entity.CLUES + 48, 64)
+    weights |= layer("lean", 512, 64, 0.1) | layers("out", 64, 48, 1)
 
     def loss(groups: Tensor) -> Tensor:
         rows, vector = data["rows"][groups], vectors[data["word"][groups], None]
@@ -230,9 +225,7 @@ def train_scorer(data: Parameters, vectors: Tensor, epochs: float = 5) -> dict[s
         picture = logistic(best, present, data["weight"][groups])
         return picture + 2 * logistic(logits, target, data["trust"][groups])
 
-    return fit(
-        "entity", weights, loss, len(data["word"]), epochs=epochs, batch=128, rate=5e-3, decay=0.1
-    )
+    return fit("entity", weights, loss, len(data["word"]), _SCORER)
 
 
 def _instance_rows(example: Example, question: Question, model: Entity) -> dict[str, Array]:
@@ -249,11 +242,8 @@ def _instance_rows(example: Example, question: Question, model: Entity) -> dict[
         if overlap[row].max() >= 0.5:
             first[row], overlap[:, overlap[row].argmax()] = True, 0
     plausible = assessed[rows, 0] > -4
-    table = {
-        "inputs": np.hstack([features, clues]),
-        "first": first,
-        "trust": trust.astype(np.float32),
-    }
+    inputs = np.hstack([features, clues])
+    table = {"inputs": inputs, "first": first, "trust": trust.astype(np.float32)}
     return {name: values[plausible] for name, values in table.items()}
 
 
@@ -276,20 +266,11 @@ def train_instances(
         logits = perceptron(weights, "distinct", data["inputs"][rows])[:, 0]
         return logistic(logits, data["first"][rows], data["trust"][rows])
 
-    return fit(
-        "entity instances",
-        weights,
-        loss,
-        len(data["first"]),
-        epochs=12,
-        batch=512,
-        rate=5e-3,
-        decay=0.1,
-    )
+    return fit("entity instances", weights, loss, len(data["first"]), _INSTANCES)
 
 
 def train_entity(examples: list[Example], nouns: Nouns, seed: int) -> Entity:
-    questions = ask(examples, nouns, random.Random(seed))
+    questions = sample_questions(examples, nouns, random.Random(seed))
     weights = _train_heat(examples, questions, nouns) | {"vectors": nouns.vectors}
     settings = {"nouns": nouns.rows()}
     data = box_data(examples, questions, nouns, Entity(weights, settings))

@@ -15,7 +15,7 @@ from veriground.grounding.search import Searcher
 from veriground.language.words import WORN
 from veriground.training.data.labels import Example, Labels
 from veriground.training.data.nouns import has_words
-from veriground.training.fitting import Parameters, fit, layer, layers, stacked
+from veriground.training.fitting import Parameters, Schedule, fit, layer, layers, stacked
 
 
 def _placed(labels: Labels, chance: random.Random) -> Iterator[tuple[str, Array]]:
@@ -68,7 +68,7 @@ def ranker_data(
     return stacked(rows)
 
 
-def train_ranker(data: Parameters, epochs: float = 14) -> Ranker:
+def train_ranker(data: Parameters) -> Ranker:
     weights = layers("net", data["features"].shape[2], 64, 32, 1)
     weights |= layer("phrase", 512, data["place"].shape[2], 0.01)
 
@@ -80,7 +80,5 @@ def train_ranker(data: Parameters, epochs: float = 14) -> Ranker:
         credit = ((x["overlap"] - 0.4) / 0.5).clamp(1e-6, 1) * (x["overlap"] >= 0.5) + 1e-6
         return -((logs + credit.log()).logsumexp(dim=1) * x["weight"]).mean()
 
-    samples = len(data["overlap"])
-    return Ranker(
-        fit("ranker", weights, loss, samples, epochs=epochs, batch=128, rate=4e-3, decay=0.2), {}
-    )
+    schedule = Schedule(epochs=14, batch=128, rate=4e-3, decay=0.2)
+    return Ranker(fit("ranker", weights, loss, len(data["overlap"]), schedule), {})

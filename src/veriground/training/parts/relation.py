@@ -11,8 +11,9 @@ from veriground.language.words import WORN
 from veriground.scorers.base import perceptron
 from veriground.scorers.relation import FEATURES, KINDS, LEARNT, Relation, pair_features
 from veriground.training.data.labels import Example, Subject
-from veriground.training.fitting import fit, layers, logistic, tensors
+from veriground.training.fitting import Schedule, fit, layers, logistic, tensors
 
+_SCHEDULE = Schedule(epochs=12, batch=256, rate=6e-3, decay=0.1)
 _ALSO = {"wearing": ("having",), "holding": ("having",), "riding": ("on", "having")}
 _REVERSE = {"on": "under", "under": "on", "behind": "in front of", "in front of": "behind"}
 _ASYMMETRIC = ("on", "riding", "under", "within")
@@ -72,7 +73,4 @@ def train_relation(examples: list[Example], seed: int) -> Relation:
         logits = perceptron(weights, "net", data["x"][batch]).gather(1, data["word"][batch, None])
         return logistic(logits[:, 0], data["true"][batch], data["weight"][batch])
 
-    return Relation(
-        fit("relation", weights, loss, len(data["x"]), epochs=12, batch=256, rate=6e-3, decay=0.1),
-        {},
-    )
+    return Relation(fit("relation", weights, loss, len(data["x"]), _SCHEDULE), {})

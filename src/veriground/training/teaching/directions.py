@@ -10,13 +10,13 @@ from torch.nn import functional
 from veriground.core.boxes import Array
 from veriground.core.maths import unit
 from veriground.language import lexicon
-from veriground.training.fitting import fit
+from veriground.training.fitting import Schedule, fit
 
 REGIONS = 64
 """How many of a photo's regions make up its bag, for multiple-instance learning."""
+_SCHEDULE = Schedule(epochs=40, batch=1, rate=4e-3)
 _REGULARISATION = 2.0
 """How firmly the vector is held to its start."""
-_STEPS = 40
 _LEVEL = -2.5
 """The logit between OWL-ViT's having seen a thing and not."""
 _OBJECTNESS_WEIGHT = 0.25
@@ -98,6 +98,4 @@ def learn_vector(word: str, text: Array, true: Bags, objectness: Array, false: B
         level = functional.softplus(_LEVEL - high).mean() + functional.softplus(low - _LEVEL).mean()
         return ranking + level + _REGULARISATION * (1 - vector @ origin)
 
-    return unit(
-        fit(word, weights, loss, 1, epochs=_STEPS, batch=1, rate=4e-3, quiet=True)["vector"]
-    )
+    return unit(fit(word, weights, loss, 1, _SCHEDULE)["vector"])
