@@ -12,6 +12,7 @@ from transformers import ResNetConfig, ResNetModel
 from veriground import Grounder
 from veriground.research.heat.model import HeatModel
 from veriground.training.data.corpus import read_corpus
+from veriground.training.pipeline import RegionRun, Run
 from veriground.training.recipes import SETS
 
 QUICK = ["--set", "size=64", "--set", "sketch=64", "--set", "epochs=1"]
@@ -150,3 +151,15 @@ def test_bad_settings_are_refused(cli, setting, cause):
 
 def test_missing_data_is_named(cli, tmp_path):
     assert cli("retrain", tmp_path, "--out", "w").refused("flickr30k", "Sentences")
+
+
+def test_a_recipe_is_recorded_with_the_fields_of_the_first_release(cli, monkeypatch):
+    """Otherwise a run that it left half done would be refused as another run's."""
+    recipes = []
+    monkeypatch.setattr(Run, "__init__", lambda self, data, out, recipe, _: recipes.append(recipe))
+    monkeypatch.setattr(RegionRun, "train", lambda self: None)
+    assert cli("retrain", "data", "--out", "w", "--recipe", "weak").status == 0
+    regions = {"seed": 0, "photos": None, "sets": SETS, "without": (), "boxes": False, "scorer": 4}
+    heat = {"backbone": "", "size": 224, "detector": False, "nouns": "tags", "pooling": "bilinear"}
+    heat |= {"sketch": 1024, "optimiser": "sgd", "epochs": 4.0, "joint": 0.0}
+    assert [vars(each) for each in recipes] == [regions | heat]
