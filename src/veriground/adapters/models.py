@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from PIL import Image
 
@@ -54,7 +54,7 @@ class LazyModel:
     def model(self) -> GroundingModel:
         threshold, ours = None if self.guard else self.options.threshold, self.grounder
         model = build_model(
-            self.name, self.options.device, threshold, self.server, lambda: ours or Grounder.load()
+            self.name, self.options.device, threshold, self.server, lambda: cast(Grounder, ours)
         )
         return Guard(model, ours) if self.guard else model
 

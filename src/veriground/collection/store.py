@@ -4,7 +4,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -176,19 +176,15 @@ def opened(folder: Path, create: bool = False) -> Iterator[Store]:
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise InputError(f"{folder}: exists and is not an index; choose another folder")
         folder.mkdir(parents=True, exist_ok=True)
-    db = None
     try:
-        db = sqlite3.connect(folder / FILE, timeout=60)
-        db.execute("PRAGMA foreign_keys = ON")
-        if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
-            if not create:
-                raise InputError(f"{folder}: the index is empty; run veriground index again")
-            db.executescript(_SCHEMA)
-        elif version != FORMAT_VERSION:
-            raise InputError(f"{folder}: format {version} needs a newer veriground")
-        yield Store(folder, db)
+        with closing(sqlite3.connect(folder / FILE, timeout=60)) as db:
+            db.execute("PRAGMA foreign_keys = ON")
+            if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
+                if not create:
+                    raise InputError(f"{folder}: the index is empty; run veriground index again")
+                db.executescript(_SCHEMA)
+            elif version != FORMAT_VERSION:
+                raise InputError(f"{folder}: format {version} needs a newer veriground")
+            yield Store(folder, db)
     except sqlite3.Error as error:
         raise InputError(f"{folder / FILE}: {cause(error)}") from error
-    finally:
-        if db:
-            db.close()

@@ -27,7 +27,7 @@ _SLACK = 1e-3
 
 
 class VideoFrame:
-    """One decoded frame. It is turned into RGB only if somebody looks."""
+    """One decoded frame. It is converted to RGB only on demand."""
 
     def __init__(self, time: float, frame: Any, stretch: float) -> None:
         self.time, self._frame, self._turns = time, frame, round(frame.rotation / 90) % 4
@@ -58,7 +58,7 @@ def _blocks(a: Array, b: Array) -> Array:
 
 
 def unchanged(a: Array, b: Array) -> bool:
-    """Of two thumbnails."""
+    """Whether two thumbnails, each (64, 64, 3) from 0 to 255, show the same picture."""
     return bool(_blocks(a, b).max() < _UNCHANGED)
 
 

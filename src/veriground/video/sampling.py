@@ -29,6 +29,7 @@ STEP = 1.0
 _FINEST = 8
 """A boundary is found to this part of a step."""
 _CUT = 0.6
+"""The share of the picture that must change between samples for it to count as a cut."""
 
 
 class Instance(NamedTuple):
@@ -45,6 +46,7 @@ class FrameResult(NamedTuple):
     words: list[float]
     """Each checked word's score."""
     likeness: float
+    """The highest logit of any region for the whole phrase's text vector."""
     failed: list[str]
     reason: str
 
@@ -80,7 +82,7 @@ def _colour(pixels: Array, box: Box, size: tuple[int, int]) -> list[int]:
 
 
 class Sampler:
-    """What it has seen of a frame is kept in a journal, so a rerun encodes none twice."""
+    """Answers the phrases on a clip's frames. A journal keeps the results for a rerun."""
 
     def __init__(
         self, grounder: Grounder, clip: Clip, phrases: Sequence[str], stretch: TimeRange

@@ -145,6 +145,7 @@ def find_in_clip(
 ) -> list[Row]:
     """With the strict threshold, unless one was given. A finished clip is not decoded again."""
     sampler = Sampler(strict(grounder), Clip(path), phrases, stretch)
+    # Journals from 0.1.0 have this key.
     key = "segments Stretch(start={start}, end={end}, step={step})".format(**vars(stretch))
     if key in sampler.journal:
         return [row | {"clip": str(path)} for row in sampler.journal[key]]
