@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from fastapi.testclient import TestClient
 from helpers import ROOT, read_jsonl, write_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,6 +28,7 @@ from veriground.jobs.stamps import stamp_of
 from veriground.runtime import manifest
 from veriground.training.data.scenes import encode_all
 from veriground.vision.encoder import Encoder
+from veriground.web.app import create_app
 
 RELEASED = ROOT / "tests" / "released" / "0.1.0"
 
@@ -246,3 +248,19 @@ def test_other_weights_rescore_an_index_without_encoding(album, grounder, encode
     with opened(index) as store:
         assert set(store.column("zebra", store.ids())) == {2.0}
         assert store.column("person", store.ids()).max() < 0
+
+
+def test_the_server_encodes_a_clip_once_and_searches_an_index(album, grounder, encoded):
+    indexing.update(album, album.parent / "index", grounder)
+    client = TestClient(create_app(grounder, album.parent / "index"), "http://localhost")
+    hits = client.get("/v1/search", params={"phrase": "a person"}).json()
+    assert len(hits) == 4 and client.post(f"/v1/entries/{hits[0]['entry']}/scene").is_success
+    sent = client.post("/v1/clips", files={"clip": (album / "clip.mp4").read_bytes()}).json()
+
+    def ask():
+        found = client.post(f"/v1/clips/{sent['id']}/find", json={"phrase": "a person"})
+        return found.json()["verdict"], len(encoded)
+
+    assert ask() == ask() == ("found", len(encoded))
+    assert client.get(f"/v1/clips/{sent['id']}/frame").headers["content-type"] == "image/jpeg"
+    assert client.get("/v1/clips/unknown/frame").status_code == 404
