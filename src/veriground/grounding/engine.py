@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from veriground.runtime.siglip_text import SiglipTextEncoder
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.files import PathLike
@@ -21,6 +20,7 @@ from veriground.grounding.survey import Survey, instances
 from veriground.grounding.verification import verdict_on
 from veriground.grounding.word_maps import word_maps
 from veriground.runtime.cores import usable_cores
+from veriground.runtime.siglip_text import SiglipTextEncoder
 from veriground.runtime.text import TextEncoder
 from veriground.vision.encoder import Encoder, Encoding
 from veriground.vision.regions import unpack

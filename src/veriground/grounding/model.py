@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from veriground.scorers.open.base import TextVectors
 from veriground.core.errors import InputError
 from veriground.core.files import ASSETS, PathLike
 from veriground.grounding.calibration import Calibration, OpenCalibration
@@ -14,6 +13,7 @@ from veriground.scorers.background import Background
 from veriground.scorers.base import Stored
 from veriground.scorers.colour import Colour
 from veriground.scorers.entity import Entity
+from veriground.scorers.open.base import TextVectors
 from veriground.scorers.relation import Relation
 
 DEFAULT_WEIGHTS = ASSETS / "weights"

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from veriground.vision.embeddings import mixing_weights
 from veriground.core.boxes import Array, areas, centres, inside, iou
 from veriground.core.maths import log_sigmoid, softmax, table
-from veriground.grounding import shortlist
 from veriground.grounding.scored import ScoredPhrase, ScoredThing
 from veriground.scorers.base import Stored, Weights, dense, perceptron
 from veriground.scorers.relation import KINDS
+from veriground.vision.embeddings import mixing_weights
 from veriground.vision.regions import unpack
 
 
@@ -95,7 +94,7 @@ class Ranker(Stored):
     ) -> dict[str, Array]:
         """`features`, with its own score as `base`, and `open_features` if there are `logits`."""
         x = features(scored, rows, phrase)
-        x["base"] = forward(self.weights, x)
+        x["base"] = forward(self.weights, x) if self.weights else np.zeros(len(rows))  # Untrained.
         return x if logits is None else x | {"open": open_features(scored, rows, logits)}
 
 

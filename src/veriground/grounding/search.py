@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from veriground.grounding.calibration import Calibration
-from veriground.scorers.open.base import SCALE, is_open, text_vectors
-from veriground.scorers.open.rivals import noun_text
-from veriground.vision.embeddings import stored_embeddings
 from veriground.core.boxes import Array
 from veriground.core.maths import unit
 from veriground.grounding import proposers, ranker, shortlist
+from veriground.grounding.calibration import Calibration
 from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan, PlannedThing, Planner
@@ -19,7 +16,10 @@ from veriground.language.parser import parse
 from veriground.language.words import PERSON_WORDS, SHADES, WORN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers import registry
+from veriground.scorers.open.base import SCALE, is_open, text_vectors
+from veriground.scorers.open.rivals import noun_text
 from veriground.scorers.scorer import Resources
+from veriground.vision.embeddings import stored_embeddings
 from veriground.vision.scene import Scene
 
 _MODIFIER_WEIGHT = 0.4
@@ -70,7 +70,9 @@ class Searcher:
         # A colour goes unchecked on a grey picture, where reading it would tell nothing either.
         unread = any(term.word not in SHADES for term in plan.unchecked)
         for thing in plan.head.things():
-            unread |= not (thing.noun.word in PERSON_WORDS or self.model.entity.knows(thing.noun.word))
+            unread |= not (
+                thing.noun.word in PERSON_WORDS or self.model.entity.knows(thing.noun.word)
+            )
             unread |= any(term.word not in self.model.attribute.kinds for term in thing.attributes)
             unread |= any(link.verb for link in thing.links)
         return unread or bool(plan.stand_ins) or not plan.known or plan.head.kind in WORN

@@ -1,14 +1,14 @@
 """Every scorer. A claim goes to the first that accepts it."""
 
+from veriground.scorers.attribute import AttributeScorer
+from veriground.scorers.colour import ColourScorer
+from veriground.scorers.entity import EntityScorer
+from veriground.scorers.number import NumberScorer
 from veriground.scorers.open.noun import OpenNounScorer
 from veriground.scorers.open.phrase import PhraseScorer
 from veriground.scorers.open.quality import OpenAttributeScorer, OpenColourScorer, PersonScorer
 from veriground.scorers.open.relation import OpenRelationScorer
 from veriground.scorers.open.setting import SettingScorer
-from veriground.scorers.attribute import AttributeScorer
-from veriground.scorers.colour import ColourScorer
-from veriground.scorers.entity import EntityScorer
-from veriground.scorers.number import NumberScorer
 from veriground.scorers.position import PositionScorer
 from veriground.scorers.relation import PrepositionScorer, RelationScorer
 from veriground.scorers.scorer import Scorer

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 from PIL import Image
 
-from veriground.vision.candidates import Candidates
 from veriground.core import thresholds
 from veriground.core.boxes import Array, as_boxes, iou, nms
 from veriground.core.maths import logit, softmax, unit
+from veriground.vision.candidates import Candidates
 from veriground.vision.detector import stored_classes
 from veriground.vision.scene import Scene
 from veriground.vision.siglip import RegionEmbedder

@@ -9,8 +9,6 @@ import numpy as np
 from PIL import Image
 from safetensors.numpy import load_file
 
-from veriground.vision.embeddings import embedding_maps
-from veriground.vision.siglip import RegionEmbedder
 from veriground.core.boxes import Array
 from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
@@ -19,13 +17,13 @@ from veriground.runtime import manifest
 from veriground.runtime.networks import LazyNetwork
 from veriground.vision import detector, owl
 from veriground.vision.detector import detection_maps, detector_inputs, read_detections
+from veriground.vision.embeddings import embedding_maps
 from veriground.vision.owl import Tokens
-from veriground.vision.scene import Scene
+from veriground.vision.scene import PATCH_STEP, Scene
+from veriground.vision.siglip import RegionEmbedder
 
 TABLES = ASSETS / "encoder.safetensors"
 PATCH_WIDTH = 40
-PATCH_STEP = 1 / 24
-"""Patch features are whitened, then stored as bytes in steps of this size."""
 FAST = "+fast"
 """Ends the fingerprint of a fast Scene, which the same modules can read."""
 FINGERPRINT = "owlvit-b32+detr-r50/1/932a90df8868"
@@ -74,7 +72,7 @@ class Encoding(Protocol):
 
 
 class Encoder:
-    """`fast` shows the detectors a smaller picture, takes no closer look, and leaves out SigLIP 2."""
+    """`fast` shows the detectors a smaller picture, with no closer look and no SigLIP 2."""
 
     def __init__(self, device: str = "cpu", threads: int | None = None, fast: bool = False) -> None:
         self.fingerprint, self.device = FINGERPRINT + FAST * fast, device

@@ -9,8 +9,7 @@ import numpy as np
 from veriground.core.boxes import Array, areas, as_boxes, centres, inside, iou, sizes
 from veriground.core.maths import logit, sigmoid, softmax, table
 from veriground.vision.detector import stored_classes
-from veriground.vision.encoder import PATCH_STEP
-from veriground.vision.scene import Scene
+from veriground.vision.scene import PATCH_STEP, Scene
 
 T = TypeVar("T")
 

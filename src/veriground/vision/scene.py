@@ -16,6 +16,8 @@ from veriground.core.boxes import Array, Box, to_pixels
 from veriground.core.errors import InputError
 
 FORMAT_VERSION = 1
+PATCH_STEP = 1 / 24
+"""Patch features are whitened, then stored as bytes in steps of this size."""
 _FACTS = ("image", "width", "height", "monochrome", "fingerprint")
 
 

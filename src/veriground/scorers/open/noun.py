@@ -45,10 +45,14 @@ class NounRivals(OpenScorer):
         odds, best = unpack(scene).memo((self, "odds"), lambda: self._rival_odds(scene))
         own, likeness = embeddings @ vector * SCALE, directions @ unit(vector - mean)
         leads = [
-            softened(own - best - np.log(odds @ (likeness < limit).astype("f") + 1e-9) - _USUAL_LEAD)
+            softened(
+                own - best - np.log(odds @ (likeness < limit).astype("f") + 1e-9) - _USUAL_LEAD
+            )
             for limit in (_UNRELATED, _NO_SYNONYM)
         ]
-        centred = (embeddings - self.resources.part(TextVectors).weights["centre"]) @ (vector - mean)
+        centred = (embeddings - self.resources.part(TextVectors).weights["centre"]) @ (
+            vector - mean
+        )
         stored = table([(own - _USUAL_LOGIT) / 3, *leads, centred * SCALE / 3], len(own))
         boxes = mixing_weights(candidates) @ stored
         overall = stored[0, 0], stored[0, 1], stored[:, 1].max()

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from veriground.core.boxes import Array, areas, as_boxes, centres, iou
 from veriground.grounding import ranker, shortlist
-from veriground.grounding.ranker import Ranker
+from veriground.grounding.ranker import OpenRanker, Ranker
 from veriground.grounding.search import Searcher
 from veriground.language.words import WORN
 from veriground.training.data.labels import Example, Labels
@@ -57,15 +57,19 @@ def ranker_data(
     for labels, scene in tqdm(examples, "Ranking", unit="photo", disable=None):
         for phrase, truth, singles_out in _phrases(labels, chance, most):
             scored = searcher.search(scene, phrase)
-            listed = shortlist.best_boxes(scored.head)
+            listed, row = searcher.ranker_inputs(scored)
             overlap = iou(scored.candidates.pixels[listed], truth).max(axis=1)
             means_wearer = singles_out and scored.plan.head.kind in WORN
             if len(listed) == shortlist.FOR_RANKER and overlap.max() >= 0.5 and not means_wearer:
-                vector = searcher.ranking_vector(scored.plan)
-                row = ranker.features(scored, listed, vector)
                 row |= {"overlap": overlap, "weight": np.array(2.0 if singles_out else 1.0)}
                 rows.append({name: values[None].astype(np.float32) for name, values in row.items()})
     return stacked(rows)
+
+
+def _listwise_loss(scores: Tensor, x: Parameters) -> Tensor:
+    """Any box that is right will do, but a tight one is worth more."""
+    credit = ((x["overlap"] - 0.4) / 0.5).clamp(1e-6, 1) * (x["overlap"] >= 0.5) + 1e-6
+    return -((scores.log_softmax(dim=1) + credit.log()).logsumexp(dim=1) * x["weight"]).mean()
 
 
 def train_ranker(data: Parameters) -> Ranker:
@@ -75,10 +79,19 @@ def train_ranker(data: Parameters) -> Ranker:
     def loss(rows: Tensor) -> Tensor:
         x = {name: values[rows] for name, values in data.items()}
         x["phrase"] = torch.nn.functional.dropout(x["phrase"], 0.5)
-        logs = ranker.forward(weights, x).log_softmax(dim=1)
-        # Any box that is right will do, but a tight one is worth more.
-        credit = ((x["overlap"] - 0.4) / 0.5).clamp(1e-6, 1) * (x["overlap"] >= 0.5) + 1e-6
-        return -((logs + credit.log()).logsumexp(dim=1) * x["weight"]).mean()
+        return _listwise_loss(ranker.forward(weights, x), x)
 
     schedule = Schedule(epochs=14, batch=128, rate=4e-3, decay=0.2)
     return Ranker(fit("ranker", weights, loss, len(data["overlap"]), schedule), {})
+
+
+def train_open_ranker(data: Parameters) -> OpenRanker:
+    weights = layer("net.0", data["features"].shape[2] + data["open"].shape[2], 32)
+    weights |= layer("net.1", 32, 1, 0.01) | {"base": torch.ones(1, requires_grad=True)}
+
+    def loss(rows: Tensor) -> Tensor:
+        x = {name: values[rows] for name, values in data.items()}
+        return _listwise_loss(ranker.open_forward(weights, x, torch), x)
+
+    schedule = Schedule(epochs=12, batch=64, rate=3e-3, decay=0.3)
+    return OpenRanker(fit("open ranker", weights, loss, len(data["overlap"]), schedule), {})
