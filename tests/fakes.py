@@ -1,7 +1,8 @@
 """Scorers that look their logits up in a table, so that judging is tested without any network.
 
 A picture is a list of objects, each `(box, "noun word word")`. A word is true of an object if it is
-listed, and `word=1.5` gives it that logit. A relation is listed as `on:2`, with the other's index.
+listed, and `word=1.5` gives it that logit. A relation is listed as `on:2`, with the other's index. A setting is
+listed as `at_night`, on any object.
 """
 
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from veriground.vision.candidates import Candidates
 
 TRUE, FALSE = 6.0, -6.0
 UNKNOWN = {"zorblat", "slithy"}
+STATES = ("open", "closed")
 
 
 class Object(NamedTuple):
@@ -32,13 +34,13 @@ class Object(NamedTuple):
 
 
 class TableScorer(Scorer):
-    name, kinds = "table", ("noun", "attribute", "colour", "relation")
+    name, kinds = "table", ("noun", "phrase", "attribute", "colour", "setting", "relation")
 
-    def __init__(self, objects):
-        self.objects = objects
+    def __init__(self, objects, declined=()):
+        self.objects, self.declined = objects, {*UNKNOWN, "around", *declined}
 
     def accepts(self, claim, scene):
-        return claim.word not in {*UNKNOWN, "and", "around"}
+        return claim.word not in self.declined
 
     def _rows(self, candidates):
         return iou(candidates.pixels, np.array([each.box for each in self.objects])).argmax(axis=1)
@@ -47,11 +49,14 @@ class TableScorer(Scorer):
         rows, word = self._rows(candidates), claim.word.replace(" ", "_")
         asked = [f"{word}:{rows[at]}" for at in context.partners] if claim.link else [word]
         logits = np.array([[self.objects[row].words.get(w, FALSE) for w in asked] for row in rows])
+        if claim.kind == "setting":
+            logits[:] = logits.max()
         return Scores(logits if claim.link else logits[:, 0])
 
     def seen(self, claim, candidates, box):
         words = self.objects[self._rows(candidates)[box]].words
-        return next((word for word in words if word in COLOURS and claim.kind == "colour"), None)
+        rivals = COLOURS if claim.kind == "colour" else STATES if claim.word in STATES else ()
+        return next((word for word in words if word in rivals), None)
 
 
 def objects_of(picture):
@@ -62,10 +67,11 @@ def objects_of(picture):
     return [Object(box, logits(text)) for box, text in picture]
 
 
-def ask(picture, phrase, first=(), **policy):
-    """The Result for a 100x100 picture. The scorers in `first` are offered each claim first."""
+def ask(picture, phrase, first=(), declined=(), **policy):
+    """The Result for a 100x100 picture. The scorers in `first` are offered each claim first,
+    and the table accepts none of the `declined` words."""
     objects, scene = objects_of(picture), Scene(None, 100, 100, False, "fake", {})
-    scorers = [*first, TableScorer(objects), PositionScorer(None), NumberScorer(None)]
+    scorers = [*first, TableScorer(objects, declined), PositionScorer(None), NumberScorer(None)]
     plan, planned = Planner(scorers, {}, scene).plan(parse(phrase))
     candidates = Candidates(scene, [each.box for each in objects])
     judge = Judge(Calibration.neutral(), policy.get("fusion", "conjunction"))

@@ -26,6 +26,8 @@ _ON_ANY_BOX = (*POSSESSION, "of", "riding", "and")
 among a thing's poor boxes there is one to suit any preposition."""
 _DECISIVENESS = 3.0
 """A relation's logit is at most so many times its lead over its contrary."""
+_SURE_INSTANCE, _DOUBT = 3.0, 0.75
+"""Under this logit, each unit by which an instance trails the best one costs so much."""
 _SECOND_SLACK = 2.0
 """The far side of "between" is an instance whose logit lies this near to the one needed."""
 
@@ -49,7 +51,8 @@ def paired(
         relation = _exclusive(planned.relation, context, score, allowance)
         raw, logits, features = relation.raw, relation.logits, relation.features
         features = None if features is None else features[own]
-        relation = relation._replace(raw=raw[own], logits=logits[own], features=features)
+        doubt = _doubt(subject)[:, None] + _doubt(other)[partners] if on_instances else 0
+        relation = relation._replace(raw=raw[own], logits=logits[own] - doubt, features=features)
         strict = conjunction([strict, relation.logits])
         lenient = lenient + log_sigmoid(relation.logits)
         if link.relation.word == "wearing" and link.thing.colours:
@@ -85,6 +88,12 @@ def _exclusive(relation: Assigned, context: Context, score: Score, allowance: fl
             lead = found.logits - score(Assigned(contrary, relation.scorer), context).logits
             logits = np.minimum(logits, _DECISIVENESS * lead - allowance)
     return found._replace(logits=logits)
+
+
+def _doubt(thing: ScoredThing) -> Array:
+    """(N,) what a preposition loses on a box that is less surely the noun than its best box is."""
+    sure = np.minimum(thing.distinct[thing.instance], _SURE_INSTANCE)
+    return np.asarray(_DOUBT * (sure.max() - sure))
 
 
 def _far_side(other: ScoredThing) -> Array:

@@ -45,7 +45,7 @@ class Layout:
 
     @cached_property
     def leftward(self) -> Array:
-        """0 if their centres are in line, and 1 if the subject's box ends where the other starts."""
+        """0 if their centres are in line, and 1 if the subject's box abuts on the left."""
         return np.asarray(2 * self._shift[0] / (self._own[0] + self._other[0]))
 
     @cached_property
