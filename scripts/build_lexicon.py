@@ -37,7 +37,7 @@ KIND_OF_ANCESTOR = {
 }
 
 # WordNet's lexicographer files, by number.
-GROUP_FILE, PERSON_FILE = 14, 18
+ARTIFACT_FILE, FOOD_FILE, GROUP_FILE, PERSON_FILE = 6, 13, 14, 18
 EVENT_FILES = (4, 11, 19, 22, 28)  # act, event, phenomenon, process, time
 QUALITY_FILES = (7, 9, 12, 16, 21, 23, 24, 26)  # attribute, cognition, feeling, state and the like
 PHYSICAL_FILES = (29, 33, 34, 35, 36, 38)  # body, competition, consumption, contact, making, motion
@@ -146,6 +146,18 @@ def usual_sense(noun: str) -> str | None:
     return max(common, key=likelihood)[1] if common else None
 
 
+def tool_sense(noun: str, sense: str) -> str | None:
+    """Of "calculator" and "printer", the thing is likelier to be meant than the person."""
+    if SENSES[sense].file != PERSON_FILE or kind_of(noun, sense) == "sensitive":
+        return None
+    role = "role" in noun_sorts(noun, sense, kind_of(noun, sense))
+    if role and not noun.endswith("er"):
+        return None
+    senses = NOUNS[noun][: 2 if role else 4]
+    things = (each for each in senses if SENSES[each].file in (ARTIFACT_FILE, FOOD_FILE))
+    return next((each for each in things if noun in SENSES[each].words), None)
+
+
 def lineage(sense: str, senses: dict[str, Sense] = SENSES) -> list[list[str]]:
     """The sense, its parents, their parents and so on."""
     levels = [[sense]]
@@ -202,7 +214,7 @@ def noun_sorts(noun: str, sense: str, kind: str) -> list[str]:
     sorts = ["event"] * (own.file in EVENT_FILES) + ["quality"] * (own.file in QUALITY_FILES)
     if descends(sense, PRIVATE):
         return [*sorts, "private"]
-    if own.file == GROUP_FILE and descends(sense, PEOPLES):
+    if own is first and own.file == GROUP_FILE and descends(sense, PEOPLES):
         return ["role" if descends(sense, PLAIN_GROUPS) else "group"]
     return sorts + ["shown"] * any(descends(each, SHOWN) for each in NOUNS[noun][:2])
 
@@ -257,6 +269,7 @@ def lexicon_rows(english: set[str]) -> Iterable[list[str]]:
                 parts[row[0]].append(letter)
     for word, letters in sorted(parts.items()):
         sense = usual_sense(word) if "n" in letters else None
+        sense = sense and (tool_sense(word, sense) or sense)
         kind = kind_of(word, sense) if sense else ""
         text = word.replace("_", " ")
         # Of capitalised compounds, "Great Dane" is kept and "Canis familiaris" is not.

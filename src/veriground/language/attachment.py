@@ -94,6 +94,15 @@ class Reader:
             self.waiting.append((replace(relation, negated=self._negated()), part.role))
             self.between = [each for each in self.between if each.role != "relation"]
             return
+        if (
+            part.role == "verb"
+            and relation
+            and relation.text.lower().endswith("to")
+            and not self._has("verb")
+        ):
+            self.spent.append(relation.span)  # "ready to hit the ball"
+            self.between = [each for each in self.between if each.role != "relation"]
+            relation = None
         follows_verb = part.role in ("relation", "of", "made of") and relation is None
         if not follows_verb and part.word not in ("no", "neither"):
             self._close()
@@ -188,8 +197,17 @@ class Reader:
         verb, relation, negated = self._pending("verb"), self._relation(), self._negated()
         if not (verb or relation):
             return
+        tie = self.last_tie[1] if self.last_tie else None
+        action = verb.tokens[0] if verb and not relation else None
+        if relation and relation.word in ("holding", "riding", "wearing"):
+            action = Token(relation.text, relation.span, relation.word)
         if token.word in ("us", "me", "you"):
             self._idiom([replace(token, word="the camera")], self._doer())
+        elif tie and action and tie.relation.word == "having" and token.word != "each other":
+            # "A horse with a girl riding it" is ridden by her.
+            self.spent += [tie.relation.span, *(part.tokens[0].span for part in self.between)]
+            tie.relation = implied("doing", action.span, tie.relation.negated != negated)
+            tie.verb, self.between = action.term(lexicon.passive(action.word)), []
         elif relation is None or token.word == "each other":
             self._idiom([token], self._doer())
         elif (
@@ -213,7 +231,7 @@ class Reader:
     def _predicate(self, token: Token) -> None:
         negated = self._negated()
         owner = self._wearer() if token.word.startswith("with ") else self._topic()
-        if token.word == "in the air" and self.last_tie and not self.between:
+        if not token.word.startswith("with ") and self.last_tie and not self.between:
             owner = self.last if self.last.kind not in (*WORN, "place") else owner
         self._say(owner, [Draft(attributes=[token.term(negated=negated)])], negated)
 
@@ -255,6 +273,9 @@ class Reader:
                     replace(draft.noun, word=self.last.noun.word),
                     self.last.kind,
                 )
+        if draft.noun is None and draft.count and self.subject.plural and not relation:
+            self.spent.append(draft.count.term.span)
+            draft.count = None  # "two dogs, one black" says nothing of how many there are.
         if draft.noun is None and draft.count and draft.count.term.text.isdecimal():
             number = draft.count.term  # "bus 42"
             draft.count = None
@@ -289,6 +310,10 @@ class Reader:
             return False
         if pictured and (self.head.noun or relation):
             return False  # "holding a picture of a dog"
+        if not draft.noun and draft.positions and inner.count:
+            self.spent += [span, inner.count.term.span]  # "the taller of the two men"
+            inner.positions, inner.count, inner.plural = draft.positions, None, False
+            return True
         if not draft.noun and last.word not in (
             *words.NUMBERS,
             *words.DETERMINERS,

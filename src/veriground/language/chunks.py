@@ -40,7 +40,6 @@ _ROLES: dict[str, Role] = {
 }
 _TAG_ROLES: dict[str, Role] = {"setting": "setting", "predicate": "predicate", "made of": "made of"}
 _DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
-_ALSO_NOUNS = ("can", "will", "still", "might")
 ANIMATE = ("person", "animal")
 WORN = ("clothing", "body")
 
@@ -109,12 +108,15 @@ def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
         return False
     base, ending = form
     noun = run[-1]
-    if ending == "ed" and _continues(following) and run[0].word in words.DETERMINERS:
+    if ending == "ed" and _continues(following):
         assert following
         names = following.noun or is_modifier(following)
         if names and noun.kind not in ANIMATE and following.word not in verbs.DIRECTIONS:
             return False  # "a snow covered slope"
     object_follows = following is not None and following.word in words.DETERMINERS
+    made = noun.word in words.MATERIALS and not object_follows
+    if made and (ending == "s" and token.kind or ending == "ing" and _continues(following)):
+        return False  # "leather handles", "a glass baking dish"
     if token.noun is None or object_follows:
         return bool(ending) or not is_modifier(token)
     if base == "watch":
@@ -179,6 +181,8 @@ def _joins_modifiers(run: list[Token], rest: list[Token]) -> bool:
     last, following = run[-1], rest[0]
     if following.word in words.DETERMINERS or is_number(following):
         return False
+    if last.word == "top" and any(each.word in (*words.SHADES, "a") for each in run):
+        return False  # "a purple top and blue shorts"
     if not (_describes(last) and _describes(following)):
         return False
     if is_modifier(last) and is_modifier(following):
@@ -197,7 +201,9 @@ def _joins_modifiers(run: list[Token], rest: list[Token]) -> bool:
 def _as_adjective(token: Token) -> Token | None:
     """An adverb of manner as its adjective."""
     word = token.word
-    if token.tag or lexicon.classes(word) != "r" or role_of(token) or word in verbs.DIRECTIONS:
+    if lexicon.classes(word) != "r" or role_of(token) or word in verbs.DIRECTIONS:
+        return None
+    if is_modifier(token):
         return None
     stems = (word[:-3] + "y", word[:-2], word[:-1] + "e") if word.endswith("ly") else ()
     adjective = next((stem for stem in stems if "a" in lexicon.classes(stem)), word)
@@ -209,17 +215,19 @@ def _content(tokens: list[Token]) -> list[Token]:
     kept: list[Token] = []
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         last = kept[-1] if kept else None
-        if token.word in ("colored", "coloured") and last and last.word in words.SHADES:
+        if (
+            token.word in ("colored", "coloured")
+            and last
+            and last.word in (*words.SHADES, *words.TONES)
+        ):
             continue
-        if token.word in _ALSO_NOUNS:  # "a soda can", but not "a man can be seen"
-            follows = following.word if following else ""
-            form = lexicon.verb_form(follows)
-            verb_follows = follows in (*words.COPULAS & {"be"}, "not") or (
-                form is not None and token.word == "still"
-            )
-            if token.word == "can" and not verb_follows and follows not in ("see", "have"):
-                kept.append(token)
-                continue
+        if token.word in ("has", "have", "had") and following and following.word == "been":
+            continue
+        modal = following is not None and following.word in ("be", "not", "see", "have")
+        if token.word == "can" and not modal:  # "a soda can", but not "a man can be seen"
+            kept.append(token)
+            continue
+
         if token.tag or token.word not in words.FILLERS:
             kept.append(_as_adjective(token) or token)
     return kept or tokens

@@ -92,10 +92,11 @@ def _affordable(said: list[list[Draft]], depth: int) -> list[list[Draft]]:
 
 def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
     colours, links = [], []
+    team = named.noun is not None and named.noun.word.endswith("team")
     for part in parts:
         for colour in part.colours:
             # A colour said of a person is their clothes', unless it may be meant of their skin.
-            if named.kind != "person" or colour.word in words.SKIN_COLOURS:
+            if named.kind != "person" or (colour.word in words.SKIN_COLOURS and not team):
                 colours.append(colour)
             else:
                 worn = (replace(colour, negated=False),)

@@ -27,7 +27,9 @@ _SHARED = frozenset("a in no an do as so me her was also am i of".split())
 _LAST_LATIN = "\u024f"
 
 
-def is_foreign(tokens: list[Token], is_english: Callable[[str], bool]) -> bool:
+def is_foreign(
+    tokens: list[Token], corrected: list[Token], is_english: Callable[[str], bool]
+) -> bool:
     """Whether most of the words are in another script or language. One odd word is just a noun."""
     said = [token for token in tokens if any(map(str.isalpha, token.word))]
     letters = [letter for token in said for letter in token.word if letter.isalpha()]
@@ -36,17 +38,11 @@ def is_foreign(tokens: list[Token], is_english: Callable[[str], bool]) -> bool:
     if any(token.word in FUNCTION_WORDS and token.word not in _SHARED for token in said):
         return False
     marked = [token for token in said if token.word in FOREIGN_WORDS]
-    strange = [token for token in said if token in marked or not is_english(token.word)]
+    # Beside a foreign word, what looks like a misspelling is likely another.
+    words = said if marked else [token for token in corrected if any(map(str.isalpha, token.word))]
+    strange = [token for token in words if token in marked or not is_english(token.word)]
     if len(said) == 1:
-        return bool(strange) and (
-            not said[0].text.isascii()
-            or (
-                bool(marked)
-                and not is_english(
-                    said[0].word,
-                )
-            )
-        )
+        return not is_english(words[0].word) and (bool(marked) or not said[0].text.isascii())
     if said and said[0].word in ("a", "an"):
         return False
     opens_foreign = bool(marked) and marked[0] is said[0] and said[0].word not in ("die", "den")

@@ -159,7 +159,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face|back to back"
-        "|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
+        "|cut off|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
         "|(?:in|out of) focus|in profile|from (?:behind|above|below|the side)"
         "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
         _tagged("predicate"),
@@ -186,14 +186,19 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?<!the )(?<!on )(?<!to )right(?= (?:next|behind|beside|above|below|under|in front) )",
         _read_as("just"),
     ),
+    (
+        "zebra crossing|pedestrian crossing",
+        lambda found: _read_as("crosswalk")(found) if _has_no_object(found) else None,
+    ),
+    ("(?:is |are )?about to", _read_as("to")),
     ("each other|one another", _read_as("each other")),
     (
         "(?<=man )of colou?r|(?<=men )of colou?r|(?<=person )of colou?r|(?<=people )of colou?r",
         _tagged("predicate"),
     ),
     (
-        "half ((?:empty|full|open|closed|eaten|naked|[a-z]+ed))",
-        _tagged("modifier", r"half \1", alone=False),
+        "(?:half|barely|partly|partially) (?:empty|full|open|eaten|hidden|visible|[a-z]+ed)",
+        _tagged("modifier", alone=False),
     ),
 )
 

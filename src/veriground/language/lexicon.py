@@ -25,6 +25,7 @@ _VERB_ENDINGS = {
     "s": (("s", ""), ("es", ""), ("ies", "y")),
 }
 _PARTICIPLES = {"lie": "lying", "tie": "tying", "sing": "singing", "swing": "swinging"}
+_PARTICIPLES |= {"do": "doing", "ski": "skiing", "text": "texting"}
 _PAST_PARTICIPLES = dict(
     pair.split(":")
     for pair in (
@@ -139,10 +140,16 @@ def verb_form(word: str) -> tuple[str, str] | None:
     irregular = entry(f"{word}=v")
     if irregular and not kind(word):
         return irregular.close[0], "ing" if word.endswith("ing") else "ed"
+    if word in _PARTICIPLES.values():  # Not from "singe" or "swinge".
+        return next(base for base in _PARTICIPLES if _PARTICIPLES[base] == word), "ing"
     for ending, rules in _VERB_ENDINGS.items():
         for old, new in rules:
             base = word.removesuffix(old) + new
-            if word.endswith(old) and len(base) > 2 and "v" in classes(base):
+            if (
+                word.endswith(old)
+                and (len(base) > 2 or base in ("do", "go"))
+                and "v" in classes(base)
+            ):
                 return base, ending
     return (word, "") if "v" in classes(word) else None
 
@@ -153,7 +160,14 @@ def participle(word: str) -> str:
     return word if ending in ("ing", "ed") else present_participle(base)
 
 
-def past_participle(base: str) -> str:
+def passive(action: str) -> str:
+    """An action as seen from its object: "looking at" gives "looked at by"."""
+    verb, *particles = action.split()
+    base = (verb_form(verb) or (verb,))[0]
+    return " ".join([_past_participle(base), *particles, "by"])
+
+
+def _past_participle(base: str) -> str:
     if base in _PAST_PARTICIPLES:
         return _PAST_PARTICIPLES[base]
     if base.endswith("y") and base[-2:-1] not in "aeiou":

@@ -17,7 +17,7 @@ from veriground.language import (
     words,
 )
 from veriground.language.attachment import Reader
-from veriground.language.chunks import WORN, Chunk, chunk
+from veriground.language.chunks import WORN, Chunk, chunk, is_modifier
 from veriground.language.drafts import implied
 from veriground.language.foreign import is_foreign
 from veriground.language.people import Screen
@@ -52,7 +52,7 @@ def parse(phrase: str, nouns: Mapping[str, str] | None = None) -> Query:
     typed = split(phrase)
     tokens = spelling.correct(typed, nouns)
     corrections = {new.span: new.word for old, new in zip(typed, tokens, strict=True) if new != old}
-    if _is_foreign(phrase, tokens, nouns):
+    if _is_foreign(phrase, typed, tokens, nouns):
         whole = spanning(phrase, typed[0], typed[-1], "")
         noun = whole.term(" ".join(whole.text.lower().split()))
         return Query(phrase, Thing(noun, ""), foreign=True)
@@ -87,11 +87,13 @@ def _in_order(terms: list[Term]) -> tuple[Term, ...]:
     return tuple(by_span[span] for span in sorted(by_span))
 
 
-def _is_foreign(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> bool:
+def _is_foreign(
+    phrase: str, typed: list[Token], tokens: list[Token], nouns: Mapping[str, str]
+) -> bool:
     def is_english(word: str) -> bool:
         return word in nouns or spelling.is_word(word)
 
-    if not is_foreign(tokens, is_english):
+    if not is_foreign(typed, tokens, is_english):
         return False
     joined = join(phrase, tokens, nouns)
     return not any(token.noun in nouns and len(joined) == 1 for token in joined)
@@ -108,6 +110,8 @@ def _class_list(phrase: str, tokens: list[Token]) -> list[list[Chunk]]:
     parts = [chunk(item) for item in items if item]
     if len(parts) < 2 or any([part.role for part in each] != ["noun phrase"] for each in parts):
         return []
+    if any(is_modifier(item[-1]) and not item[-1].kind for item in items if item):
+        return []  # "a dry, rocky bank"
     drafts = [phrases.read(each[0].tokens, phrase, True) for each in parts]
     if not all(draft.noun and draft.determiner in ("", "a", "an") for draft in drafts):
         return []
@@ -126,11 +130,8 @@ def _seen_from(thing: Thing, asked: Span) -> Thing:
     if relation.word in words.CONVERSES:
         back = Link(replace(relation, word=words.CONVERSES[relation.word]), rest)
     else:
-        verb, *particles = name.word.split()
-        base = (lexicon.verb_form(verb) or (verb,))[0]
-        passive = " ".join([lexicon.past_participle(base), *particles, "by"])
         doing = implied("doing", name.span, relation.negated)
-        back = Link(doing, rest, replace(name, word=passive, negated=False))
+        back = Link(doing, rest, replace(name, word=lexicon.passive(name.word), negated=False))
     return replace(link.thing, links=(back,))
 
 

@@ -25,7 +25,7 @@ _LOOKS = frozenset(
         "casual formal uniform military shadowy silhouetted cross-legged topless hooded fast "
         "quick slow high low flat close open closed shut wide ready busy empty-handed colorful "
         "plain fancy matching same identical average-sized asleep number half upside inside "
-        "professional lit bright big straight still"
+        "long crossed clasped blindfolded concerned disgusted perplexed determined scruffy spiked torn fallen lifted headfirst aloft synchronized aerial sharp steep cross-country crosscountry opposing opposite funny silly outstretched oldest youngest visible indoor outdoor professional lit bright big straight still"
     ).split()
 )
 _ACTIONS = frozenset(
@@ -41,7 +41,7 @@ _ACTIONS = frozenset(
         "break crack hand offer share display present demonstrate line queue crowd seat bundle "
         "hide relax nap strum drum grab adjust measure tend hammer garden shovel sketch speed "
         "head lose reflect silhouette color pedal roller-skate rollerblade parasail windsurf "
-        "begin start finish keep enjoy lower raise extend stick top accompany greet tow spot"
+        "overlook remove converse interact collide emerge collect dump dangle skip wield handle launch pause assist videotape receive miss stay see change execute continue dance flip rock peddle skydive light burn milk sweat scale attend begin start finish keep enjoy lower raise extend stick top accompany greet tow spot"
     ).split()
 )
 _ROLES = frozenset(
@@ -53,9 +53,11 @@ _ROLES = frozenset(
         "businessman businesswoman salesman mailman postman paramedic janitor builder figure "
         "fan traveler traveller commuter camper backpacker marcher reader smoker fighter "
         "outfielder infielder hitter bowler archer dj bassist violinist trumpeter saxophonist "
-        "schoolgirl shepherd stranger passerby folk"
+        "trainer instructor entertainer musher skydiver explorer spectator onlooker bystander customer student tourist judge official class schoolgirl shepherd stranger passerby folk"
     ).split()
 )
+_TRADES = frozenset("security fire motocross bmx league line hockey karate".split())
+"""Further words that may stand before a role."""
 _FEATURES = ("face", "nose", "lip", "head", "body", "neck", "cheek", "feature")
 """The parts of a person whose colour may be meant of their skin."""
 _SKIN = ("skin", "complexion")
@@ -68,11 +70,11 @@ def _last(noun: str) -> str:
 
 def is_role(noun: str) -> bool:
     """Whether a noun for a person says only what dress or action shows."""
+    if noun in words.PEOPLE or noun in _ROLES:
+        return True
     if noun in words.SENSITIVE or noun in words.RELATIVES:
         return False
-    if noun in words.PEOPLE or noun in _ROLES or words.KINDS.get(noun) == "person":
-        return True
-    if "role" in lexicon.sorts(noun):
+    if words.KINDS.get(noun) == "person" or "role" in lexicon.sorts(noun):
         return True
     *before, last = noun.split()
     return bool(before) and is_role(last) and all(map(qualifies_a_role, before))
@@ -83,7 +85,7 @@ def qualifies_a_role(word: str) -> bool:
     noun = (lexicon.noun_form(word) or (word,))[0]
     if word in words.SENSITIVE or lexicon.sorts(noun) & {"private", "people", "proper"}:
         return False
-    return _is_visible_noun(noun) or "event" in lexicon.sorts(noun) or noun in ("security", "fire")
+    return _is_visible_noun(noun) or "event" in lexicon.sorts(noun) or noun in _TRADES
 
 
 def _is_visible_noun(noun: str) -> bool:
@@ -95,7 +97,7 @@ def _is_visible_noun(noun: str) -> bool:
     return "private" not in sorts and bool(kind or sorts & {"shown", "role"})
 
 
-def _is_action(word: str) -> bool:
+def is_action(word: str) -> bool:
     form = lexicon.verb_form(word)
     return form is not None and (form[0] in _ACTIONS or "action" in lexicon.sorts(form[0]))
 
@@ -116,7 +118,7 @@ def _word_shows(word: str) -> bool:
     form = lexicon.verb_form(word)
     if form and form[1] in ("ing", "ed"):
         # As an adjective, a participle is seldom meant to the letter: "driven", "depressed".
-        if _is_action(word) and (
+        if is_action(word) and (
             form[1] == "ing"
             or "a" not in lexicon.classes(word)
             or form[0] in _ACTIONS | verbs.PLACED | {"cover", "bend", "wrap", "paint"}
@@ -144,8 +146,8 @@ def _phrase_shows(parts: list[str]) -> bool:
         if word.endswith("ly") and (_word_shows(word[:-2]) or _word_shows(word[:-3] + "y")):
             return True
         if at and parts[at - 1] == "to":
-            return _is_action(word) or _is_visible_noun(word)
-        if parts[-1] in ("by", "in", "with") and _is_action(word):
+            return is_action(word) or _is_visible_noun(word)
+        if parts[-1] in ("by", "in", "with") and is_action(word):
             return True
         noun = lexicon.noun_form(word)
         adjective = lexicon.classes(word)[:1] == "a"
@@ -169,7 +171,8 @@ def _describes_a_part(word: str) -> bool:
         return False
     made = word in words.MATERIALS or word == "wooden" or word in _DARKNESS
     toned = word.split()[0] in words.TONES and word.split()[-1] in words.SHADES
-    return made or toned or "shape" in lexicon.sorts(word) or shows(word)
+    covered = word.endswith("y") and lexicon.kind(word[:-1]) in ("thing", "place")  # "grassy"
+    return made or toned or covered or "shape" in lexicon.sorts(word) or shows(word)
 
 
 class Screen:

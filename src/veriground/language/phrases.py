@@ -23,6 +23,8 @@ def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
     counted = any(other.word in words.DETERMINERS or is_number(other) for other in run[:-1])
     if token.tag:
         return False
+    if word in words.SCENES and not is_modifier(token) or word == "downtown":
+        return True
     if word == "orange":
         return first or counted or any(other in words.POSITIONS for other in others)
     if word == "top":
@@ -44,7 +46,7 @@ def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
             counted and first and not any(each.kind for each in run)
         )
     if word.endswith("ing") and lexicon.verb_form(word) and not counted and not token.kind:
-        return first and not others and "event" in lexicon.sorts(word) and word in words.SCENES
+        return lexicon.classes(word) == "n" and not lexicon.sorts(word) & {"event", "shown"}
     if word == "light" and others and not set(others) <= words.TONES:
         return True
     return (
@@ -163,6 +165,10 @@ def _read_plain(run: list[Token], phrase: str, first: bool) -> Draft:
             singular = (lexicon.noun_form(noun.word) or (noun.noun or noun.word,))[0]
             name = " ".join([*(token.word for token in run[start : end - 1]), singular])
             draft.noun = spanning(phrase, run[start], noun, name).term()
+            if draft.kind == "body" and run[end - 2].kind not in (*ANIMATE, "body", "sensitive"):
+                draft.kind = "thing"  # "a rock face"
+        if noun.word == "pitcher" and any(token.word in words.MATERIALS for token in run):
+            draft.kind = "thing"
         run = run[:start] + trailing
     _describe(draft, _paired(run, phrase, draft))
     return draft

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from string import ascii_lowercase
 
-from veriground.language import lexicon, words
+from veriground.language import lexicon, people, words
 from veriground.language.foreign import FOREIGN_WORDS
 from veriground.language.tokens import FUNCTION_WORDS, Token
 
@@ -66,7 +66,7 @@ def _cost(word: str) -> float | None:
     if not (level := lexicon.standing(word)).isdecimal():
         return None
     noun, verb = lexicon.noun_form(word), lexicon.verb_form(word)
-    acts = verb is not None and verb[1] == "ing" and "action" in lexicon.sorts(verb[0])
+    acts = verb is not None and verb[1] == "ing" and people.is_action(word)
     visible = acts or (noun and lexicon.kind(noun[0])) or lexicon.sorts(word) & {"look", "shape"}
     return (_VISIBLE_WORD if visible else _OTHER_WORD) + _PER_LEVEL * int(level)
 
@@ -106,10 +106,12 @@ def correct(tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
     for at in suspects:
         token = tokens[at]
         taught = not own.isdisjoint((token.word, *lexicon.singulars(token.word)))
-        # A capital marks a name, unless it merely opens the phrase.
+        # A name has a capital where it does not open the phrase, or another odd word beside it.
         named = token.text.istitle() and (
             at > 0 or any(each.text.istitle() for each in tokens[1:2])
         )
+        strangers = [each for each in (at - 1, at + 1) if each in suspects]
+        named = named or any(nearest(tokens[each].word) is None for each in strangers)
         if not (taught or named or token.word in FOREIGN_WORDS) and (word := nearest(token.word)):
             result[at] = replace(token, word=word)
     return result

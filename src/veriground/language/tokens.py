@@ -53,7 +53,7 @@ FUNCTION_WORDS = frozenset(
 )
 _OPENS_NO_COMPOUND = {*words.SHADES, *words.POSITIONS, *words.DETERMINERS, *words.NUMBERS}
 _OPENS_NO_COMPOUND |= {*words.RELATIONS, *words.PEOPLE, *words.NEGATIONS, *words.MATERIALS}
-_SUFFIXES = ("haired", "skinned", "sleeved", "eyed", "shaped", "headed", "legged", "faced")
+_SUFFIXES = "haired skinned sleeved eyed shaped headed legged faced shirted cheeked".split()
 
 Tag = Literal["", "count", "ordinal", "setting", "predicate", "modifier", "adverb", "made of"]
 
@@ -163,8 +163,11 @@ def _is_compound(parts: list[str], nouns: Mapping[str, str], hyphenated: bool) -
     last = lexicon.noun_form(parts[-1])
     if found[2] == "sensitive" or (last and last[0] in words.PEOPLE):
         return False
-    if parts[-1].endswith("ing") or not FUNCTION_WORDS.isdisjoint({*parts[1:]} - {"can"}):
-        return hyphenated
+    actor = lexicon.kind(parts[0]) in ("person", "animal")
+    if (actor and parts[-1].endswith("ing")) or not FUNCTION_WORDS.isdisjoint(
+        {*parts[1:]} - {"can"}
+    ):
+        return hyphenated and parts[0] not in words.SHADES
     # A "great dane" is no dane and a "hot tub" is a tub, but "wild dog" may mean just what it says.
     entry = lexicon.entry(found[0])
     literal = bool(last and entry and last[0] in entry.close)
@@ -175,7 +178,6 @@ def _is_compound(parts: list[str], nouns: Mapping[str, str], hyphenated: bool) -
     if lexicon.classes(parts[0])[:1] == "a":
         states = lexicon.sorts(parts[0]) & {"look", "shape"}
         return found[2] not in ("person", "body", "clothing") and not states
-    actor = lexicon.kind(parts[0]) in ("person", "animal")
     return not (actor and lexicon.classes(last[0] if last else "")[:1] == "v")
 
 

@@ -91,7 +91,7 @@ FILLERS = frozenset(
         "very really quite just also too there here please color colour at_least either only "
         "directly immediately slightly somewhat mostly almost nearly completely entirely fully "
         "totally clearly currently probably possibly maybe perhaps actually apparently extremely "
-        "fairly rather even already still can could may might will would must should anywhere "
+        "fairly mainly rather even already still can could may might will would must should anywhere "
         "somewhere else located situated positioned placed seen shown pictured depicted various "
         "different kind_of sort_of type_of kinds_of sorts_of types_of"
     )
@@ -174,7 +174,9 @@ PLACE_WORDS = frozenset(_listed("side corner most part half"))
 PICTURES = frozenset(
     _listed("picture photo photograph image pic frame shot view closeup close-up scene camera")
 )
-COLLECTIVES = frozenset(_listed("group bunch couple crowd lot lots pack flock herd number team"))
+COLLECTIVES = frozenset(
+    _listed("group bunch couple crowd lot lots pack flock herd number team gathering")
+)
 PORTIONS = PICTURES | frozenset(
     _listed(
         "pair piece slice body side edge top end part portion half set pile stack row line type "
@@ -206,20 +208,20 @@ PATTERNS = frozenset(
     _listed(
         "plaid tartan camouflage camo polka_dot polka-dot paisley gingham argyle tie-dye stripe "
         "leopard_print zebra_print rainbow square oval rectangle triangle giant miniature mini "
-        "vintage antique adult youth senior junior sleeveless upside_down inside_out"
+        "vintage antique adult youth senior junior sleeveless upside_down inside_out brand_new"
     )
 )
 """Nouns that, before another, say how it looks rather than what sort it is."""
 SCENES = frozenset(
     _listed(
         "party meeting conference village game race event match concert wedding parade festival "
-        "picnic birthday market class tournament competition ceremony show fair traffic"
+        "picnic birthday market class tournament competition ceremony show fair traffic downtown"
     )
 )
 """Abstract nouns for what fills a picture."""
 BRANDS = frozenset(
     _listed(
-        "adidas nike puma reebok converse crocs lego legos ikea iphone ipad imac ipod macbook "
+        "adidas speedo nike puma reebok converse crocs lego legos ikea iphone ipad imac ipod macbook "
         "airpods xbox wii playstation nintendo samsung sony dell lenovo nikon gopro kindle roomba "
         "pepsi coke fanta sprite heineken nutella oreo starbucks mcdonalds toyota honda nissan "
         "mazda subaru audi bmw mercedes volkswagen volvo porsche ferrari tesla vespa harley "
@@ -310,6 +312,7 @@ ATTRIBUTE_SYNONYMS = _grouped(
     camouflage="camo",
     smiling="grinning",
     standing="standing_up",
+    new="brand_new",
     barefoot="barefooted",
     upside_down="upside-down",
 ) | {
@@ -336,7 +339,7 @@ def follows_noun(attribute: str) -> bool:
 KINDS = _grouped(
     person=" ".join(word.replace(" ", "_") for word in (*PEOPLE, *RELATIVES))
     + " crowd couple team family audience climber runner biker kayaker waterskier baseman batter "
-    "pitcher catcher umpire boxer diver swimmer jumper racer hiker skater surfer driver rider "
+    "painter hunter farmer waiter sailor soldier cheerleader pitcher catcher umpire boxer diver swimmer jumper racer hiker skater surfer driver rider "
     "blonde brunette redhead guard coach referee clown pedestrian soccer_player tennis_player "
     "baseball_player football_player basketball_player",
     clothing="helmet collar top skirt bandanna bandana headband glove cape belt mask goggles "
@@ -364,7 +367,7 @@ KINDS = _grouped(
     "toilet controller speaker column portrait silhouette roller_coaster chili_dog barrel ladder "
     "pipe post ribbon stone chain shell hoop trailer scissors binoculars stairs pliers tongs "
     "bleachers sheet tube blinds fries french_fries scratch dent bump crack pothole selfie "
-    "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti",
+    "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti writing lettering pom_pom pile crossing",
     abstract="air midair game side way time day night distance trick stunt jump race course turn "
     "event action position direction motion background foreground front back left right middle "
     "view spot place space point end number type part color look move play ride run walk fun "
