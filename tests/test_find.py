@@ -14,6 +14,7 @@ from skimage import data as samples
 import veriground
 from veriground import Grounder, InputError, Scene
 from veriground.grounding.model import Model
+from veriground.runtime.text import TextEncoder
 
 PERSON = [20, 15, 365, 512]
 KEYS = (
@@ -22,7 +23,13 @@ KEYS = (
 
 
 def test_the_public_names():
-    assert all(hasattr(veriground, name) for name in veriground.__all__)
+    """A name that is added here must be kept for good."""
+    expected = (
+        "Evidence Grounder GroundingModel Guard InputError Match Prediction Result Scene "
+        "VerigroundError open_model"
+    ).split()
+    assert sorted(veriground.__all__) == expected
+    assert [getattr(veriground, name).__name__ for name in expected] == expected
 
 
 def test_a_true_phrase_is_found(grounder, astronaut):
@@ -71,11 +78,11 @@ def test_other_unknown_words_are_listed_not_held_against_it(grounder, cat):
     assert "melancholic" in str(result)
 
 
-def test_only_a_really_close_word_stands_in(grounder):
-    planner = grounder._engine.searcher._planner
-    assert planner.stand_in("pony") == "horse"
-    assert planner.stand_in("zebra") is None
-    assert planner.stand_in("okapi") is None
+def test_only_a_really_close_word_stands_in():
+    entity, text = Model.load().entity, TextEncoder()
+    assert entity.stand_in("pony", text) == "horse"
+    assert entity.stand_in("zebra", text) is None
+    assert entity.stand_in("okapi", text) is None
 
 
 def test_the_shipped_vocabulary():
@@ -136,13 +143,21 @@ def test_fifty_megapixels_are_ordinary(grounder, photos):
 
 
 @pytest.mark.parametrize(
-    "phrase", ["dog " * 250, "a man with " * 90, "red or " * 140 + "cat", "cat's " * 160 + "ear"]
+    ("phrase", "verdict", "failed"),
+    [
+        pytest.param("dog " * 250, "absent", {"dog"}, id="nouns"),
+        pytest.param("a man with " * 90, "absent", {"man"}, id="relations"),
+        pytest.param("red or " * 140 + "cat", "found", set(), id="alternatives"),
+        pytest.param("cat's " * 160 + "ear", "found", set(), id="possessives"),
+    ],
 )
-def test_the_longest_phrases_get_an_answer_or_a_stated_limit(grounder, cat, phrase):
-    try:
-        assert grounder.find(cat, phrase).phrase == phrase
-    except InputError as error:
-        assert "limit" in str(error)
+def test_the_longest_phrases_are_answered_and_longer_ones_refused(
+    grounder, cat, phrase, verdict, failed
+):
+    result = grounder.find(cat, phrase)
+    assert (result.phrase, result.verdict, set(result.failed)) == (phrase, verdict, failed)
+    with pytest.raises(InputError, match="the limit is 1,000"):
+        grounder.find(cat, phrase * 2)
 
 
 def test_a_notebook_shows_the_phrase_as_text(grounder, cat):

@@ -13,13 +13,12 @@ from PIL import Image
 
 from veriground import InputError, open_model
 from veriground.core.boxes import as_boxes
-from veriground.research.regressors import files, swimvg, swimvg_text, transvg
-from veriground.research.regressors import training as regression
+from veriground.research.regressors import files, swimvg, swimvg_text, training, transvg
 from veriground.research.regressors.augmentation import augmented
 from veriground.research.regressors.canvas import place
-from veriground.runtime import hub
+from veriground.runtime import hub, manifest
 
-MINILM = hub.MINILM.repository
+MINILM = manifest.MINILM.repository
 TINY = replace(swimvg.Config(), size=56, width=32, heads=2, text_width=16, text_heads=2)
 
 
@@ -76,7 +75,7 @@ def test_the_backbones_are_the_published_networks(photos, monkeypatch):
     monkeypatch.setattr(swimvg_text, "_CLIP_PLACES", 16)  # OWL-ViT's tower stands in for CLIP's.
 
     config = replace(swimvg.Config(), width=384, heads=6, depth=12, adapted=(11,), text_length=16)
-    config = replace(config, dinov2="facebook/dinov2-small", text=hub.OWL.repository)
+    config = replace(config, dinov2="facebook/dinov2-small", text=manifest.OWL.repository)
     network = files.build("swimvg", config).eval()
     x = tokens = network.dinov2.tokens(
         torch.tensor(place(Image.open(photos / "cat.png"), 224).pixels[None])
@@ -106,7 +105,7 @@ def test_transvgs_image_branch_is_detrs_encoder(photos):
         ops.norm = lambda x, name: (memory.append(norm(x, name)), memory[-1])[1]
         return architectures.detr(ops)
 
-    torch_ops.TorchNetwork(watched, hub.open_checkpoint(hub.DETR), "cpu")(**inputs)
+    torch_ops.TorchNetwork(watched, hub.open_checkpoint(manifest.DETR), "cpu")(**inputs)
     pixels = torch.tensor(inputs["pixels"])
     assert torch.allclose(network.see(pixels, pixels[:, 0] > 99)[..., :-1], memory[11], atol=2e-3)
 
@@ -140,8 +139,8 @@ def test_augmentation_moves_the_box_with_the_picture():
 
 def test_the_loss_is_l1_and_giou():
     a, b = torch.tensor([[0.2, 0.5, 0.2, 0.2]]), torch.tensor([[0.6, 0.5, 0.2, 0.2]])
-    assert regression.box_loss(a, b) == pytest.approx(0.4 + 1 + 1 / 3, abs=1e-5)
-    assert regression.box_loss(a, a) == pytest.approx(0, abs=1e-5)
+    assert training.box_loss(a, b) == pytest.approx(0.4 + 1 + 1 / 3, abs=1e-5)
+    assert training.box_loss(a, a) == pytest.approx(0, abs=1e-5)
 
 
 class Runs:
@@ -198,8 +197,8 @@ def test_full_training_reaches_the_backbones_and_continues_after_a_stop(
 ):
     config = transvg.Config(size=64, image_layers=1, layers=1, bert=MINILM)
     examples = ([(photos / "cat.png", "the cat", (10, 10, 300, 280))] * 2,) * 2
-    arguments = "transvg", config, regression.Schedule(2, 2, 1e-4), examples, tmp_path
-    loss, calls = regression.box_loss, []
+    arguments = "transvg", config, training.Schedule(2, 2, 1e-4), examples, tmp_path
+    loss, calls = training.box_loss, []
 
     def stopping(*boxes):
         calls.append(1)
@@ -207,10 +206,10 @@ def test_full_training_reaches_the_backbones_and_continues_after_a_stop(
             raise KeyboardInterrupt
         return loss(*boxes)
 
-    monkeypatch.setattr(regression, "box_loss", stopping)
+    monkeypatch.setattr(training, "box_loss", stopping)
     with pytest.raises(KeyboardInterrupt):
-        regression.train(*arguments)
-    regression.train(*arguments)
+        training.train(*arguments)
+    training.train(*arguments)
     assert len(calls) == 3
     body, published = (
         each.visumodel.backbone[0].body

@@ -5,6 +5,7 @@ from typing import Literal
 
 from veriground.language import lexicon, verbs, words
 from veriground.language.tokens import Token
+from veriground.language.words import WORN
 
 Role = Literal[
     "noun phrase",
@@ -41,7 +42,6 @@ _ROLES: dict[str, Role] = {
 _TAG_ROLES: dict[str, Role] = {"setting": "setting", "predicate": "predicate", "made of": "made of"}
 _DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
 ANIMATE = ("person", "animal")
-WORN = ("clothing", "body")
 
 
 @dataclass

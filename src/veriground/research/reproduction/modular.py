@@ -21,16 +21,17 @@ from veriground.grounding.fusion import FUSIONS
 from veriground.grounding.model import Model
 from veriground.grounding.policy import Policy
 from veriground.grounding.search import Searcher
-from veriground.research.heat import training as heat
 from veriground.research.heat.backbones import BackboneEncoder
 from veriground.research.heat.engine import HeatEngine
 from veriground.research.heat.modules import HeatEntity
+from veriground.research.heat.pipeline import HeatRun
+from veriground.research.heat.recipes import HEAT_RECIPES
 from veriground.research.heat.search import MODULES, HeatSearcher, Reading
+from veriground.research.heat.training import train_entity
 from veriground.research.reproduction.extension import compare_scorers
 from veriground.runtime.text import TextEncoder
 from veriground.training.data.scenes import encode_all
-from veriground.training.pipeline import HeatRun
-from veriground.training.recipes import RECIPES
+from veriground.training.settings import changed
 from veriground.vision.detector import stored_classes
 from veriground.vision.encoder import Encoder, Encoding
 from veriground.vision.regions import unpack
@@ -39,8 +40,11 @@ from veriground.vision.scene import Scene
 log = logging.getLogger(__name__)
 
 ROWS = {"entity": MODULES[:1], "+ attribute": MODULES[:2], "+ colour": MODULES}
-Curves = dict[str, tuple[Array, Array]]
-"""For each method, the scores of the cases and whether each is true."""
+Asked = list[tuple[Scene, str, Case]]
+"""Each case with its photo's Scene and its phrase."""
+Curve = tuple[Array, Array]
+"""The scores of the cases, and whether each is true."""
+Curves = dict[str, Curve]
 
 
 def _generated(photos: list[Photo], seed: int) -> list[Case]:
@@ -58,7 +62,7 @@ def _generated(photos: list[Photo], seed: int) -> list[Case]:
     return found
 
 
-def _asked(cases: Sequence[Case], encoder: Encoding) -> list[tuple[Scene, str, Case]]:
+def _asked(cases: Sequence[Case], encoder: Encoding) -> Asked:
     """Photo by photo, so that each one's maps are worked out once."""
     scenes = encode_all((each.question.path for each in cases if each.question.path), encoder)
     kept = (each for each in cases if each.question.path in scenes)
@@ -79,9 +83,7 @@ def _boxes(searcher: HeatSearcher, reading: Reading, fusions: Sequence[str]) -> 
     return found | {fusion: box(fusion) for fusion in fusions}
 
 
-def _located(
-    searcher: HeatSearcher, asked: list[tuple[Scene, str, Case]], fusions: Sequence[str]
-) -> dict[str, float]:
+def _located(searcher: HeatSearcher, asked: Asked, fusions: Sequence[str]) -> dict[str, float]:
     hits = defaultdict(list)
     for scene, phrase, case in asked:
         for name, box in _boxes(searcher, searcher.read(scene, phrase), fusions).items():
@@ -89,19 +91,17 @@ def _located(
     return {name: round(float(np.mean(each)), 4) for name, each in hits.items()}
 
 
-def _curve(
-    asked: list[tuple[Scene, str, Case]], score: Callable[[Scene, str], Any]
-) -> tuple[Array, Array]:
+def _curve(asked: Asked, score: Callable[[Scene, str], Any]) -> Curve:
     scores = np.array([score(scene, phrase) for scene, phrase, _ in asked], float)
     return scores, np.array([case.present for *_, case in asked])
 
 
-def area(curve: tuple[Array, Array]) -> float:
+def area(curve: Curve) -> float:
     return round(auc(*curve, np.ones(len(curve[0]))) or 0.5, 4)
 
 
-def _fused_curves(searcher: HeatSearcher, asked: list[tuple[Scene, str, Case]]) -> Curves:
-    def under(policy: Policy) -> tuple[Array, Array]:
+def _fused_curves(searcher: HeatSearcher, asked: Asked) -> Curves:
+    def under(policy: Policy) -> Curve:
         return _curve(
             asked, lambda scene, phrase: HeatEngine(searcher).answer(scene, phrase, policy).score
         )
@@ -125,8 +125,7 @@ def _stand_ins(cases: list[Case], device: str) -> Curves:
 
 def _gated(run: HeatRun, searcher: HeatSearcher) -> HeatSearcher:
     def train() -> HeatEntity:
-        photos = replace(run.photos, recipe=replace(run.recipe, pooling="gating"))
-        return heat.train_entity(photos, run.kinds)
+        return train_entity(run.photos.under(pooling="gating"), run.kinds)
 
     entity = run.stage(HeatEntity, train, run.out / "gating")
     return HeatSearcher(replace(searcher.model, entity=entity), run.text)
@@ -142,7 +141,7 @@ def reproduce(
     device: str,
 ) -> tuple[dict[str, Any], Curves]:
     """The figures, and the curves of Figure 6. `most` limits the photos that are tested on."""
-    recipes = {name: RECIPES[name].changed(settings) for name in ("paper", "paper-detector")}
+    recipes = {n: changed(settings, HEAT_RECIPES[n])[0] for n in ("paper", "paper-detector")}
     seed, photos = recipes["paper"].seed, read_flickr(data / "flickr30k", split)
     photos = random.Random(seed).sample(photos, min(most or len(photos), len(photos)))
     paths = {photo.path for photo in photos}

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from veriground.core.boxes import Array, as_boxes
 from veriground.datasets.annotations import Caption, Mention, Photo
-from veriground.grounding.vocabulary import PERSON_WORDS
-from veriground.language.chunks import WORN
 from veriground.language.parser import parse
 from veriground.language.query import GENERIC_NOUN, Thing
+from veriground.language.words import PERSON_WORDS, WORN
 from veriground.training.data.nouns import EVERYDAY_NAMES, has_words
+from veriground.vision.scene import Scene
+
+Kinds = Mapping[str, str]
+"""Each known noun to its kind, such as person, animal or clothing."""
 
 
 @dataclass(eq=False)
@@ -46,6 +50,10 @@ class Labels:
         self.colours |= {term.word for term in thing.colours}
 
 
+Example = tuple[Labels, Scene]
+"""One training photo: what is said of it, and its encoding."""
+
+
 def noun_of(thing: Thing) -> str:
     return "person" if thing.noun.word in PERSON_WORDS else thing.noun.word
 
@@ -55,7 +63,7 @@ def attributes_of(thing: Thing) -> set[str]:
     return said | ({thing.noun.word} & PERSON_WORDS)
 
 
-def label(photo: Photo, kinds: Mapping[str, str]) -> Labels:
+def label(photo: Photo, kinds: Kinds) -> Labels:
     labels, chains = Labels(photo), dict[str, Subject]()
     said: list[Thing] = []
     for caption in (each for each in photo.captions if has_words(each.text)):
@@ -71,8 +79,7 @@ def label(photo: Photo, kinds: Mapping[str, str]) -> Labels:
         labels.note(thing)
     labels.subjects = list(chains.values())
     labels.nouns |= photo.tags or set()
-    for name in sorted({name for name, _ in photo.objects or ()}):
-        boxes = as_boxes([box for each, box in photo.objects or () if each == name])
+    for name, boxes in sorted(photo.boxes_by_class().items()):
         subject = Subject(boxes, kinds.get(name, ""), nouns={name, EVERYDAY_NAMES.get(name, name)})
         if len(boxes) == 1 and name not in photo.crowds and photo.captions:
             for thing in said:  # With one of its kind in the photo, captions can only mean that.
@@ -83,12 +90,12 @@ def label(photo: Photo, kinds: Mapping[str, str]) -> Labels:
     return labels
 
 
+def labelled(photos: list[Photo], scenes: dict[Path, Scene], kinds: Kinds) -> list[Example]:
+    return [(label(each, kinds), scenes[each.path]) for each in photos if each.path in scenes]
+
+
 def _align(
-    caption: Caption,
-    things: list[Thing],
-    kinds: Mapping[str, str],
-    chains: dict[str, Subject],
-    labels: Labels,
+    caption: Caption, things: list[Thing], kinds: Kinds, chains: dict[str, Subject], labels: Labels
 ) -> None:
     """Match the parser's things to the annotated mentions by their place in the caption."""
 

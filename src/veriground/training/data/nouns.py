@@ -8,10 +8,10 @@ import numpy as np
 from veriground.core.boxes import Array
 from veriground.core.coco import COCO_CLASSES
 from veriground.datasets.annotations import Photo
-from veriground.grounding.vocabulary import PERSON_WORDS
 from veriground.language import lexicon, words
 from veriground.language.parser import parse
 from veriground.language.query import GENERIC_NOUN
+from veriground.language.words import PERSON_WORDS
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.entity import Noun
 
@@ -47,9 +47,7 @@ def mine_nouns(photos: list[Photo]) -> dict[str, str]:
     head_of = cache(lambda phrase: parse(phrase).head)
     for index, photo in enumerate(photos):
         for caption in photo.captions:
-            for mention in (
-                each for each in caption.mentions if each.boxes and has_words(each.phrase)
-            ):
+            for mention in (m for m in caption.mentions if m.boxes and has_words(m.phrase)):
                 word = head_of(mention.phrase.lower()).noun.word
                 photos_of[word].add(index)
                 types[word][KIND_OF_TYPE.get(mention.type, "thing")] += 1

@@ -11,7 +11,7 @@ from veriground.grounding.calibration import GROUPS, Calibration
 from veriground.grounding.fusion import FUSIONS, conjunction
 from veriground.grounding.search import Searcher
 from veriground.training.data.near_misses import Pair
-from veriground.training.fitting import fit, logistic, tensors
+from veriground.training.fitting import Schedule, fit, logistic, tensors
 
 _MOST_WORDS = 24
 _ROUNDS = 2
@@ -25,12 +25,12 @@ def _words_data(pairs: list[Pair], searcher: Searcher) -> dict[str, Tensor]:
     table = np.zeros((2 * len(pairs), _MOST_WORDS, 4), np.float32)
     lengths = np.ones(len(table), np.float32)
     for row, (scene, phrase) in enumerate((p.scene, x) for p in pairs for x in (p.true, p.false)):
-        search = searcher.score(scene, searcher.plan(phrase, scene.monochrome), np.zeros((0, 4)))
-        findings = list(search.judged.findings(int(search.logits.argmax()), strict=True))
-        for column, each in enumerate(findings[:_MOST_WORDS]):
-            smallness = search.judge.smallness[each.box]
-            table[row, column] = GROUPS.index(each.check.group), each.raw, smallness, 1
-        lengths[row] = max(search.judged.words(), 1)
+        scored = searcher.search(scene, phrase, boxes=np.zeros((0, 4)))
+        found = scored.head.on_box(int(scored.logits.argmax()), strict=True)
+        for column, each in enumerate([each for each in found if each.scored.group][:_MOST_WORDS]):
+            smallness = each.owner.candidates.smallness[each.box]
+            table[row, column] = GROUPS.index(each.scored.group), each.raw, smallness, 1
+        lengths[row] = max(scored.head.words(), 1)
     counts = Counter(pair.kind for pair in pairs)
     weight = np.repeat([counts[pair.kind] ** -0.4 for pair in pairs], 2).astype(np.float32)
     return tensors(table=table, lengths=lengths, weight=weight, true=np.arange(len(table)) % 2 == 0)
@@ -58,7 +58,7 @@ def _fit_words(data: dict[str, Tensor]) -> dict[str, object]:
         return logistic(whole, data["true"][rows], data["weight"][rows]) + pull
 
     samples = len(data["true"])
-    found = fit("calibration", weights, loss, samples, epochs=300, batch=samples, rate=0.05)
+    found = fit("calibration", weights, loss, samples, Schedule(300, batch=samples, rate=0.05))
     groups = (found["groups"].reshape(-1, 3) * free.numpy()).astype(float).round(3)
     length = round(float(torch.tensor(found["length"]).sigmoid()), 3)
     return {"groups": dict(zip(GROUPS, groups.tolist(), strict=True)), "length": length}
@@ -73,20 +73,19 @@ def fit_line(name: str, values: Tensor) -> list[float]:
         gain, offset = weights["line"]
         return logistic(gain.abs() * (values - middle) + offset, true, torch.ones_like(values))
 
-    found = fit(
-        f"{name} scale", weights, loss, len(values), epochs=200, batch=len(values), rate=0.1
-    )
+    schedule = Schedule(epochs=200, batch=len(values), rate=0.1)
+    found = fit(f"{name} scale", weights, loss, len(values), schedule)
     gain, offset = abs(float(found["line"][0])), float(found["line"][1])
     return [round(gain, 3), round(offset - gain * float(middle), 3)]
 
 
 def _fit_fusion(fusion: str, pairs: list[Pair], searcher: Searcher) -> list[float]:
     searches = (
-        searcher.score(pair.scene, searcher.plan(phrase), np.zeros((0, 4)), fusion)
+        searcher.search(pair.scene, phrase, fusion, np.zeros((0, 4)))
         for pair in pairs
         for phrase in (pair.true, pair.false)
     )
-    return fit_line(fusion, torch.tensor([float(each.judged.truth.max()) for each in searches]))
+    return fit_line(fusion, torch.tensor([float(each.head.truth.max()) for each in searches]))
 
 
 def calibrate(pairs: list[Pair], searcher: Searcher) -> Calibration:
