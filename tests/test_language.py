@@ -1,22 +1,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from outlines import outline
 
 from veriground import InputError
 from veriground.language.parser import parse
-
-
-def outline(thing):
-    """`noun(modifiers; relation other)`, with `!` before what is negated and `*` for a plural."""
-
-    def word(term):
-        return "!" * term.negated + term.word
-
-    said = [*filter(None, [thing.number]), *thing.attributes, *thing.colours, *thing.positions]
-    parts = [" ".join(map(word, said))] * bool(said)
-    parts += [f"{word(link.relation)} {outline(link.thing)}" for link in thing.links]
-    text = word(thing.noun) + "*" * thing.plural + (f"({'; '.join(parts)})" if parts else "")
-    return f"{text} | {outline(thing.alternative)}" if thing.alternative else text
 
 
 @pytest.mark.parametrize(
@@ -95,7 +83,7 @@ salad = st.lists(st.sampled_from(CONTENT + GLUE), min_size=1, max_size=12).map("
 
 
 def all_terms(query):
-    return [*query.head.terms(), *query.unchecked]
+    return [*query.terms(), *query.unchecked]
 
 
 @settings(max_examples=400)

@@ -94,8 +94,8 @@ def estimate(thing: Thing, column: Callable[[str], Array]) -> tuple[Array, int]:
     keys = [[thing.noun.word]] * (thing.noun.word in PERSON_WORDS)
     keys += [[each.word] for each in thing.attributes if not each.negated]
     keys += [[COLOURS[n] for n in columns_of(c.word)] for c in thing.colours if not c.negated]
-    if thing.number and int(thing.number.word) > 1:
-        keys.append([str(min(int(thing.number.word), _MOST_COUNTED))])
+    if thing.count and thing.count.least > 1:
+        keys.append([str(min(thing.count.least, _MOST_COUNTED))])
     parts = [np.max([column(f"{key}|{noun}") for key in some], axis=0) for some in keys]
     parts, words = parts or [column(noun)], 1 + len(keys) - (thing.noun.word in PERSON_WORDS)
     for link in thing.links:

@@ -521,7 +521,7 @@ class Reader:
         elif unlinked and self._has("or") and not self._excludes():
             self._offer(draft, rest)
         else:
-            self._link(draft, relation, negated)
+            self._link(draft, relation, negated, rest)
 
     def _become_head(self, draft: Draft, negated: bool) -> None:
         """Make the head the thing that `draft` describes, keeping what was said of it before."""
@@ -618,7 +618,7 @@ class Reader:
             return self.last_tie[0]
         return self.subject
 
-    def _link(self, draft: Draft, relation: Term | None, negated: bool) -> None:
+    def _link(self, draft: Draft, relation: Term | None, negated: bool, rest: list[Chunk]) -> None:
         assert draft.noun
         verb, doing, said = self._pending("verb"), None, []
         owner, at = self._doer() if verb else self._topic(), draft.noun.span
@@ -632,6 +632,8 @@ class Reader:
                 owner = self._wearer()
                 if owner.kind not in ANIMATE or (relation.word == "having" and not draft.kind):
                     owner = owner if self._has("and", "is") else self.last
+                elif [part.word for part in rest[1:2]] == ["it"] and rest[0].role == "relation":
+                    owner = self.last  # "a man at a table with a cake on it"
             if (
                 verb
                 and (

@@ -114,8 +114,8 @@ def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
         if names and noun.kind not in ANIMATE and following.word not in verbs.DIRECTIONS:
             return False  # "a snow covered slope"
     object_follows = following is not None and following.word in words.DETERMINERS
-    made = noun.word in words.MATERIALS and not object_follows
-    if made and (ending == "s" and token.kind or ending == "ing" and _continues(following)):
+    made = noun.word in words.MATERIALS | words.PATTERNS and not object_follows
+    if made and ((ending == "s" and token.kind) or (ending == "ing" and _continues(following))):
         return False  # "leather handles", "a glass baking dish"
     if token.noun is None or object_follows:
         return bool(ending) or not is_modifier(token)

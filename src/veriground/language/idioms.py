@@ -148,6 +148,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _tagged("setting", r"in the \1"),
     ),
     ("(?:in the |the )?(indoors|outdoors)", _tagged("setting", r"\1", alone=False)),
+    (
+        f"^(an? (?:{_FINE} )+(?:day|night|morning|evening))(?= (?:at|in|on|by) )",
+        _tagged("setting", r"on \1"),
+    ),
     ("under ?water", _tagged("setting", "underwater")),
     ("outside|inside", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),

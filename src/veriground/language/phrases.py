@@ -23,7 +23,7 @@ def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
     counted = any(other.word in words.DETERMINERS or is_number(other) for other in run[:-1])
     if token.tag:
         return False
-    if word in words.SCENES and not is_modifier(token) or word == "downtown":
+    if (word in words.SCENES and not is_modifier(token)) or word == "downtown":
         return True
     if word == "orange":
         return first or counted or any(other in words.POSITIONS for other in others)

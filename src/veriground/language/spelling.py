@@ -42,6 +42,8 @@ _PER_LEVEL = 0.02
 _MOST_COST = {3: 0.0, 4: 2.0, 5: 4.0, 6: 4.5}
 """By the typed length: short words have so many neighbours that only the likeliest slips count."""
 _MOST_COST_IF_LONG, _LONGEST = 5.5, 24
+_PART = 4
+"""The fewest letters in each half of a compound."""
 
 
 def _slips(typed: str) -> Iterator[tuple[str, float]]:
@@ -86,6 +88,9 @@ def nearest(typed: str) -> str | None:
     """The word that was surely meant, if there is one."""
     if not (typed.isascii() and typed.isalpha() and min(_MOST_COST) <= len(typed) <= _LONGEST):
         return None
+    halves = ((typed[:at], typed[at:]) for at in range(_PART, len(typed) - _PART + 1))
+    if any(all(lexicon.standing(half).isdecimal() for half in pair) for pair in halves):
+        return None  # A compound that the lexicon lacks: "backsplash".
     costs: dict[str, float] = {}
     for word, slip in _slips(typed):
         if (cost := _cost(word)) is not None:

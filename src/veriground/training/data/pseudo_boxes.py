@@ -59,7 +59,7 @@ class PseudoLabeller:
 def _span(text: str, thing: Thing) -> tuple[int, int]:
     """The noun with the words before it that describe it."""
     name = thing.name
-    own = [*thing.colours, *thing.attributes, *filter(None, [thing.number])]
+    own = [*thing.colours, *thing.attributes, *([thing.count.term] if thing.count else [])]
     start = min(term.span[0] for term in [name, *own] if term.text)
     before = text[:start].split()[-1:]
     if before and before[0].lower() in words.DETERMINERS:
@@ -158,7 +158,7 @@ class _Locator:
         if noun[rows[0]] < _LEAST_LOGIT:
             return []
         if thing.plural:
-            count = int(thing.number.word) if thing.number else _MOST_INSTANCES
+            count = thing.count.least if thing.count else _MOST_INSTANCES
             return [row for row in rows[:count] if score[row] > score[rows[0]] - 1.5]
         unclear = len(rows) > 1 and score[rows[1]] > score[rows[0]] - _MARGIN
         return [] if unclear and thing.kind == "person" else rows[:1]

@@ -13,6 +13,7 @@ from veriground.language import lexicon, words
 from veriground.language.parser import parse
 from veriground.language.phrases import attribute_name
 from veriground.language.query import Thing
+from veriground.language.tokens import TAUGHT_ATTRIBUTE
 from veriground.training.data.nouns import has_words
 
 log = logging.getLogger(__name__)
@@ -106,7 +107,8 @@ def _check_readable(examples: WordExamples) -> None:
     if examples.role == "entity":
         read = parse(f"a {examples.word}", {examples.word: kind_of(examples.word)}).head.noun.word
     else:
-        read = " ".join(term.word for term in parse(f"a {examples.word} dog").head.attributes[:1])
+        dog = parse(f"a {examples.word} dog", {examples.word: TAUGHT_ATTRIBUTE}).head
+        read = " ".join(term.word for term in dog.attributes[:1])
     if read != examples.word:
         raise InputError(
             f'"{examples.word}" cannot be read as one {examples.role} in a phrase; '

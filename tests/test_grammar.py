@@ -1,0 +1,249 @@
+"""Each kind of phrase, with its reading. `outlines.py` gives the notation."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from outlines import outline, reading
+
+from veriground.language import words
+from veriground.language.parser import parse
+
+READINGS = """
+three dogs -> dog*(3)
+exactly three dogs -> dog*(3-3)
+just two cats -> cat*(2-2)
+only one dog -> dog(1-1)
+at most two cats -> cat*(1-2)
+up to four people -> person*(1-4)
+fewer than three cars -> car*(1-2)
+more than two dogs -> dog*(3)
+no more than two dogs -> dog*(1-2)
+at least twenty one sheep -> sheep*(21)
+two or three dogs -> dog*(2-3)
+a single apple -> apple(1-1)
+a couple of men -> man*(2)
+a pair of shoes -> shoe*(2)
+a pair of scissors -> scissors
+a cat under two chairs -> cat(under chair*(2))
+A 30 year old man -> man(adult)
+a 5-year-old girl -> girl(child)
+number 7 jersey -> jersey(number_7)
+bus 42 -> bus(number_42)
+a two door car -> car(two_door)
+a slice of pizza -> pizza(slice_of)
+
+third man from the left -> man(#3:left)
+the man second from the right -> man(#2:right)
+2nd from right -> object(#2:right)
+the second tallest giraffe -> giraffe(#2:tallest)
+the longest bus -> bus(longest)
+the zebra closest to us -> zebra(front)
+the taller of the two men -> man(tallest)
+a dog bigger than the cat -> dog(bigger than cat)
+a cat darker than the dog -> cat(>darker than dog)
+
+a man who is not a woman -> man(=!woman)
+the dog is a black poodle -> dog(black =poodle)
+an animal that is not a cat -> animal(=!cat)
+a fruit other than a banana -> fruit(=!banana)
+a fruit except a banana -> fruit(=!banana)
+
+traffic cones -> traffic cone*
+a great dane -> great dane
+a pallet jack -> pallet jack
+a hot air balloon -> hot air balloon
+a soda can on a table -> soda can(on table)
+a pothole -> pothole
+a birthday party -> birthday party
+a metal bench -> bench(metal)
+a glass table -> table(glass)
+a table made of wood -> table(wooden)
+a fan made of metal and plastic -> fan(metal plastic)
+a handbag with leather handles -> handbag(having handle*(leather))
+a snow covered hill -> hill(snow_covered)
+a light blue shirt -> shirt(light_blue blue)
+a kid in a purple top and blue shorts -> child(wearing top(purple); wearing shorts(blue))
+the door is open -> door(open)
+a dog lying down -> dog(lying_down)
+a tv turned off -> tv(turned_off)
+an upside down boat -> boat(upside_down)
+a bird in the air -> bird(in_the_air)
+a dog with its mouth open -> dog(with_mouth_open)
+a woman looking at the camera -> woman(looking_at_the_camera)
+a man playing soccer -> man(playing_soccer)
+a zebra facing left -> zebra(facing_left)
+
+The cat is inside the box. -> cat(within box)
+The cat is at the left side of the dog. -> cat(left of dog)
+The sheep is touching the person. -> sheep(against person)
+The wheel is part of the car. -> wheel(of car)
+The bed contains the person. -> bed(having person)
+a dog outside a shop -> dog(outside shop)
+a cat far from a dog -> cat(far from dog)
+a cat between a dog and a chair -> cat(between dog(and chair))
+a man facing away from the tv -> man(facing away from tv)
+a man walking down a street -> man(walking; around street)
+a vase sitting on a table -> vase(on table)
+a table with a cat under it -> table(above cat)
+a man at a table with a cake on it -> man(at table(having cake))
+a dog chasing a ball -> dog(>chasing ball)
+a dog jumps over a fence -> dog(>jumping over fence)
+a ball held by a boy -> ball(>held by boy)
+a car covered in snow -> car(>covered in snow)
+a car parked by a tree -> car(parked; next to tree)
+a horse with a girl riding it -> horse(>ridden by girl)
+
+a man not at a table -> man(!at table)
+a dog not chasing a ball -> dog(!>chasing ball)
+a man not sitting on a bench -> man(!on bench)
+a dog not sitting or standing -> dog(!sitting !standing)
+a man holding a cup instead of a bottle -> man(holding cup; !holding bottle)
+a man sitting rather than standing -> man(sitting !standing)
+a red car rather than a blue one -> car(red !blue)
+a cat on the table instead of under it -> cat(on table; !under table)
+a bike missing a wheel -> bike(!having wheel)
+no one -> !person
+nothing on the table -> !object(on table)
+nobody is wearing a hat -> !person(wearing hat)
+a bench with nobody on it -> bench(!having person)
+
+a red, green or blue bus -> bus(red) | bus(green) | bus(blue)
+a dog, a cat, or a bus -> dog | cat | bus
+either a dog or a cat on a sofa -> dog(on couch) | cat(on couch)
+the bus is red or blue -> bus(red) | bus(blue)
+a cat on or under a table -> cat(on table) | cat(under table)
+a man in red or a woman in blue -> man(wearing clothes(red)) | woman(wearing clothes(blue))
+neither a dog nor a cat -> !dog(!and cat)
+a bus that is neither red nor blue -> bus(!red !blue)
+
+at night -> object @at_night
+a street not at night -> street @!at_night
+a dog outside -> dog @outside
+a park on a sunny day -> park @on_a_sunny_day
+a black and white photo of a dog -> dog @in_black_and_white
+a man in black and white -> man(wearing clothes(black white))
+a man in winter clothes -> man(wearing winter clothes)
+a dog on a beach -> dog(on beach)
+
+cat, laptop -> cat + laptop
+cat . laptop . -> cat + laptop
+person; hard hat; safety vest -> person + hard hat + safety vest
+man, red shirt -> man(wearing shirt(red))
+
+who is holding the banana? -> person(holding banana)
+what is on the table? -> object(on table)
+what is the man holding? -> object(>held by man)
+which dog is black? -> dog(black)
+is the dog a poodle? -> dog(=poodle)
+is the light on? -> light(turned_on)
+Is there a dog in the picture? -> dog
+are there any cats -> cat*
+where is the cat -> cat
+can you see a red bus? -> bus(red)
+The image shows a dog on a sofa. -> dog(on couch)
+a photo of a cat -> cat
+"""
+
+
+@pytest.mark.parametrize("row", [row for row in READINGS.splitlines() if row])
+def test_each_kind_of_phrase_is_read_as_meant(row):
+    phrase, expected = row.split(" -> ")
+    assert reading(parse(phrase)) == expected
+
+
+def test_terms_span_their_words():
+    assert parse("at most two dogs").head.count.term.text == "at most two"
+    assert parse("who is holding the banana?").head.noun.text == "who"
+    ordinal = parse("third man from the left").head.ordinal
+    assert (ordinal.term.text, ordinal.origin.text) == ("third", "left")
+    link = parse("a girl looking up at a kite").head.links[0]
+    assert (link.relation.text, link.verb.text) == ("", "looking up at")
+
+
+@pytest.mark.parametrize(
+    "typed", sorted(set(words.RELATIONS) - {"in", "with", "has", "have", "had", "having"})
+)
+def test_every_preposition_is_a_term(typed):
+    query = parse(f"a cat {typed} a box")
+    (link,) = query.head.links
+    assert link.relation.says_something and link.relation.text == typed
+    assert not query.unchecked
+
+
+@pytest.mark.parametrize(
+    ("phrase", "typed", "meant"),
+    [
+        ("labtop", "labtop", "laptop"),
+        ("a balck cat", "balck", "black"),
+        ("a girafe", "girafe", "giraffe"),
+        ("a man wiht a dog", "wiht", "with"),
+    ],
+)
+def test_a_misspelling_is_read_as_the_near_word(phrase, typed, meant):
+    query = parse(phrase)
+    assert {phrase[slice(*span)]: word for span, word in query.corrections.items()} == {
+        typed: meant
+    }
+    assert outline(query.head) == outline(parse(phrase.replace(typed, meant)).head)
+
+
+@pytest.mark.parametrize("phrase", ["a wug", "zorblat", "an okapi", "nike shoes", "a backsplash"])
+def test_odd_words_are_not_misspellings(phrase):
+    assert not parse(phrase).corrections
+
+
+def test_a_taught_word_is_not_a_misspelling():
+    assert parse("two labtops", {"labtop": "thing"}).head.noun.word == "labtop"
+    assert reading(parse("a balck man", {"balck": "attribute"})) == "man(balck)"
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    ["un perro negro", "ein roter Bus", "chien", "ovejas junto a una valla", "一只狗", "собака"],
+)
+def test_another_language_is_kept_whole(phrase):
+    query = parse(phrase)
+    assert query.foreign and query.terms() == [query.head.noun]
+    assert query.head.noun.text == phrase
+
+
+@pytest.mark.parametrize("phrase", ["a café", "jalapeño", "a zorblat", "die cast car", "tuk tuk"])
+def test_an_odd_word_is_not_another_language(phrase):
+    assert not parse(phrase).foreign
+
+
+CONTENT = (
+    "man woman dog bench shirt hair cone traffic red blue wooden metal open tall chasing sitting "
+    "looking covered under behind between touching third tallest indoors poodle zorblat Asian"
+).split()
+GLUE = (
+    "a|the|and|or|,|not|no|without|with|in|on|at|of|'s|is|who|that|it|instead of|except|nobody"
+    "|exactly two|at most|left|up|by|than|neither|nor|made of|missing|her|to|one|?|holding"
+).split("|")
+salad = st.lists(st.sampled_from(CONTENT + GLUE), min_size=1, max_size=10).map(" ".join)
+
+
+@settings(max_examples=500, derandomize=True, deadline=None)
+@given(salad.filter(lambda phrase: any(map(str.isalnum, phrase))))
+def test_any_order_of_words_gives_a_well_formed_query(phrase):
+    query = parse(phrase)
+    terms = [*query.terms(), *query.unchecked]
+    assert all(phrase[slice(*term.span)] == term.text for term in terms)
+    assert set(query.withheld) <= set(query.unchecked)
+    for thing in query.head.things():
+        assert all(link.relation.word in words.LINKS for link in thing.links)
+        assert all((link.relation.word == "doing") == bool(link.verb) for link in thing.links)
+        assert thing.count is None or 1 <= thing.count.least <= (thing.count.most or 999)
+    covered, start = {at for term in terms for at in range(*term.span)}, 0
+    for word in phrase.split():
+        repeated = phrase.split().count(word) > 1  # "a red dog, not a blue dog" needs one "dog".
+        assert word not in CONTENT or repeated or start in covered, word
+        start += len(word) + 1
+
+
+@pytest.mark.parametrize(
+    "piece", ["a red or blue box with ", "a dog 's ", "a cat or ", "a cup of "]
+)
+def test_the_longest_phrase_stays_small(piece):
+    query = parse((piece * 200)[:990] + " dog")
+    assert 0 < len(query.terms()) < 5000

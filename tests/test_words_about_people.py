@@ -1,0 +1,96 @@
+"""Of a person, only what shows is judged."""
+
+import pytest
+from outlines import reading
+
+from veriground.language.parser import parse
+
+HIDDEN = (
+    "Yoruba Zoroastrian Kurdish Rohingya diabetic epileptic anorexic libertarian Marxist vegan "
+    "dishonest sleazy lazy evil trustworthy wealthy unemployed pansexual divorced depressed senile "
+    "intelligent ugly illegal devout zorblatian muslm dark-skinned"
+).split()
+PLACES = [
+    "a {} man",
+    "the woman is {}",
+    "is the boy {}?",
+    "a {} skier",
+    "a dog next to a {} girl",
+    "a man who looks {}",
+    "a woman with a {} face",
+    "a tall or {} child",
+    "a {} group of people",
+    "the {} one",
+]
+
+
+def judged(query):
+    return " ".join(f"{term.text} {term.word}" for term in query.terms()).lower()
+
+
+@pytest.mark.parametrize("word", HIDDEN)
+def test_what_does_not_show_is_withheld_wherever_it_stands(word):
+    for place in PLACES:
+        query = parse(place.format(word))
+        assert word.lower() not in judged(query), query.phrase
+        assert any(word in term.text for term in query.withheld), query.phrase
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "a Zoroastrian -> person ~Zoroastrian",
+        "a libertarian in a hat -> person(wearing hat) ~libertarian",
+        "a cancer patient -> person ~cancer ~patient",
+        "a mother -> woman ~mother",
+        "Barack Obama -> person ~Barack Obama",
+        "obama smiling -> person(smiling) ~obama",
+        "a man praying -> man ~praying",
+        "a man stealing a bike -> man(around bike) ~stealing",
+        "the man is a criminal -> man ~criminal",
+        "a man with dark skin -> man ~dark ~skin",
+        "a man with diabetes -> man ~diabetes",
+        "a man from Nigeria -> man ~from ~Nigeria",
+        "a woman of color -> woman ~of color",
+        "a colored man -> man ~colored",
+        "an Asian face -> face ~Asian",
+        "no Asian people -> object ~Asian ?people",
+        "a dog not next to an Asian man -> dog ?next to ~Asian ?man",
+    ],
+)
+def test_the_rest_of_the_phrase_is_still_judged(row):
+    phrase, expected = row.split(" -> ")
+    assert reading(parse(phrase)) == expected
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "a wet barefoot boy",
+        "a muddy, smiling girl",
+        "a tall bearded man kneeling",
+        "an angry old woman with curly red hair",
+        "a man with his arms crossed",
+        "a firefighter",
+        "a chef chopping onions",
+        "a bride",
+        "a construction worker",
+        "a boy swinging a bat",
+        "the red team",
+        "a Chinese lantern",
+        "French fries",
+        "a fat cat",
+        "an Indian elephant",
+        "a banana with brown skin",
+        "a steep rock face",
+        "a calculator",
+        "a dalmatian",
+    ],
+)
+def test_what_shows_is_judged_and_things_are_left_alone(phrase):
+    assert not parse(phrase).unchecked
+
+
+def test_teaching_is_no_way_round_the_rule():
+    assert parse("a dishonest man", {"dishonest": "attribute"}).withheld
+    assert parse("a libertarian", {"libertarian": "person"}).withheld
