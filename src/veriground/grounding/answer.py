@@ -98,9 +98,12 @@ def answer(scored: ScoredPhrase, ranks: Array, policy: Policy) -> Result:
     groups = [_matches(*part, rows) for part, rows in zip(parts, chosen, strict=True)]
     matches = [match for group in groups for match in group]
     result = explained(scored, policy, score, matches, next(iter(chosen[0])), matches[0].box)
-    if not scored.plan.listed:
+    if scored.plan.listed:
+        why = reasons.found_each(scored.plan, list(map(len, groups)))
+    elif scored.beside:
+        why = " ".join(reasons.found(part.plan, 1) for part in (scored, *scored.beside))
+    else:
         return result
-    why = reasons.found_each(scored.plan, list(map(len, groups)))
     return replace(result, reason=why + reasons.caveats(scored.plan, scored.scene.monochrome))
 
 
@@ -157,7 +160,8 @@ def build_result(
     covered = np.array([match.box for match in matches[: None if together else 1]])
     box = to_pixels(union(covered), scene.width, scene.height) if matches else None
     if plan.known:
-        usual = reasons.found(plan, len(matches)) if verdict == "found" else reasons.in_band(score)
+        usual = reasons.found(plan, len(matches), evidence)
+        usual = usual if verdict == "found" else reasons.in_band(score)
         reason = (reason or usual) + reasons.caveats(plan, scene.monochrome)
     return Result(
         image=scene.image,

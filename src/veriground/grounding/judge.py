@@ -83,6 +83,7 @@ class Judge:
         for claim, scorer in last:
             # "The third dog" needs three dogs, not three that are third.
             own = unplaced if claim.ordinal else scored.own
+            scored.tally = np.minimum(scored.distinct, own)
             scores = scorer.score(claim, candidates, Context(scored.distinct, own, _NONE))
             placed = self._calibrated(claim, scorer, scores, candidates)
             scored.claims.append(self._as_said(placed, scored))

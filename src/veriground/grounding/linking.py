@@ -26,6 +26,11 @@ _ON_ANY_BOX = (*POSSESSION, "of", "riding", "and")
 among a thing's poor boxes there is one to suit any preposition."""
 _DECISIVENESS = 3.0
 """A relation's logit is at most so many times its lead over its contrary."""
+_OUTDONE = -3.0
+"""Trailing its contrary brings a relation's logit down to this, and no further."""
+_FORGIVEN = -2.5
+"""The most that a false preposition costs in choosing the partner that was meant, so that the
+blame falls on it and not on the noun of a stray box that suits it."""
 _SURE_INSTANCE, _DOUBT = 3.0, 0.75
 """Under this logit, each unit by which an instance trails the best one costs so much."""
 _SECOND_SLACK = 2.0
@@ -54,7 +59,9 @@ def paired(
         doubt = _doubt(subject)[:, None] + _doubt(other)[partners] if on_instances else 0
         relation = relation._replace(raw=raw[own], logits=logits[own] - doubt, features=features)
         strict = conjunction([strict, relation.logits])
-        lenient = lenient + log_sigmoid(relation.logits)
+        lenient = lenient + log_sigmoid(relation.logits).clip(
+            _FORGIVEN if on_instances else -np.inf
+        )
         if link.relation.word == "wearing" and link.thing.colours:
             # The colour is asked of the subject's garment, not of any box that may be one.
             merit = other.noun.raw[partners] + log_sigmoid(relation.logits) * 2
@@ -86,7 +93,7 @@ def _exclusive(relation: Assigned, context: Context, score: Score, allowance: fl
     for contrary in relation.claim.contraries():
         if relation.scorer.accepts(contrary, None):
             lead = found.logits - score(Assigned(contrary, relation.scorer), context).logits
-            logits = np.minimum(logits, _DECISIVENESS * lead - allowance)
+            logits = np.minimum(logits, np.maximum(_DECISIVENESS * lead, _OUTDONE) - allowance)
     return found._replace(logits=logits)
 
 

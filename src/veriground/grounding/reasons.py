@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from veriground.core.result import Evidence
 from veriground.grounding import wording
 from veriground.grounding.blame import Word
 from veriground.grounding.plan import Plan
@@ -12,14 +13,17 @@ from veriground.language.query import Link, Thing
 from veriground.scorers.number import instance_logits
 
 
-def found(plan: Plan, count: int) -> str:
+def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
     head = plan.head
     if head.noun.negated:
         return f"{there_is(head.noun.word)} no {wording.description(head)}."
+    holds = "Every checked word holds."
+    if false := [f'"{item.words}"' for item in evidence if not item.holds]:
+        holds = f"The phrase holds, though not for {joined(false, 'or')}."
     if count == 1:
-        return "Every checked word holds."
+        return holds
     noun = "match" if head.alternative else head.noun.word
-    return f"Found {wording.counted(count, noun)}. Every checked word holds."
+    return f"Found {wording.counted(count, noun)}. {holds}"
 
 
 def found_each(plan: Plan, counts: Sequence[int]) -> str:
@@ -74,11 +78,11 @@ def absent(faults: Sequence[tuple[Plan, list[Word]]], statements: int) -> str:
     """Why the phrase is false, given the blamed words of each of its false statements."""
     plan, blamed = faults[0]
     if not plan.listed:
-        return _fault(plan, _alike(blamed))
+        return " ".join(dict.fromkeys(_fault(plan, alike) for alike in _grouped(blamed)))
     if all(_is_missing(blamed[0]) for _, blamed in faults):
         text = _fault(plan, [blamed[0] for _, blamed in faults])
     else:
-        text = " ".join(_fault(plan, _alike(blamed)) for plan, blamed in faults)
+        text = " ".join(_fault(plan, blamed[:1]) for plan, blamed in faults)
     return text + " Ask for the rest separately to get their boxes." * (len(faults) < statements)
 
 
@@ -87,17 +91,14 @@ def _is_missing(word: Word) -> bool:
     return claim.kind == "noun" and claim.role == "entity" and not claim.is_identity
 
 
-def _alike(blamed: list[Word]) -> list[Word]:
-    """The first false word, and those that fail in the same way on other sides of its "or"."""
-    first = blamed[0].claim
-
-    def is_other_side(word: Word) -> bool:
+def _grouped(blamed: list[Word]) -> list[list[Word]]:
+    """The first false word of each side of an "or", with those that fail alike together."""
+    groups: dict[object, list[Word]] = {}
+    for word in (blamed[0], *(word for word in blamed[1:] if word.is_alternative)):
         claim = word.claim
-        same_sort = (claim.kind, claim.role, claim.denied) == (first.kind, first.role, first.denied)
-        same_noun = claim.kind == "noun" or claim.thing.noun == first.thing.noun
-        return word.is_alternative and same_sort and same_noun
-
-    return sorted([blamed[0], *filter(is_other_side, blamed[1:])], key=lambda w: w.term.span)
+        noun = None if claim.kind == "noun" or claim.from_noun else claim.thing.noun
+        groups.setdefault((claim.kind, claim.role, claim.denied, noun), []).append(word)
+    return [sorted(group, key=lambda word: word.term.span) for group in groups.values()]
 
 
 def _fault(plan: Plan, blamed: list[Word]) -> str:
@@ -172,6 +173,8 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         return f"{subject} {_seems(claim.word, many)} {typed}"
     if seen:
         return f"{subject} {_seems(seen, many)} {seen}, not {typed}"
+    if claim.word.startswith("with "):
+        return f"not {typed}"
     verb = "seem to be" if _is_doing(claim.word) else "look"
     return f"{subject} {do} not {verb} {typed}"
 
@@ -187,8 +190,8 @@ def _seems(attribute: str, many: bool) -> str:
 
 
 def _not_having(link: Link, things: list[Thing]) -> str:
-    nouns = joined((article(thing.noun.word) for thing in things), "or")
-    return f"not {wording.preposition(link)} {nouns}"
+    nouns = (article(each.noun.word) if each.noun.text else wording.one(each) for each in things)
+    return f"not {wording.preposition(link)} {joined(nouns, 'or')}"
 
 
 def _the(link: Link) -> str:
@@ -209,7 +212,7 @@ def _miscounted(plan: Plan, word: Word) -> str:
             f"{there_is(head)} {article(head)}, but {wording.preposition(via)} "
             f"at least {asked} {things}, not {typed}."
         )
-    count = int((instance_logits(owner.candidates, owner.counted) > 0).sum())
+    count = int((instance_logits(owner.candidates, owner.tally) > 0).sum())
     count = max(count, asked) if claim.denied else min(max(count, 1), asked - 1)
     if count == 0:
         return f"{there_is(thing.noun.word)} no {wording.description(thing)}."
@@ -217,5 +220,7 @@ def _miscounted(plan: Plan, word: Word) -> str:
     links = (link for link in thing.links if linked or link.relation.word == "wearing")
     things = wording.description(replace(thing, links=tuple(links)), count)
     wrong = f"so none is the {typed}" if claim.ordinal else f"not {typed}"
+    if claim.denied and thing.count and not typed.startswith(("exactly", "only", "just")):
+        wrong = f'which is too many for "{typed}"'
     number = str(count) if claim.denied else f"only {count}"
     return f"There {'is' if count == 1 else 'are'} {number} {things}, {wrong}."

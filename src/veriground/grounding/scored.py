@@ -155,6 +155,8 @@ class ScoredThing:
     lenient: Array = field(init=False)
     """A log score that forgives a false word or two, and so picks what the speaker meant."""
     standing: Standing | None = None
+    tally: Array = field(init=False)
+    """`counted`, as it stood when its number was judged."""
 
     @property
     def thing(self) -> Thing:

@@ -8,7 +8,7 @@ from veriground.language.query import Link, Term, Thing
 _PLACES = {"left": "on the left", "right": "on the right", "middle": "in the middle"}
 _PLACES |= {"top": "at the top", "bottom": "at the bottom", "front": "in front"}
 _PLACES |= {"back": "in the background"}
-_LINKS = {"having": "with", "and": "with", "within": "in", "of": "part of"}
+_LINKS = {"having": "with", "and": "with", "within": "in", "of": "belonging to"}
 _UNCOUNTED = frozenset(
     "grass water snow sand hair food sky dirt rice bread milk smoke luggage furniture broccoli "
     "cheese meat pasta soup fog rain ice mud graffiti text lettuce traffic".split()
@@ -95,7 +95,9 @@ def description(thing: Thing, count: int = 1) -> str:
 
 def one(thing: Thing) -> str:
     """With its article or its number: "a red hat on a table"."""
-    if thing.count:
+    if not thing.noun.text and thing.kind == "clothing":
+        text = " and ".join(term.word for term in thing.colours)
+    elif thing.count:
         text = f"{thing.count.term.text.lower()} {description(thing, 1 + thing.plural)}"
     else:
         text = article(thing.noun.word, description(thing))

@@ -1,0 +1,102 @@
+"""Prepositions, judged from boxes alone."""
+
+import random
+
+import numpy as np
+import pytest
+from fakes import ask
+
+from veriground.core.boxes import as_boxes
+from veriground.language.words import LINKS
+from veriground.scorers import geometry
+from veriground.scorers.relation import PrepositionScorer
+
+CAR, THINGS = (20, 40, 70, 70), ("animal", "thing")
+GEOMETRY = [PrepositionScorer(None)]
+CONTRADICTIONS = [
+    ("on", "under"),
+    ("above", "below"),
+    ("inside", "outside"),
+    ("next to", "far from"),
+    ("behind", "in front of"),
+    ("left of", "right of"),
+    ("bigger than", "smaller than"),
+    ("taller than", "shorter than"),
+]
+
+
+def holds(picture, phrase):
+    result = ask(picture, phrase, GEOMETRY)
+    assert not result.unchecked
+    return result.verdict == "found"
+
+
+def random_box(chance):
+    x, y = chance.randrange(80), chance.randrange(80)
+    return x, y, chance.randint(x + 4, 100), chance.randint(y + 4, 100)
+
+
+@pytest.mark.parametrize(
+    ("cat", "true", "false"),
+    [
+        ((40, 28, 55, 41), "on|above|against|smaller than", "under|inside|far from|in front of"),
+        ((38, 64, 54, 74), "under|in front of", "above|behind|far from|taller than"),
+        ((40, 45, 52, 56), "inside|at", "outside|far from|bigger than"),
+        ((72, 58, 84, 71), "next to|right of|outside", "on|inside|left of|far from|above"),
+        ((92, 2, 98, 8), "far from|outside", "next to|on|under|inside|against|at"),
+        ((42, 2, 52, 12), "above", "on|under|against"),
+    ],
+)
+def test_each_preposition_holds_only_where_the_boxes_lie_so(cat, true, false):
+    picture = [(cat, "cat"), (CAR, "car")]
+    words = f"{true}|{false}".split("|")
+    assert [word for word in words if holds(picture, f"a cat {word} a car")] == true.split("|")
+
+
+def test_between_needs_a_thing_on_each_side():
+    row = [(0, 50, 20, 70), (30, 50, 50, 70), (60, 50, 80, 70)]
+    picture = list(zip(row, ("car", "cat", "bus"), strict=True))
+    assert holds(picture, "a cat between a car and a bus")
+    assert ask(picture, "a car between a cat and a bus", GEOMETRY).failed == ("between",)
+    assert holds(list(zip(row, ("car", "cat", "car"), strict=True)), "a cat between two cars")
+    assert not holds(list(zip(row, ("cat", "car", "car"), strict=True)), "a cat between two cars")
+
+
+def test_a_place_needs_only_to_be_near():
+    picture = [((40, 70, 60, 98), "dog"), ((0, 30, 100, 80), "beach")]
+    assert holds(picture, "a dog on the beach")
+    assert not holds(picture, "a dog under the beach")
+
+
+def test_a_poor_box_of_the_car_makes_no_preposition_true():
+    picture = [((40, 45, 52, 56), "cat"), (CAR, "car"), ((22, 40, 68, 50), "car=5")]
+    assert ask(picture, "a cat under a car", GEOMETRY).failed == ("under",)
+
+
+@pytest.mark.parametrize(
+    "phrase", ["a cat chasing a car", "a cat facing a car", "a cat along a car"]
+)
+def test_what_boxes_cannot_tell_is_unchecked_but_the_other_thing_is_not(phrase):
+    cat, word = ((0, 0, 9, 9), "cat"), phrase.split()[2]
+    assert ask([cat, (CAR, "car")], phrase, GEOMETRY, [word]).unchecked == (word,)
+    assert ask([cat, (CAR, "bus")], phrase, GEOMETRY, [word]).failed == ("car",)
+
+
+@pytest.mark.parametrize("pair", CONTRADICTIONS)
+def test_contradictions_are_never_both_found(pair):
+    chance, seen = random.Random(0), set()
+    for _ in range(80):
+        picture = [(random_box(chance), "cat black small"), (random_box(chance), "car red")]
+        seen.add(tuple(holds(picture, f"a small black cat {word} a red car") for word in pair))
+    assert {(True, False), (False, True)} <= seen and (True, True) not in seen
+
+
+@pytest.mark.parametrize("word", sorted(LINKS))
+def test_every_link_has_logits_that_ignore_scale(word):
+    chance = random.Random(0)
+    subjects, objects = (as_boxes([random_box(chance) for _ in range(n)]) * 10 for n in (6, 4))
+    subjects[0] = 5, 5, 5, 5
+    logits = geometry.logits(word, subjects, objects, THINGS, (1000, 1000))
+    assert logits.shape == (6, 4) and np.isfinite(logits).all()
+    larger = geometry.logits(word, subjects * 3, objects * 3, THINGS, (3000, 3000))
+    assert larger[1:] == pytest.approx(logits[1:], abs=0.25)
