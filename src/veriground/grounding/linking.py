@@ -26,6 +26,13 @@ _ON_ANY_BOX = (*POSSESSION, "of", "riding", "and")
 among a thing's poor boxes there is one to suit any preposition."""
 _DECISIVENESS = 3.0
 """A relation's logit is at most so many times its lead over its contrary."""
+_OUTDONE = -3.0
+"""Trailing its contrary brings a relation's logit down to this, and no further."""
+_FORGIVEN = -2.5
+"""The most that a false preposition costs in choosing the partner that was meant, so that the
+blame falls on it and not on the noun of a stray box that suits it."""
+_SURE_INSTANCE, _DOUBT = 3.0, 0.75
+"""Under this logit, each unit by which an instance trails the best one costs so much."""
 _SECOND_SLACK = 2.0
 """The far side of "between" is an instance whose logit lies this near to the one needed."""
 
@@ -49,9 +56,12 @@ def paired(
         relation = _exclusive(planned.relation, context, score, allowance)
         raw, logits, features = relation.raw, relation.logits, relation.features
         features = None if features is None else features[own]
-        relation = relation._replace(raw=raw[own], logits=logits[own], features=features)
+        doubt = _doubt(subject)[:, None] + _doubt(other)[partners] if on_instances else 0
+        relation = relation._replace(raw=raw[own], logits=logits[own] - doubt, features=features)
         strict = conjunction([strict, relation.logits])
-        lenient = lenient + log_sigmoid(relation.logits)
+        lenient = lenient + log_sigmoid(relation.logits).clip(
+            _FORGIVEN if on_instances else -np.inf
+        )
         if link.relation.word == "wearing" and link.thing.colours:
             # The colour is asked of the subject's garment, not of any box that may be one.
             merit = other.noun.raw[partners] + log_sigmoid(relation.logits) * 2
@@ -83,8 +93,14 @@ def _exclusive(relation: Assigned, context: Context, score: Score, allowance: fl
     for contrary in relation.claim.contraries():
         if relation.scorer.accepts(contrary, None):
             lead = found.logits - score(Assigned(contrary, relation.scorer), context).logits
-            logits = np.minimum(logits, _DECISIVENESS * lead - allowance)
+            logits = np.minimum(logits, np.maximum(_DECISIVENESS * lead, _OUTDONE) - allowance)
     return found._replace(logits=logits)
+
+
+def _doubt(thing: ScoredThing) -> Array:
+    """(N,) what a preposition loses on a box that is less surely the noun than its best box is."""
+    sure = np.minimum(thing.distinct[thing.instance], _SURE_INSTANCE)
+    return np.asarray(_DOUBT * (sure.max() - sure))
 
 
 def _far_side(other: ScoredThing) -> Array:

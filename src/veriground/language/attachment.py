@@ -94,6 +94,15 @@ class Reader:
             self.waiting.append((replace(relation, negated=self._negated()), part.role))
             self.between = [each for each in self.between if each.role != "relation"]
             return
+        if (
+            part.role == "verb"
+            and relation
+            and relation.text.lower().endswith("to")
+            and not self._has("verb")
+        ):
+            self.spent.append(relation.span)  # "ready to hit the ball"
+            self.between = [each for each in self.between if each.role != "relation"]
+            relation = None
         follows_verb = part.role in ("relation", "of", "made of") and relation is None
         if not follows_verb and part.word not in ("no", "neither"):
             self._close()
@@ -188,8 +197,17 @@ class Reader:
         verb, relation, negated = self._pending("verb"), self._relation(), self._negated()
         if not (verb or relation):
             return
+        tie = self.last_tie[1] if self.last_tie else None
+        action = verb.tokens[0] if verb and not relation else None
+        if relation and relation.word in ("holding", "riding", "wearing"):
+            action = Token(relation.text, relation.span, relation.word)
         if token.word in ("us", "me", "you"):
             self._idiom([replace(token, word="the camera")], self._doer())
+        elif tie and action and tie.relation.word == "having" and token.word != "each other":
+            # "A horse with a girl riding it" is ridden by her.
+            self.spent += [tie.relation.span, *(part.tokens[0].span for part in self.between)]
+            tie.relation = implied("doing", action.span, tie.relation.negated != negated)
+            tie.verb, self.between = action.term(lexicon.passive(action.word)), []
         elif relation is None or token.word == "each other":
             self._idiom([token], self._doer())
         elif (
@@ -213,7 +231,7 @@ class Reader:
     def _predicate(self, token: Token) -> None:
         negated = self._negated()
         owner = self._wearer() if token.word.startswith("with ") else self._topic()
-        if token.word == "in the air" and self.last_tie and not self.between:
+        if not token.word.startswith("with ") and self.last_tie and not self.between:
             owner = self.last if self.last.kind not in (*WORN, "place") else owner
         self._say(owner, [Draft(attributes=[token.term(negated=negated)])], negated)
 
@@ -255,6 +273,9 @@ class Reader:
                     replace(draft.noun, word=self.last.noun.word),
                     self.last.kind,
                 )
+        if draft.noun is None and draft.count and self.subject.plural and not relation:
+            self.spent.append(draft.count.term.span)
+            draft.count = None  # "two dogs, one black" says nothing of how many there are.
         if draft.noun is None and draft.count and draft.count.term.text.isdecimal():
             number = draft.count.term  # "bus 42"
             draft.count = None
@@ -289,6 +310,10 @@ class Reader:
             return False
         if pictured and (self.head.noun or relation):
             return False  # "holding a picture of a dog"
+        if not draft.noun and draft.positions and inner.count:
+            self.spent += [span, inner.count.term.span]  # "the taller of the two men"
+            inner.positions, inner.count, inner.plural = draft.positions, None, False
+            return True
         if not draft.noun and last.word not in (
             *words.NUMBERS,
             *words.DETERMINERS,
@@ -496,7 +521,7 @@ class Reader:
         elif unlinked and self._has("or") and not self._excludes():
             self._offer(draft, rest)
         else:
-            self._link(draft, relation, negated)
+            self._link(draft, relation, negated, rest)
 
     def _become_head(self, draft: Draft, negated: bool) -> None:
         """Make the head the thing that `draft` describes, keeping what was said of it before."""
@@ -593,7 +618,7 @@ class Reader:
             return self.last_tie[0]
         return self.subject
 
-    def _link(self, draft: Draft, relation: Term | None, negated: bool) -> None:
+    def _link(self, draft: Draft, relation: Term | None, negated: bool, rest: list[Chunk]) -> None:
         assert draft.noun
         verb, doing, said = self._pending("verb"), None, []
         owner, at = self._doer() if verb else self._topic(), draft.noun.span
@@ -607,6 +632,8 @@ class Reader:
                 owner = self._wearer()
                 if owner.kind not in ANIMATE or (relation.word == "having" and not draft.kind):
                     owner = owner if self._has("and", "is") else self.last
+                elif [part.word for part in rest[1:2]] == ["it"] and rest[0].role == "relation":
+                    owner = self.last  # "a man at a table with a cake on it"
             if (
                 verb
                 and (

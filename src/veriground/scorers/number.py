@@ -12,9 +12,9 @@ _SAID_ALREADY = 3.0
 """The number in "one dog" says no more than "dog" does, so its logit stays clear of the noun's."""
 
 
-def instance_logits(candidates: Candidates, counted: Array) -> Array:
+def instance_logits(candidates: Candidates, counted: Array, most: int | None = None) -> Array:
     """One logit for each distinct thing, highest first, from that of each box."""
-    return np.asarray(counted[candidates.instances(counted)])
+    return np.asarray(counted[candidates.instances(counted, most)])
 
 
 class NumberScorer(Scorer):
@@ -22,8 +22,8 @@ class NumberScorer(Scorer):
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         counted, count = np.minimum(context.distinct, context.own), int(claim.word)
-        found = instance_logits(candidates, counted)
-        last = found[count - 1] if len(found) >= count else FLOOR
         if count == 1:
             return Scores(np.full(len(candidates), context.own.max() + _SAID_ALREADY))
+        found = instance_logits(candidates, counted, count)
+        last = found[count - 1] if len(found) >= count else FLOOR
         return Scores(np.full(len(candidates), last), "number")
