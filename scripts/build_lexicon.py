@@ -75,8 +75,8 @@ PERSON_LOOKS = (
 OBJECT_LOOKS = (
     "long:2 short:2 wide narrow thick thin round square angular straight:2 crooked curved coiled "
     "open shut closed full empty broken unbroken damaged rough smooth clean bright dull light:2 "
-    "dark colorful colorless clear:4 opaque new worn ripe cooked raw frozen rusty soft hard:3 sharp "
-    "tidy untidy painted adorned horizontal vertical inclined"
+    "dark colorful colorless clear:4 opaque new worn ripe cooked raw frozen rusty soft hard:3 "
+    "sharp tidy untidy painted adorned horizontal vertical inclined"
 )
 NO_LOOKS = (
     "cheery doddering midget chunky stocky gangling lanky careworn miserable plastered girlish "
@@ -234,12 +234,12 @@ def adjective_sorts(word: str) -> list[str]:
         return ["proper"]
     if own.words[0] in NO_LOOKS.split() or word in NO_LOOKS.split():
         return []
-    looks = {"look": PERSON_LOOKS, "shape": OBJECT_LOOKS}
-    return [
-        sort
-        for sort, seeds in looks.items()
-        if clusters(seeds) & {sense, *own.parents} and not own.marked
-    ]
+    if own.marked:
+        return []
+    # A word of many senses, such as "sleazy", may be thin in one and disreputable in the next.
+    literal = {sense, *own.parents} if len(ADJECTIVES[word]) <= 2 else {sense}
+    look = bool(clusters(PERSON_LOOKS) & {sense, *own.parents})
+    return ["look"] * look + ["shape"] * bool(clusters(OBJECT_LOOKS) & literal)
 
 
 def verb_sorts(word: str) -> list[str]:

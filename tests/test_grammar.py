@@ -30,6 +30,7 @@ a 5-year-old girl -> girl(child)
 number 7 jersey -> jersey(number_7)
 bus 42 -> bus(number_42)
 a two door car -> car(two_door)
+two dogs, one black -> dog*(2) ?one ?black
 a slice of pizza -> pizza(slice_of)
 
 third man from the left -> man(#3:left)

@@ -45,6 +45,7 @@ def test_what_does_not_show_is_withheld_wherever_it_stands(word):
         "a mother -> woman ~mother",
         "Barack Obama -> person ~Barack Obama",
         "obama smiling -> person(smiling) ~obama",
+        "a photo of Messi -> person ~Messi",
         "a man praying -> man ~praying",
         "a man stealing a bike -> man(around bike) ~stealing",
         "the man is a criminal -> man ~criminal",

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from veriground.language import lexicon, phrases, verbs, words
 from veriground.language.chunks import ANIMATE, WORN, Chunk
+from veriground.language.discourse import Discourse
 from veriground.language.drafts import Draft, Tie, flipped, implied
-from veriground.language.query import Span, Term
+from veriground.language.query import Term
 from veriground.language.tokens import Token, spanning
 
 _HAIR_STYLES = ("blond", "dark", "long", "short", "curly")
@@ -16,32 +17,10 @@ _SIDES = frozenset(
 _VACUOUS = frozenset("pair one type kind sort variety assortment selection set bit body".split())
 """Before "of", these say nothing that the thing after it does not."""
 _DESIGNS = ("pattern", "design", "print", "finish", "texture", "shape", "expression")
-_RELATIVE = ("who", "that", "which")
 
 
-class Reader:
+class Reader(Discourse):
     """Reads chunks from left to right into `head`, `setting` and `spent`."""
-
-    def __init__(self, phrase: str, inverted: bool = False) -> None:
-        self.phrase, self.inverted = phrase, inverted
-        self.head = Draft()
-        self.setting: list[Term] = []
-        self.spent: list[Span] = []
-        """Words that have done their work without a term, such as the "on" of "on the left"."""
-        self.subject = self.head
-        """What verbs and places are said of."""
-        self.last = self.head
-        """The thing named most recently."""
-        self.last_tie: tuple[Draft, Tie] | None = None
-        """Whose link `last` is."""
-        self.latest: Draft | None = None
-        """Of whom the last claim was made."""
-        self.denying = False
-        """Whether that claim was negated, as the next is then too after "or"."""
-        self.between: list[Chunk] = []
-        """The connectives since that claim."""
-        self.waiting: list[tuple[Term, str]] = []
-        """Relations that share the next one's object, with their conjunction: "on or under"."""
 
     def read(self, chunks: list[Chunk]) -> None:
         rest = list(chunks)
@@ -56,142 +35,6 @@ class Reader:
             for adverb in part.adverbs:
                 self.subject.said.append([Draft(attributes=[adverb.term()])])
         self._close()
-
-    # The connectives since the last claim.
-
-    def _has(self, *roles: str) -> bool:
-        return any(part.role in roles for part in self.between)
-
-    def _typed(self, *typed: str) -> bool:
-        return any(part.word in typed for part in self.between)
-
-    def _pending(self, role: str) -> Chunk | None:
-        return next((part for part in reversed(self.between) if part.role == role), None)
-
-    def _negated(self) -> bool:
-        marks = sum(
-            part.role in ("not", "instead", "except") or part.word in words.LACKING
-            for part in self.between
-        )
-        return marks % 2 == 1 or (not marks and self._continues_denial())
-
-    def _continues_denial(self) -> bool:
-        """ "Not sitting or standing" denies both."""
-        return self._typed("nor") or (self._has("or") and self.denying)
-
-    def _relation(self) -> Term | None:
-        part = self._pending("relation")
-        if part is None:
-            return None
-        default = "having" if part.word in words.LACKING else "around"
-        return part.tokens[0].term(words.RELATIONS.get(part.word, default))
-
-    def _connective(self, part: Chunk, rest: list[Chunk]) -> None:
-        relation = self._relation()
-        shares = part.role in ("and", "or") and bool(rest) and rest[0].role in ("relation", "verb")
-        bare = self.last_tie is None or relation is None or relation.word in words.POSSESSION
-        if relation and shares and not self._has("verb") and (bare or part.role == "or"):
-            self.waiting.append((replace(relation, negated=self._negated()), part.role))
-            self.between = [each for each in self.between if each.role != "relation"]
-            return
-        if (
-            part.role == "verb"
-            and relation
-            and relation.text.lower().endswith("to")
-            and not self._has("verb")
-        ):
-            self.spent.append(relation.span)  # "ready to hit the ball"
-            self.between = [each for each in self.between if each.role != "relation"]
-            relation = None
-        follows_verb = part.role in ("relation", "of", "made of") and relation is None
-        if not follows_verb and part.word not in ("no", "neither"):
-            self._close()
-        if part.role == "predicate":
-            self._predicate(part.tokens[0])
-        elif part.role == "setting":
-            self._setting(part.tokens[0])
-        else:
-            self.between.append(part)
-
-    def _say(self, owner: Draft, options: list[Draft], negated: bool) -> None:
-        """Claim one of `options`; after "or" they are further options for the last claim."""
-        if self._has("or") and not negated and self.latest is owner and owner.said:
-            owner.said[-1] += options
-        elif negated:
-            owner.said += [[option] for option in options]
-        else:
-            owner.said.append(options)
-        self.spent += [
-            part.tokens[0].span
-            for part in self.between
-            if part.role in ("not", "instead", "except")
-        ]
-        self.latest, self.denying, self.between = owner, negated, []
-
-    def _doer(self) -> Draft:
-        """Who the pending verb is said of: "a dog next to a man running" is about the man."""
-        verb = self._pending("verb")
-        if self._has("or", "instead") and self.latest:
-            return self.latest
-        participle = verb is not None and verb.tokens[0].text.lower().split()[0].endswith("ing")
-        adjacent = not self._has("and", "is")
-        if self.last.kind in ANIMATE and ((adjacent and participle) or self._has("break")):
-            self.subject = self.last
-        elif verb and not verb.word.split()[0].endswith("ing") and verb.base not in verbs.PLACED:
-            if adjacent or self._typed(*_RELATIVE):
-                return self.last  # "a man at a table covered in snow"
-        elif self.subject.kind not in ANIMATE and self._typed(*_RELATIVE):
-            return self.last
-        elif self.last_tie and self.last_tie[1].relation.word == "having" and adjacent:
-            if self.subject.kind not in ANIMATE:
-                return self.last  # "a table with a vase sitting on it"
-        return self.subject
-
-    def _topic(self) -> Draft:
-        """What a description is said of: after "that" or "who", the thing just named."""
-        if self._has("or") and self.latest:
-            return self.latest
-        if self._typed("who"):
-            return self.last if self.last.kind == "person" else self.subject
-        return self.last if self._typed(*_RELATIVE) else self.subject
-
-    def _action(self, verb: Chunk, negated: bool = False) -> Term:
-        return verb.tokens[0].term(phrases.attribute_name(verb.word), negated)
-
-    def _close(self) -> None:
-        """Settle a verb or a relation that turns out to have no object."""
-        verb, relation, negated = self._pending("verb"), self._relation(), self._negated()
-        if verb:
-            self._say(self._doer(), [Draft(attributes=[self._action(verb, negated)])], negated)
-        if relation is None:
-            return
-        typed, tie = relation.text.lower(), self.last_tie[1] if self.last_tie else None
-        owned = tie is not None and tie.relation.word in words.POSSESSION and not verb
-        if tie and owned and (typed == "missing" or (typed == "off" and tie.draft.kind in WORN)):
-            tie.relation = replace(relation, word=tie.relation.word, negated=True)
-        elif tie and owned and typed in ("on", "up", "out") and tie.relation.word != "having":
-            self.spent.append(relation.span)  # "with a hat on", "holding a sign up"
-        elif typed in ("on", "off") and self.last.kind not in ANIMATE and not verb:
-            term = replace(relation, word=f"turned {typed}", negated=negated)
-            self._say(self.last if owned else self._topic(), [Draft(attributes=[term])], negated)
-        elif not self._turns_back(relation, negated) and typed in ("up", "down", "nearby"):
-            term = replace(relation, word=typed, negated=negated)
-            self._say(self.last, [Draft(attributes=[term])], negated)
-        self.between = []
-
-    def _turns_back(self, relation: Term, negated: bool) -> bool:
-        """ "A table with a cat under it" is a table above a cat."""
-        tie = self.last_tie[1] if self.last_tie else None
-        if tie is None or tie.relation.word not in ("having", "wearing", "and"):
-            return False
-        if relation.word not in words.CONVERSES or tie.relation.says_something:
-            return False
-        kept = relation.word in ("on", "within", "around") and tie.relation.word != "and"
-        word = tie.relation.word if kept else words.CONVERSES[relation.word]
-        self.spent.append(tie.relation.span)
-        tie.relation = replace(relation, word=word, negated=negated != tie.relation.negated)
-        self.spent += [part.tokens[0].span for part in self.between if part.role == "not"]
-        return True
 
     def _pronoun(self, token: Token) -> None:
         verb, relation, negated = self._pending("verb"), self._relation(), self._negated()
@@ -228,24 +71,6 @@ class Reader:
                 self.subject = self.last_tie[0] if self.last_tie else self.subject
             self.between = []
 
-    def _predicate(self, token: Token) -> None:
-        negated = self._negated()
-        owner = self._wearer() if token.word.startswith("with ") else self._topic()
-        if not token.word.startswith("with ") and self.last_tie and not self.between:
-            owner = self.last if self.last.kind not in (*WORN, "place") else owner
-        self._say(owner, [Draft(attributes=[token.term(negated=negated)])], negated)
-
-    def _setting(self, token: Token) -> None:
-        negated = self._negated()
-        if self._has("or") and not negated:
-            del self.setting[-1:]  # Neither half of "at night or at dusk" can be required.
-        else:
-            self.setting.append(token.term(negated=negated))
-            self.spent += [part.tokens[0].span for part in self.between if part.role != "relation"]
-        self.latest, self.denying, self.between = None, negated, []
-
-    # Noun phrases.
-
     def _noun_phrase(self, tokens: list[Token], rest: list[Chunk]) -> None:
         relation = self._relation()
         first = self.head.noun is None and not relation and not self._has("verb", "made of")
@@ -274,8 +99,9 @@ class Reader:
                     self.last.kind,
                 )
         if draft.noun is None and draft.count and self.subject.plural and not relation:
-            self.spent.append(draft.count.term.span)
-            draft.count = None  # "two dogs, one black" says nothing of how many there are.
+            self.between = []  # What is said of only some goes unchecked: "two dogs, one black".
+            self.spent += [draft.count.term.span] * (len(tokens) == 1)
+            return
         if draft.noun is None and draft.count and draft.count.term.text.isdecimal():
             number = draft.count.term  # "bus 42"
             draft.count = None
@@ -423,10 +249,10 @@ class Reader:
         said += [token.text.lower() if token.tag else token.word for token in tokens]
         tie = self.last_tie[1] if self.last_tie else None
         carried = tie and self.last is tie.draft and self.last_tie and self.last_tie[0] is owner
-        if tie and carried and tokens[-1].kind == "body" and not self._has("verb", "and", "is"):
-            if tie.draft.noun and tie.relation.word in (*words.POSSESSION, "doing"):
-                said[:0] = "with", tie.draft.noun.word  # "a dog with a ball in its mouth"
-                negated = negated != tie.relation.negated
+        carried = carried and tokens[-1].kind == "body" and not self._has("verb", "and", "is")
+        if carried and tie and tie.draft.noun and tie.relation.word in (*words.POSSESSION, "doing"):
+            said[:0] = "with", tie.draft.noun.word  # "a dog with a ball in its mouth"
+            negated = negated != tie.relation.negated
         term = spanning(self.phrase, leading[0], tokens[-1], " ".join(said)).term(negated=negated)
         self._say(owner, [Draft(attributes=[term])], negated)
 
@@ -496,9 +322,10 @@ class Reader:
             and not self._has("and", "of", "'s", "or")
         )
         continues = self._has("and", "or", "of", "'s") and self.last_tie is not None
-        copula = self._has("is") or (
-            self.inverted and not self.between and draft.determiner in ("a", "an")
+        named = draft.determiner in ("a", "an") or (
+            self.last.kind == "person" and not draft.determiner
         )
+        copula = self._has("is") or (self.inverted and not self.between and named)
         if unlinked and unnamed and not continues:
             self._become_head(draft, negated)
         elif self._has("'s") or (
@@ -566,7 +393,7 @@ class Reader:
         self._say(owner, options, negated)
 
     def _offer(self, draft: Draft, rest: list[Chunk]) -> None:
-        """In "a man in red or a woman in blue", the woman stands for the man, not for his clothes."""
+        """In "a man in red or a woman in blue", the woman stands for the man, not his clothes."""
         assert draft.noun
         root = self.subject
         alike = root.noun is not None and root.noun.word == draft.noun.word
@@ -610,13 +437,6 @@ class Reader:
         if self.last_tie:
             return self.last_tie[1].relation.negated
         return self.head.noun is not None and self.head.noun.negated
-
-    def _wearer(self) -> Draft:
-        if self.last.kind in ANIMATE:
-            return self.last
-        if self.last_tie and self.last_tie[0].kind in ANIMATE:
-            return self.last_tie[0]
-        return self.subject
 
     def _link(self, draft: Draft, relation: Term | None, negated: bool, rest: list[Chunk]) -> None:
         assert draft.noun

@@ -137,6 +137,11 @@ def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
 def _starts_anew(token: Token, run: list[Token], following: Token | None) -> bool:
     """Whether the word cannot belong to the noun phrase that `run` has so far."""
     last = run[-1]
+    if token.word == "one" and run[0].word == "the" and not last.kind:
+        return False  # "the striped one"
+    person = last.kind == "person" and last.word not in ("baby", "male", "female", "adult")
+    if person and not token.kind and token.word not in words.SCENES and not _continues(following):
+        return token.word not in words.PLACE_WORDS  # "is the boy evil" is about the boy.
     if token.word in words.DETERMINERS or is_number(token):
         return not is_modifier(last) or (
             token.word in words.DETERMINERS and last.word in words.SHADES

@@ -6,7 +6,7 @@ from veriground.language import lexicon, verbs, words
 from veriground.language.chunks import Chunk, is_modifier
 from veriground.language.tokens import Token, spanning
 
-_ALSO_VERBS = ("holding", "riding")
+_ALSO_VERBS = ("holding", "riding", "facing")
 _HELD = ("up", "out", "on", "onto")
 
 
@@ -50,17 +50,16 @@ def _has_object(rest: list[Chunk]) -> bool:
 
 def _bind_relation(phrase: str, part: Chunk, rest: list[Chunk]) -> None:
     link = words.RELATIONS.get(part.word)
-    if link in _ALSO_VERBS and rest and rest[0].word in _HELD and _has_object(rest[1:]):
-        if link == "holding" or rest[0].word == "on":
-            _take(phrase, part, rest, part.word)  # "holding up a sign"
+    particles = {"holding": _HELD, "riding": ("on",)}.get(link or "", ())
+    if rest and rest[0].word in particles and _has_object(rest[1:]):
+        _take(phrase, part, rest, part.word)  # "holding up a sign"
     directed = bool(rest) and rest[0].word in verbs.DIRECTIONS and len(rest[0].tokens) == 1
     shared = (
         len(rest) > 1 and rest[0].role in ("and", "or") and rest[1].role in ("relation", "verb")
     )
-    if (link in _ALSO_VERBS or link == "facing") and not shared:
-        if not _has_object(rest) or directed:
-            part.role = "verb"  # "riding in a car", "facing left"
-            return
+    if link in _ALSO_VERBS and not shared and (directed or not _has_object(rest)):
+        part.role = "verb"  # "riding in a car", "facing left"
+        return
     # Of "from behind a tree" and "up on a hill", the last word says the most.
     while link and link not in words.POSSESSION and part.word != "to" and len(rest) > 1:
         following = words.RELATIONS.get(rest[0].word) if rest[0].role == "relation" else None
@@ -115,7 +114,8 @@ def _bind_verb(phrase: str, part: Chunk, rest: list[Chunk]) -> None:
 
 def _only_describes(tokens: list[Token]) -> bool:
     return tokens[0].word not in words.DETERMINERS and all(
-        is_modifier(token) or "a" in lexicon.classes(token.word) for token in tokens
+        is_modifier(token) or token.kind in ("", "sensitive") or "a" in lexicon.classes(token.word)
+        for token in tokens
     )
 
 

@@ -7,7 +7,8 @@ from veriground.language.tokens import FUNCTION_WORDS, Found, Token, rewrite
 
 _VAGUE = ("single", "both", "several", "many", "multiple", "few")
 _WORDS = "|".join(word for word in words.NUMBERS if word not in _VAGUE)
-_N = rf"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty (?:{_WORDS})|(?:a )?dozen|{_WORDS}|[1-9][0-9]{{0,2}})"
+_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+_N = rf"(?:{_TENS} (?:{_WORDS})|(?:a )?dozen|{_WORDS}|[1-9][0-9]{{0,2}})"
 _ORDINAL = rf"(?:{'|'.join(words.ORDINALS)}|[1-9][0-9]?(?:st|nd|rd|th))"
 _NO_ROW = (
     "base|baseman|basemen|floor|story|storey|aid|hand|class|place|prize|grade|birthday|century"
@@ -118,14 +119,7 @@ _RULES = (
     ),
     ("(?:a )?(?:pair|couple) of", _pair),
     ("(?:a )?trio of", lambda found: _count(found, 3, None)),
-    (
-        f"[a-z]+ty (?:{_WORDS})",
-        lambda found: (
-            _count(found, value(found.match[0]), None)
-            if found.match[0].split()[0] in words.NUMBERS
-            else None
-        ),
-    ),
+    (f"{_TENS} (?:{_WORDS})", lambda found: _count(found, value(found.match[0]), None)),
     (
         f"({_ORDINAL})(?! (?:{_NO_ROW})\\b)"
         "(?: (?:from|to|on)(?: the)? (left|right|top|bottom|front|back|last))?",

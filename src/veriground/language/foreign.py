@@ -6,7 +6,7 @@ from veriground.language.tokens import FUNCTION_WORDS, Token
 
 FOREIGN_WORDS = frozenset(
     (
-        # Function words of Spanish, French, German, Italian, Portuguese, Dutch and their neighbours.
+        # Function words of Spanish, French, German, Italian, Portuguese, Dutch and others.
         "un una unos unas el la los las del con en y sobre de al que le les une des du avec sur "
         "dans et au aux sous qui ein eine einen einem einer der die das dem den mit und auf im "
         "ohne neben unter uno il gli di della sul sulla che um uma com em na da os een het met op "
@@ -46,4 +46,6 @@ def is_foreign(
     if said and said[0].word in ("a", "an"):
         return False
     opens_foreign = bool(marked) and marked[0] is said[0] and said[0].word not in ("die", "den")
-    return opens_foreign or (len(strange) > 1 and 2 * len(strange) > len(said))
+    return opens_foreign or (
+        len({token.word for token in strange}) > 1 and 2 * len(strange) > len(said)
+    )

@@ -57,7 +57,9 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(
         phrase,
         tokens,
-        "(?<=that )'s|(?<=who )'s|(?<=what )'s|(?<=here )'s|(?<=\\bit )'s|(?<=\\bhe )'s|(?<=she )'s",
+        "|".join(
+            rf"(?<=\b{word} )'s" for word in "that who what here there where it he she".split()
+        ),
         lambda found: [replace(found.token, word="is")],
     )
     tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)

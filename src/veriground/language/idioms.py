@@ -162,7 +162,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _tagged("predicate", "in the air"),
     ),
     (
-        "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face|back to back"
+        "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
+        "|back to back"
         "|cut off|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
         "|(?:in|out of) focus|in profile|from (?:behind|above|below|the side)"
         "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
@@ -178,7 +179,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _read_as("furthest"),
     ),
     (
-        "(?:furthest|farthest|far) (?:to|on) the (left|right)(?! of)|(?:furthest|farthest) (left|right)",
+        "(?:furthest|farthest|far) (?:to|on) the (left|right)(?! of)"
+        "|(?:furthest|farthest) (left|right)",
         _read_as(r"\1\2"),
     ),
     ("(?:is|are) (?:a )?part of", _read_as("is part of")),

@@ -38,6 +38,7 @@ def _length(tokens: list[Token], at: int, nouns: Mapping[str, str]) -> int:
     forename = lexicon.is_forename(token.word)
     named = strange and lexicon.standing(token.word) in ("person", "name")
     if following is None:
+        named = named or (strange and not at and token.span[0] > 0 and token.text.istitle())
         return int(named or (before in _TITLES and (strange or forename)))
     surname = _is_strange(following, nouns)
     if (capitals and (strange or forename)) or (surname and (named or forename)):

@@ -1,8 +1,8 @@
 """The rule on people: of a person, only what shows is judged.
 
 A word said of a person is kept only on positive evidence that it is of a sort that shows: clothes,
-hair, pose, expression, physical action, apparent age group, gender, size, a visible state, or a role
-shown by dress or action. Any other word is withheld, including those that no lexicon has.
+hair, pose, expression, physical action, apparent age group, gender, size, a visible state, or a
+role shown by dress or action. Any other word is withheld, including those that no lexicon has.
 """
 
 from collections.abc import Mapping
@@ -16,44 +16,51 @@ from veriground.language.tokens import FUNCTION_WORDS
 # What WordNet's first senses miss.
 _LOOKS = frozenset(
     (
-        "young old younger older little short tall large small barefoot shirtless bald blond "
-        "middle-aged teenaged preteen adolescent grown sad serious tearful excited shocked bored "
-        "sleepy pensive calm relaxed focused confused worried upset grumpy stern sweaty sandy "
-        "soaked soaking dusty snowy bloody messy clean clean-shaven tattooed pierced mustached "
-        "mustachioed bespectacled braided shaggy spiky airborne upright sideways backwards alone "
-        "lone solo together blurry partial hidden obscured cropped whole full last next main "
-        "casual formal uniform military shadowy silhouetted cross-legged topless hooded fast "
-        "quick slow high low flat close open closed shut wide ready busy empty-handed colorful "
-        "plain fancy matching same identical average-sized asleep number half upside inside "
-        "long crossed clasped blindfolded concerned disgusted perplexed determined scruffy spiked torn fallen lifted headfirst aloft synchronized aerial sharp steep cross-country crosscountry opposing opposite funny silly outstretched oldest youngest visible indoor outdoor professional lit bright big straight still"
+        "adolescent aerial airborne aloft alone asleep average-sized backwards bald barefoot "
+        "bespectacled big blindfolded blond bloody blurry bored braided bright busy calm casual "
+        "clasped clean clean-shaven close closed colorful concerned confused cropped "
+        "cross-country cross-legged crosscountry crossed determined disgusted dusty empty-handed "
+        "excited fallen fancy fast flat focused formal full funny grown grumpy half headfirst "
+        "hidden high hooded identical indoor inside large last lifted lit little lone long low "
+        "main matching messy middle-aged military mustached mustachioed next number obscured old "
+        "older oldest open opposing opposite outdoor outstretched partial pensive perplexed "
+        "pierced plain preteen professional quick ready relaxed sad same sandy scruffy serious "
+        "shadowy shaggy sharp shirtless shocked short shut sideways silhouetted silly sleepy slow "
+        "small snowy soaked soaking solo spiked spiky steep stern still straight sweaty "
+        "synchronized tall tattooed tearful teenaged together topless torn uniform upright upset "
+        "upside visible whole wide worried young younger youngest"
     ).split()
 )
 _ACTIONS = frozenset(
     (
-        "look watch stare gaze glance peer peek read talk speak chat shout yell scream cry wave "
-        "point gesture pose face wait rest lie lay work shop buy sell serve take give show get "
-        "make do have hold catch try prepare attempt go use fix repair clean bake grill barbecue "
-        "fry smoke taste smell sniff listen type text phone call photograph film record study "
-        "examine inspect check observe view browse practice exercise stretch train race ski skate "
-        "surf snowboard skateboard sled bike cycle hike jog march dive row kayak canoe fish camp "
-        "bowl golf box fence juggle balance cheer applaud celebrate hug embrace pet help teach "
-        "pick board exit park stop light blow bow block tackle shoot score spray mix slice fill "
-        "break crack hand offer share display present demonstrate line queue crowd seat bundle "
-        "hide relax nap strum drum grab adjust measure tend hammer garden shovel sketch speed "
-        "head lose reflect silhouette color pedal roller-skate rollerblade parasail windsurf "
-        "overlook remove converse interact collide emerge collect dump dangle skip wield handle launch pause assist videotape receive miss stay see change execute continue dance flip rock peddle skydive light burn milk sweat scale attend begin start finish keep enjoy lower raise extend stick top accompany greet tow spot"
+        "accompany adjust applaud assist attempt attend bake balance barbecue begin bike block "
+        "blow board bow bowl box break browse bundle burn buy call camp canoe catch celebrate "
+        "change chat check cheer clean collect collide color continue converse crack crowd cry "
+        "cycle dance dangle demonstrate display dive do drum dump embrace emerge enjoy examine "
+        "execute exercise exit extend face fence fill film finish fish fix flip fry garden gaze "
+        "gesture get give glance go golf grab greet grill hammer hand handle have head help hide "
+        "hike hold hug inspect interact jog juggle kayak keep launch lay lie light line listen "
+        "look lose lower make march measure milk miss mix nap observe offer overlook parasail "
+        "park pause pedal peddle peek peer pet phone photograph pick point pose practice prepare "
+        "present queue race raise read receive record reflect relax remove repair rest rock "
+        "roller-skate rollerblade row scale score scream seat see sell serve share shoot shop "
+        "shout shovel show silhouette skate skateboard sketch ski skip skydive sled slice smell "
+        "smoke sniff snowboard speak speed spot spray stare start stay stick stop stretch strum "
+        "study surf sweat tackle take talk taste teach tend text top tow train try type use "
+        "videotape view wait watch wave wield windsurf work yell"
     ).split()
 )
 _ROLES = frozenset(
     (
-        "crowd couple family team audience group band bride groom bridesmaid graduate worker "
-        "artist astronaut cashier clerk shopper passenger barista bartender butcher baker cop "
-        "skier snowboarder skateboarder bicyclist motorcyclist jogger rower paddler wrestler "
-        "speaker presenter reporter cameraman teacher scientist model mascot knight pirate "
-        "businessman businesswoman salesman mailman postman paramedic janitor builder figure "
-        "fan traveler traveller commuter camper backpacker marcher reader smoker fighter "
-        "outfielder infielder hitter bowler archer dj bassist violinist trumpeter saxophonist "
-        "trainer instructor entertainer musher skydiver explorer spectator onlooker bystander customer student tourist judge official class schoolgirl shepherd stranger passerby folk"
+        "archer artist astronaut audience backpacker baker band barista bartender bassist "
+        "bicyclist bowler bride bridesmaid builder businessman businesswoman butcher bystander "
+        "cameraman camper cashier class clerk commuter cop couple crowd customer dj entertainer "
+        "explorer family fan fighter figure folk graduate groom group hitter infielder instructor "
+        "janitor jogger judge knight mailman marcher mascot model motorcyclist musher official "
+        "onlooker outfielder paddler paramedic passenger passerby pirate postman presenter reader "
+        "reporter rower salesman saxophonist schoolgirl scientist shepherd shopper skateboarder "
+        "skier skydiver smoker snowboarder speaker spectator stranger student teacher team "
+        "tourist trainer traveler traveller trumpeter violinist worker wrestler"
     ).split()
 )
 _TRADES = frozenset("security fire motocross bmx league line hockey karate".split())
@@ -85,7 +92,8 @@ def qualifies_a_role(word: str) -> bool:
     noun = (lexicon.noun_form(word) or (word,))[0]
     if word in words.SENSITIVE or lexicon.sorts(noun) & {"private", "people", "proper"}:
         return False
-    return _is_visible_noun(noun) or "event" in lexicon.sorts(noun) or noun in _TRADES
+    activity = "event" in lexicon.sorts(noun) and "a" not in lexicon.classes(noun)
+    return _is_visible_noun(noun) or activity or noun in _TRADES
 
 
 def _is_visible_noun(noun: str) -> bool:
@@ -116,13 +124,15 @@ def _word_shows(word: str) -> bool:
         styled = all(_describes_a_part(part) or part in words.SHADES for part in first)
         return (worn and styled) or _phrase_shows([*first, last])
     form = lexicon.verb_form(word)
-    if form and form[1] in ("ing", "ed"):
-        # As an adjective, a participle is seldom meant to the letter: "driven", "depressed".
-        if is_action(word) and (
-            form[1] == "ing"
-            or "a" not in lexicon.classes(word)
-            or form[0] in _ACTIONS | verbs.PLACED | {"cover", "bend", "wrap", "paint"}
-        ):
+    if form and form[1] in ("ing", "ed") and is_action(word):
+        # As an adjective, a participle is seldom meant to the letter: "driven", "touched".
+        figurative = form[1] == "ed" and "a" in lexicon.classes(word)
+        if not figurative or form[0] in _ACTIONS | verbs.PLACED | {
+            "cover",
+            "bend",
+            "wrap",
+            "paint",
+        }:
             return True
     if word.endswith(("ed", "less")):  # "helmeted", "hatless"
         stems = (word[:-1], word[:-2], word[:-3], word.removesuffix("less"))

@@ -102,6 +102,8 @@ def _compounds(modifier: Token, head: Draft) -> bool:
         or not head.noun.text
     ):
         return False
+    if head.kind == "body":
+        return modifier.kind not in ("", "person")
     if head.kind == "person":
         return people.is_role(head.noun.word) and people.qualifies_a_role(word)
     return bool(modifier.kind) or lexicon.classes(modifier.noun)[:1] != "a"

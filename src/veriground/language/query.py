@@ -146,7 +146,7 @@ class Query:
     """Those of `unchecked` that say of a person what no picture shows."""
     setting: tuple[Term, ...] = ()
     """Claims about the whole picture, which may be negated. Each word reads after "a photo
-    taken": "at night", "indoors". If the phrase says no more, `head` is the implied generic noun."""
+    taken": "at night", "indoors". If the phrase says no more, `head` is an implied noun."""
     listed: tuple[Thing, ...] = ()
     """For a bare list of classes ("cat, laptop"), the things after `head`, each to be found."""
     corrections: Mapping[Span, str] = field(default_factory=dict, hash=False)

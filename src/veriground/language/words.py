@@ -43,7 +43,8 @@ FOOD_SHADES = {"cream": ("white", "yellow"), "olive": ("green",), "lime": ("gree
 TONES = frozenset(_listed("light dark bright pale deep neon"))
 SKIN_COLOURS = frozenset(
     _listed(
-        "black white brown red yellow tan olive ebony ivory beige blackish whitish brownish yellowish"
+        "black white brown red yellow tan olive ebony ivory beige "
+        "blackish whitish brownish yellowish"
     )
 )
 
@@ -91,9 +92,9 @@ FILLERS = frozenset(
         "very really quite just also too there here please color colour at_least either only "
         "directly immediately slightly somewhat mostly almost nearly completely entirely fully "
         "totally clearly currently probably possibly maybe perhaps actually apparently extremely "
-        "fairly mainly rather even already still can could may might will would must should anywhere "
-        "somewhere else located situated positioned placed seen shown pictured depicted various "
-        "different kind_of sort_of type_of kinds_of sorts_of types_of"
+        "fairly mainly rather even already still can could may might will would must should "
+        "anywhere somewhere else located situated positioned placed seen shown pictured depicted "
+        "various different kind_of sort_of type_of kinds_of sorts_of types_of"
     )
 )
 """Words that add nothing that a picture could contradict."""
@@ -221,8 +222,9 @@ SCENES = frozenset(
 """Abstract nouns for what fills a picture."""
 BRANDS = frozenset(
     _listed(
-        "adidas speedo nike puma reebok converse crocs lego legos ikea iphone ipad imac ipod macbook "
-        "airpods xbox wii playstation nintendo samsung sony dell lenovo nikon gopro kindle roomba "
+        "adidas speedo nike puma reebok converse crocs lego legos ikea iphone ipad imac ipod "
+        "macbook airpods xbox wii playstation nintendo samsung sony dell lenovo nikon gopro kindle "
+        "roomba "
         "pepsi coke fanta sprite heineken nutella oreo starbucks mcdonalds toyota honda nissan "
         "mazda subaru audi bmw mercedes volkswagen volvo porsche ferrari tesla vespa harley "
         "segway fedex dhl barbie pikachu pokemon batman superman spiderman santa santa_claus"
@@ -343,7 +345,8 @@ WORN = ("clothing", "body")
 KINDS = _grouped(
     person=" ".join(word.replace(" ", "_") for word in (*PEOPLE, *RELATIVES))
     + " crowd couple team family audience climber runner biker kayaker waterskier baseman batter "
-    "painter hunter farmer waiter sailor soldier cheerleader pitcher catcher umpire boxer diver swimmer jumper racer hiker skater surfer driver rider "
+    "painter hunter farmer waiter sailor soldier cheerleader "
+    "pitcher catcher umpire boxer diver swimmer jumper racer hiker skater surfer driver rider "
     "blonde brunette redhead guard coach referee clown pedestrian soccer_player tennis_player "
     "baseball_player football_player basketball_player",
     clothing="helmet collar top skirt bandanna bandana headband glove cape belt mask goggles "
@@ -371,7 +374,8 @@ KINDS = _grouped(
     "toilet controller speaker column portrait silhouette roller_coaster chili_dog barrel ladder "
     "pipe post ribbon stone chain shell hoop trailer scissors binoculars stairs pliers tongs "
     "bleachers sheet tube blinds fries french_fries scratch dent bump crack pothole selfie "
-    "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti writing lettering pom_pom pile crossing",
+    "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti "
+    "writing lettering pom_pom pile crossing",
     abstract="air midair game side way time day night distance trick stunt jump race course turn "
     "event action position direction motion background foreground front back left right middle "
     "view spot place space point end number type part color look move play ride run walk fun "

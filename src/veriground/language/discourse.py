@@ -1,0 +1,193 @@
+"""What has been said so far in a phrase, and what its connectives make of what comes next."""
+
+from dataclasses import replace
+
+from veriground.language import phrases, verbs, words
+from veriground.language.chunks import ANIMATE, WORN, Chunk
+from veriground.language.drafts import Draft, Tie
+from veriground.language.query import Span, Term
+from veriground.language.tokens import Token
+
+_RELATIVE = ("who", "that", "which")
+
+
+class Discourse:
+    """Keeps track of who is spoken of, and settles all that needs no noun phrase."""
+
+    def __init__(self, phrase: str, inverted: bool = False) -> None:
+        self.phrase, self.inverted = phrase, inverted
+        self.head = Draft()
+        self.setting: list[Term] = []
+        self.spent: list[Span] = []
+        """Words that have done their work without a term, such as the "on" of "on the left"."""
+        self.subject = self.head
+        """What verbs and places are said of."""
+        self.last = self.head
+        """The thing named most recently."""
+        self.last_tie: tuple[Draft, Tie] | None = None
+        """Whose link `last` is."""
+        self.latest: Draft | None = None
+        """Of whom the last claim was made."""
+        self.denying = False
+        """Whether that claim was negated, as the next is then too after "or"."""
+        self.between: list[Chunk] = []
+        """The connectives since that claim."""
+        self.waiting: list[tuple[Term, str]] = []
+        """Relations that share the next one's object, with their conjunction: "on or under"."""
+
+    def _has(self, *roles: str) -> bool:
+        return any(part.role in roles for part in self.between)
+
+    def _typed(self, *typed: str) -> bool:
+        return any(part.word in typed for part in self.between)
+
+    def _pending(self, role: str) -> Chunk | None:
+        return next((part for part in reversed(self.between) if part.role == role), None)
+
+    def _negated(self) -> bool:
+        marks = sum(
+            part.role in ("not", "instead", "except") or part.word in words.LACKING
+            for part in self.between
+        )
+        return marks % 2 == 1 or (not marks and self._continues_denial())
+
+    def _continues_denial(self) -> bool:
+        """ "Not sitting or standing" denies both."""
+        return self._typed("nor") or (self._has("or") and self.denying)
+
+    def _relation(self) -> Term | None:
+        part = self._pending("relation")
+        if part is None:
+            return None
+        default = "having" if part.word in words.LACKING else "around"
+        return part.tokens[0].term(words.RELATIONS.get(part.word, default))
+
+    def _connective(self, part: Chunk, rest: list[Chunk]) -> None:
+        relation = self._relation()
+        shares = part.role in ("and", "or") and bool(rest) and rest[0].role in ("relation", "verb")
+        bare = self.last_tie is None or relation is None or relation.word in words.POSSESSION
+        if relation and shares and not self._has("verb") and (bare or part.role == "or"):
+            self.waiting.append((replace(relation, negated=self._negated()), part.role))
+            self.between = [each for each in self.between if each.role != "relation"]
+            return
+        if (
+            part.role == "verb"
+            and relation
+            and relation.text.lower().endswith("to")
+            and not self._has("verb")
+        ):
+            self.spent.append(relation.span)  # "ready to hit the ball"
+            self.between = [each for each in self.between if each.role != "relation"]
+            relation = None
+        follows_verb = part.role in ("relation", "of", "made of") and relation is None
+        if not follows_verb and part.word not in ("no", "neither"):
+            self._close()
+        if part.role == "predicate":
+            self._predicate(part.tokens[0])
+        elif part.role == "setting":
+            self._setting(part.tokens[0])
+        else:
+            self.between.append(part)
+
+    def _say(self, owner: Draft, options: list[Draft], negated: bool) -> None:
+        """Claim one of `options`; after "or" they are further options for the last claim."""
+        if self._has("or") and not negated and self.latest is owner and owner.said:
+            owner.said[-1] += options
+        elif negated:
+            owner.said += [[option] for option in options]
+        else:
+            owner.said.append(options)
+        self.spent += [
+            part.tokens[0].span
+            for part in self.between
+            if part.role in ("not", "instead", "except")
+        ]
+        self.latest, self.denying, self.between = owner, negated, []
+
+    def _doer(self) -> Draft:
+        """Who the pending verb is said of: "a dog next to a man running" is about the man."""
+        verb = self._pending("verb")
+        if self._has("or", "instead") and self.latest:
+            return self.latest
+        participle = verb is not None and verb.tokens[0].text.lower().split()[0].endswith("ing")
+        adjacent = not self._has("and", "is")
+        had = self.last_tie is not None and self.last_tie[1].relation.word == "having"
+        if self.last.kind in ANIMATE and ((adjacent and participle) or self._has("break")):
+            self.subject = self.last
+        elif verb and not verb.word.split()[0].endswith("ing") and verb.base not in verbs.PLACED:
+            if adjacent or self._typed(*_RELATIVE):
+                return self.last  # "a man at a table covered in snow"
+        elif self.subject.kind not in ANIMATE and self._typed(*_RELATIVE):
+            return self.last
+        elif had and adjacent and self.subject.kind not in ANIMATE:
+            return self.last  # "a table with a vase sitting on it"
+        return self.subject
+
+    def _topic(self) -> Draft:
+        """What a description is said of: after "that" or "who", the thing just named."""
+        if self._has("or") and self.latest:
+            return self.latest
+        if self._typed("who"):
+            return self.last if self.last.kind == "person" else self.subject
+        return self.last if self._typed(*_RELATIVE) else self.subject
+
+    def _wearer(self) -> Draft:
+        if self.last.kind in ANIMATE:
+            return self.last
+        if self.last_tie and self.last_tie[0].kind in ANIMATE:
+            return self.last_tie[0]
+        return self.subject
+
+    def _action(self, verb: Chunk, negated: bool = False) -> Term:
+        return verb.tokens[0].term(phrases.attribute_name(verb.word), negated)
+
+    def _close(self) -> None:
+        """Settle a verb or a relation that turns out to have no object."""
+        verb, relation, negated = self._pending("verb"), self._relation(), self._negated()
+        if verb:
+            self._say(self._doer(), [Draft(attributes=[self._action(verb, negated)])], negated)
+        if relation is None:
+            return
+        typed, tie = relation.text.lower(), self.last_tie[1] if self.last_tie else None
+        owned = tie is not None and tie.relation.word in words.POSSESSION and not verb
+        if tie and owned and (typed == "missing" or (typed == "off" and tie.draft.kind in WORN)):
+            tie.relation = replace(relation, word=tie.relation.word, negated=True)
+        elif tie and owned and typed in ("on", "up", "out") and tie.relation.word != "having":
+            self.spent.append(relation.span)  # "with a hat on", "holding a sign up"
+        elif typed in ("on", "off") and self.last.kind not in ANIMATE and not verb:
+            term = replace(relation, word=f"turned {typed}", negated=negated)
+            self._say(self.last if owned else self._topic(), [Draft(attributes=[term])], negated)
+        elif not self._turns_back(relation, negated) and typed in ("up", "down", "nearby"):
+            term = replace(relation, word=typed, negated=negated)
+            self._say(self.last, [Draft(attributes=[term])], negated)
+        self.between = []
+
+    def _turns_back(self, relation: Term, negated: bool) -> bool:
+        """ "A table with a cat under it" is a table above a cat."""
+        tie = self.last_tie[1] if self.last_tie else None
+        if tie is None or tie.relation.word not in ("having", "wearing", "and"):
+            return False
+        if relation.word not in words.CONVERSES or tie.relation.says_something:
+            return False
+        kept = relation.word in ("on", "within", "around") and tie.relation.word != "and"
+        word = tie.relation.word if kept else words.CONVERSES[relation.word]
+        self.spent.append(tie.relation.span)
+        tie.relation = replace(relation, word=word, negated=negated != tie.relation.negated)
+        self.spent += [part.tokens[0].span for part in self.between if part.role == "not"]
+        return True
+
+    def _predicate(self, token: Token) -> None:
+        negated = self._negated()
+        owner = self._wearer() if token.word.startswith("with ") else self._topic()
+        if not token.word.startswith("with ") and self.last_tie and not self.between:
+            owner = self.last if self.last.kind not in (*WORN, "place") else owner
+        self._say(owner, [Draft(attributes=[token.term(negated=negated)])], negated)
+
+    def _setting(self, token: Token) -> None:
+        negated = self._negated()
+        if self._has("or") and not negated:
+            del self.setting[-1:]  # Neither half of "at night or at dusk" can be required.
+        else:
+            self.setting.append(token.term(negated=negated))
+            self.spent += [part.tokens[0].span for part in self.between if part.role != "relation"]
+        self.latest, self.denying, self.between = None, negated, []
