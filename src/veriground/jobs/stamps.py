@@ -43,7 +43,8 @@ def scene_stamp(encoder: Encoding) -> str:
 def ingredients(grounder: Grounder) -> list[object]:
     """Its weights and networks, wherever their files lie."""
     folders = filter(None, [ASSETS / "weights", options_of(grounder).weights])
-    networks = encoder_of(grounder).stamp, manifest.stamp("owl-text")
+    networks: tuple[str, ...] = encoder_of(grounder).stamp, manifest.stamp("owl-text")
+    networks += () if options_of(grounder).fast else (manifest.stamp("siglip-text"),)
     return [*map(contents, folders), *(each for each in networks if each not in FIRST_NETWORKS)]
 
 

@@ -1,6 +1,7 @@
 """Is this box a forklift? The entity network's logit, with the noun's lead over other nouns."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from veriground.language.query import GENERIC_NOUN
 from veriground.language.words import WORN
 from veriground.scorers.entity import Entity, EntityScorer
 from veriground.scorers.open.base import SCALE, OpenScorer, TextVectors, softened, text_vectors
-from veriground.scorers.open.rivals import noun_text
+from veriground.scorers.open.rivals import is_sort_of, noun_text
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.embeddings import mixing_weights, stored_embeddings
@@ -22,6 +23,13 @@ _UNRELATED, _NO_SYNONYM = 0.6, 0.85
 """Cosines between centred text vectors. Below the first, a noun names another sort of thing; up to
 the second it may be a look-alike, such as another breed of dog."""
 _USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
+
+
+@lru_cache(maxsize=4096)
+def _sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
+    return tuple(
+        row for row, noun in enumerate(part.nouns) if noun != word and is_sort_of(noun, word)
+    )
 
 
 class NounRivals(OpenScorer):
@@ -38,12 +46,18 @@ class NounRivals(OpenScorer):
         best = logits.max(axis=1)
         return np.exp(logits - best[:, None]), best
 
-    def evidence(self, text: str, candidates: Candidates) -> Array:
-        """(N, 9) how well the text names each box and the whole picture, beside other nouns."""
+    def evidence(self, text: str, candidates: Candidates, sorts: Sequence[int] = ()) -> Array:
+        """(N, 9) how well the text names each box and the whole picture, beside other nouns.
+
+        The nouns in the rows `sorts` are no rivals, but speak for it.
+        """
         scene, (_, mean, directions) = candidates.scene, self._rivals
         (vector,), embeddings = text_vectors(self.resources, [text]), stored_embeddings(scene)
         odds, best = unpack(scene).memo((self, "odds"), lambda: self._rival_odds(scene))
         own, likeness = embeddings @ vector * SCALE, directions @ unit(vector - mean)
+        if sorts:
+            likeness[list(sorts)] = 1
+            own = np.maximum(own, best + np.log(odds[:, list(sorts)].max(axis=1) + 1e-9))
         leads = [
             softened(
                 own - best - np.log(odds @ (likeness < limit).astype("f") + 1e-9) - _USUAL_LEAD
@@ -77,5 +91,6 @@ class OpenNounScorer(NounRivals, EntityScorer):
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         scores = EntityScorer.score(self, claim, candidates, context)
         linked = np.full((len(candidates), 1), claim.role != "entity", np.float32)
-        features = np.hstack([self.evidence(noun_text(claim.word), candidates), linked])
+        sorts = _sorts_of(claim.word, self.resources.part(TextVectors))
+        features = np.hstack([self.evidence(noun_text(claim.word), candidates, sorts), linked])
         return scores._replace(group=self._group(claim), features=features)

@@ -60,6 +60,14 @@ def rivals_of(word: str, kind: str) -> tuple[str, ...]:
     return (opposite,) if "a" in lexicon.classes(opposite) else ()
 
 
+def is_sort_of(noun: str, broader: str) -> bool:
+    """Whether whatever is the one is the other: a poodle is a dog, and a space suit a suit."""
+    entry = lexicon.entry(noun)
+    if noun.endswith(f" {broader}") and lexicon.kind(noun) in ("", lexicon.kind(broader)):
+        return True
+    return entry is not None and broader in entry.close
+
+
 def colour_rivals(word: str) -> tuple[str, ...]:
     seen_as = words.SHADES.get(word) or words.FOOD_SHADES[word]
     return tuple(colour for colour in words.COLOURS if colour not in seen_as)
