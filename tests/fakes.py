@@ -1,8 +1,8 @@
 """Scorers that look their logits up in a table, so that judging is tested without any network.
 
 A picture is a list of objects, each `(box, "noun word word")`. A word is true of an object if it is
-listed, and `word=1.5` gives it that logit. A relation is listed as `on:2`, with the other's index. A
-setting is listed as `at_night`, on any object.
+listed, and `word=1.5` gives it that logit. A relation is listed as `on:2`, with the other's index.
+A setting is listed as `at_night`, on any object.
 """
 
 from typing import NamedTuple

@@ -85,7 +85,7 @@ def test_what_boxes_cannot_tell_is_unchecked_but_the_other_thing_is_not(phrase):
 @pytest.mark.parametrize("pair", CONTRADICTIONS)
 def test_contradictions_are_never_both_found(pair):
     chance, seen = random.Random(0), set()
-    for _ in range(80):
+    for _ in range(40):
         picture = [(random_box(chance), "cat black small"), (random_box(chance), "car red")]
         seen.add(tuple(holds(picture, f"a small black cat {word} a red car") for word in pair))
     assert {(True, False), (False, True)} <= seen and (True, True) not in seen

@@ -161,6 +161,7 @@ def test_a_misspelt_word_shows_what_it_was_read_as():
         ("a woman with a hat or a zorblat", "found", ("hat", "zorblat")),
         ("no slithy dogs", "unsure", ("slithy",)),
         ("no slithy cats", "found", ("slithy",)),
+        ("a garden bench", "found", ("garden",)),
         ("zorblat, dog", "found", ("zorblat",)),
         ("a dog chasing a ball", "found", ("chasing",)),
         ("a dog chasing a cat", "absent", ("chasing",)),
@@ -171,7 +172,7 @@ def test_a_misspelt_word_shows_what_it_was_read_as():
     ],
 )
 def test_what_cannot_be_checked_is_listed_and_decides_nothing(phrase, verdict, unchecked):
-    result = ask(YARD, phrase, declined=("chasing", "at night", "un chat noir"))
+    result = ask(YARD, phrase, declined=("garden bench", "chasing", "at night", "un chat noir"))
     assert (result.verdict, result.unchecked) == (verdict, unchecked)
     assert bool(result.failed) == (verdict == "absent")
 
@@ -233,14 +234,14 @@ def test_a_phrase_and_its_denial_are_never_both_found(affirmed, denied):
 WORDS = (
     "a the no not two exactly only second red balck slithy open tall left man woman dog dogs ball "
     "hat zorblat bench on under with without wearing chasing along between and or , is who that "
-    "outdoors nobody muslim"
-).split() + ["at night", "instead of", "far from", "at most three", "from the left"]
+    "outdoors nobody muslim at_night instead_of far_from at_most_three from_the_left"
+).split()
 
 
 def test_every_typed_term_is_in_the_evidence_or_unchecked():
     chance = random.Random(0)
     for _ in range(400):
-        phrase = "a " + " ".join(chance.choices(WORDS, k=chance.randint(1, 9)))
+        phrase = "a " + " ".join(chance.choices(WORDS, k=chance.randint(1, 9))).replace("_", " ")
         result, query = ask(YARD, phrase), parse(phrase)
         spans = {item.span for item in result.evidence}
         for term in (*query.terms(), *query.unchecked):

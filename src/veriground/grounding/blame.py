@@ -134,10 +134,9 @@ def _blame(words: list[Word], threshold: float) -> list[Word]:
     missing = []
     for word in (word for word in words if word.score < threshold):
         claim, link = word.claim, word.claim.link
-        is_noun = claim.kind == "noun" and not claim.is_identity
-        if (is_noun and (claim.role != "part" or word.score < threshold / 2)) or (
-            claim.from_noun and claim.role == "other" and not claim.is_identity
-        ):
+        names_it = claim.kind == "noun" or (claim.from_noun and claim.role == "other")
+        sure = claim.role != "part" or word.score < threshold / 2
+        if names_it and sure and not claim.is_identity:
             missing.append((claim.thing, word))
         elif link and claim.is_possession and not link.relation.negated and word.answerable:
             missing.append((link.thing, word))

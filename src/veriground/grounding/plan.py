@@ -231,7 +231,7 @@ class Planner:
         before = term.text[: max(term.text.rfind(gap) for gap in " -_") + 1]
         (start, end), first = term.span, before.rstrip(" -_")
         plain = Term(term.text[len(before) :], (start + len(before), end), last, term.negated)
-        divisible = entry and last in entry.close and not claim.is_identity
+        divisible = first and (entry is None or last in entry.close) and not claim.is_identity
         if divisible and (assigned := self._assign(replace(claim, term=plain))):
             self._halves[term.span] = Term(first, (start, start + len(first)), first), plain
             return assigned

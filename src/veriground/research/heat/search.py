@@ -150,7 +150,7 @@ class HeatSearcher:
         unknown = () if known else (head.noun,)
         known = known and not head.alternative and not head.noun.negated
         checked = {term for term, *_ in words} - {*vague} if known else set()
-        unchecked = sorted({*query.unchecked, *head.terms()} - checked, key=lambda term: term.span)
+        unchecked = sorted({*query.unchecked, *query.terms()} - checked, key=lambda term: term.span)
         stand_ins = (
             {head.noun.span: noun} if known and noun not in (head.noun.word, "person") else {}
         )
