@@ -36,6 +36,9 @@ DOGS = {LEFT, MIDDLE, RIGHT}
         ("the second dog from the left", {MIDDLE}),
         ("the third dog from the right", {LEFT}),
         ("the second tallest dog", {LEFT}),
+        ("the dog on the right is white", {RIGHT}),
+        ("the tallest black dog", {LEFT}),
+        ("the third dog from the left is chasing a ball", {RIGHT}),
         ("the shortest dog", {RIGHT}),
         ("the narrowest dog", {LEFT}),
         ("the widest dog", {MIDDLE}),
@@ -76,6 +79,8 @@ def test_a_true_phrase_boxes_what_it_means(phrase, boxes):
         ("more than two people", "more than two", "There are only 2 people, not more than two."),
         ("only one dog on a bench", "only one", "There are 2 dogs on a bench, not only one."),
         ("the fourth dog", "fourth", "There are only 3 dogs, so none is the fourth."),
+        ("the tallest dog is black", "black", "There is a dog, but it looks brown, not black."),
+        ("is the first dog white?", "white", "There is a dog, but it looks black, not white."),
         ("a ball not on the right", "right", "There is a ball, but it is on the right."),
         ("a closed laptop", "closed", "There is a laptop, but it looks open, not closed."),
         (

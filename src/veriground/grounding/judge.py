@@ -20,6 +20,7 @@ from veriground.grounding.scored import (
     ScoredThing,
 )
 from veriground.language.claims import Claim
+from veriground.language.query import Term
 from veriground.scorers.base import relu
 from veriground.scorers.scorer import Context, Scorer, Scores
 from veriground.vision.candidates import Candidates
@@ -79,10 +80,8 @@ class Judge:
                 logits = np.where(each.logits == FLOOR, FLOOR, said.logits)
                 scored.claims.append(said._replace(logits=logits))
             self._total(scored)
-        unplaced = scored.own
         for claim, scorer in last:
-            # "The third dog" needs three dogs, not three that are third.
-            own = unplaced if claim.ordinal else scored.own
+            own = scored.own if claim.kind == "number" and not claim.ordinal else self._row(scored)
             scored.tally = np.minimum(scored.distinct, own)
             scores = scorer.score(claim, candidates, Context(scored.distinct, own, _NONE))
             placed = self._calibrated(claim, scorer, scores, candidates)
@@ -92,6 +91,23 @@ class Judge:
                 scored.standing = standing._replace(unbeaten=standing.unbeaten + earlier)
             self._total(scored)
         return scored
+
+    def _row(self, scored: ScoredThing) -> Array:
+        """(N,) that a box is one of those among which a position or an ordinal chooses."""
+        start = scored.planned.predicate
+        if start is None and not scored.thing.ordinal:
+            return scored.own
+
+        def narrows(term: Term) -> bool:
+            return start is None or term.span[0] < start
+
+        # "The third dog" needs three dogs, not three that are third.
+        claims = [each for each in scored.claims if not each.claim.ordinal]
+        row = copy(scored)
+        row.claims = [each for each in claims if narrows(each.claim.term)]
+        row.links = [each for each in scored.links if narrows(each.link.thing.noun)]
+        self._total(row)
+        return row.own
 
     def _calibrated(
         self, claim: Claim, scorer: Scorer | None, scores: Scores, candidates: Candidates
@@ -146,6 +162,8 @@ class Judge:
             (own if personal or each_its_own else shared).append(logits)
             coloured += [logits] * bool(each.link.thing.colours)
             forgiving.append(each.lenient)
+        if scored.planned.predicate is not None:  # Its place says which is meant, come what may.
+            forgiving += [log_sigmoid(x.logits) for x in others if x.claim.kind == "position"]
         scored.own = self._fuse(noun.logits, own, coloured)
         scored.truth = self._fuse(noun.logits, own + shared, coloured) if shared else scored.own
         scored.lenient = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from veriground.language import lexicon
-from veriground.language.claims import Claim, Kind, Role, claims_about, role_of
+from veriground.language.claims import Claim, Kind, Role, claims_about, predicate_start, role_of
 from veriground.language.query import GENERIC_NOUN, Link, Query, Span, Term, Thing
 from veriground.language.words import PERSON_WORDS
 from veriground.scorers.picture import PictureScorer
@@ -51,6 +51,8 @@ class PlannedThing(NamedTuple):
     beside: Sequence["PlannedThing"] = ()
     """For the head: what must hold as well, and is looked for on its own. These are the rest of a
     bare list, or what follows a denied head ("no dogs and no cats")."""
+    predicate: int | None = None
+    """For the head: the words from this place in the phrase on have no say in its position."""
 
     def spans(self) -> set[Span]:
         """Where the words that are checked stand."""
@@ -193,6 +195,7 @@ class Planner:
         planned = [self._thing(each, "entity", kind) for each in _options(thing)]
         if not (options := [each for each in planned if each and each.spans()]):
             return None
+        options = [o._replace(predicate=predicate_start(query.phrase, o.thing)) for o in options]
         head = options[0]._replace(alternatives=options[1:])
         whole = _is_whole(thing, head.spans()) and not query.unchecked
         self._partial |= not whole if thing.noun.negated else len(options) < len(planned)

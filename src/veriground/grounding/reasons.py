@@ -218,7 +218,10 @@ def _miscounted(plan: Plan, word: Word) -> str:
         return f"{there_is(thing.noun.word)} no {wording.description(thing)}."
     linked = not thing.plural or (thing.count and thing.count.most)
     links = (link for link in thing.links if linked or link.relation.word == "wearing")
-    things = wording.description(replace(thing, links=tuple(links)), count)
+    row = replace(thing, links=tuple(links))
+    if owner.planned.predicate is not None:
+        row = Thing(thing.noun, thing.kind)
+    things = wording.description(row, count)
     wrong = f"so none is the {typed}" if claim.ordinal else f"not {typed}"
     if claim.denied and thing.count and not typed.startswith(("exactly", "only", "just")):
         wrong = f'which is too many for "{typed}"'

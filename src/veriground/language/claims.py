@@ -1,5 +1,6 @@
 """A phrase's things, as statements that can be checked one by one."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -23,6 +24,8 @@ _OPPOSED = (
     ("bigger than", "smaller than"),
     ("taller than", "shorter than"),
 )
+_MAIN_VERB = re.compile(r"(?<!who )(?<!that )(?<!which )\b(?:is|are|was|were|has)(?:n't)?\b", re.I)
+_QUESTION = re.compile(r"\s*(?:is|are|was|were|does|do) (?!there\b)", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +94,23 @@ class Claim:
 def role_of(thing: Thing) -> Role:
     """For a thing that another is linked to."""
     return "part" if thing.kind in WORN else "other"
+
+
+def predicate_start(phrase: str, head: Thing) -> int | None:
+    """Where the words end that pick out a thing by its place, if the rest is said of that thing.
+
+    "The black dog on the left" is the leftmost of the black dogs, but "the dog on the left is
+    black" speaks of the leftmost of them all.
+    """
+    origin = head.ordinal.origin if head.ordinal else None
+    places = [*head.positions, *filter(None, [head.ordinal and head.ordinal.term, origin])]
+    if not places:
+        return None
+    end = max(term.span[1] for term in (head.noun, *places))
+    if _QUESTION.match(phrase) or (origin and origin.span > head.noun.span):
+        return end
+    verb = _MAIN_VERB.search(phrase, end)
+    return verb.start() if verb else None
 
 
 def _numbers(thing: Thing) -> list[Term]:
