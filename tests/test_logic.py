@@ -36,6 +36,9 @@ DOGS = {LEFT, MIDDLE, RIGHT}
         ("the second dog from the left", {MIDDLE}),
         ("the third dog from the right", {LEFT}),
         ("the second tallest dog", {LEFT}),
+        ("the dog on the right is white", {RIGHT}),
+        ("the tallest black dog", {LEFT}),
+        ("the third dog from the left is chasing a ball", {RIGHT}),
         ("the shortest dog", {RIGHT}),
         ("the narrowest dog", {LEFT}),
         ("the widest dog", {MIDDLE}),
@@ -76,6 +79,8 @@ def test_a_true_phrase_boxes_what_it_means(phrase, boxes):
         ("more than two people", "more than two", "There are only 2 people, not more than two."),
         ("only one dog on a bench", "only one", "There are 2 dogs on a bench, not only one."),
         ("the fourth dog", "fourth", "There are only 3 dogs, so none is the fourth."),
+        ("the tallest dog is black", "black", "There is a dog, but it looks brown, not black."),
+        ("is the first dog white?", "white", "There is a dog, but it looks black, not white."),
         ("a ball not on the right", "right", "There is a ball, but it is on the right."),
         ("a closed laptop", "closed", "There is a laptop, but it looks open, not closed."),
         (
@@ -161,6 +166,7 @@ def test_a_misspelt_word_shows_what_it_was_read_as():
         ("a woman with a hat or a zorblat", "found", ("hat", "zorblat")),
         ("no slithy dogs", "unsure", ("slithy",)),
         ("no slithy cats", "found", ("slithy",)),
+        ("a garden bench", "found", ("garden",)),
         ("zorblat, dog", "found", ("zorblat",)),
         ("a dog chasing a ball", "found", ("chasing",)),
         ("a dog chasing a cat", "absent", ("chasing",)),
@@ -171,7 +177,7 @@ def test_a_misspelt_word_shows_what_it_was_read_as():
     ],
 )
 def test_what_cannot_be_checked_is_listed_and_decides_nothing(phrase, verdict, unchecked):
-    result = ask(YARD, phrase, declined=("chasing", "at night", "un chat noir"))
+    result = ask(YARD, phrase, declined=("garden bench", "chasing", "at night", "un chat noir"))
     assert (result.verdict, result.unchecked) == (verdict, unchecked)
     assert bool(result.failed) == (verdict == "absent")
 
@@ -233,14 +239,14 @@ def test_a_phrase_and_its_denial_are_never_both_found(affirmed, denied):
 WORDS = (
     "a the no not two exactly only second red balck slithy open tall left man woman dog dogs ball "
     "hat zorblat bench on under with without wearing chasing along between and or , is who that "
-    "outdoors nobody muslim"
-).split() + ["at night", "instead of", "far from", "at most three", "from the left"]
+    "outdoors nobody muslim at_night instead_of far_from at_most_three from_the_left"
+).split()
 
 
 def test_every_typed_term_is_in_the_evidence_or_unchecked():
     chance = random.Random(0)
     for _ in range(400):
-        phrase = "a " + " ".join(chance.choices(WORDS, k=chance.randint(1, 9)))
+        phrase = "a " + " ".join(chance.choices(WORDS, k=chance.randint(1, 9))).replace("_", " ")
         result, query = ask(YARD, phrase), parse(phrase)
         spans = {item.span for item in result.evidence}
         for term in (*query.terms(), *query.unchecked):
