@@ -1,148 +1,151 @@
-"""Removes five nouns from training, teaches them back from tags, and tests on Flickr's test split.
+"""Teaches real things under made-up names from ten photos each, and tests on other photos.
 
-usage: python benchmarks/teaching.py DATA WORK    (needs the train extra)
+usage: python benchmarks/teaching.py DATA [tune]    (needs the train extra)
 
-WORK keeps the model that lacks the nouns, their photos, and the taught models.
+Each word is taught alone from `train` photos and tested on `val` photos. The method was chosen on
+some of COCO's classes, which `tune` shows; without it, the rest are shown.
 """
 
-import os
 import random
-import shutil
-import subprocess
 import sys
 import tempfile
-import time
-from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from veriground import Grounder
-from veriground.core.boxes import as_boxes, iou, union
-from veriground.datasets.cases import read_cases
-from veriground.datasets.flickr import read_flickr
-from veriground.datasets.tags import read_tagged
+from veriground.core.boxes import areas, as_boxes, iou
+from veriground.core.coco import COCO_CLASSES
+from veriground.datasets.annotations import Photo
 from veriground.evaluation.metrics import auc
-from veriground.grounding.model import Model
-from veriground.language.query import GENERIC_NOUN
-from veriground.language.tokens import tokenise
-from veriground.runtime.cache import cache_folder
-from veriground.runtime.text import TextEncoder
-from veriground.training.data.labels import Labels, label
-from veriground.training.data.nouns import Nouns, mine_nouns
+from veriground.training.data.corpus import read_corpus
 from veriground.training.data.scenes import encode_all
-from veriground.training.pipeline import RegionRun
-from veriground.training.recipes import Recipe
 from veriground.training.teaching.workflow import teach
 from veriground.vision.encoder import Encoder
 
-SEED, NOUNS, PHOTOS, BASE_PHOTOS = 0, 5, 30, 1300
-MEANINGLESS = ("zorblat", "quexil", "varnop", "blimket", "drazzit")
+SEED, PHOTOS, LEAST_TESTED = 0, 10, 4
+POOL = 300
+"""So many training photos of COCO, and of Flickr, are drawn from. Words then share photos."""
+TUNED_ON = (
+    *("backpack", "baseball bat", "bed", "bicycle", "bottle", "cake", "cat", "chair", "couch"),
+    *("cup", "dog", "horse", "keyboard", "skateboard", "surfboard", "tennis racket", "tv"),
+)
+CLEAR = 20 * 20
+"""In pixels, the least area of a thing in a photo that someone would tag with it."""
+NOUN, ATTRIBUTE = "zorblat", "quexil"
+SORTS = (
+    ("dog", "black dog", "brown dog"),
+    ("dog", "white dog", "brown dog"),
+    ("dog", "dog runs", "dog jumps"),
+    ("person", "little girl", "little boy"),
+    ("person", "woman", "a man"),
+)
+"""A noun, what Flickr's captions say of one sort of it, and what they say of another."""
 
 
-def showing(photos: list[Labels]) -> dict[str, dict[Path, np.ndarray]]:
-    found: dict[str, dict[Path, np.ndarray]] = defaultdict(dict)
-    for each in photos:
-        for subject in each.subjects:
-            for noun in subject.nouns:
-                earlier = found[noun].get(each.photo.path, as_boxes([]))
-                found[noun][each.photo.path] = np.vstack(
-                    [earlier, subject.boxes, union(subject.boxes)]
-                )
-    return found
+class Trial(NamedTuple):
+    name: str
+    tags: dict[Path, str]
+    phrase: str
+    true: dict[Path, np.ndarray | None]
+    """The test photos that show it, with its boxes if they are known."""
+    false: list[Path]
 
 
-def draw(train: dict, test: dict) -> list[str]:
-    """Body parts are left out: captions do not say when one is absent."""
-    entity = Model.load().entity
-    eligible = [
-        word
-        for word, noun in sorted(entity.nouns.items())
-        if not noun.detector_class and entity.kinds[word] != "body"
-        if word not in (GENERIC_NOUN, "clothes", "animal")
-        if len(train[word]) >= PHOTOS and len(test[word]) >= 5
-    ]
-    print(f"Drawing {NOUNS} of {len(eligible)} nouns")
-    return sorted(random.Random(SEED).sample(eligible, NOUNS))
+def drawn(paths: Iterable[Path]) -> list[Path]:
+    paths = sorted(paths)
+    return random.Random(SEED).sample(paths, min(PHOTOS, len(paths)))
 
 
-def timed_lesson(folder: Path, base: Path, out: Path) -> None:
-    """With no Scene cached."""
-    with tempfile.TemporaryDirectory() as cache:
-        (Path(cache) / "networks").symlink_to(cache_folder() / "networks")
-        options = ("--weights", base, "--out", out)
-        command = [sys.executable, "-m", "veriground", "train", folder, *options]
-        start = time.perf_counter()
-        subprocess.run(command, check=True, env=os.environ | {"VERIGROUND_CACHE": cache})
-        print(f"Teaching took {time.perf_counter() - start:.0f} s")
-
-
-def old_words(data: Path, split: str, before: Grounder, after: Grounder, new: list[str]) -> None:
-    """On every fifth photo. A phrase in which a new word is now checked does not count."""
-    for path in sorted(data.glob(f"*-{split}.jsonl")):
-        asked = sorted({(c.question.path, c.question.phrase) for c in read_cases(path)})
-        photos = sorted({photo for photo, _ in asked})[::5]
-        scenes, changes = encode_all(photos, Encoder()), []
-        for photo, phrase in asked:
-            if photo in scenes and not any(token.noun in new for token in tokenise(phrase, {})):
-                old, now = (each.find(scenes[photo], phrase) for each in (before, after))
-                changes += [abs(old.score - now.score)] * (old.unchecked == now.unchecked)
-        print(f"{path.name}: {len(changes)} phrases of old words, most change {max(changes):.4f}")
-
-
-def main(data: Path, work: Path, split: str = "test") -> None:
-    photos = {each: read_flickr(data / "flickr30k", each) for each in ("train", split)}
-    kinds = Model.load().entity.kinds
-    labels = {name: [label(photo, kinds) for photo in each] for name, each in photos.items()}
-    train, test = showing(labels["train"]), showing(labels[split])
-    words = draw(train, test)
-    RegionRun(data, work / "base", Recipe(photos=BASE_PHOTOS, without=tuple(words))).train()
-    for word, other in zip(words, MEANINGLESS, strict=True):
-        for path in random.Random(SEED).sample(sorted(train[word]), PHOTOS):
-            for folder in (work / "named" / word, work / "renamed" / other):
-                folder.mkdir(parents=True, exist_ok=True)
-                shutil.copy(path, folder)
-    if not (work / "named-model").exists():
-        timed_lesson(work / "named", work / "base", work / "named-model")
-
-    def taught(folder: Path, name: str) -> Grounder:
-        list(teach(read_tagged(folder), work / name, work / "base", {}, SEED))
-        return Grounder.load(work / name)
-
-    named, renamed = (
-        taught(work / "named", "named-model"),
-        taught(work / "renamed", "renamed-model"),
-    )
-    old_words(data, split, Grounder.load(work / "base"), named, words)
-    scenes = encode_all((each.path for each in photos[split]), Encoder())
-    related = Nouns(
-        {w: kinds[w] for w in mine_nouns(photos[split]) | dict.fromkeys(words) if w in kinds},
-        TextEncoder(),
-    )
-    for word, other in zip(words, MEANINGLESS, strict=True):
-        absent = [
-            each.photo.path for each in labels[split] if word not in related.possible(each.nouns)
+def read_splits(data: Path) -> list[list[list[Photo]]]:
+    """COCO's train and val photos, then Flickr's."""
+    corpus = read_corpus(data, ("flickr30k", "coco", "refcoco", "refcocog"))
+    by_path = {photo.path: photo for photo in corpus.train}
+    paths = sorted(by_path)
+    random.Random(SEED).shuffle(paths)
+    splits = [by_path[path] for path in reversed(paths)], corpus.val
+    return [
+        [
+            [photo for photo in split if ("flickr30k" in photo.path.parts) == flickr][:most]
+            for split, most in zip(splits, (POOL, None), strict=True)
         ]
-        trials = {
-            "with the others": (named, word),
-            "alone": (taught(work / "named" / word, f"{word}-model"), word),
-            "under a meaningless name": (renamed, other),
-        }
-        for name, (grounder, asked) in trials.items():
-            true = [grounder.find(scenes[path], asked) for path in test[word]]
-            false = [grounder.find(scenes[path], asked) for path in absent]
-            scores = np.array([each.score for each in true + false])
-            area = auc(scores, np.arange(len(scores)) < len(true), np.ones(len(scores)))
-            boxes = zip(true, test[word].values(), strict=True)
-            located = np.mean(
-                [iou(as_boxes(each.closest), truth).max() >= 0.5 for each, truth in boxes]
-            )
-            found, wrong = (np.mean([x.verdict == "found" for x in each]) for each in (true, false))
-            print(
-                f"{word} ({len(true)} with, {len(false)} without), {name}: auc {area:.3f}, "
-                f"located {located:.2f}, found {found:.2f}, false finds {wrong:.2f}"
-            )
+        for flickr in (False, True)
+    ]
+
+
+def class_trials(splits: list[list[Photo]], names: Iterable[str]) -> Iterator[Trial]:
+    """With no counter-examples. Every test photo counts, however small the thing is in it."""
+    train, val = ({photo.path: photo.boxes_by_class() for photo in each} for each in splits)
+    for name in names:
+        shown = drawn(p for p, on in train.items() if name in on and areas(on[name]).max() > CLEAR)
+        true = {path: boxes[name] for path, boxes in val.items() if name in boxes}
+        if len(shown) == PHOTOS and len(true) >= LEAST_TESTED:
+            false = [path for path in val if path not in true]
+            yield Trial(name, dict.fromkeys(shown, NOUN), f"a {NOUN}", true, false)
+
+
+def sort_trials(splits: list[list[Photo]], role: str, counter_examples: bool) -> Iterator[Trial]:
+    """One sort of a thing against another, which is also all that it is tested against."""
+    train, val = (
+        {photo.path: " ".join(each.text.lower() for each in photo.captions) for photo in split}
+        for split in splits
+    )
+
+    def saying(texts: dict[Path, str], words: str, but: str) -> list[Path]:
+        return [path for path, text in texts.items() if words in text and but not in text]
+
+    for host, one, other in SORTS:
+        word = NOUN if role == "entity" else f"{ATTRIBUTE} {host}"
+        tags = dict.fromkeys(drawn(saying(train, other, one)) * counter_examples, host)
+        tags |= dict.fromkeys(drawn(saying(train, one, other)), word)
+        true, false = saying(val, one, other), saying(val, other, one)
+        yield Trial(f"{one}, not {other}", tags, f"a {word}", dict.fromkeys(true), false)
+
+
+def measured(trial: Trial) -> list[float]:
+    """AUC, located, found and false finds."""
+    photos = [Photo(path, tags=frozenset([tag])) for path, tag in trial.tags.items()]
+    with tempfile.TemporaryDirectory() as out:
+        roles = {ATTRIBUTE: "attribute"}
+        list(teach(photos, Path(out), None, roles, SEED))
+        grounder = Grounder.load(out)
+    scenes = encode_all([*trial.true, *trial.false], Encoder())
+    true, false = (
+        [grounder.find(scenes[path], trial.phrase) for path in side]
+        for side in (trial.true, trial.false)
+    )
+    scores = np.array([each.score for each in true + false])
+    located = [
+        np.nan if boxes is None else iou(as_boxes(each.closest), boxes).max() >= 0.5
+        for each, boxes in zip(true, trial.true.values(), strict=True)
+    ]
+    return [
+        auc(scores, np.arange(len(scores)) < len(true), np.ones(len(scores))),
+        np.mean(located),
+        *(np.mean([each.verdict == "found" for each in side]) for side in (true, false)),
+    ]
+
+
+def show(title: str, trials: Iterable[Trial]) -> None:
+    print(f"{title}: AUC, located, found, false finds")
+    rows = []
+    for trial in trials:
+        rows.append(measured(trial))
+        counts = f"{len(trial.true)} with, {len(trial.false)} without"
+        print(f"  {trial.name} ({counts}):", *np.round(rows[-1], 3), flush=True)
+    print(f"  mean of {len(rows)}:", *np.mean(rows, axis=0).round(3))
+
+
+def main(data: Path, tune: bool) -> None:
+    coco, flickr = read_splits(data)
+    names = [name for name in COCO_CLASSES if (name in TUNED_ON) == tune and name != "person"]
+    show("COCO classes as nouns", class_trials(coco, names))
+    show("Sorts as nouns", sort_trials(flickr, "entity", True))
+    show("Sorts as attributes", sort_trials(flickr, "attribute", True))
+    show("Sorts as attributes, no counter-examples", sort_trials(flickr, "attribute", False))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])
+    main(Path(sys.argv[1]), sys.argv[2:] == ["tune"])

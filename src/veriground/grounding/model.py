@@ -8,12 +8,14 @@ from veriground.core.errors import InputError
 from veriground.core.files import ASSETS, PathLike
 from veriground.grounding.calibration import Calibration, OpenCalibration
 from veriground.grounding.ranker import OpenRanker, Ranker
+from veriground.language.tokens import TAUGHT_ATTRIBUTE
 from veriground.scorers.attribute import Attribute
 from veriground.scorers.background import Background
 from veriground.scorers.base import Stored
 from veriground.scorers.colour import Colour
 from veriground.scorers.entity import Entity
 from veriground.scorers.open.base import TextVectors
+from veriground.scorers.open.lessons import Lessons
 from veriground.scorers.relation import Relation
 
 DEFAULT_WEIGHTS = ASSETS / "weights"
@@ -36,6 +38,13 @@ class Model:
     open_calibration: OpenCalibration | None = None
     open_ranker: OpenRanker | None = None
     """These three serve the open vocabulary. They are None only while a model is trained."""
+    lessons: Lessons | None = None
+
+    @property
+    def own_words(self) -> dict[str, str]:
+        """For the parser: each noun to its kind, and each taught attribute marked as one."""
+        taught = self.attribute.settings.get("taught", ())
+        return dict.fromkeys(taught, TAUGHT_ATTRIBUTE) | self.entity.kinds
 
     @property
     def parts(self) -> dict[str, Stored]:
@@ -50,9 +59,11 @@ class Model:
         if not any((folder / name).exists() for name in names):
             raise InputError(f"{folder}: holds no weights; expected one of {', '.join(names)}")
 
+        def has(kind: type[Stored]) -> bool:
+            return any((folder / f"{kind.name}.{end}").exists() for end in ("json", "safetensors"))
+
         def part(kind: type[S]) -> S:
-            own = any((folder / f"{kind.name}.{end}").exists() for end in ("json", "safetensors"))
-            return kind.load(folder if own else DEFAULT_WEIGHTS)
+            return kind.load(folder if has(kind) else DEFAULT_WEIGHTS)
 
         return cls(
             part(Entity),
@@ -65,6 +76,7 @@ class Model:
             part(TextVectors),
             part(OpenCalibration),
             part(OpenRanker),
+            part(Lessons) if has(Lessons) else None,
         )
 
     def save(self, folder: Path) -> None:

@@ -38,7 +38,7 @@ class Searcher:
         detector: str | None = None,
         siglip: TextEncoder | None = None,
     ) -> None:
-        self.model, self.text = model, text
+        self.model, self.text, self._own_words = model, text, model.own_words
         self.resources = Resources(model.parts, text, device, detector, siglip)
         self.scorers = [kind(self.resources) for kind in registry.SCORERS]
 
@@ -47,8 +47,8 @@ class Searcher:
         return opened or self.model.calibration
 
     def _planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
-        kinds = self.model.entity.kinds
-        return Planner(self.scorers, kinds, scene).plan(parse(phrase, kinds))
+        planner = Planner(self.scorers, self.model.entity.kinds, scene)
+        return planner.plan(parse(phrase, self._own_words))
 
     def plan(self, phrase: str, scene: Scene | None = None) -> Plan:
         return self._planned(phrase, scene)[0]

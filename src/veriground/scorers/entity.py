@@ -140,6 +140,12 @@ class Entity(NounTable):
         rows = [*self.settings["nouns"], [word, kind, *noun[1:]]]
         return Entity(self.weights | {"vectors": vectors}, {**self.settings, "nouns": rows})
 
+    def untaught(self) -> "Entity":
+        """A copy without the nouns that were taught."""
+        kept = [row for row, noun in enumerate(self.nouns.values()) if not noun.offset]
+        vectors, rows = self.weights["vectors"][kept], [self.settings["nouns"][n] for n in kept]
+        return Entity(self.weights | {"vectors": vectors}, {**self.settings, "nouns": rows})
+
     def score(self, regions: Regions, word: str | Noun) -> Array:
         return self.assess(regions, word)[:, 0]
 

@@ -9,6 +9,7 @@ from veriground.scorers.open.phrase import PhraseScorer
 from veriground.scorers.open.quality import OpenAttributeScorer, OpenColourScorer, PersonScorer
 from veriground.scorers.open.relation import OpenRelationScorer
 from veriground.scorers.open.setting import SettingScorer
+from veriground.scorers.open.taught import TaughtAttributeScorer, TaughtNounScorer
 from veriground.scorers.position import PositionScorer
 from veriground.scorers.relation import PrepositionScorer, RelationScorer
 from veriground.scorers.scorer import Scorer
@@ -16,6 +17,8 @@ from veriground.scorers.zero_shot import ZeroShotScorer
 
 SCORERS: list[type[Scorer]] = [
     ZeroShotScorer,
+    TaughtNounScorer,
+    TaughtAttributeScorer,
     OpenNounScorer,
     PhraseScorer,
     PersonScorer,

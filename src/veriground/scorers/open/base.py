@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from veriground.core.boxes import Array
+from veriground.core.maths import unit
 from veriground.language.claims import Claim
 from veriground.runtime import manifest
 from veriground.scorers.base import Stored
+from veriground.scorers.open.lessons import Lessons
 from veriground.scorers.open.rivals import noun_text
 from veriground.scorers.scorer import Resources, Scorer
 from veriground.vision.embeddings import has_embeddings, stored_embeddings
@@ -36,6 +38,11 @@ class TextVectors(Stored):
     def encoder() -> str:
         return manifest.SIGLIP.repository
 
+    def towards(self, direction: Array) -> Array:
+        """The vector of a noun that differs from the mean noun in this direction."""
+        mean = self.weights["vectors"][: len(self.nouns)].mean(axis=0)
+        return unit(mean + unit(direction) * np.sqrt(1 - mean @ mean))
+
 
 def is_open(resources: Resources, scene: Scene | None) -> bool:
     """Whether any word can be judged on this Scene, or without one, on a new picture."""
@@ -45,7 +52,11 @@ def is_open(resources: Resources, scene: Scene | None) -> bool:
 def text_vectors(resources: Resources, texts: Sequence[str]) -> Array:
     """(T, 768) the text tower runs only for those that are not shipped."""
     assert resources.siglip
-    known = resources.part(TextVectors).known
+    part = resources.part(TextVectors)
+    known = part.known
+    if Lessons.name in resources.parts:  # A made-up noun means what it was taught to.
+        taught = resources.part(Lessons).made_up
+        known = known | {text: part.towards(taught[text]) for text in texts if text in taught}
     new = [text for text in texts if text not in known]
     made = dict(zip(new, resources.siglip.embed_all(new), strict=True))
     return np.array([known[text] if text in known else made[text] for text in texts])

@@ -1,5 +1,6 @@
-"""Learns a word's vector from photos that show it somewhere."""
+"""Learns a word's vector among OWL-ViT's regions, from photos that show it somewhere."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from torch.nn import functional
 
 from veriground.core.boxes import Array
 from veriground.core.maths import unit
-from veriground.language import lexicon
 from veriground.training.fitting import Schedule, fit
 
 REGIONS = 64
@@ -19,11 +19,8 @@ _REGULARISATION = 2.0
 """How firmly the vector is held to its start."""
 _LEVEL = -2.5
 """The logit between OWL-ViT's having seen a thing and not."""
-_OBJECTNESS_WEIGHT = 0.25
-"""How much a region that OWL-ViT sees as an object is preferred: a trunk recurs just as the
-elephant does."""
-_LEAST_SEPARATION = (1.3, 0.2)
-"""The separation from which the vector of a made-up word, and of an English one, is believed."""
+_LEAST_SEPARATION = 0.2
+"""How far a word's own vector must set the photos apart, in their own spread, to be believed."""
 
 
 class Bags(NamedTuple):
@@ -37,17 +34,16 @@ class Bags(NamedTuple):
     def join(self, other: "Bags") -> "Bags":
         return Bags(*map(np.concatenate, zip(self, other, strict=True)))
 
-    def best(self, vectors: Array) -> Array:
-        """(bags, vectors) the logit of each bag's best region."""
-        logits = self.base[..., None] + self.gain[..., None] * (self.embeddings @ vectors.T)
-        return np.asarray(logits.max(axis=1))
+    def best(self, vector: Array) -> Array:
+        """(bags,) the logit of each bag's best region."""
+        return np.asarray((self.base + self.gain * (self.embeddings @ vector)).max(axis=1))
 
 
-def _separation(true: Bags, false: Bags, vectors: Array) -> Array:
-    """For each vector, how far it sets the two sorts of bag apart, in their own spread."""
-    high, low = true.best(vectors), false.best(vectors)
-    spread = np.sqrt(high.var(axis=0) + low.var(axis=0) + 0.1)
-    return np.asarray((high.mean(axis=0) - low.mean(axis=0)) / spread)
+def tells(vector: Array, true: Bags, false: Bags) -> bool:
+    """Whether the vector says anything about these photos."""
+    high, low = true.best(vector), false.best(vector)
+    spread = np.sqrt(high.var() + low.var() + 0.1)
+    return bool((high.mean() - low.mean()) / spread > _LEAST_SEPARATION)
 
 
 def _whitening(points: Array, shrinkage: float) -> Array:
@@ -62,32 +58,16 @@ def contrast(true: Array, false: Array) -> Array:
     return unit((true.mean(axis=0) - false.mean(axis=0)) @ _whitening(within, 10))
 
 
-def _from_photos(true: Bags, objectness: Array, false: Bags) -> Array:
-    """A start that owes nothing to the word's spelling: the region that recurs in the true bags,
-    as the direction in which it differs from the false ones."""
-    others = np.concatenate(false.embeddings)
-    centre = others.mean(axis=0)
-    whiten = _whitening(others, 4)
-    seeds = true.embeddings[:12, :24].reshape(-1, len(centre))
-    vectors = unit((seeds - centre) @ whiten)
-    for keep in (12, 1):
-        chosen = (true.embeddings @ vectors.T).argmax(axis=1)
-        whole = np.take_along_axis(objectness, chosen, axis=1).mean(axis=0)
-        score = np.log(_separation(true, false, vectors).clip(1e-3)) + _OBJECTNESS_WEIGHT * whole
-        chosen = chosen[:, np.argsort(-score)[:keep]]
-        means = np.take_along_axis(true.embeddings, chosen[..., None], axis=1).mean(axis=0)
-        vectors = unit((means - centre) @ whiten)
-    return np.asarray(vectors[0])
+def apart_from(others: Array) -> Callable[[Array], Array]:
+    """Gives the unit direction in which an embedding differs from these (N, 512) others."""
+    centre, whiten = others.mean(axis=0), _whitening(others, 4)
+    return lambda embedding: unit((embedding - centre) @ whiten)
 
 
-def learn_vector(word: str, text: Array, true: Bags, objectness: Array, false: Bags) -> Array:
-    """A noun's, by multiple-instance learning. It starts from the word's own vector, unless that
-    says nothing about these photos. `objectness` is that of the true bags' regions."""
-    least = _LEAST_SEPARATION[lexicon.entry(word) is not None]
-    informative = _separation(true, false, text[None])[0] > least
-    start = text if informative else _from_photos(true, objectness, false)
+def refine(word: str, start: Array, true: Bags, false: Bags) -> Array:
+    """A noun's vector, by multiple-instance learning."""
     embeddings, base, gain = map(torch.from_numpy, true.join(false))
-    origin = torch.from_numpy(start)
+    origin = torch.from_numpy(start.astype(np.float32))
     weights = {"vector": origin.clone().requires_grad_()}
 
     def loss(_: Tensor) -> Tensor:

@@ -52,7 +52,10 @@ class _Reader:
 
     def __init__(self, searcher: Searcher, roles: Mapping[str, str]) -> None:
         self._entity, self._attribute = searcher.model.entity, searcher.model.attribute
-        self._searcher, self._roles = searcher, {tag_name(k): v for k, v in roles.items()}
+        self._roles = {tag_name(label): role for label, role in roles.items()}
+        named = {label: TAUGHT_ATTRIBUTE for label, role in self._roles.items() if role != "entity"}
+        self._words = named | searcher.model.own_words
+        """What the parser must not take for misspellings."""
 
     def _host(self, thing: Thing) -> str:
         if thing.kind == "person":
@@ -67,7 +70,7 @@ class _Reader:
         return self._entity.knows(noun) or noun in words.PEOPLE
 
     def caption(self, text: str) -> Iterator[Use]:
-        for thing in parse(text, self._entity.kinds).head.things():
+        for thing in parse(text, self._words).head.things():
             word, host = thing.noun.word, self._host(thing)
             visible = thing.kind not in ("", "sensitive") or lexicon.entry(word) is None
             known = word in self._entity.nouns or word in words.PEOPLE
@@ -78,7 +81,7 @@ class _Reader:
                     yield word, "attribute", host
 
     def tag(self, tag: str) -> Iterator[Use]:
-        role, query = self._roles.get(tag), parse(tag, self._entity.kinds)
+        role, query = self._roles.get(tag), parse(tag, self._words)
         head, parts = query.head, tag.split()
         judged = {tag, parts[-1]} if role == "attribute" else {tag}
         if lexicon.kind(tag) == "sensitive" or judged & words.SENSITIVE:

@@ -10,22 +10,24 @@ from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
 from veriground.datasets.annotations import Photo, read_json
 from veriground.grounding.engine import load_model
-from veriground.grounding.model import Model
+from veriground.grounding.model import OPEN_PARTS, Model
 from veriground.grounding.search import Searcher
 from veriground.runtime.networks import choose_device
+from veriground.runtime.siglip_text import SiglipTextEncoder
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import FORMAT_VERSION
 from veriground.training.data.scenes import encode_all
 from veriground.training.pipeline import claim, digest
 from veriground.training.settings import check_seed
 from veriground.training.teaching.examples import WordExamples, find_examples
+from veriground.training.teaching.open_directions import Space
 from veriground.training.teaching.student import LEAST_PHOTOS, STUDENTS, Report
 from veriground.vision.encoder import Encoder
 from veriground.vision.scene import Scene
 
 log = logging.getLogger(__name__)
 
-ENOUGH_PHOTOS = 15
+ENOUGH_PHOTOS = 10
 
 
 def _digest(photos: list[Photo], model: Model) -> str:
@@ -76,11 +78,15 @@ def teach(
     if not (new_words := [each for each in new_words if _is_teachable(each, scenes)]):
         raise InputError(f"nothing to teach: no new word has {LEAST_PHOTOS} readable photos")
     claim(out / "lesson.json", record)
-    yield from _learn_all(new_words, scenes, Searcher(model, text), out, seed)
+    for kind in OPEN_PARTS:  # The shipped ones serve, unless the model has its own.
+        if weights and (weights / f"{kind.name}.json").exists():
+            model.parts[kind.name].save(out)
+    searcher = Searcher(model, text, siglip=SiglipTextEncoder(device))
+    yield from learn_all(new_words, scenes, searcher, out, seed)
     log.info("Use the new words with --weights %s", out)
 
 
-def _learn_all(
+def learn_all(
     words: list[WordExamples],
     scenes: Mapping[Path, Scene],
     base: Searcher,
@@ -92,19 +98,26 @@ def _learn_all(
     with suppress(InputError):  # Nothing was finished, or the stop came between a part's two files.
         listed = {(row["word"], row["role"]): Report(**row) for row in read_json(path)["words"]}
         stored = Model.load(out)
-        if _size(stored) == _size(model) + len(listed):
+        if _sizes(stored) == [size + len(listed) for size in _sizes(model)]:
             model, done = stored, listed
+    assert base.model.text_vectors
+    space = Space(base.model.text_vectors)
     for examples in words:
         if (key := (examples.word, examples.role)) not in done:
             true = [scenes[each] for each in sorted(scenes) if each in examples.hosts]
             false = [scenes[each] for each in sorted(scenes) if each not in examples.hosts]
-            student = STUDENTS[examples.role](Searcher(model, base.text), examples, seed)
+            searcher = Searcher(model, base.text, siglip=base.resources.siglip)
+            student = STUDENTS[examples.role](searcher, space, examples, seed)
             model, done[key] = student.learn(true, false)
-            model.save(out)
+            for part in model.parts.values():
+                if not isinstance(part, OPEN_PARTS):
+                    part.save(out)
             rows = [report._asdict() for report in done.values()]
             write_atomically(path, json.dumps({"version": FORMAT_VERSION, "words": rows}, indent=1))
         yield done[key]
 
 
-def _size(model: Model) -> int:
-    return len(model.entity.nouns) + len(model.attribute.kinds)
+def _sizes(model: Model) -> list[int]:
+    """Each word that is taught adds one to both."""
+    lessons = model.lessons.words if model.lessons else ()
+    return [len(model.entity.nouns) + len(model.attribute.kinds), len(lessons)]
