@@ -19,7 +19,8 @@ import numpy as np
 from veriground import Grounder
 from veriground.cli.main import main
 from veriground.collection.searching import search
-from veriground.collection.store import FILE, Part, is_index, opened, packed
+from veriground.collection.sketches import sketch
+from veriground.collection.store import FILE, Part, Stored, is_index, opened, packed
 from veriground.collection.word_scores import word_scores
 from veriground.core.boxes import as_boxes, iou
 from veriground.core.coco import COCO_CLASSES
@@ -52,7 +53,7 @@ def build(index: Path, photos: list[Path]) -> Path:
             for path, scene in scenes.items():
                 status = path.stat()
                 file = Listed(path.resolve().as_posix()[1:], status.st_size, status.st_mtime_ns)
-                frames = [(None, packed(scene), word_scores(scene))]
+                frames = [Stored(None, packed(scene), word_scores(scene), sketch(scene))]
                 store.add(Part(file, 0, scene.fingerprint, None), frames)
     return index
 
@@ -96,7 +97,8 @@ def _repeated(index: Path, larger: Path) -> Path:
             for entry, word, score in source._db.execute(query):
                 scores[entry][word] = score / 100
             for entry in source.entries():
-                frame = None, packed(source.scene(entry.id)), scores[entry.id]
+                scene = source.scene(entry.id)
+                frame = Stored(None, packed(scene), scores[entry.id], sketch(scene))
                 for copy in range(10):
                     store.add(Part(Listed(f"{copy}/{entry.name}", 0, 0), 0, "", None), [frame])
     return larger

@@ -53,7 +53,9 @@ add_device = _option(
     "--device", choices=DEVICES, default="auto", help="where the networks run (default: auto)"
 )
 add_fast = _option(
-    "--fast", action="store_true", help="two to three times as fast; misses small things"
+    "--fast",
+    action="store_true",
+    help="several times as fast; misses small things, and checks only the listed words",
 )
 add_seed = _option("--seed", type=whole, default=0, help="for all that is random (default: 0)")
 add_step = _option(

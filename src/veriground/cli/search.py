@@ -8,14 +8,17 @@ import logging
 from argparse import ArgumentParser, Namespace
 
 from veriground.cli import options
+from veriground.collection.gaps import check_entries
 from veriground.collection.pictures import contact_sheet
 from veriground.collection.searching import TOP, search
 from veriground.collection.store import opened
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture
-from veriground.grounding.grounder import policy_of
+from veriground.grounding.grounder import engine_of, policy_of
 from veriground.video.rendering import clock
 
 log = logging.getLogger(__name__)
+
+_NOWHERE = "It is in none of the pictures"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,6 +39,7 @@ def run(arguments: Namespace) -> int:
     phrase, top = arguments.phrase, None if arguments.all else arguments.top
     with opened(arguments.index) as store:
         grounder = options.strict_grounder(arguments, [phrase])
+        unjudged = check_entries(store, grounder, [phrase], arguments.allow_unchecked)
         hits = search(store, grounder, phrase, top, arguments.allow_unchecked)
         for hit in hits:
             when = "" if hit.entry.time is None else f" at {clock(hit.entry.time)}"
@@ -45,8 +49,7 @@ def run(arguments: Namespace) -> int:
             print(json.dumps(hit.to_dict()) if arguments.json else plain)
         if arguments.sheet:
             save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
-    if not hits:
-        log.info(
-            "It is in none of the pictures, at a threshold of %g", policy_of(grounder).threshold
-        )
+    if not hits and engine_of(grounder).plan(phrase).known:
+        outcome = "Nothing was found where it could be checked" if unjudged else _NOWHERE
+        log.info("%s, at a threshold of %g", outcome, policy_of(grounder).threshold)
     return 0 if hits else 1

@@ -14,7 +14,8 @@ from typing import Any
 from tqdm import tqdm
 
 from veriground.adapters.models import workers_of
-from veriground.collection.store import Part, Store, opened, packed
+from veriground.collection.sketches import sketch
+from veriground.collection.store import Part, Store, Stored, opened, packed
 from veriground.collection.word_scores import word_scores
 from veriground.core.errors import InputError
 from veriground.core.files import ASSETS, alone
@@ -44,7 +45,8 @@ def _encode(grounder: Grounder, root: Path, step: float, job: Job) -> dict[str, 
     def keep(time: float | None, frame: Frame) -> None:
         scene = replace(encode_frame(grounder, frame), image=None)
         with single_blas_thread:
-            frames.append((time, base64.b64encode(packed(scene)).decode(), word_scores(scene)))
+            blobs = [base64.b64encode(each).decode() for each in (packed(scene), sketch(scene))]
+            frames.append((time, word_scores(scene), *blobs))
 
     try:
         if file.is_clip:
@@ -92,9 +94,9 @@ class _Parts:
         self._store, self._step, self.added = store, step, set[str]()
         self._stored = {(part.file, part.number): part.stamp for part in store.parts()}
         self._stamps = [scene_stamp(encoder_of(grounder))]
-        if (options := options_of(grounder)).fast:  # It leaves full Scenes as they are.
+        if (options := options_of(grounder)).fast:  # It keeps full Scenes, 0.1.0's too.
             full = Grounder.load(**vars(replace(options, fast=False)))
-            self._stamps.append(scene_stamp(encoder_of(full)))
+            self._stamps += [scene_stamp(encoder_of(full)), encoder_of(full).fingerprint]
 
     def _accepted(self, file: Listed) -> list[str]:
         stepped = file.is_clip and self._step != 1
@@ -104,18 +106,25 @@ class _Parts:
         return self._stored.get(job[:2]) in self._accepted(job[0])
 
     def __setitem__(self, job: Job, made: dict[str, Any]) -> None:
-        frames = [(time, base64.b64decode(scene), s) for time, scene, s in made["frames"]]
+        frames = [
+            Stored(time, base64.b64decode(scene), scores, base64.b64decode(sketched))
+            for time, scores, scene, sketched in made["frames"]
+        ]
         self._store.add(Part(*job[:2], self._accepted(job[0])[0], made["fault"]), frames)
         self.added.add(job[0].name)
 
 
 def _rescore(store: Store, ids: list[int], weights: str) -> None:
-    """Works out the entries' word scores again from their Scenes, noting how far it has come."""
+    """Works out the entries' word scores and sketches again, noting how far it has come."""
     starts = range(0, len(ids), _RESCORED_TOGETHER)
     for start in tqdm(starts, "Scoring words", disable=None, leave=False):
         some = ids[start : start + _RESCORED_TOGETHER]
+        scores, sketches = {}, {}
         with single_blas_thread:
-            store.rescore({entry: word_scores(store.scene(entry)) for entry in some})
+            for entry in some:
+                scene = store.scene(entry)
+                scores[entry], sketches[entry] = word_scores(scene), sketch(scene)
+        store.rescore(scores, sketches)
         store.set_fact("weights", f"{weights} {some[-1]}")
     store.set_fact("weights", weights)
 

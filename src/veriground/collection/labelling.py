@@ -10,9 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from veriground.adapters.models import workers_of
+from veriground.collection.gaps import check_entries
 from veriground.collection.store import is_index, opened
 from veriground.core.boxes import as_boxes, to_pixels
 from veriground.core.errors import InputError
@@ -127,6 +129,8 @@ class Labelling:
             listing.skipped += Counter(clips=len(files) - len(listing.files))
             if not entries:
                 raise InputError(f"{self.source}: holds no photos")
+            photos = np.array(list(entries.values()))
+            check_entries(store, self._grounder, self._phrases, self.allow_unchecked, photos)
             return store.root, listing, entries
 
     def _finding(

@@ -1,4 +1,4 @@
-"""An index: one SQLite file of Scenes and word scores, in a folder of its own."""
+"""An index: one SQLite file of Scenes, word scores and sketches, in a folder of its own."""
 
 import os
 import sqlite3
@@ -15,12 +15,13 @@ from veriground.core.errors import InputError, cause
 from veriground.media.folders import Listed
 from veriground.vision.scene import Scene
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 has no sketches. It is read as it is, and upgraded when it is indexed again."""
 FILE = "index.sqlite"
 UNSEEN = -6.0
 """The logit of a word for which an entry has no row."""
 _HUNDREDTHS = 100
-_SCHEMA = f"""
+_SCHEMA = """
 BEGIN;
 CREATE TABLE facts (name TEXT PRIMARY KEY, value);
 -- A photo is one part, and a clip one for each minute. Names are the file system's bytes.
@@ -37,9 +38,17 @@ CREATE TABLE scenes (entry INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASC
 CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT UNIQUE, covered INTEGER DEFAULT 0);
 CREATE TABLE scores (word INTEGER, entry INTEGER, score INTEGER, PRIMARY KEY (word, entry))
     WITHOUT ROWID;
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = 1;
 COMMIT;
 """
+_ADD_SKETCHES = """
+BEGIN;
+CREATE TABLE sketches (entry INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE, sketch BLOB);
+PRAGMA user_version = 2;
+COMMIT;
+"""
+_MIGRATIONS = (_SCHEMA, _ADD_SKETCHES)
+"""Number n takes a file from format n to the next."""
 
 
 class Entry(NamedTuple):
@@ -55,6 +64,15 @@ class Part(NamedTuple):
     stamp: str
     """Of its Scenes; for a clip, also the step unless that is one second."""
     fault: str | None
+
+
+class Stored(NamedTuple):
+    """What is kept of a photo, or of a clip's frame."""
+
+    time: float | None
+    scene: bytes
+    scores: Mapping[str, float]
+    sketch: bytes
 
 
 def packed(scene: Scene) -> bytes:
@@ -90,23 +108,26 @@ class Store:
             file = Listed(os.fsdecode(name), size, modified)
             yield Part(file, number, encoder, fault and os.fsdecode(fault))
 
-    def add(
-        self, part: Part, frames: Iterable[tuple[float | None, bytes, Mapping[str, float]]]
-    ) -> None:
-        """Replaces any earlier version of the part. A frame is its time, Scene and word scores."""
+    def add(self, part: Part, frames: Iterable[Stored]) -> None:
+        """Replaces any earlier version of the part."""
         name, size, modified = part.file
         fault = part.fault and os.fsencode(part.fault)
         with self._db as db:
             values = os.fsencode(name), part.number, size, modified, part.stamp, fault
             db.execute("DELETE FROM parts WHERE name = ? AND number = ?", values[:2])
             owner = db.execute("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
-            for time, scene, scores in frames:
+            for time, scene, scores, sketch in frames:
                 added = db.execute(
                     "INSERT INTO entries VALUES (NULL, ?, ?)", (owner.lastrowid, time)
                 )
                 entry = added.lastrowid
                 db.execute("INSERT INTO scenes VALUES (?, ?)", (entry, scene))
                 self._score((word, entry, score) for word, score in scores.items())
+                self._sketch(entry, sketch)
+
+    def _sketch(self, entry: int | None, sketch: bytes) -> None:
+        if sketch:
+            self._db.execute("REPLACE INTO sketches VALUES (?, ?)", (entry, sketch))
 
     def _score(self, rows: Iterable[tuple[str, Any, float]]) -> None:
         rows = [(word, entry, round(score * _HUNDREDTHS)) for word, entry, score in rows]
@@ -115,13 +136,17 @@ class Store:
             "REPLACE INTO scores SELECT id, ?2, ?3 FROM words WHERE word = ?1", rows
         )
 
-    def rescore(self, scores: Mapping[int, Mapping[str, float]]) -> None:
-        """Replaces the word scores of a run of entries. Those of taught words stay."""
+    def rescore(
+        self, scores: Mapping[int, Mapping[str, float]], sketches: Mapping[int, bytes]
+    ) -> None:
+        """Replaces the word scores and sketches of a run of entries. Those of taught words stay."""
         shipped = "word IN (SELECT id FROM words WHERE covered = 0)"
         with self._db as db:
             ends = min(scores), max(scores)
             db.execute(f"DELETE FROM scores WHERE {shipped} AND entry BETWEEN ? AND ?", ends)
             self._score((word, n, score) for n in scores for word, score in scores[n].items())
+            for entry, sketch in sketches.items():
+                self._sketch(entry, sketch)
 
     def remove(self, names: Iterable[str]) -> None:
         with self._db as db:
@@ -135,6 +160,16 @@ class Store:
     def ids(self, after: int = 0) -> Array:
         rows = self._db.execute("SELECT id FROM entries WHERE id > ? ORDER BY id", (after,))
         return np.fromiter((row[0] for row in rows), np.int64)
+
+    def sketched(self) -> Array:
+        """The entries that have a sketch, in order. Any word can be judged on their Scenes."""
+        is_old = self._db.execute("PRAGMA user_version").fetchone()[0] == 1
+        rows = () if is_old else self._db.execute("SELECT entry FROM sketches ORDER BY entry")
+        return np.fromiter((row[0] for row in rows), np.int64)
+
+    def sketches(self, first: int, last: int) -> dict[int, bytes]:
+        query = "SELECT entry, sketch FROM sketches WHERE entry BETWEEN ? AND ? ORDER BY entry"
+        return dict(self._db.execute(query, (first, last)))
 
     def entries(self, only: int | None = None) -> Iterator[Entry]:
         query = "SELECT entries.id, name, time FROM entries JOIN parts ON parts.id = part "
@@ -170,6 +205,7 @@ class Store:
 
 @contextmanager
 def opened(folder: Path, create: bool = False) -> Iterator[Store]:
+    """With `create`, a missing index is made, and one of an earlier format is upgraded."""
     if not is_index(folder):
         if not create:
             raise InputError(f"{folder}: is not an index; make one with: veriground index")
@@ -179,12 +215,12 @@ def opened(folder: Path, create: bool = False) -> Iterator[Store]:
     try:
         with closing(sqlite3.connect(folder / FILE, timeout=60)) as db:
             db.execute("PRAGMA foreign_keys = ON")
-            if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
-                if not create:
-                    raise InputError(f"{folder}: the index is empty; run veriground index again")
-                db.executescript(_SCHEMA)
-            elif version != FORMAT_VERSION:
+            if not (version := db.execute("PRAGMA user_version").fetchone()[0]) and not create:
+                raise InputError(f"{folder}: the index is empty; run veriground index again")
+            if not 0 <= version <= FORMAT_VERSION:
                 raise InputError(f"{folder}: format {version} needs a newer veriground")
+            for script in _MIGRATIONS[version:] if create else ():
+                db.executescript(script)
             yield Store(folder, db)
     except sqlite3.Error as error:
         raise InputError(f"{folder / FILE}: {cause(error)}") from error

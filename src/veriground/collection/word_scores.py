@@ -1,9 +1,8 @@
-"""What an index keeps of each picture for its shortlists, and a phrase's estimate from that.
+"""The trained words' scores, which an index keeps of each picture for its shortlists.
 
 A key is a noun ("shirt"), or a colour, attribute or count with its noun ("red|shirt", "2|dog").
 """
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -13,9 +12,7 @@ from veriground.core.boxes import Array
 from veriground.grounding.fusion import conjunction
 from veriground.grounding.model import Model
 from veriground.grounding.proposers import detected
-from veriground.language.query import Thing
 from veriground.language.words import COLOURS, PERSON_WORDS, WORN
-from veriground.scorers.colour import columns_of
 from veriground.vision.regions import unpack
 from veriground.vision.scene import Scene
 
@@ -23,7 +20,7 @@ _NOUNS = 80
 """How many are judged in full for each picture: those that OWL-ViT itself finds likeliest."""
 _ALWAYS = ("person", "clothes", "shirt", "jacket", "hat", "pants", "shorts", "dress", "hair")
 _LEAST_NOUN, _LEAST_PAIR = -1.5, -0.5
-_MOST_COUNTED = 6
+MOST_COUNTED = 6
 
 
 @cache
@@ -79,31 +76,14 @@ def word_scores(scene: Scene) -> dict[str, float]:
             )
         )
         distinct = model.entity.distinct(candidates.pixels, assessed)
-        further = distinct[candidates.instances(distinct, _MOST_COUNTED)][1:]
+        further = distinct[candidates.instances(distinct, MOST_COUNTED)][1:]
         pairs |= {str(count): float(each) for count, each in enumerate(further, 2)}
         scores |= {f"{key}|{word}": value for key, value in pairs.items() if value > _LEAST_PAIR}
     return scores
 
 
-def estimate(thing: Thing, column: Callable[[str], Array]) -> tuple[Array, int]:
-    """For each entry, about the logit that the thing is there; and the words that went into it.
-
-    It cannot see which things are linked, nor where they lie.
-    """
-    noun = "person" if thing.noun.word in PERSON_WORDS else thing.noun.word
-    keys = [[thing.noun.word]] * (thing.noun.word in PERSON_WORDS)
-    keys += [[each.word] for each in thing.attributes if not each.negated]
-    keys += [[COLOURS[n] for n in columns_of(c.word)] for c in thing.colours if not c.negated]
-    if thing.count and thing.count.least > 1:
-        keys.append([str(min(thing.count.least, _MOST_COUNTED))])
-    parts = [np.max([column(f"{key}|{noun}") for key in some], axis=0) for some in keys]
-    parts, words = parts or [column(noun)], 1 + len(keys) - (thing.noun.word in PERSON_WORDS)
-    for link in thing.links:
-        other, more = estimate(link.thing, column)
-        # That there is a hat somewhere only makes it less sure that this man has none.
-        parts.append(np.maximum(-other, 2 - other / 4) if link.relation.negated else other)
-        words += more
-    found = np.asarray(conjunction(parts))
-    if thing.alternative:
-        found = np.maximum(found, estimate(thing.alternative, column)[0])
-    return -found if thing.noun.negated else found, words
+def is_scored(key: str) -> bool:
+    """Whether every entry was scored for the key when it was indexed."""
+    *before, noun = key.split("|")
+    known = (*COLOURS, *shipped().attribute.kinds)
+    return shipped().entity.knows(noun) and all(word in known or word.isdigit() for word in before)

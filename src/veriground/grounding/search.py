@@ -46,18 +46,18 @@ class Searcher:
         opened = self.model.open_calibration if is_open(self.resources, scene) else None
         return opened or self.model.calibration
 
-    def _planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
+    def planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
         kinds = self.model.entity.kinds
         return Planner(self.scorers, kinds, scene).plan(parse(phrase, kinds))
 
     def plan(self, phrase: str, scene: Scene | None = None) -> Plan:
-        return self._planned(phrase, scene)[0]
+        return self.planned(phrase, scene)[0]
 
     def search(
         self, scene: Scene, phrase: str, fusion: str = "conjunction", boxes: Array | None = None
     ) -> ScoredPhrase:
         """Judges the Scene's own boxes, after the given (N, 4) `boxes` or else those proposed."""
-        plan, planned = self._planned(phrase, scene)
+        plan, planned = self.planned(phrase, scene)
         if boxes is None:
             candidates = proposers.proposed(scene, planned.claims[0])
         else:
@@ -99,7 +99,7 @@ class Searcher:
                     total += _MODIFIER_WEIGHT * part.vector(term.word) * (not term.negated)
         return unit(total)
 
-    def _siglip_logits(self, scored: ScoredPhrase) -> Array | None:
+    def siglip_logits(self, scored: ScoredPhrase) -> Array | None:
         """(K, 2) of the whole phrase and of its head noun, for the Scene's stored embeddings."""
         if not is_open(self.resources, scored.scene):
             return None
@@ -112,7 +112,7 @@ class Searcher:
     def ranker_inputs(self, scored: ScoredPhrase) -> tuple[Array, dict[str, Array]]:
         """The rows of the shortlist, and what the rankers see of each."""
         rows, vector = shortlist.best_boxes(scored.head), self.ranking_vector(scored.plan)
-        return rows, self.model.ranker.inputs(scored, rows, vector, self._siglip_logits(scored))
+        return rows, self.model.ranker.inputs(scored, rows, vector, self.siglip_logits(scored))
 
     def rank(self, scored: ScoredPhrase) -> Array:
         """(N,) a score for each candidate; those off the shortlist come last."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi import Path as InPath
 
+from veriground.collection.gaps import check_entries
 from veriground.collection.pictures import picture
 from veriground.collection.searching import TOP, search
 from veriground.collection.store import Entry, Store, opened
@@ -29,11 +30,19 @@ def router(index: Path, grounder: Grounder, photos: Photos) -> APIRouter:
 
     @routes.get("/search")
     def find(
-        phrase: str, top: Annotated[int, Query(ge=1, le=200)] = TOP, allow_unchecked: bool = False
+        response: Response,
+        phrase: str,
+        top: Annotated[int, Query(ge=1, le=200)] = TOP,
+        allow_unchecked: bool = False,
     ) -> list[dict[str, Any]]:
-        """The pictures in which the phrase is true, best first, each with its `entry`."""
+        """The pictures in which the phrase is true, best first, each with its `entry`.
+
+        The header `Unjudged-Pictures` counts those that must be indexed again to judge a word.
+        """
         check_words(grounder, [phrase], allow_unchecked)
         with opened(index) as store:
+            unjudged = check_entries(store, grounder, [phrase], allow_unchecked)
+            response.headers["Unjudged-Pictures"] = str(unjudged)
             hits = search(store, grounder, phrase, top, allow_unchecked)
         return [hit.to_dict() | {"image": hit.entry.name, "entry": hit.entry.id} for hit in hits]
 

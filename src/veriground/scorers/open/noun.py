@@ -26,7 +26,7 @@ _USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
 
 
 @lru_cache(maxsize=4096)
-def _sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
+def sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
     return tuple(
         row for row, noun in enumerate(part.nouns) if noun != word and is_sort_of(noun, word)
     )
@@ -91,6 +91,6 @@ class OpenNounScorer(NounRivals, EntityScorer):
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         scores = EntityScorer.score(self, claim, candidates, context)
         linked = np.full((len(candidates), 1), claim.role != "entity", np.float32)
-        sorts = _sorts_of(claim.word, self.resources.part(TextVectors))
+        sorts = sorts_of(claim.word, self.resources.part(TextVectors))
         features = np.hstack([self.evidence(noun_text(claim.word), candidates, sorts), linked])
         return scores._replace(group=self._group(claim), features=features)

@@ -8,7 +8,7 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
-export async function api(path, { method = "POST", body, headers = {} } = { method: "GET" }) {
+export async function api(path, { method = "POST", body, headers = {}, onHeaders } = { method: "GET" }) {
   if (body && !(body instanceof FormData)) {
     [body, headers] = [JSON.stringify(body), { "Content-Type": "application/json" }];
   }
@@ -17,6 +17,7 @@ export async function api(path, { method = "POST", body, headers = {} } = { meth
   });
   const answer = await response.json().catch(() => ({ detail: response.statusText }));
   if (!response.ok) throw Object.assign(new Error(answer.detail), { status: response.status });
+  onHeaders?.(response.headers);
   return answer;
 }
 

@@ -17,7 +17,8 @@ function word(part, answer, note, choose) {
   const details = state ? `${state} (${part.score.toFixed(2)})` : "was not checked";
   const show = () => {
     choose();
-    note.textContent = `“${part.text}” ${details}${part.seen ? `; it looks like: ${part.seen}` : ""}`;
+    const read = part.read_as ? `, read as “${part.read_as}”,` : "";
+    note.textContent = `“${part.text}”${read} ${details}${part.seen ? `; it looks like: ${part.seen}` : ""}`;
     if (part.map) stage.firstChild.after(make("img", { className: "heat", src: part.map, alt: "" }));
   };
   const hide = () => {

@@ -21,10 +21,14 @@ async function search(anyway = false) {
   const [mine, query] = [++latest, new URLSearchParams({ phrase: $("query").value, allow_unchecked: anyway })];
   status.textContent = "Searching…";
   try {
-    const hits = await api(`search?${query}`);
+    let old = 0;
+    const onHeaders = (headers) => (old = Number(headers.get("Unjudged-Pictures")));
+    const hits = await api(`search?${query}`, { method: "GET", onHeaders });
     if (mine !== latest) return;
     $("grid").replaceChildren(...hits.map(tile));
-    status.textContent = hits.length ? `The best ${hits.length}` : "It is in none of the pictures.";
+    const nothing = old || anyway ? "Nothing was found." : "It is in none of the pictures.";
+    const gap = ` Not every word could be checked in ${old} of the pictures; run veriground index again, without --fast.`;
+    status.textContent = (hits.length ? `The best ${hits.length}.` : nothing) + (old ? gap : "");
   } catch (error) {
     $("grid").replaceChildren();
     status.replaceChildren();

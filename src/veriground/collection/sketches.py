@@ -1,0 +1,60 @@
+"""A sketch is a few of a Scene's SigLIP 2 embeddings, with which an index shortlists any word."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from veriground.collection.word_scores import shipped
+from veriground.core.boxes import Array
+from veriground.runtime.siglip import WIDTH
+from veriground.scorers.open.base import SCALE, log_sum_exp
+from veriground.vision.embeddings import WINDOWS, has_embeddings, stored_embeddings
+from veriground.vision.scene import Scene
+
+_KEPT = 12
+"""Embeddings in a sketch: the whole picture's, then its boxes'. It is part of the index format."""
+_RECORD = np.dtype(
+    [("vectors", "i1", (_KEPT, WIDTH)), ("scales", "<f4", _KEPT), ("nouns", "<f4", _KEPT)]
+)
+_HALF_WORTH = 60
+"""A box this far down the detectors' order must be twice as new as the first to be chosen."""
+
+
+def _varied(embeddings: Array) -> list[int]:
+    """The whole picture's row, then each time the likely box that is least like those chosen."""
+    order = np.arange(len(embeddings)) - len(WINDOWS)
+    worth = np.where(order < 0, 0.5, _HALF_WORTH / (_HALF_WORTH + order.clip(0)))
+    rows, nearest = [0], embeddings @ embeddings[0]
+    while len(rows) < _KEPT:
+        rows.append(int(((1 - nearest) * worth).argmax()))
+        nearest = np.maximum(nearest, embeddings @ embeddings[rows[-1]])
+    return rows
+
+
+def sketch(scene: Scene) -> bytes:
+    """About 9 kB. It is empty for a Scene without embeddings."""
+    if not has_embeddings(scene) or (texts := shipped().text_vectors) is None:
+        return b""
+    embeddings = stored_embeddings(scene)
+    rows = _varied(embeddings)
+    vectors = scene.maps["siglip_embeddings"][rows]
+    nouns = embeddings[rows] @ texts.weights["vectors"][: len(texts.nouns)].T * SCALE
+    scales = SCALE / np.linalg.norm(vectors.astype(np.float32), axis=1)
+    return np.array((vectors, scales, log_sum_exp(nouns)), _RECORD).tobytes()
+
+
+class Sketches:
+    """Those of E entries, with K embeddings each."""
+
+    SIZE = _RECORD.itemsize
+
+    def __init__(self, stored: Sequence[bytes]) -> None:
+        records = np.frombuffer(b"".join(stored), _RECORD)
+        self._vectors = records["vectors"].astype(np.float32).reshape(-1, WIDTH)
+        self._scales = records["scales"][..., None]
+        self.nouns: Array = records["nouns"]
+        """(E, K) the logit of all the rival nouns together."""
+
+    def logits(self, texts: Array) -> Array:
+        """(E, K, T) for (T, 768) text vectors."""
+        return np.asarray((self._vectors @ texts.T).reshape(*self.nouns.shape, -1) * self._scales)
