@@ -13,7 +13,7 @@ PARK = [
     (WOMAN, "person woman sitting wearing:3"),
     (SHIRT, "shirt blue"),
     (DOG, "dog black on:6"),
-    (OTHER_DOG, "dog brown running"),
+    (OTHER_DOG, "dog brown running having:7"),
     (BENCH, "bench green"),
     (BALL, "ball yellow"),
 ]
@@ -39,7 +39,7 @@ EVERYTHING = (0, 0, 100, 100)
         ("a person not wearing a blue shirt", {MAN}),
         ("no cats", {EVERYTHING}),
         ("two dogs", {DOG, OTHER_DOG}),
-        ("two dogs on a bench", {DOG, OTHER_DOG}),
+        ("two dogs with a ball", {DOG, OTHER_DOG}),
     ],
 )
 def test_a_true_phrase_boxes_all_that_fit_and_no_others(phrase, boxes):
@@ -66,6 +66,7 @@ def test_a_true_phrase_boxes_all_that_fit_and_no_others(phrase, boxes):
         ("no dogs", "dogs", "There is a dog."),
         ("three dogs", "three", "There are only 2 dogs, not three."),
         ("two black dogs", "two", "There is only 1 black dog, not two."),
+        ("two dogs on a bench", "two", "There is only 1 dog on a bench, not two."),
         ("a ball on the left", "left", "There is a ball, but it is not on the left."),
     ],
 )

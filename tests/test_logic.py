@@ -39,6 +39,10 @@ DOGS = {LEFT, MIDDLE, RIGHT}
         ("the dog on the right is white", {RIGHT}),
         ("the tallest black dog", {LEFT}),
         ("the third dog from the left is chasing a ball", {RIGHT}),
+        ("every man is wearing a hat", {MAN}),
+        ("not everyone is wearing a hat", {EVERYTHING}),
+        ("all dogs on a bench", {LEFT, MIDDLE}),
+        ("no cats but a dog", {EVERYTHING}),
         ("the shortest dog", {RIGHT}),
         ("the narrowest dog", {LEFT}),
         ("the widest dog", {MIDDLE}),
@@ -92,6 +96,10 @@ def test_a_true_phrase_boxes_what_it_means(phrase, boxes):
         ("a dog next to a boy", "boy", "There is a person, but they do not look like a boy."),
         ("the ball is a globe", "globe", "There is a ball, but it does not look like a globe."),
         ("nobody is wearing a hat", "nobody", "There is a person wearing a hat."),
+        ("everyone is wearing a hat", "everyone", "That is not true of every person."),
+        ("are all the dogs on a bench?", "all", "That is not true of every dog."),
+        ("every bench is red", "red", "There is a bench, but it looks green, not red."),
+        ("no cats and a bus", "bus", "There is no bus."),
         ("no cats or dogs", "dogs", "There is a dog."),
         ("a dog and no ball", "ball", "There is a dog, but also a ball."),
         ("a man in blue", "blue", "There is a man, but not wearing blue."),
@@ -239,7 +247,7 @@ def test_a_phrase_and_its_denial_are_never_both_found(affirmed, denied):
 WORDS = (
     "a the no not two exactly only second red balck slithy open tall left man woman dog dogs ball "
     "hat zorblat bench on under with without wearing chasing along between and or , is who that "
-    "outdoors nobody muslim at_night instead_of far_from at_most_three from_the_left"
+    "every all outdoors nobody muslim at_night instead_of far_from at_most_three from_the_left"
 ).split()
 
 

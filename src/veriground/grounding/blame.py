@@ -146,4 +146,7 @@ def _blame(words: list[Word], threshold: float) -> list[Word]:
 
     culprits = [word for word in words if word.answerable and not moot(word)] or words
     culprits = sorted(culprits, key=lambda word: word.score)
+    # Where no dog is black, "black" is the false word of "every dog is black".
+    others = [word for word in culprits if not word.claim.is_universal]
+    culprits = others if others and others[0].score < threshold else culprits
     return culprits[:1] + [w for w in culprits[1:] if w.score < min(_PLAINLY_FALSE, threshold)]

@@ -19,7 +19,7 @@ from veriground.grounding.scored import (
     ScoredPhrase,
     ScoredThing,
 )
-from veriground.language.claims import Claim
+from veriground.language.claims import SHARED_LINKS, Claim
 from veriground.language.query import Term
 from veriground.scorers.base import relu
 from veriground.scorers.scorer import Context, Scorer, Scores
@@ -32,6 +32,9 @@ _FORGIVEN = -2.5
 """The most that one false word costs in the lenient score."""
 _OF_ALL_BOXES = ("number", "setting")
 """Claims of these kinds are true of all of a thing's boxes or of none."""
+_MEMBER_SLACK = 1.5
+"""Each of "two dogs on a bench" must be on it, but boxes tell that only roughly: for one member
+of a group, the link's logit gains so much."""
 _NONE = np.zeros(0, int)
 
 
@@ -83,7 +86,10 @@ class Judge:
         for claim, scorer in last:
             own = scored.own if claim.kind == "number" and not claim.ordinal else self._row(scored)
             scored.tally = np.minimum(scored.distinct, own)
-            scores = scorer.score(claim, candidates, Context(scored.distinct, own, _NONE))
+            distinct = scored.distinct
+            if claim.is_universal:
+                distinct = np.minimum(distinct, self._row(scored))
+            scores = scorer.score(claim, candidates, Context(distinct, own, _NONE))
             placed = self._calibrated(claim, scorer, scores, candidates)
             scored.claims.append(self._as_said(placed, scored))
             if (standing := scores.standing) and not claim.denied:
@@ -93,7 +99,7 @@ class Judge:
         return scored
 
     def _row(self, scored: ScoredThing) -> Array:
-        """(N,) that a box is one of those among which a position or an ordinal chooses."""
+        """(N,) that a box is one of those that a position, an ordinal or "every" ranges over."""
         start = scored.planned.predicate
         if start is None and not scored.thing.ordinal:
             return scored.own
@@ -154,17 +160,20 @@ class Judge:
         own = [each.logits for each in others if each.claim.kind not in _OF_ALL_BOXES]
         shared = [each.logits for each in others if each.claim.kind in _OF_ALL_BOXES]
         coloured = [each.logits for each in others if each.claim.kind == "colour"]
+        members: list[Array] = []
         forgiving = [log_sigmoid(logits) for logits in own]
         # "Two dogs with a ball" may share it, but "only two dogs on the bed" counts those on it.
-        each_its_own = not thing.plural or bool(thing.count and thing.count.most)
+        each_its_own = not thing.plural or thing.every or (thing.count and thing.count.most)
         for each in scored.links:
             logits, personal = each.logits, each.denial or each.link.relation.word == "wearing"
             (own if personal or each_its_own else shared).append(logits)
+            if not (personal or each_its_own or each.link.relation.word in SHARED_LINKS):
+                members.append(logits + _MEMBER_SLACK)
             coloured += [logits] * bool(each.link.thing.colours)
             forgiving.append(each.lenient)
         if scored.planned.predicate is not None:  # Its place says which is meant, come what may.
             forgiving += [log_sigmoid(x.logits) for x in others if x.claim.kind == "position"]
-        scored.own = self._fuse(noun.logits, own, coloured)
+        scored.own = self._fuse(noun.logits, own + members, coloured)
         scored.truth = self._fuse(noun.logits, own + shared, coloured) if shared else scored.own
         scored.lenient = (
             log_sigmoid(noun.logits) + sum(np.maximum(x, _FORGIVEN) for x in forgiving) / 2

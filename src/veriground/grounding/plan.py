@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from veriground.language import lexicon
-from veriground.language.claims import Claim, Kind, Role, claims_about, predicate_start, role_of
+from veriground.language.claims import Claim, Kind, Role, claims_about, role_of
+from veriground.language.predicates import predicate_start
 from veriground.language.query import GENERIC_NOUN, Link, Query, Span, Term, Thing
 from veriground.language.words import PERSON_WORDS
 from veriground.scorers.picture import PictureScorer
@@ -52,7 +53,7 @@ class PlannedThing(NamedTuple):
     """For the head: what must hold as well, and is looked for on its own. These are the rest of a
     bare list, or what follows a denied head ("no dogs and no cats")."""
     predicate: int | None = None
-    """For the head: the words from this place in the phrase on have no say in its position."""
+    """For the head: the words from this place in the phrase on do not pick it out."""
 
     def spans(self) -> set[Span]:
         """Where the words that are checked stand."""

@@ -9,13 +9,14 @@ from veriground.grounding.blame import Word
 from veriground.grounding.plan import Plan
 from veriground.grounding.wording import article, joined, quoted, there_is
 from veriground.language import words
+from veriground.language.claims import SHARED_LINKS
 from veriground.language.query import Link, Thing
 from veriground.scorers.number import instance_logits
 
 
 def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
     head = plan.head
-    if head.noun.negated:
+    if head.noun.negated and not head.every:
         return f"{there_is(head.noun.word)} no {wording.description(head)}."
     holds = "Every checked word holds."
     if false := [f'"{item.words}"' for item in evidence if not item.holds]:
@@ -105,6 +106,8 @@ def _fault(plan: Plan, blamed: list[Word]) -> str:
     """One sentence for words that fail in the same way."""
     word = blamed[0]
     claim, seen = word.claim, word.seen_instead()
+    if word.of_denied and claim.thing.every:
+        return f"That is true of every {claim.thing.noun.word}."
     if word.of_denied:
         return f"{there_is(claim.thing.noun.word)} {wording.one(claim.thing)}."
     if claim.kind == "phrase":
@@ -120,6 +123,8 @@ def _fault(plan: Plan, blamed: list[Word]) -> str:
             f"; the closest thing looks like {article(seen)}" if seen and not blamed[1:] else ""
         )
         return f"{there_is(word.term.word)} no {nouns}{likeness}."
+    if claim.is_universal:
+        return f"That is not true of every {claim.thing.noun.word}."
     if claim.kind == "number":
         return _miscounted(plan, word)
     if claim.from_noun and not claim.is_identity:
@@ -217,7 +222,7 @@ def _miscounted(plan: Plan, word: Word) -> str:
     if count == 0:
         return f"{there_is(thing.noun.word)} no {wording.description(thing)}."
     linked = not thing.plural or (thing.count and thing.count.most)
-    links = (link for link in thing.links if linked or link.relation.word == "wearing")
+    links = (link for link in thing.links if linked or link.relation.word not in SHARED_LINKS)
     row = replace(thing, links=tuple(links))
     if owner.planned.predicate is not None:
         row = Thing(thing.noun, thing.kind)

@@ -6,7 +6,7 @@ from veriground.language import lexicon, phrases, verbs, words
 from veriground.language.chunks import ANIMATE, WORN, Chunk
 from veriground.language.discourse import Discourse
 from veriground.language.drafts import Draft, Tie, flipped, implied
-from veriground.language.query import Term
+from veriground.language.query import GENERIC_NOUN, Term
 from veriground.language.tokens import Token, spanning
 
 _HAIR_STYLES = ("blond", "dark", "long", "short", "curly")
@@ -326,7 +326,10 @@ class Reader(Discourse):
             self.last.kind == "person" and not draft.determiner
         )
         copula = self._has("is") or (self.inverted and not self.between and named)
-        if unlinked and unnamed and not continues:
+        if unlinked and self.head.noun is None and self.head.said and self._has("or"):
+            self.head.noun = implied(GENERIC_NOUN, draft.noun.span)  # "red or a cat"
+            self._offer(draft, rest)
+        elif unlinked and unnamed and not continues:
             self._become_head(draft, negated)
         elif self._has("'s") or (
             not self.between and draft.kind in ANIMATE and self.last.kind in WORN
@@ -497,7 +500,9 @@ class Reader(Discourse):
             owner, relation = self._wearer(), implied("wearing", at)
         elif listed and (draft.kind in ANIMATE or not self.last_tie or negated):
             owner, relation = self.head, implied("and", at)
-            negated = negated or (self._excludes() and not self.last_tie)
+            # "No cats and dogs" denies both, but not "no cats and a dog".
+            afresh = (draft.determiner or draft.count) and not self._has("or")
+            negated = negated or (self._excludes() and not self.last_tie and not afresh)
         else:
             relation = implied("having", at)
         if self.head.noun is None and draft.kind in WORN:

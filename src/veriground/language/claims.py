@@ -1,6 +1,5 @@
 """A phrase's things, as statements that can be checked one by one."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,10 +8,13 @@ from veriground.language.words import PERSON_WORDS, POSSESSION, WORN
 
 Kind = Literal["noun", "phrase", "attribute", "colour", "setting", "relation", "position", "number"]
 """A `phrase` is in another language, and stands whole in the place of the head noun. A `setting`
-is said of the whole picture. A `number` says that there are at least so many."""
+is said of the whole picture. A `number` says that there are at least so many or, if its
+word is "every", that there is no exception."""
 Role = Literal["entity", "part", "other"]
 """A thing is the `entity` that the phrase is about, a `part` that is worn, or an `other`."""
 
+SHARED_LINKS = ("having", "holding", "of", "and", "doing")
+"""One of a group may have these for them all: "two dogs with a ball"."""
 _OPPOSED = (
     ("on", "under"),
     ("above", "under"),
@@ -24,8 +26,6 @@ _OPPOSED = (
     ("bigger than", "smaller than"),
     ("taller than", "shorter than"),
 )
-_MAIN_VERB = re.compile(r"(?<!who )(?<!that )(?<!which )\b(?:is|are|was|were|has)(?:n't)?\b", re.I)
-_QUESTION = re.compile(r"\s*(?:is|are|was|were|does|do) (?!there\b)", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +80,10 @@ class Claim:
         ordinal = self.thing.ordinal
         return ordinal if ordinal and ordinal.term.span == self.term.span else None
 
+    @property
+    def is_universal(self) -> bool:
+        return self.kind == "number" and self.term == self.thing.every
+
     def read_as(self, word: str) -> "Claim":
         claim = replace(self, term=replace(self.term, word=word))
         return replace(claim, link=replace(self.link, relation=claim.term)) if self.link else claim
@@ -96,26 +100,9 @@ def role_of(thing: Thing) -> Role:
     return "part" if thing.kind in WORN else "other"
 
 
-def predicate_start(phrase: str, head: Thing) -> int | None:
-    """Where the words end that pick out a thing by its place, if the rest is said of that thing.
-
-    "The black dog on the left" is the leftmost of the black dogs, but "the dog on the left is
-    black" speaks of the leftmost of them all.
-    """
-    origin = head.ordinal.origin if head.ordinal else None
-    places = [*head.positions, *filter(None, [head.ordinal and head.ordinal.term, origin])]
-    if not places:
-        return None
-    end = max(term.span[1] for term in (head.noun, *places))
-    if _QUESTION.match(phrase) or (origin and origin.span > head.noun.span):
-        return end
-    verb = _MAIN_VERB.search(phrase, end)
-    return verb.start() if verb else None
-
-
 def _numbers(thing: Thing) -> list[Term]:
     """An upper bound denies one more: "exactly two" is at least two, and not at least three."""
-    terms = [thing.ordinal.term] if thing.ordinal else []
+    terms = [term for term in (thing.ordinal and thing.ordinal.term, thing.every) if term]
     if count := thing.count:
         terms.append(count.term)
         if count.most is not None:

@@ -21,6 +21,7 @@ from veriground.language.chunks import WORN, Chunk, chunk, is_modifier
 from veriground.language.drafts import implied
 from veriground.language.foreign import is_foreign
 from veriground.language.people import Screen
+from veriground.language.predicates import quantified
 from veriground.language.query import Link, Query, Span, Term, Thing
 from veriground.language.tokens import Token, join, spanning, split
 
@@ -77,6 +78,7 @@ def parse(phrase: str, nouns: Mapping[str, str] | None = None) -> Query:
         listed=tuple(things[1:]),
         corrections=corrections,
     )
+    query = replace(query, head=quantified(phrase, query.head, query.terms()))
     spent = [span for reader in readers for span in reader.spent]
     left = _left_over(query, [part for chunks in parts for part in chunks], spent)
     return replace(query, unchecked=_in_order([*query.withheld, *left]))

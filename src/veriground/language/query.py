@@ -82,6 +82,8 @@ class Thing:
     ordinal: Ordinal | None = None
     identities: tuple[Term, ...] = ()
     """Further nouns that this same thing is ("the dog is a poodle") or, if negated, is not."""
+    every: Term | None = None
+    """The word of "every dog is black" or "everyone is seated" that allows no exception."""
 
     def things(self) -> Iterator["Thing"]:
         """This thing and all that it leads to."""
@@ -93,11 +95,12 @@ class Thing:
         """Every typed term of this thing and those it leads to, with the module that judges it."""
         for thing in self.things():
             ordinal = (thing.ordinal.term, thing.ordinal.origin) if thing.ordinal else ()
+            every = [thing.every] if thing.every and thing.every.span != thing.noun.span else []
             groups = {
                 "entity": [thing.noun, *thing.identities],
                 "colour": thing.colours,
                 "attribute": thing.attributes,
-                "number": [thing.count.term] if thing.count else [],
+                "number": [*([thing.count.term] if thing.count else []), *every],
                 "position": [*thing.positions, *filter(None, ordinal)],
                 "relation": [link.name for link in thing.links if link.name.says_something],
             }

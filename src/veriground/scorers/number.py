@@ -21,6 +21,11 @@ class NumberScorer(Scorer):
     name, kinds = "number", ("number",)
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        if claim.is_universal:  # Each instance either fits, on one of its boxes, or is none.
+            rows = candidates.instances(context.distinct)
+            fits = np.where(candidates.same[rows], context.own, FLOOR).max(axis=1)
+            weakest = np.maximum(fits, -context.distinct[rows]).min()
+            return Scores(np.full(len(candidates), weakest))
         counted, count = np.minimum(context.distinct, context.own), int(claim.word)
         if count == 1:
             return Scores(np.full(len(candidates), context.own.max() + _SAID_ALREADY))
