@@ -14,7 +14,7 @@ from veriground.core.boxes import iou
 from veriground.grounding.answer import answer
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.judge import Judge
-from veriground.grounding.plan import Planner
+from veriground.grounding.planner import Planner
 from veriground.grounding.policy import Policy
 from veriground.language.parser import parse
 from veriground.language.words import COLOURS

@@ -77,10 +77,10 @@ class Judge:
         scored.links = [self._link(each, scored) for each in planned.links]
         self._total(scored)
         if costly:
-            found = [self._on_shortlist(each, scored) for each in costly]
-            for each in found:  # Off the shortlist nothing is known, so a denial fails there too.
-                said = self._as_said(each, scored)
-                logits = np.where(each.logits == FLOOR, FLOOR, said.logits)
+            for found in [self._on_shortlist(each, scored) for each in costly]:
+                said = self._as_said(found, scored)
+                # Off the shortlist nothing is known, so a denial fails there too.
+                logits = np.where(found.logits == FLOOR, FLOOR, said.logits)
                 scored.claims.append(said._replace(logits=logits))
             self._total(scored)
         for claim, scorer in last:

@@ -44,7 +44,7 @@ def paired(
     link, candidates = planned.link, subject.candidates
     on_instances = link.relation.word not in _ON_ANY_BOX
     partners = np.unique([np.argsort(-x)[:_PARTNERS] for x in (other.truth, other.lenient)])
-    partners = other.distinct.argmax()[None] if other.everywhere else partners
+    partners = other.distinct.argmax(keepdims=True) if other.everywhere else partners
     rows = (other.instance[partners] if on_instances else partners) + candidates.given
     strict = np.tile(other.truth[partners], (len(candidates), 1))
     lenient = np.tile(other.lenient[partners], (len(candidates), 1))
@@ -91,8 +91,12 @@ def _exclusive(relation: Assigned, context: Context, score: Score, allowance: fl
     found = score(relation, context)
     logits = found.logits
     for contrary in relation.claim.contraries():
-        if relation.scorer.accepts(contrary, None):
-            lead = found.logits - score(Assigned(contrary, relation.scorer), context).logits
+        if not relation.scorer.accepts(contrary, None):
+            continue
+        rival = score(Assigned(contrary, relation.scorer), context)
+        # In a place, "in" is judged by its box and "outside" is not, so the two do not compare.
+        if rival.group == found.group:
+            lead = found.logits - rival.logits
             logits = np.minimum(logits, np.maximum(_DECISIVENESS * lead, _OUTDONE) - allowance)
     return found._replace(logits=logits)
 

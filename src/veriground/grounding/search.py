@@ -10,7 +10,8 @@ from veriground.grounding import proposers, ranker, shortlist
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
-from veriground.grounding.plan import Plan, PlannedThing, Planner
+from veriground.grounding.plan import Plan, PlannedThing
+from veriground.grounding.planner import Planner
 from veriground.grounding.scored import ScoredPhrase
 from veriground.language.parser import parse
 from veriground.language.words import PERSON_WORDS, SHADES, WORN

@@ -74,7 +74,8 @@ def preposition(link: Link) -> str:
 
 def _adjectives(thing: Thing) -> tuple[list[str], list[str]]:
     """Those that stand before the noun, and those that follow it."""
-    before, after = [], []
+    before: list[str] = []
+    after: list[str] = []
     for term in (*thing.attributes, *thing.colours):
         if term.negated:
             after.append(f"that is not {term.word}")

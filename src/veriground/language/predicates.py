@@ -28,8 +28,8 @@ def _after(phrase: str, end: int) -> int | None:
 def predicate_start(phrase: str, head: Thing) -> int | None:
     """None if the head has no place or quantifier for which it matters, or nothing is said."""
     ordinal = head.ordinal
-    origin = ordinal.origin if ordinal else None
-    picking = [*head.positions, *filter(None, [ordinal and ordinal.term, origin, head.every])]
+    rank, origin = (ordinal.term, ordinal.origin) if ordinal else (None, None)
+    picking = [*head.positions, *filter(None, [rank, origin, head.every])]
     if not picking:
         return None
     end = max(term.span[1] for term in (head.noun, *picking))
