@@ -44,7 +44,7 @@ def paired(
     link, candidates = planned.link, subject.candidates
     on_instances = link.relation.word not in _ON_ANY_BOX
     partners = np.unique([np.argsort(-x)[:_PARTNERS] for x in (other.truth, other.lenient)])
-    partners = other.distinct.argmax(keepdims=True) if other.everywhere else partners
+    partners = other.distinct.argmax(axis=0, keepdims=True) if other.everywhere else partners
     rows = (other.instance[partners] if on_instances else partners) + candidates.given
     strict = np.tile(other.truth[partners], (len(candidates), 1))
     lenient = np.tile(other.lenient[partners], (len(candidates), 1))
