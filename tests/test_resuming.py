@@ -14,18 +14,25 @@ from fastapi.testclient import TestClient
 from helpers import ROOT, read_jsonl, write_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
-from veriground import Grounder, Scene
+from veriground import Grounder, InputError, Scene
 from veriground.collection import indexing
 from veriground.collection.labelling import Labelling
 from veriground.collection.store import opened
 from veriground.core.files import ASSETS
+from veriground.datasets.cases import Question
 from veriground.grounding.grounder import policy_of, with_policy
 from veriground.grounding.model import Model
+from veriground.grounding.policy import Policy
 from veriground.jobs import stamps
+from veriground.jobs.answering import answers
 from veriground.jobs.journal import FileJournal, identity, resume
 from veriground.jobs.stamps import stamp_of
+from veriground.research.heat.engine import HeatEngine
+from veriground.research.heat.search import HeatSearcher
 from veriground.runtime import manifest
+from veriground.runtime.text import PlainTextEncoder
 from veriground.training.data.scenes import encode_all
 from veriground.vision.encoder import Encoder
 from veriground.web.app import create_app
@@ -43,8 +50,7 @@ def encoded(monkeypatch, tmp_path, astronaut):
         return replace(astronaut, image=frame.name, fingerprint=self.fingerprint)
 
     monkeypatch.setattr(Encoder, "encode", encode)
-    for module in ("jobs.journal", "training.data.scenes"):
-        monkeypatch.setattr(f"veriground.{module}.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("veriground.jobs.journal.cache_folder", lambda: tmp_path / "cache")
     return frames
 
 
@@ -194,6 +200,37 @@ def test_cached_scenes_last_until_the_networks_change(
         assert len(encoded) == 2 and [type(scenes[each]) for each in photos] == [Scene] * 3
     change_networks()
     assert len(encode_all(photos, Encoder())) == 3 and len(encoded) == 5
+
+
+def test_a_scene_that_waits_on_disk_still_gives_crops(album, grounder, monkeypatch, encoded):
+    def find(self, scene, phrase):
+        raise InputError(f"{scene.crop().size} {len(scene.maps)}")
+
+    monkeypatch.setattr(Grounder, "find", find)
+    paths = [album / "cat.jpg", album / "gone.jpg", album / "coffee.jpg"]
+    asked = [Question(path.name, "a cat", path) for path in paths * 3]
+    seen = [row["error"] for row in answers(grounder, lambda: asked)]
+    assert len(encoded) == 2 and seen == seen[:3] * 3 and "no such file" in seen[1]
+    assert seen[0].startswith(str(Image.open(paths[0]).size))
+
+
+def test_a_heat_models_stamp_follows_its_own_text_network(monkeypatch):
+    engine = HeatEngine(HeatSearcher(None, PlainTextEncoder("cpu")))
+    grounder = Grounder(engine, Encoder(), Policy())
+    before = stamp_of(grounder)
+    other = manifest.NETWORKS["minilm"]._replace(source=manifest.DETR)
+    monkeypatch.setitem(manifest.NETWORKS, "minilm", other)
+    assert stamp_of(grounder) != before
+
+
+def test_a_backbones_stamp_follows_its_file(monkeypatch, tmp_path):
+    def stamp(weights):
+        (tmp_path / "model.safetensors").write_bytes(weights)
+        return stamps.backbone_stamp([96], str(tmp_path))
+
+    assert stamp(b"one") == stamp(b"one") != stamp(b"two")
+    monkeypatch.setattr(stamps, "FIRST_NETWORKS", {hashlib.sha256(b"one").hexdigest()[:16]})
+    assert stamp(b"one") == "[96]"  # The first release's key.
 
 
 def test_an_index_redoes_only_what_is_outdated(album, grounder, change_networks):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from veriground.adapters.protocol import Embed
-from veriground.audit.geometry import Space, embedded
+from veriground.audit.geometry import BINS, Space, embedded
 from veriground.audit.heads import Split
 from veriground.audit.objects import category_of, inflected, joined, vocabulary
 from veriground.audit.search import Group, Seeker, search
@@ -31,6 +31,17 @@ BUDGET = 64
 Context = tuple[str, str]
 
 
+@dataclass(frozen=True)
+class Settings:
+    """Everything that the captions depend on, beside the data."""
+
+    embedding: str
+    seed: int = 0
+    bins: int = BINS
+    heads: str = "default"
+    budget: int | None = BUDGET
+
+
 @dataclass
 class Writer:
     """`expressions` and `splits` are the whole data; captions are written for `chosen` of them."""
@@ -42,8 +53,7 @@ class Writer:
     """The first makes the bins."""
     space: Space
     edges: Sequence[float]
-    budget: int | None
-    seed: int
+    settings: Settings
 
     def _embed(self, texts: Sequence[str]) -> Array:
         return embedded(next(iter(self.embeddings.values())), texts)
@@ -77,10 +87,9 @@ class Writer:
     def _groups(self, name: str, seekers: Mapping[int, Seeker]) -> list[Group]:
         members, contexts = defaultdict(list), defaultdict[bool, set[Context]](set)
         for index, split in self._headed.items():
-            kept = {"context": ("", split.object, ""), "object-word": ("", "", "")}
-            members[Split(*kept.get(name, (split.before, "", split.after)), split.plural)].append(
-                index
-            )
+            parts = {"context": ("", split.object, ""), "object-word": ("", "", "")}
+            half = parts.get(name, (split.before, "", split.after))
+            members[Split(*half, split.plural)].append(index)
         for split in filter(None, self.splits):
             contexts[split.plural] |= {_context(split)} - {("", "")}
         # A context fits only an object of the same number: "two ... that are".
@@ -97,17 +106,15 @@ class Writer:
 
     def write(self, name: str) -> tuple[list[dict[str, Any]], int]:
         """A row for each chosen caption, with `discarded` or `captions`; and the texts embedded."""
-        vectors, budget = self._originals, self.budget
+        vectors, budget, seed = self._originals, self.settings.budget, self.settings.seed
         if name == "object-word" and self._headed:
             nouns = sorted({split.object for split in self._headed.values()})
             table = dict(zip(nouns, self._embed(nouns), strict=True))
             vectors = {index: table[split.object] for index, split in self._headed.items()}
             budget = None
         seekers = {i: Seeker(vectors[i], self._allows(name, i), {}) for i in self._headed}
-        passes = search(self._groups(name, seekers), self._embed, self.edges, budget, self.seed)
-        rows = [
-            {"sample": index, **self._outcome(index, seekers.get(index))} for index in self.chosen
-        ]
+        passes = search(self._groups(name, seekers), self._embed, self.edges, budget, seed)
+        rows = [{"sample": i, **self._outcome(i, seekers.get(i))} for i in self.chosen]
         self._measure([(row["sample"], each) for row in rows for each in row.get("captions", ())])
         return rows, passes
 
@@ -117,11 +124,9 @@ class Writer:
         if len(seeker.found) <= len(self.edges):
             return {"discarded": "budget" if seeker.spent else "no-candidate"}
         captions = []
-        for number, (_, candidate, cosine) in sorted(seeker.found.items()):
+        for n, (_, candidate, cosine) in sorted(seeker.found.items()):
             phrase, span = _changed(self._headed[index], candidate)
-            captions.append(
-                {"bin": number + 1, "phrase": phrase, "object": span, "similarity": cosine}
-            )
+            captions.append({"bin": n + 1, "phrase": phrase, "object": span, "similarity": cosine})
         return {"captions": captions}
 
     def _measure(self, captions: list[tuple[int, dict[str, Any]]]) -> None:

@@ -1,6 +1,6 @@
 """Parts a caption into its object and its context, by spaCy's dependency parse."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from veriground.audit.objects import category_of, vocabulary
@@ -80,8 +80,8 @@ def _split(doc: Any, head: Any) -> Split:
     return Split(doc.text[: span.start_char], span.text, doc.text[span.end_char :], plural)
 
 
-def split_all(pipeline: Any, captions: Sequence[str], rule: str) -> Iterator[Split | None]:
+def split_all(pipeline: Any, captions: Sequence[str], rule: str) -> list[Split | None]:
     """None for a caption without a clear head."""
-    for doc in pipeline.pipe(map(plain, captions), batch_size=256):
-        head = _strict(doc) if rule == "strict" else _repaired(doc)
-        yield None if head is None else _split(doc, head)
+    find = _strict if rule == "strict" else _repaired
+    docs = pipeline.pipe(map(plain, captions), batch_size=256)
+    return [None if (head := find(doc)) is None else _split(doc, head) for doc in docs]

@@ -12,7 +12,7 @@ from typing import Any
 
 from veriground.adapters.protocol import Embed
 from veriground.audit import geometry
-from veriground.audit.captions import SETS, Writer
+from veriground.audit.captions import SETS, Settings, Writer
 from veriground.audit.heads import Split, plain, split_all
 from veriground.audit.objects import category_of
 from veriground.audit.spacy_pipeline import load_pipeline
@@ -21,22 +21,12 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError
 from veriground.core.files import replacing
 from veriground.datasets.expressions import Expression
+from veriground.jobs.journal import stage
 from veriground.jobs.stamps import digest
 
 log = logging.getLogger(__name__)
 
 _FILES = (*(f"{name}.jsonl" for name in (*SETS, "samples")), "anisotropy.json", "captions.json")
-
-
-@dataclass(frozen=True)
-class Settings:
-    """Everything that the captions depend on, beside the data."""
-
-    embedding: str
-    seed: int
-    bins: int
-    heads: str
-    budget: int | None
 
 
 def digest_of(expressions: Sequence[Expression]) -> str:
@@ -72,9 +62,11 @@ class Preparation:
         return {"settings": asdict(self.settings), "data": digest_of(self.expressions)}
 
     def anisotropy(self) -> Row:
-        if stored := self.run.read("anisotropy"):
-            check_same(self.run, stored, self._stamp)
-            return stored
+        stored = stage(lambda: self.run.read("anisotropy"), self._measure)
+        check_same(self.run, stored, self._stamp)
+        return stored
+
+    def _measure(self) -> Row:
         log.info("Embedding %d captions with %s", len(self._captions), self.settings.embedding)
 
         def measure(vectors: Array) -> Row:
@@ -84,37 +76,32 @@ class Preparation:
             name: measure(geometry.embedded(embed, self._captions))
             for name, embed in list(self.embeddings.items())[1:]
         }
-        return self.run.write(
-            "anisotropy", self._stamp | measure(self._vectors) | {"others": others}
-        )
+        facts = measure(self._vectors) | {"others": others}
+        return self.run.write("anisotropy", self._stamp | facts)
+
+    def _set(self, writer: Writer, name: str) -> list[Row]:
+        def load() -> list[Row] | None:
+            rows = self.run.rows(name) if self.run.has(f"{name}.jsonl") else []
+            return rows if [row["sample"] for row in rows] == list(writer.chosen) else None
+
+        def write() -> list[Row]:
+            rows, passes = writer.write(name)
+            self.run.write_rows(name, rows)
+            kept = sum("captions" in row for row in rows)
+            log.info("%s: %d of %d captions kept; %d tried", SETS[name], kept, len(rows), passes)
+            return rows
+
+        return stage(load, write)
 
     def captions(self, chosen: Sequence[int], spacy: str | None) -> None:
         """A stop loses only the set that was being written."""
         started, edges = time.monotonic(), self.anisotropy()["edges"]
         settings, pipeline = self.settings, load_pipeline(spacy)
-        splits = list(
-            split_all(pipeline, [each.phrase for each in self.expressions], settings.heads)
-        )
+        splits = split_all(pipeline, [each.phrase for each in self.expressions], settings.heads)
         space = geometry.Space(self._vectors, settings.seed)
-        writer = Writer(
-            self.expressions,
-            splits,
-            chosen,
-            self.embeddings,
-            space,
-            edges,
-            settings.budget,
-            settings.seed,
-        )
-        written = []
-        for name, title in SETS.items():
-            rows = self.run.rows(name) if self.run.has(f"{name}.jsonl") else []
-            if [row["sample"] for row in rows] != list(chosen):
-                rows, passes = writer.write(name)
-                self.run.write_rows(name, rows)
-                kept = sum("captions" in row for row in rows)
-                log.info("%s: %d of %d captions kept; %d tried", title, kept, len(rows), passes)
-            written += [each["phrase"] for row in rows for each in row.get("captions", ())]
+        writer = Writer(self.expressions, splits, chosen, self.embeddings, space, edges, settings)
+        rows = [row for name in SETS for row in self._set(writer, name)]
+        written = [each["phrase"] for row in rows for each in row.get("captions", ())]
         self.run.write_rows("samples", (self._sample(index, splits[index]) for index in chosen))
         facts = {
             "digest": digest((self._stamp["data"], list(chosen), written)),
@@ -126,12 +113,8 @@ class Preparation:
 
     def _sample(self, index: int, split: Split | None) -> Row:
         shuffled = _shuffled(self.expressions, index, self.settings.seed)
-        return {
-            "sample": index,
-            **asdict(self.expressions[index]),
-            "split": split,
-            "shuffled": shuffled,
-        }
+        facts = asdict(self.expressions[index])
+        return {"sample": index, **facts, "split": split, "shuffled": shuffled}
 
 
 def _heads(expressions: Sequence[Expression], splits: Sequence[Split | None]) -> dict[str, Any]:
@@ -146,12 +129,8 @@ def _heads(expressions: Sequence[Expression], splits: Sequence[Split | None]) ->
 
 
 def check_same(run: Run, stored: Row, wanted: Row) -> None:
-    settings = wanted.get("settings", {})
-    changed = [
-        f"{key} {stored['settings'][key]}"
-        for key in settings
-        if stored["settings"][key] != settings[key]
-    ]
+    earlier, settings = stored["settings"], wanted.get("settings", {})
+    changed = [f"{key} {earlier[key]}" for key in settings if earlier[key] != settings[key]]
     changed += ["other data"] * (stored["data"] != wanted.get("data", stored["data"]))
     if changed:
         raise InputError(f"{run.folder}: was made with {changed[0]}; choose another folder")

@@ -14,11 +14,10 @@ from veriground.adapters.encoders import HubEncoder
 from veriground.adapters.models import Model, description_of, loaded
 from veriground.adapters.protocol import Embed, embeddings_of
 from veriground.audit import questions, validity
-from veriground.audit.captions import BUDGET, SETS
+from veriground.audit.captions import SETS, Settings
 from veriground.audit.findings import findings
-from veriground.audit.geometry import BINS
 from veriground.audit.measures import Measures, discards
-from veriground.audit.preparation import Preparation, Settings, check_same, copy_captions, digest_of
+from veriground.audit.preparation import Preparation, check_same, copy_captions, digest_of
 from veriground.audit.records import records_of
 from veriground.audit.report import write_report
 from veriground.audit.store import Row, Run
@@ -31,7 +30,6 @@ from veriground.runtime.networks import choose_device
 log = logging.getLogger(__name__)
 
 STAGES = ("anisotropy", "captions", "approximation", "validity", "causes")
-_DEFAULTS = {"seed": 0, "bins": BINS, "heads": "default", "budget": BUDGET}
 _LIBRARIES = ("veriground", "numpy", "onnxruntime", "torch", "transformers", "spacy")
 
 
@@ -97,7 +95,7 @@ class Audit:
     def _preparation(self) -> Preparation:
         expressions, (name, embeddings) = self._expressions, self._embeddings
         earlier = (self._run.read("anisotropy") or {}).get("settings", {})
-        settings = Settings(**_DEFAULTS | earlier | self.settings | {"embedding": name})
+        settings = Settings(**earlier | self.settings | {"embedding": name})
         return Preparation(self._run, expressions, settings, embeddings)
 
     def _chosen(self, with_photos: bool) -> list[int]:
@@ -113,13 +111,13 @@ class Audit:
         return sorted(rng.sample(chosen, min(self.limit or len(chosen), len(chosen))))
 
     def _samples(self, with_photos: bool) -> list[Row]:
-        run = self._run
+        run, out = self._run, self.out
         if stored := run.read("captions"):
             named = {"embedding": self._embeddings[0]} if self.encoder or self.pooling else {}
             data = {"data": digest_of(self._expressions)} if self.data else {}
             check_same(run, stored, {"settings": self.settings | named} | data)
         else:
-            chosen = self._chosen(with_photos)
+            chosen = self._chosen(with_photos)  # Before any model is loaded.
             self._preparation().captions(chosen, self.spacy)
         samples = questions.read_samples(run)
         if self.data:  # The photos may have moved, or more may have arrived.
@@ -127,9 +125,7 @@ class Audit:
                 sample["image"] = self._expressions[sample["sample"]].image
             wanted = set(self._chosen(with_photos)) if self.limit is None else set()
             if more := len(wanted - {sample["sample"] for sample in samples}):
-                log.warning(
-                    "%s has no false captions for %d of the data's captions", self.out, more
-                )
+                log.warning("%s has no false captions for %d of the data's captions", out, more)
         asked = questions.questions(samples).items()
         run.write_rows("questions", ({"image": a, "phrase": p} for a, each in asked for p in each))
         return samples

@@ -111,19 +111,21 @@ def _from_scenes(grounder: Grounder, questions: Questions) -> Iterator[Answer]:
         return run, scene
 
     looked = side_by_side(look, enumerate(_runs(questions())), workers_for(device_of(grounder)))
-    unreadable: dict[Path | None, str] = {}
+    held: dict[Path | None, Scene | str | None] = {}
     with tempfile.TemporaryDirectory(prefix="veriground-") as folder, closing(looked):
         for number, (run, seen) in enumerate(looked):
             path = run[0].path
             first, last = spans.get(path, (number, number))
             waiting = Path(folder) / str(first)
-            if path is not None and number > first:
-                seen = unreadable.get(path) or Scene.from_bytes(waiting.read_bytes())
-            elif isinstance(seen, Scene) and number < last:
-                waiting.write_bytes(seen.to_bytes())
-            elif isinstance(seen, str) and number < last:
-                unreadable[path] = seen
+            if number > first and isinstance(seen := held[path], Scene):
+                seen = replace(seen, maps=Scene.from_bytes(waiting.read_bytes()).maps)
+            elif number == first < last:
+                held[path] = seen
+                if isinstance(seen, Scene):  # Memory keeps only its way back to the picture.
+                    waiting.write_bytes(seen.to_bytes())
+                    held[path] = replace(seen, maps={}, preview=b"")
             if number == last:
+                held.pop(path, None)
                 waiting.unlink(missing_ok=True)
             for each in run:
                 yield row_of(_outcome(grounder, seen, each), each.image, each.phrase, {})

@@ -1,20 +1,27 @@
-"""Resumable work: a journal knows which jobs are done, and `resume` runs the others."""
+"""Resumable work: a journal knows which jobs are done, and `resume` runs the others.
 
+A step whose output is its own checkpoint needs no journal: it is a `stage`.
+"""
+
+import hashlib
 import json
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, TypeVar
 
+from safetensors import SafetensorError
 from tqdm import tqdm
 
-from veriground.core.files import append_line
+from veriground.core.errors import InputError
+from veriground.core.files import append_line, write_atomically
 from veriground.jobs.spreading import spread
 from veriground.jobs.stamps import digest
 from veriground.runtime.cache import cache_folder
 
 _VERSION = 1
+T = TypeVar("T")
 
 
 class Journal(Protocol):
@@ -47,6 +54,11 @@ def resume(
             journal[key] = result
 
 
+def stage(load: Callable[[], T | None], make: Callable[[], T]) -> T:
+    """What `load` finds of an earlier run. If that is None, `make` saves it and gives it."""
+    return make() if (found := load()) is None else found
+
+
 def identity(path: Path) -> tuple[str, int, int]:
     status = path.stat()
     return str(path.resolve()), status.st_size, status.st_mtime_ns
@@ -68,7 +80,7 @@ class FileJournal:
                 offset += len(line)
 
     @classmethod
-    def cached(cls, *stamp: object) -> Self:
+    def cached(cls, *stamp: object) -> "FileJournal":
         """A journal in the user's cache, whose file is named after the stamp."""
         return cls(cache_folder() / "jobs" / f"{digest((_VERSION, stamp), 32)}.jsonl", True)
 
@@ -97,3 +109,25 @@ class FileJournal:
                 if not self._optional:
                     raise
                 self._unsaved[key] = result
+
+
+class PhotoJournal:
+    """A cached file for each photo, named after its content and the stamp. A result's `data` are
+    the file's bytes, and `loaded` holds what `load` made of them."""
+
+    def __init__(self, folder: str, suffix: str, stamp: str, load: Callable[[bytes], Any]) -> None:
+        self._folder, self._suffix, self._stamp, self._load = folder, suffix, stamp, load
+        self.loaded: dict[Path, Any] = {}
+
+    def _file(self, photo: Path) -> Path:
+        name = hashlib.sha256(self._stamp.encode() + photo.read_bytes()).hexdigest()
+        return cache_folder() / self._folder / name[:2] / (name[2:32] + self._suffix)
+
+    def __contains__(self, photo: Path) -> bool:
+        with suppress(OSError, InputError, SafetensorError):  # Not there yet, or damaged.
+            self.loaded[photo] = self._load(self._file(photo).read_bytes())
+        return photo in self.loaded
+
+    def __setitem__(self, photo: Path, result: dict[str, Any]) -> None:
+        write_atomically(self._file(photo), result["data"])
+        self.loaded[photo] = self._load(result["data"])

@@ -9,18 +9,23 @@ from pathlib import Path
 from veriground.adapters.models import LazyModel, Model, description_of
 from veriground.adapters.registry import OURS, path_in
 from veriground.core.files import ASSETS
-from veriground.grounding.grounder import Grounder, encoder_of, options_of
-from veriground.runtime import manifest
+from veriground.grounding.grounder import Grounder, encoder_of, engine_of, options_of
+from veriground.runtime import hub, manifest
 from veriground.vision.encoder import Encoding
 
-FIRST_NETWORKS = {"cc64b14a00701c08", "9765bc897f220c64", "0304303c119cb6eb"}
-"""The stamps of the first release's encoder, fast encoder and text network. That release left its
-networks out of its keys, so these are left out still, and what it stored stays valid."""
+FIRST_NETWORKS = {
+    *("cc64b14a00701c08", "9765bc897f220c64", "0304303c119cb6eb"),  # Encoder, fast encoder, text.
+    *("a6db154c731f3d05", "99ec2049eb081639", "32b7373874a91b81"),  # Heat maps, with DETR, MiniLM.
+    *("830f5e2eeaada8c8", "ae1e99fcefd534ed"),  # The checkpoints of DETR and DINOv2-small.
+}
+"""The stamps of the first release's networks. That release left its networks out of its keys, so
+these are left out still, and what it stored stays valid."""
 _HASHED_WHOLE = 50_000_000
 
 
 def digest(value: object, length: int = 16) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:length]
+    text = value if isinstance(value, str) else ascii(value)
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
 
 
 def contents(path: Path) -> list[object]:
@@ -35,15 +40,25 @@ def contents(path: Path) -> list[object]:
     return found
 
 
+def _suffix(stamp: str) -> str:
+    return "" if stamp in FIRST_NETWORKS else f" {stamp}"
+
+
 def scene_stamp(encoder: Encoding) -> str:
     """Of the Scenes that the encoder makes."""
-    return encoder.fingerprint + f" {encoder.stamp}" * (encoder.stamp not in FIRST_NETWORKS)
+    return encoder.fingerprint + _suffix(encoder.stamp)
+
+
+def backbone_stamp(settings: object, source: str) -> str:
+    """Of features made with the weights that a hub name or a folder holds now."""
+    path = hub.read(hub.Source(source), (hub.WEIGHTS,), Path)
+    return repr(settings) + _suffix(hashlib.sha256(path.read_bytes()).hexdigest()[:16])
 
 
 def ingredients(grounder: Grounder) -> list[object]:
     """Its weights and networks, wherever their files lie."""
     folders = filter(None, [ASSETS / "weights", options_of(grounder).weights])
-    networks = encoder_of(grounder).stamp, manifest.stamp("owl-text")
+    networks = encoder_of(grounder).stamp, manifest.stamp(engine_of(grounder).searcher.text.network)
     return [*map(contents, folders), *(each for each in networks if each not in FIRST_NETWORKS)]
 
 

@@ -1,6 +1,5 @@
 """Trains a recipe's parts in turn. Each is saved as it is done, so a stopped run continues."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable
@@ -17,6 +16,8 @@ from veriground.grounding.calibration import Calibration
 from veriground.grounding.model import Model
 from veriground.grounding.ranker import Ranker
 from veriground.grounding.search import Searcher
+from veriground.jobs.journal import stage
+from veriground.jobs.stamps import digest
 from veriground.runtime.networks import choose_device
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.attribute import Attribute
@@ -46,11 +47,7 @@ log = logging.getLogger(__name__)
 S = TypeVar("S", bound=Stored)
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def claim(path: Path, record: dict[str, Any]) -> None:
+def reserve(path: Path, record: dict[str, Any]) -> None:
     """Make sure that whatever the record's folder holds already is this same run's."""
     out, text = path.parent, json.dumps({"version": FORMAT_VERSION, **record})
     if not path.exists() and not (out.is_dir() and any(out.iterdir())):
@@ -73,16 +70,22 @@ class Run:
             raise InputError(f"{data}: needs {LEAST_PHOTOS} training photos and some val photos")
         names = sorted({photo.path.name for photo in self.corpus.train})
         photos = {"trained_on": len(names), "data": digest("\n".join(names))}
-        claim(out / "recipe.json", asdict(recipe) | photos)
+        reserve(out / "recipe.json", asdict(recipe) | photos)
 
     def stage(self, kind: type[S], make: Callable[[], S], folder: Path | None = None) -> S:
         """The part as stored in `folder`. It is trained and saved first, unless it is there."""
-        folder = folder or self.out
-        if not (folder / f"{kind.name}.json").exists():
-            log.info("Training %s into %s", kind.name, folder)
+        out = folder or self.out
+        marker = out / f"{kind.name}.json"
+
+        def train() -> S:
+            log.info("Training %s into %s", kind.name, out)
             torch.manual_seed(self.recipe.seed)
-            make().save(folder)
-        return kind.load(folder)
+            make().save(out)
+            return kind.load(out)
+
+        return stage(
+            lambda: kind.load(out) if (out / f"{kind.name}.json").exists() else None, train
+        )
 
 
 class RegionRun(Run):
@@ -110,10 +113,7 @@ class RegionRun(Run):
         )
         raw = Searcher(model, text)
         pairs = NearMisses(val, raw, nouns, seed).pairs()
-        model = replace(
-            model, calibration=self.stage(Calibration, lambda: calibrate(list(pairs), raw))
-        )
-        ranker = self.stage(
-            Ranker, lambda: train_ranker(ranker_data(train, Searcher(model, text), seed))
-        )
-        return replace(model, ranker=ranker)
+        calibration = self.stage(Calibration, lambda: calibrate(list(pairs), raw))
+        searcher = Searcher(replace(model, calibration=calibration), text)
+        ranker = self.stage(Ranker, lambda: train_ranker(ranker_data(train, searcher, seed)))
+        return replace(searcher.model, ranker=ranker)

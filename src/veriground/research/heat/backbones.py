@@ -122,7 +122,7 @@ class BackboneEncoder:
         self._low = LazyNetwork(backbone.blueprint(low=True), device)
         self._detector = LazyNetwork("detr", device) if detector else None
         self.fingerprint, self.device = backbone.fingerprint + "+detr" * detector, device
-        self.stamp = manifest.stamp(*["detr"] * detector, settings=self.fingerprint)
+        self.stamp = manifest.stamp(*["detr"] * detector)  # The fingerprint covers the backbone.
 
     def low(self, image: Image.Image) -> Array:
         """(side, side, C) for a ResNet."""

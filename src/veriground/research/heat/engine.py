@@ -55,22 +55,22 @@ def _reason(plan: Plan, failed: list[str]) -> str:
 
 class HeatEngine:
     def __init__(self, searcher: HeatSearcher) -> None:
-        self._searcher = searcher
+        self.searcher = searcher
 
     def prepare(self, phrases: list[str]) -> None:
         """Nothing: heat maps have no use for a whole phrase's vector."""
 
     def plan(self, phrase: str) -> Plan:
-        return self._searcher.plan(phrase)[0]
+        return self.searcher.plan(phrase)[0]
 
     def vocabulary(self) -> dict[str, list[str]]:
-        entity, attribute = self._searcher.model.entity, self._searcher.model.attribute
+        entity, attribute = self.searcher.model.entity, self.searcher.model.attribute
         nouns, attributes = sorted(entity.nouns), sorted(attribute.kinds)
         return {"entities": nouns, "attributes": attributes, "colours": sorted(SHADES)}
 
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
-        reading = self._searcher.read(scene, phrase)
-        box = self._searcher.locate(reading, reading.fused(policy.fusion))
+        reading = self.searcher.read(scene, phrase)
+        box = self.searcher.locate(reading, reading.fused(policy.fusion))
         return self._judged(scene, reading, box, policy)
 
     def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
@@ -78,10 +78,10 @@ class HeatEngine:
         return Survey(result, whole_picture(result), 0.0)
 
     def verify(self, scene: Scene, phrase: str, box: Array, policy: Policy) -> Result:
-        return self._judged(scene, self._searcher.read(scene, phrase), box[0], policy)
+        return self._judged(scene, self.searcher.read(scene, phrase), box[0], policy)
 
     def _judged(self, scene: Scene, reading: Reading, box: Array, policy: Policy) -> Result:
-        plan, calibration = reading.plan, self._searcher.model.calibration
+        plan, calibration = reading.plan, self.searcher.model.calibration
         raws = zip(reading.words, reading.raw(box), strict=True)
         scored = [(word, np.array(calibration.word(word.module, raw, 0))) for word, raw in raws]
         allowance, least = calibration.allowance(len(scored)), policy.threshold
@@ -98,7 +98,7 @@ class HeatEngine:
         return build_result(scene, plan, policy, score, matches, pixels, evidence, words, reason)
 
     def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
-        reading = self._searcher.read(scene, phrase)
+        reading = self.searcher.read(scene, phrase)
         maps = {word.term.span: word.heat for word in reading.words}
         together = Panel(reading.fused(policy.fusion), "the map that was boxed")
         return self.answer(scene, phrase, policy), maps, together

@@ -106,18 +106,18 @@ def hottest_area(gain: Array, several: bool) -> Array:
 
 class HeatSearcher:
     def __init__(self, model: HeatModel, text: TextEncoder) -> None:
-        self.model, self._text = model, text
+        self.model, self.text = model, text
 
     def _entity(self, head: Thing) -> tuple[str, bool]:
         """The known noun to look for, and whether it may answer for the one typed."""
         nouns, word = self.model.entity.nouns, head.noun.word
         if word in PERSON_WORDS or word in nouns:
             return "person" if word in PERSON_WORDS else word, True
-        if close := self.model.entity.stand_in(word, self._text):
+        if close := self.model.entity.stand_in(word, self.text):
             return close, True
         if head.kind in ("person", *WORN):
             return "person", False
-        likeness = self.model.entity.weights["vectors"] @ self._text.word(word)
+        likeness = self.model.entity.weights["vectors"] @ self.text.word(word)
         return list(nouns)[int(likeness.argmax())], False
 
     def _word(self, scene: Scene, term: Term, module: str, *words: str) -> Word:

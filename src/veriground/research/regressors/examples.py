@@ -1,16 +1,13 @@
 """Batches for TransVG and SwimVG: from pixels, or from what frozen backbones made of them."""
 
-import hashlib
 import logging
 import random
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
@@ -18,14 +15,14 @@ from tqdm import tqdm
 
 from veriground.core.boxes import as_boxes, union
 from veriground.core.errors import InputError
-from veriground.core.files import write_atomically
 from veriground.datasets.annotations import Corners, Photo
+from veriground.jobs.journal import PhotoJournal
+from veriground.jobs.stamps import backbone_stamp
 from veriground.media.images import read_frame
 from veriground.research.regressors.augmentation import augmented
 from veriground.research.regressors.base import Regressor
 from veriground.research.regressors.canvas import Canvas, place
 from veriground.research.regressors.files import read_split
-from veriground.runtime.cache import cache_folder
 from veriground.training.data.corpus import read_corpus
 
 log = logging.getLogger(__name__)
@@ -33,6 +30,8 @@ log = logging.getLogger(__name__)
 Example = tuple[Path, str, Corners]
 _PHRASES_AT_ONCE = 128
 _REFERRING_SHARE = 3
+_SHAPING = ("size", "detr", "blocks", "image_layers", "dinov2", "prompted")
+"""The settings on which a photo's frozen features depend."""
 
 
 class Batch(NamedTuple):
@@ -103,6 +102,9 @@ class Cached:
         self._network, self._device = network.eval(), next(network.parameters()).device
         paths = dict.fromkeys(path for path, _, _ in examples)
         log.info("Running the frozen backbones on %d photos", len(paths))
+        settings = {name: getattr(network.config, name, None) for name in _SHAPING}
+        stamp = backbone_stamp([*settings.values()], str(settings["detr"] or settings["dinov2"]))
+        self._journal = PhotoJournal("features", ".safetensors", stamp, load)
         self._photos = {path: self._photo(path) for path in tqdm(paths, unit="photo", disable=None)}
         self._phrases: dict[str, tuple[Tensor, Tensor]] = {}
         phrases = {phrase.lower() for _, phrase, _ in examples} | {""}
@@ -112,18 +114,13 @@ class Cached:
 
     @torch.no_grad()
     def _photo(self, path: Path) -> tuple[Tensor, Canvas]:
-        config = self._network.config
-        canvas = place(read_frame(path, reduce=False).pixels, config.size)
-        names = ("size", "detr", "blocks", "image_layers", "dinov2", "prompted")
-        stamp = repr([getattr(config, name, None) for name in names]).encode()
-        digest = hashlib.sha256(stamp + path.read_bytes()).hexdigest()
-        stored = cache_folder() / "features" / digest[:2] / f"{digest[2:32]}.safetensors"
-        geometry = canvas._replace(pixels=np.zeros(0), padding=np.zeros(config.size, bool))
-        with suppress(OSError, SafetensorError):  # Not there yet, or damaged.
-            return load(stored.read_bytes())["seen"], geometry
-        seen = _see(self._network, [canvas])[0].half().cpu().contiguous()
-        write_atomically(stored, save({"seen": seen}))
-        return seen, geometry
+        size = self._network.config.size
+        canvas = place(read_frame(path, reduce=False).pixels, size)
+        if path not in self._journal:
+            seen = _see(self._network, [canvas])[0].half().cpu().contiguous()
+            self._journal[path] = {"data": save({"seen": seen})}
+        geometry = canvas._replace(pixels=np.zeros(0), padding=np.zeros(size, bool))
+        return self._journal.loaded[path]["seen"], geometry
 
     @torch.no_grad()
     def _read(self, phrases: Sequence[str]) -> None:

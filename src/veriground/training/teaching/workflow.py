@@ -12,11 +12,12 @@ from veriground.datasets.annotations import Photo, read_json
 from veriground.grounding.engine import load_model
 from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
+from veriground.jobs.stamps import digest
 from veriground.runtime.networks import choose_device
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import FORMAT_VERSION
 from veriground.training.data.scenes import encode_all
-from veriground.training.pipeline import claim, digest
+from veriground.training.pipeline import reserve
 from veriground.training.settings import check_seed
 from veriground.training.teaching.examples import WordExamples, find_examples
 from veriground.training.teaching.student import LEAST_PHOTOS, STUDENTS, Report
@@ -70,22 +71,18 @@ def teach(
         )
     record = {"seed": seed, "roles": dict(roles), "data": _digest(photos, model)}
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        claim(out / "lesson.json", record)
+        reserve(out / "lesson.json", record)
     scenes = encode_all((photo.path for photo in photos), Encoder(device))
     log.info("Read %d photos, skipped %d", len(scenes), len(photos) - len(scenes))
     if not (new_words := [each for each in new_words if _is_teachable(each, scenes)]):
         raise InputError(f"nothing to teach: no new word has {LEAST_PHOTOS} readable photos")
-    claim(out / "lesson.json", record)
+    reserve(out / "lesson.json", record)
     yield from _learn_all(new_words, scenes, Searcher(model, text), out, seed)
     log.info("Use the new words with --weights %s", out)
 
 
 def _learn_all(
-    words: list[WordExamples],
-    scenes: Mapping[Path, Scene],
-    base: Searcher,
-    out: Path,
-    seed: int,
+    words: list[WordExamples], scenes: Mapping[Path, Scene], base: Searcher, out: Path, seed: int
 ) -> Iterator[Report]:
     """The report is written after each word's weights, so a word that it lists is learnt."""
     path, model, done = out / "report.json", base.model, {}
