@@ -36,7 +36,6 @@ def test_the_union_holds_every_box_and_touches_them(given_boxes):
 @given(several)
 def test_other_forms_convert_back(b):
     assert np.allclose(boxes.cxcywh_to_xyxy(np.hstack([boxes.centres(b), boxes.sizes(b)])), b)
-    assert np.allclose(boxes.xywh_to_xyxy(np.hstack([b[:, :2], boxes.sizes(b)])), b)
 
 
 @given(several)

@@ -67,12 +67,8 @@ class HubEncoder:
         with torch.inference_mode():
             output = self._model(input_ids=torch.tensor(rows, device=self._device))
             tokens = output.last_hidden_state
-            if self.pooling == "pooler":
-                pooled = output.pooler_output
-            else:
-                pooled = {"cls": tokens[:, 0], "eos": tokens[:, -1], "mean": tokens.mean(1)}[
-                    self.pooling
-                ]
+            ways = {"cls": tokens[:, 0], "eos": tokens[:, -1], "mean": tokens.mean(1)}
+            pooled = output.pooler_output if self.pooling == "pooler" else ways[self.pooling]
             if self._projection is not None:
                 pooled = self._projection(pooled)
             return pooled.float().cpu().numpy()

@@ -1,7 +1,5 @@
 """A vision-language model behind an OpenAI-compatible chat endpoint, such as vLLM or Ollama."""
 
-import base64
-import io
 import json
 import os
 import threading
@@ -11,13 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from PIL import Image
 
-from veriground.adapters.dialects import DIALECTS
+from veriground.adapters.dialects import DIALECTS, Size
 from veriground.adapters.protocol import Prediction
+from veriground.core.drawing import data_address
 from veriground.core.errors import InputError, VerigroundError, cause, require
 
 KEY_VARIABLE = "VERIGROUND_API_KEY"
@@ -113,7 +113,7 @@ class Endpoint:
                 time.sleep(wait if attempt < self._server.retries else 0)
         raise VerigroundError(f"{self._address}: {fault}")
 
-    def _reply(self, picture: str, phrase: str) -> str:
+    def _ask(self, picture: str, sent: Size, size: Size, phrase: str) -> Prediction:
         content = [
             {"type": "image_url", "image_url": {"url": picture}},
             {"type": "text", "text": self.prompt.replace("{phrase}", phrase)},
@@ -126,32 +126,20 @@ class Endpoint:
             choice = json.loads(text)["choices"][0]
             reply, ending = choice["message"]["content"], choice.get("finish_reason")
         except (ValueError, LookupError, TypeError, RecursionError):
-            raise VerigroundError(
-                f"{self._address}: not a chat completion: {text!r:.200}"
-            ) from None
+            fault = f"not a chat completion: {text!r:.200}"
+            raise VerigroundError(f"{self._address}: {fault}") from None
         if not isinstance(reply, str) or ending == "content_filter":
-            raise _Unreadable(f"the server gave no text (finish reason: {ending!r:.40})")
+            return Prediction(unreadable=f"the server gave no text (finish reason: {ending!r:.40})")
         if ending == "length" and not any(map(str.isdigit, reply)):
-            raise _Unreadable(f"the reply was cut off: {reply!r:.200}")
-        return self._without_key(reply)
+            return Prediction(unreadable=f"the reply was cut off: {reply!r:.200}")
+        return self._dialect.parse(self._without_key(reply), sent, size)
 
     def ground(self, image: Image.Image, phrases: Sequence[str]) -> list[Prediction]:
-        sent, file = self._dialect.size_to_send(image.size), io.BytesIO()
-        image.resize(sent, Image.Resampling.BICUBIC).save(file, "JPEG", quality=92)
-        picture = "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
-
-        def answer(phrase: str) -> Prediction:
-            try:
-                return self._dialect.parse(self._reply(picture, phrase), sent, image.size)
-            except _Unreadable as error:
-                return Prediction(unreadable=str(error))
-
+        sent = self._dialect.size_to_send(image.size)
+        resized = image.resize(sent, Image.Resampling.BICUBIC)
+        picture = data_address(resized.save, "jpeg", quality=92)
         pool = ThreadPoolExecutor(self._server.concurrency)
         try:
-            return list(pool.map(answer, phrases))
+            return list(pool.map(partial(self._ask, picture, sent, image.size), phrases))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-
-
-class _Unreadable(Exception):
-    pass

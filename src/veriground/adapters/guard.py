@@ -38,7 +38,7 @@ class Guard:
     def find(self, image: ImageLike, phrase: str) -> Result:
         """The model's box, or `absent` with the false word. An unreadable reply raises."""
         check_phrase(phrase)
-        (outcome,) = guarded(self, open_picture(image), [phrase])
+        (outcome,) = results(self, open_picture(image), [phrase])
         if isinstance(outcome, InputError):
             raise outcome
         return outcome
@@ -47,14 +47,13 @@ class Guard:
         """So that a guarded model can be audited like any other."""
         found = []
         for phrase, answer in zip(phrases, ask(self._model, image, phrases), strict=True):
-            checked = (
-                self._check(image, phrase, answer) if answer.box and is_phrase(phrase) else None
-            )
-            verdict = prediction_of(checked) if isinstance(checked, Result) else None
-            found.append(replace(verdict, attention=answer.attention) if verdict else answer)
+            checked = answer.box and is_phrase(phrase) and self._check(answer, image, phrase)
+            if isinstance(checked, Result):
+                answer = replace(prediction_of(checked), attention=answer.attention)
+            found.append(answer)
         return found
 
-    def _check(self, image: Image.Image, phrase: str, answer: Prediction) -> Outcome:
+    def _check(self, answer: Prediction, image: Image.Image, phrase: str) -> Outcome:
         theirs = result_of(answer, image, phrase)
         if isinstance(theirs, InputError) or theirs.box is None:
             return theirs
@@ -62,6 +61,8 @@ class Guard:
         return replace(ours, image=theirs.image)
 
 
-def guarded(guard: Guard, image: Image.Image, phrases: Sequence[str]) -> list[Outcome]:
-    answers = zip(phrases, ask(guard._model, image, phrases), strict=True)
-    return [guard._check(image, phrase, answer) for phrase, answer in answers]
+def results(model: GroundingModel, image: Image.Image, phrases: Sequence[str]) -> list[Outcome]:
+    """Any model's answers as Results. A Guard's say which word is false."""
+    convert = model._check if isinstance(model, Guard) else result_of
+    answers = ask(model._model if isinstance(model, Guard) else model, image, phrases)
+    return [convert(answer, image, phrase) for answer, phrase in zip(answers, phrases, strict=True)]

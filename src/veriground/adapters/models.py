@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from PIL import Image
 
 from veriground.adapters.dialects import DIALECTS
 from veriground.adapters.endpoint import Server
-from veriground.adapters.guard import Guard, guarded
+from veriground.adapters.guard import Guard, results
 from veriground.adapters.own import Forced, Ours
 from veriground.adapters.protocol import GroundingModel, open_picture
 from veriground.adapters.registry import DEFAULT, OURS, build_model
-from veriground.adapters.results import Outcome, results
+from veriground.adapters.results import Outcome
 from veriground.core.errors import InputError
 from veriground.grounding.grounder import Grounder, Options, device_of, find_all, options_of
 from veriground.media.images import ImageLike
@@ -45,17 +45,14 @@ class LazyModel:
         if self.guard or self.name in OURS:
             return Grounder.load(**vars(given))
         if given.weights or given.unsure or given.fast or given.entity:
-            raise InputError(
-                "--weights, --unsure, --fast and --entity are for our model or --guard"
-            )
+            flags = "--weights, --unsure, --fast and --entity"
+            raise InputError(f"{flags} are for our model or --guard")
         return None
 
     @cached_property
     def model(self) -> GroundingModel:
         threshold, ours = None if self.guard else self.options.threshold, self.grounder
-        model = build_model(
-            self.name, self.options.device, threshold, self.server, lambda: cast(Grounder, ours)
-        )
+        model = build_model(self.name, self.options.device, threshold, self.server, ours)
         return Guard(model, ours) if self.guard else model
 
     def ground(self, image: Image.Image, phrases: Sequence[str]) -> Sequence[Any]:
@@ -73,10 +70,7 @@ def outcomes(model: Model, image: ImageLike, phrases: Sequence[str]) -> Sequence
     """For each phrase a Result, or the error of an unreadable reply."""
     if isinstance(model, Grounder):
         return find_all(model, image, phrases)
-    model, picture = loaded(model), open_picture(image)
-    if isinstance(model, Guard):
-        return guarded(model, picture, phrases)
-    return results(model, picture, phrases)
+    return results(loaded(model), open_picture(image), phrases)
 
 
 def workers_of(model: Model) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from PIL import Image
 
 from veriground.adapters.protocol import Prediction, as_prediction
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, reported
 from veriground.datasets.cases import read_boxes
 from veriground.datasets.rows import Row, read_rows
 
@@ -23,13 +23,11 @@ def _prediction(row: Row) -> Prediction:
     if "box" not in fields:
         raise InputError('needs "box", which is null for a refusal')
     box, closest = (next(iter(read_boxes(fields.get(n), n)), None) for n in ("box", "closest"))
-    found = as_prediction(
-        Prediction(box, None if score == "" else score, None, closest, fields.get("attention"))
-    )
+    confidence, attention = None if score == "" else score, fields.get("attention")
+    found = as_prediction(Prediction(box, confidence, None, closest, attention))
     if found.unreadable:
-        if fields.get("attention"):
-            raise InputError(found.unreadable)
-        raise InputError(f"the confidence must be a number from 0 to 1, not {score!r}")
+        fault = f"the confidence must be a number from 0 to 1, not {score!r}"
+        raise InputError(found.unreadable if attention else fault)
     return found
 
 
@@ -40,10 +38,8 @@ class Predictions:
         self._path = path
         self._rows: dict[tuple[str, str], dict[tuple[str, ...], Prediction]] = defaultdict(dict)
         for row in read_rows(path, ("image", "phrase", "box")):
-            try:
+            with reported(f"{path}: line {row.line}", InputError):
                 found = _prediction(row)
-            except InputError as error:
-                raise InputError(f"{path}: line {row.line}: {error}") from None
             image = PureWindowsPath(row.fields["image"])
             self._rows[image.name, row.fields["phrase"].strip()][image.parts[::-1]] = found
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from PIL import Image
 
 from veriground.core.boxes import Array
-from veriground.core.errors import VerigroundError, cause
+from veriground.core.errors import VerigroundError, cause, users_code
 from veriground.media.images import ImageLike, read_frame
 
 Corners = tuple[float, float, float, float]
@@ -62,9 +62,7 @@ def as_prediction(answer: Any) -> Prediction:
         if isinstance(answer, str):
             return Prediction(unreadable=answer or "an empty text")
         if isinstance(answer, Mapping):
-            known = {
-                each.name: answer[each.name] for each in fields(Prediction) if each.name in answer
-            }
+            known = {key: answer[key] for key in vars(Prediction()) if key in answer}
             if answer and not known:
                 raise ValueError('it has no "box"')
             answer = Prediction(**known)
@@ -84,17 +82,10 @@ def as_prediction(answer: Any) -> Prediction:
 
 def ask(model: GroundingModel, image: Image.Image, phrases: Sequence[str]) -> list[Prediction]:
     """The model's answers, checked. A fault in its own code is reported in one line."""
-    name = type(model).__name__
-    try:
+    with users_code(name := f"{type(model).__name__}.ground"):
         answers = list(model.ground(image, list(phrases)))
-    except VerigroundError:
-        raise
-    except Exception as error:
-        raise VerigroundError(f"{name}.ground: {type(error).__name__}: {cause(error)}") from error
     if len(answers) != len(phrases):
-        raise VerigroundError(
-            f"{name}.ground gave {len(answers)} answers to {len(phrases)} phrases"
-        )
+        raise VerigroundError(f"{name} gave {len(answers)} answers to {len(phrases)} phrases")
     return [as_prediction(each) for each in answers]
 
 

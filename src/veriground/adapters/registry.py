@@ -1,12 +1,13 @@
 """From the name of a model to the model."""
 
-import importlib
 import inspect
 import re
 import sys
 from collections.abc import Callable
 from importlib.metadata import entry_points
 from pathlib import Path
+from pkgutil import resolve_name
+from types import SimpleNamespace
 from typing import Any
 
 from veriground.adapters import predictions
@@ -14,7 +15,7 @@ from veriground.adapters.endpoint import Endpoint, Server
 from veriground.adapters.own import Forced, NounDetector, Ours
 from veriground.adapters.protocol import GroundingModel
 from veriground.adapters.zero_shot import ZeroShot
-from veriground.core.errors import InputError, VerigroundError, cause
+from veriground.core.errors import InputError, users_code
 from veriground.grounding.grounder import Grounder
 from veriground.runtime.networks import choose_device
 from veriground.runtime.pretrained import torch_device, transformers
@@ -44,32 +45,19 @@ def _regressor(kind: str, path: Path, device: str) -> GroundingModel:
 
 def _imported(name: str) -> Any:
     """As with `python -m`, a module in the current folder is found."""
-    module, _, attribute = name.partition(":")
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
-    found = importlib.import_module(module)
-    for part in attribute.split("."):
-        found = getattr(found, part)
-    return found
-
-
-class _Function:
-    def __init__(self, ground: Callable[..., Any]) -> None:
-        self.ground = ground
+    return resolve_name(name)
 
 
 def _users(name: str, load: Callable[[], Any]) -> Any:
     """A model, a class or function that makes one, or a function of image and phrases."""
-    try:
+    with users_code(name, InputError):
         found = load()
         if inspect.isfunction(found) and len(inspect.signature(found).parameters) == 2:
-            return _Function(found)
+            return SimpleNamespace(ground=found)
         if inspect.isclass(found) or (callable(found) and not hasattr(found, "ground")):
             found = found()
-    except VerigroundError:
-        raise
-    except Exception as error:  # It is the user's own code.
-        raise InputError(f"{name}: {type(error).__name__}: {cause(error)}") from error
     if isinstance(found, Grounder):
         return Ours(found)
     if not callable(getattr(found, "ground", None)):
@@ -78,12 +66,12 @@ def _users(name: str, load: Callable[[], Any]) -> Any:
 
 
 def build_model(
-    name: str, device: str, threshold: float | None, server: Server, ours: Callable[[], Grounder]
+    name: str, device: str, threshold: float | None, server: Server, ours: Grounder | None = None
 ) -> GroundingModel:
     (kind, _, rest), path = name.partition(":"), path_in(name)
     model: GroundingModel
     if name in OURS:
-        return OURS[name](ours())
+        return OURS[name](ours or Grounder.load(device=device, threshold=threshold))
     if kind == "openai" and rest:
         model = Endpoint(rest, server)
     elif kind in _REGRESSORS:
@@ -116,10 +104,4 @@ def open_model(
     For openai:NAME, give `endpoint` and `dialect`, and perhaps `prompt`, `timeout`, `retries` and
     `concurrency`.
     """
-    return build_model(
-        name,
-        device,
-        threshold,
-        Server(**server),
-        lambda: Grounder.load(device=device, threshold=threshold),
-    )
+    return build_model(name, device, threshold, Server(**server))

@@ -1,10 +1,8 @@
 """Another model's answers, in our own format."""
 
-from collections.abc import Sequence
-
 from PIL import Image
 
-from veriground.adapters.protocol import Corners, GroundingModel, Prediction, ask
+from veriground.adapters.protocol import Corners, Prediction
 from veriground.core.boxes import Box, as_boxes, to_pixels
 from veriground.core.errors import InputError
 from veriground.core.result import Match, Result
@@ -33,8 +31,3 @@ def result_of(prediction: Prediction, image: Image.Image, phrase: str) -> Outcom
         reason="The model drew a box." if box else "The model says that it is not there.",
         evidence=(),
     )
-
-
-def results(model: GroundingModel, image: Image.Image, phrases: Sequence[str]) -> list[Outcome]:
-    answers = zip(ask(model, image, phrases), phrases, strict=True)
-    return [result_of(prediction, image, phrase) for prediction, phrase in answers]

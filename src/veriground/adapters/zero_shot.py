@@ -21,11 +21,9 @@ class ZeroShot:
             limit = f"{self._detector.longest} word pieces"
             return Prediction(unreadable=f"the phrase is over this model's limit of {limit}")
         box, score = tuple(np.round(found.boxes[0], 1).tolist()), round(float(found.scores[0]), 4)
-        return (
-            Prediction(box, score)
-            if score >= self._threshold
-            else Prediction(None, score, None, box)
-        )
+        if score < self._threshold:
+            return Prediction(None, score, closest=box)
+        return Prediction(box, score)
 
     def ground(self, image: Image.Image, phrases: Sequence[str]) -> list[Prediction]:
         return list(map(self._prediction, phrases, self._detector(image, phrases)))

@@ -1,7 +1,5 @@
 """The pictures of a report, as data addresses, so that it is one file."""
 
-import base64
-import io
 import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,7 +11,8 @@ from PIL import ImageDraw
 from veriground.audit.captions import SETS
 from veriground.audit.records import HIT
 from veriground.audit.store import Row
-from veriground.core.drawing import FALSE, PALETTE, data_address
+from veriground.core.boxes import Array
+from veriground.core.drawing import FALSE, PALETTE, QUALITY, data_address
 from veriground.core.errors import InputError
 from veriground.media.images import read_frame
 
@@ -30,9 +29,7 @@ def _chart(**labels: Any) -> Any:
 
 
 def _address(axes: Any) -> str:
-    file = io.BytesIO()
-    axes.figure.savefig(file, format="png", dpi=130, metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    return data_address(axes.figure.savefig, "png", dpi=130, metadata={"Software": None})
 
 
 def cosines(space: Row) -> str:
@@ -49,6 +46,10 @@ def cosines(space: Row) -> str:
     return _address(axes)
 
 
+def _column(estimates: Sequence[Row | None], key: str) -> Array:
+    return np.array([each[key] if each else np.nan for each in estimates])
+
+
 def bins(sets: Mapping[str, Row]) -> str | None:
     """Bars with intervals; a diamond marks the mean without refusals, where there were any."""
     sets = {name: each for name, each in sets.items() if each["mean_iou"]}
@@ -58,17 +59,12 @@ def bins(sets: Mapping[str, Row]) -> str | None:
     width, marked = 0.8 / len(sets), False
     for index, (name, each) in enumerate(sets.items()):
         places = np.arange(len(each["bins"])) + 1 + (index - (len(sets) - 1) / 2) * width
-        value, low, high = (
-            np.array([found[key] if found else np.nan for found in each["bins"]])
-            for key in ("value", "low", "high")
-        )
+        value, low, high = (_column(each["bins"], key) for key in ("value", "low", "high"))
         errors = np.abs([value - low, high - value])
         label = f"{SETS[name]} ({each['captions']} captions)"
         axes.bar(places, value, width, yerr=errors, capsize=3, label=label, alpha=0.85)
         if each["rejected"]["value"]:
-            answered = [
-                found["value"] if found else np.nan for found in each["answered_only"]["bins"]
-            ]
+            answered = _column(each["answered_only"]["bins"], "value")
             axes.plot(places, answered, "kD", markersize=4, label="answered only" * (not marked))
             marked = True
     axes.set(ylim=(0, 1.25), yticks=np.linspace(0, 1, 6), xticks=places.round())
@@ -88,7 +84,7 @@ def photo(path: str, truths: Sequence[Any] = (), box: Any = None) -> str | None:
         if each:
             corners = (np.array(each) * scale).clip(0, np.tile(image.size, 2) - 1)
             pen.rectangle(corners.tolist(), None, ink, width)
-    return data_address(image)
+    return data_address(image.save, "jpeg", quality=QUALITY)
 
 
 def _panel(record: Row, sample: Row) -> Row:

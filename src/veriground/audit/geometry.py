@@ -7,7 +7,7 @@ import numpy as np
 
 from veriground.adapters.protocol import Embed
 from veriground.core.boxes import Array
-from veriground.core.errors import InputError, VerigroundError, cause
+from veriground.core.errors import InputError, VerigroundError, users_code
 from veriground.core.maths import unit
 
 PAIRS, BINS = 50_000, 5
@@ -19,12 +19,8 @@ _BLOCK = 1024
 
 def embedded(embed: Embed, texts: Sequence[str]) -> Array:
     """(N, width) of length one, whoever wrote `embed`."""
-    try:
+    with users_code("embed"):
         vectors = np.asarray(embed(list(texts)), np.float32)
-    except VerigroundError:
-        raise
-    except Exception as error:
-        raise VerigroundError(f"embed: {type(error).__name__}: {cause(error)}") from error
     if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
         raise VerigroundError("embed must give one vector of finite numbers for each text")
     return unit(vectors)
@@ -40,10 +36,10 @@ def isoscore(points: Array) -> Array:
     return np.asarray((used - 1).clip(0) / max(points.shape[-1] - 1, 1))
 
 
-def distinct(captions: Sequence[str]) -> list[str]:
+def distinct(captions: Sequence[str], source: str = "similarity") -> list[str]:
     found = list(dict.fromkeys(captions))
     if len(found) < 2:
-        raise InputError("similarity needs at least two different captions")
+        raise InputError(f"{source} needs at least two different captions")
     return found
 
 

@@ -21,12 +21,8 @@ def discards(samples: Sequence[Row], bins: int) -> Row:
     table = {}
     for name in SETS:
         counts = Counter(sample["sets"][name].get("discarded") for sample in samples)
-        kept = counts[None]
-        table[name] = {
-            "initial": len(samples),
-            "discarded": {each: counts[each] for each in REASONS},
-        }
-        table[name] |= {"captions": kept, "samples": kept * (bins + 1)}
+        table[name] = {"initial": len(samples), "discarded": {why: counts[why] for why in REASONS}}
+        table[name] |= {"captions": counts[None], "samples": counts[None] * (bins + 1)}
     return table
 
 
@@ -105,13 +101,8 @@ class Measures:
     def objectness(self) -> Row:
         """How often a box lands on some annotated object. Refusals are left out."""
         stats, found = self._stats, {}
-        groups = {
-            "original": ["original"],
-            "false": SETS,
-            "shuffled": ["shuffled"],
-            "empty": ["empty"],
-        }
-        for name, sets in groups.items():
+        for name in ("original", "false", "shuffled", "empty"):
+            sets = list(SETS) if name == "false" else [name]
             rows = self._of(*sets, right=False, answered=True)
             on, chance = stats.draws(rows, "hit_iou_any"), stats.draws(rows, "random_on_object")
             draws = {"on_object": on, "random": chance, "excess": on - chance}

@@ -61,9 +61,7 @@ def records_of(sample: Row, photo: Row, seed: int) -> Iterator[Row]:
     right = bool(_best(original.get("box", []), own).max(initial=0) >= HIT)
     for caption in captions_of(sample):
         answer, name = photo["answers"][caption["phrase"]], caption["set"]
-        outcome = (
-            "unreadable" if "unreadable" in answer else "box" if "box" in answer else "refusal"
-        )
+        outcome = next((key for key in ("unreadable", "box") if key in answer), "refusal")
         record = {"sample": sample["sample"], "image": sample["image"], **caption}
         record |= {"original": sample["phrase"], "original_right": right, "outcome": outcome}
         record |= {key: value for key, value in answer.items() if key != "attention"}

@@ -14,13 +14,11 @@ from veriground.core.files import write_atomically
 def write_report(summary: Row, records: Sequence[Row], samples: Sequence[Row], path: Path) -> None:
     jinja = require("jinja2", "audit")
     environment = jinja.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {
-        name: getattr(findings, name) for name in ("percent", "number", "matters")
-    }
+    for show in (findings.percent, findings.number, findings.matters):
+        environment.filters[show.__name__] = show
     sets, space = summary.get("approximation", {}), summary["anisotropy"]
-    page = environment.from_string(
-        Path(__file__).with_name("report.html").read_text("utf-8")
-    ).render(
+    template = Path(__file__).with_name("report.html").read_text("utf-8")
+    page = environment.from_string(template).render(
         **summary,
         SETS=SETS,
         REASONS=REASONS,

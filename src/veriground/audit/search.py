@@ -1,7 +1,7 @@
 """Finds, for each caption, one replacement in each bin of similarity."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,8 +45,8 @@ class _Walk:
         usable = [c for c in group.candidates if any(each.allows(c) for each in group.seekers)]
         count = len(usable) if budget is None else min(budget * len(group.seekers), len(usable))
         self._waiting, self._short = rng.sample(usable, count), count < len(usable)
-        self._rng, self._step = np.random.default_rng(rng.getrandbits(64)), _FIRST_ROUND
-        self._step = max(self._step, min(len(group.seekers), _LARGEST_ROUND))
+        self._rng = np.random.default_rng(rng.getrandbits(64))
+        self._step = max(_FIRST_ROUND, min(len(group.seekers), _LARGEST_ROUND))
 
     def next_round(self) -> list[Any]:
         """Empty when the group is done."""
@@ -63,9 +63,7 @@ class _Walk:
             bins, lots = np.searchsorted(edges, cosines), self._rng.random(len(cosines))
             for number in np.unique(bins).tolist():
                 rows = np.flatnonzero((bins == number) & (lots < seeker.found.get(number, (1,))[0]))
-                allowed = (
-                    row for row in rows[lots[rows].argsort()] if seeker.allows(candidates[row])
-                )
+                allowed = (n for n in rows[lots[rows].argsort()] if seeker.allows(candidates[n]))
                 if (row := next(allowed, None)) is not None:
                     seeker.found[number] = lots[row], candidates[row], float(cosines[row])
 
@@ -81,10 +79,8 @@ def search(
 
     With no `budget`, every candidate is tried even once the bins are full.
     """
-    new: Iterator[_Walk] = (
-        _Walk(group, len(edges) + 1, budget, seed)
-        for group in tqdm(groups, disable=None, leave=False)
-    )
+    waiting = tqdm(groups, disable=None, leave=False)
+    new = (_Walk(group, len(edges) + 1, budget, seed) for group in waiting)
     walks, passes = list[_Walk](), 0
     while True:
         rounds = [(walk, some) for walk in walks if (some := walk.next_round())]

@@ -16,14 +16,14 @@ log = logging.getLogger(__name__)
 _NAME = "en_core_web_sm"
 
 
-def _from_hub(folder: Path, series: str) -> None:
+def _from_hub(folder: Path) -> None:
     from huggingface_hub import hf_hub_download, snapshot_download
 
     hf_hub_download(f"spacy/{_NAME}", "config.cfg")  # Fails sooner than the whole would.
     snapshot_download(f"spacy/{_NAME}", local_dir=folder, ignore_patterns=["*.whl"])
 
 
-async def _conda_package(folder: Path, series: str) -> None:
+async def _from_conda_forge(folder: Path, series: str) -> None:
     rattler = require("rattler", "audit")
     streaming = require("rattler.package_streaming", "audit")
     gateway = rattler.Gateway(cache_dir=folder / "index")
@@ -33,10 +33,6 @@ async def _conda_package(folder: Path, series: str) -> None:
     await streaming.download_and_extract(rattler.Client(), package.url, folder, package.sha256)
 
 
-def _from_conda_forge(folder: Path, series: str) -> None:
-    asyncio.run(_conda_package(folder, series))
-
-
 def _fetched(spacy: Any) -> Any:
     """A pipeline fits only the spaCy of its own minor version."""
     series = ".".join(spacy.__version__.split(".")[:2])
@@ -44,10 +40,14 @@ def _fetched(spacy: Any) -> Any:
     with suppress(Exception):  # Not there yet, or damaged.
         return spacy.load(target, exclude=["ner"])
     log.info("Downloading spaCy's %s (13 MB, once)", _NAME)
-    for name, fetch in {"huggingface.co": _from_hub, "conda-forge": _from_conda_forge}.items():
+    sources = {
+        "huggingface.co": _from_hub,
+        "conda-forge": lambda folder: asyncio.run(_from_conda_forge(folder, series)),
+    }
+    for name, fetch in sources.items():
         with tempfile.TemporaryDirectory() as folder:
             try:
-                fetch(Path(folder), series)
+                fetch(Path(folder))
                 found = next(Path(folder).rglob("config.cfg")).parent
                 pipeline = spacy.load(found, exclude=["ner"])
             except Exception as error:  # Each client raises what its HTTP library does.
@@ -56,9 +56,8 @@ def _fetched(spacy: Any) -> Any:
             with suppress(OSError):  # A copy that is cut short fails to load, and is made again.
                 shutil.copytree(found, target, dirs_exist_ok=True)
             return pipeline
-    raise VerigroundError(
-        f"cannot download {_NAME}; give a folder as --spacy ({'; '.join(faults)})"
-    )
+    why = "; ".join(faults)
+    raise VerigroundError(f"cannot download {_NAME}; give a folder as --spacy ({why})")
 
 
 def load_pipeline(name: str | None = None) -> Any:

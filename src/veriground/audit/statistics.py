@@ -44,10 +44,8 @@ class Resampler:
         return [photos, *(np.array([row[name] for row in rows], float) for name in names)]
 
     def _means(self, photos: Array, values: Array) -> Array:
-        totals, sizes = (
-            self._counts @ np.bincount(photos, each, self._counts.shape[1])
-            for each in (values, None)
-        )
+        totals = self._counts @ np.bincount(photos, values, self._counts.shape[1])
+        sizes = self._counts @ np.bincount(photos, None, self._counts.shape[1])
         return np.asarray(totals / np.where(sizes > 0, sizes, np.nan))
 
     def draws(self, rows: Sequence[dict[str, Any]], name: str) -> Array:
@@ -69,10 +67,8 @@ class Resampler:
         from scipy.stats import rankdata
 
         photos, *pair = self._columns(rows, x, y)
-        return {
-            "pearson": self._pearson(photos, *pair),
-            "spearman": self._pearson(photos, *map(rankdata, pair)),
-        }
+        columns = {"pearson": pair, "spearman": list(map(rankdata, pair))}
+        return {name: self._pearson(photos, *each) for name, each in columns.items()}
 
     def auc(self, rows: Sequence[dict[str, Any]], score: str, truth: str) -> Estimate:
         photos, scores, true = self._columns(rows, score, truth)

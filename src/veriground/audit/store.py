@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, reported
 from veriground.core.files import replacing, write_atomically
 from veriground.datasets.annotations import read_json
 
@@ -40,10 +40,8 @@ class Run:
 
     def rows(self, name: str) -> list[Row]:
         path = self.folder / f"{name}.jsonl"
-        try:
+        with reported(f"{path}: damaged: a line is not valid JSON", ValueError):
             return [json.loads(line) for line in path.read_bytes().splitlines()]
-        except ValueError as error:
-            raise InputError(f"{path}: damaged: a line is not valid JSON") from error
 
     def write_rows(self, name: str, rows: Iterable[Row]) -> None:
         with replacing(self.folder / f"{name}.jsonl") as temporary, temporary.open("w") as file:

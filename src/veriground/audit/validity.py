@@ -45,13 +45,10 @@ def draw_sample(samples: Sequence[Row], path: Path, count: int, seed: int) -> No
 
 def validity(samples: Sequence[Row], path: Path) -> Row:
     items = read_items(path) if path.exists() else []
-    ours = {
-        (Path(s["image"]).resolve().name, each["phrase"]): s for s, each in _false_captions(samples)
-    }
+    captions = _false_captions(samples)
+    ours = {(Path(s["image"]).resolve().name, each["phrase"]): s for s, each in captions}
     judged = [item for item in items if item.present is not None]
-    matched = [
-        (item, ours[key]) for item in judged if (key := (item.path.name, item.phrase)) in ours
-    ]
+    matched = [(item, s) for item in judged if (s := ours.get((item.path.name, item.phrase)))]
     if strays := len(judged) - len(matched):
         log.warning("%s: %d verdicts are about captions that this run does not have", path, strays)
     plausible = [

@@ -3,15 +3,16 @@
 The captions are sentences in any order, one on each line, or a mistimed SRT or WebVTT file.
 """
 
-import json
 import logging
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from veriground.cli import options
 from veriground.core.files import write_atomically
 from veriground.datasets.subtitles import SUBTITLE_SUFFIXES, Cue, read_cues, subtitles
 from veriground.video.alignment import align
 from veriground.video.rendering import clock
+from veriground.video.segments import Row
 
 log = logging.getLogger(__name__)
 
@@ -25,27 +26,24 @@ def configure(parser: ArgumentParser) -> None:
     options.add_modules(parser)
 
 
+def _lines(row: Row) -> Iterator[str]:
+    placed = row["start"] is not None
+    place = f"{clock(row['start'])} to {clock(row['end'])}" if placed else "nowhere"
+    yield f"{place:16}  {' '.join(row['caption'].split())}"
+    if not placed:
+        yield f"  {row['reason']}"
+    if row.get("outlasts"):
+        ran, left = clock(row["was"][1]), clock(row["subject_gone"])
+        yield f"  It ran to {ran}; its subject left at {left}."
+
+
 def run(arguments: Namespace) -> int:
     out, stretch = arguments.out, options.stretch(arguments)
     options.check_output(out, arguments.clip, arguments.captions, suffixes=SUBTITLE_SUFFIXES)
     cues = read_cues(arguments.captions)
     rows, fault = align(options.grounder(arguments), arguments.clip, cues, stretch)
     for row in rows:
-        if arguments.json:
-            print(json.dumps(row))
-            continue
-        placed = row["start"] is not None
-        place = f"{clock(row['start'])} to {clock(row['end'])}" if placed else "nowhere"
-        print(
-            f"{place:16}  {' '.join(row['caption'].split())}"
-            + f"\n  {row['reason']}" * (not placed)
-        )
-        if row.get("outlasts"):
-            print(
-                "  It ran to {}; its subject left at {}.".format(
-                    *map(clock, (row["was"][1], row["subject_gone"]))
-                )
-            )
+        options.show(arguments, row, *_lines(row))
     if out:
         timed = [Cue(row["caption"], row["start"], row["end"]) for row in rows]
         write_atomically(out, subtitles(timed, web=out.suffix.lower() == ".vtt"))

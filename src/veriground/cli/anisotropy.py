@@ -8,7 +8,6 @@ import numpy as np
 from veriground.adapters.encoders import HubEncoder
 from veriground.audit import geometry
 from veriground.cli import options
-from veriground.core.errors import InputError
 from veriground.datasets.expressions import read_caption_list
 from veriground.runtime.networks import choose_device
 
@@ -18,9 +17,8 @@ _BARS, _LONGEST_BAR = 20, 50
 def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "captions", "a text file with one on each line, a table or a data set")
     options.add_encoder(parser, "by hub name or folder", required=True)
-    parser.add_argument(
-        "--split", help="which split of a data set (default: val; of RefCOCO, all but train)"
-    )
+    splits = "which split of a data set (default: val; of RefCOCO, all but train)"
+    parser.add_argument("--split", help=splits)
     options.add_count(parser, "--pairs", "how many pairs of captions", geometry.PAIRS)
     options.add_bins(parser)
     options.add_json(parser, "print the figures")
@@ -29,9 +27,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    captions = list(dict.fromkeys(read_caption_list(arguments.captions, arguments.split)))
-    if len(captions) < 2:
-        raise InputError(f"{arguments.captions}: needs at least two different captions")
+    listed = read_caption_list(arguments.captions, arguments.split)
+    captions = geometry.distinct(listed, f"{arguments.captions}:")
     encoder = HubEncoder(arguments.encoder, arguments.pooling, choose_device(arguments.device))
     vectors, bins = geometry.embedded(encoder, captions), arguments.bins or geometry.BINS
     found = geometry.anisotropy(vectors, arguments.seed, arguments.pairs, bins)

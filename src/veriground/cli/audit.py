@@ -4,7 +4,6 @@ Writes records.jsonl, summary.json and report.html. Run the same command again t
 a stop, or to take in the verdicts of a review.
 """
 
-import json
 import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -16,6 +15,8 @@ from veriground.audit.workflow import STAGES, Audit
 from veriground.cli import options
 
 log = logging.getLogger(__name__)
+
+_PASSED = "data split images limit encoder pooling spacy captions review review_sample ray device"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,17 +48,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     given = vars(arguments)
     settings = {k: given[k] for k in ("seed", "bins", "heads", "budget") if given[k] is not None}
-    passed = (
-        "data split images limit encoder pooling spacy captions review review_sample ray device"
-    )
     audit = Audit(
         arguments.out,
         options.lazy_model(arguments),
         bool(arguments.model or arguments.guard),
         settings | ({"budget": None} if arguments.exhaustive else {}),
-        **{name: given[name] for name in passed.split()},
+        **{name: given[name] for name in _PASSED.split()},
     )
     summary = audit.run(arguments.stage)
-    print(json.dumps(summary) if arguments.json else "\n".join(summary["findings"]))
+    options.show(arguments, summary, *summary["findings"])
     log.info("Report: %s", arguments.out / "report.html")
     return 2 if summary.get("images", {}).get("unreadable") else 0

@@ -6,7 +6,6 @@ Run the same command again to continue after a stop.
 
 import json
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from veriground.cli import options
 from veriground.core.errors import InputError
@@ -21,12 +20,8 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("kind", choices=("transvg", "swimvg"), help="which model")
     options.add_training(parser, "where the weights go")
     parser.add_argument("--full", action="store_true", help="the paper's size and schedule")
-    parser.add_argument(
-        "--images",
-        type=Path,
-        metavar="FOLDER",
-        help="the photos, if data is a published split file such as unc+_train.pth",
-    )
+    images = "the photos, if data is a published split file such as unc+_train.pth"
+    options.add_path(parser, "--images", images, "FOLDER")
 
 
 def run(arguments: Namespace) -> int:
@@ -38,9 +33,8 @@ def run(arguments: Namespace) -> int:
     if out.is_file() or (out / files.DESCRIPTION).exists():
         raise InputError(f"{out}: exists; choose a new folder")
     start = (files.FULL, training.FULL) if arguments.full else (files.SMALL, training.SMALL)
-    config, schedule = changed(
-        [f"seed={arguments.seed}", *arguments.set], *(each[kind] for each in start)
-    )
+    settings = [f"seed={arguments.seed}", *arguments.set]
+    config, schedule = changed(settings, *(each[kind] for each in start))
     photos = arguments.photos or (None if arguments.full else _PHOTOS)
     examples = read_examples(arguments.data, arguments.images, photos, arguments.seed)
     device = torch_device(choose_device(arguments.device))

@@ -3,7 +3,6 @@
 Pass the threshold as --threshold, or store it with the weights in a folder with --out.
 """
 
-import json
 import logging
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -24,16 +23,10 @@ _LEAST_FALSE_FINDS = 5
 
 def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "cases", "a table of image, phrase and present, or a review")
-    parser.add_argument(
-        "--false-finds",
-        type=float,
-        default=0.05,
-        metavar="RATE",
-        help="the share of false phrases that may be found (default: 0.05)",
-    )
-    options.add_path(
-        parser, "--out", "a new folder, or that of --weights, to store it in", "FOLDER"
-    )
+    rate = "the share of false phrases that may be found (default: 0.05)"
+    parser.add_argument("--false-finds", type=float, default=0.05, metavar="RATE", help=rate)
+    out = "a new folder, or that of --weights, to store it in"
+    options.add_path(parser, "--out", out, "FOLDER")
     options.add_results(parser)
     options.add_json(parser, "print the figures")
     options.add_modules(parser)
@@ -54,13 +47,10 @@ def run(arguments: Namespace) -> int:
     else:
         rows = answer_cases(options.grounder(arguments), cases, None)
     fitted = fit_threshold(cases, rows, rate)
-    if arguments.json:
-        print(json.dumps(fitted._asdict()))
-    else:
-        print(f"threshold {fitted.threshold}")
-        print(f"  finds {fitted.false_finds:.1%} of {fitted.false} false phrases")
-        if fitted.true_finds is not None:
-            print(f"  finds {fitted.true_finds:.1%} of {fitted.true} true phrases")
+    lines = [f"  finds {fitted.false_finds:.1%} of {fitted.false} false phrases"]
+    if fitted.true_finds is not None:
+        lines.append(f"  finds {fitted.true_finds:.1%} of {fitted.true} true phrases")
+    options.show(arguments, fitted._asdict(), f"threshold {fitted.threshold}", *lines)
     if rate * fitted.false < _LEAST_FALSE_FINDS:
         log.warning("So few false phrases give only a rough threshold for this rate")
     if out:

@@ -1,8 +1,6 @@
 """Set audits side by side, and say whether their models saw the same captions."""
 
-import json
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from veriground.audit.comparison import compare
 from veriground.audit.findings import number
@@ -11,23 +9,18 @@ from veriground.evaluation.report import aligned
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("runs", type=Path, nargs="+", metavar="run", help="the --out of an audit")
+    options.add_path(parser, "runs", "the --out of an audit", "run", nargs="+")
     options.add_json(parser, "print the figures")
 
 
 def run(arguments: Namespace) -> int:
     found = compare(arguments.runs)
-    if arguments.json:
-        print(json.dumps(found))
-        return 0
     runs = found["runs"]
     lines = [[key, *(str(each[key]) for each in runs)] for key in ("run", "model", "photos")]
     lines.append(["bins", *("a proxy's" if each["proxy"] else "its own" for each in runs)])
     lines.append(["captions a set", *(", ".join(map(str, r["captions"].values())) for r in runs)])
     lines += [[name, *(number(r["figures"][name]) for r in runs)] for name in runs[0]["figures"]]
-    print(aligned(lines))
-    if found["same_captions"]:
-        print("They saw the same captions on the same photos.")
-    else:
-        print("They did not see the same captions and photos; audit --captions RUN shares them.")
+    same = "They saw the same captions on the same photos."
+    different = "They did not see the same captions and photos; audit --captions RUN shares them."
+    options.show(arguments, found, aligned(lines), same if found["same_captions"] else different)
     return 0

@@ -7,7 +7,6 @@ import json
 import logging
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from pathlib import Path
 
 from veriground.cli import options
 from veriground.core.errors import InputError
@@ -20,36 +19,26 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_path(
-        parser,
-        "captions",
-        "a Flickr30k Entities, COCO or RefCOCO folder, COCO JSON, or a table of image and caption",
-    )
+    sources = "a Flickr30k Entities, COCO or RefCOCO folder, COCO JSON, or a table"
+    options.add_path(parser, "captions", f"{sources} of image and caption")
     options.add_path(parser, "--out", "where the cases go", "CASES.jsonl", required=True)
     options.add_split(parser)
     options.add_images(parser)
     options.add_path(parser, "--review", "corrections: rows of image, word and present", "FILE")
-    options.add_path(
-        parser, "--mined", "also write the words taken as present, as a review file", "FILE"
-    )
+    mined = "also write the words taken as present, as a review file"
+    options.add_path(parser, "--mined", mined, "FILE")
 
 
 def run(arguments: Namespace) -> int:
-    out: Path = arguments.out
-    options.check_output(out, arguments.captions, arguments.review)
-    options.check_output(arguments.mined, arguments.captions, arguments.review, out)
-    if (
-        arguments.mined
-        and arguments.mined.is_file()
-        and b'"reviewed"' in arguments.mined.read_bytes()
-    ):
-        raise InputError(f"{arguments.mined}: holds a review's answers; give it as --review")
-    photos = read_captioned(arguments.captions, arguments.split, arguments.images)
+    source, out, mined = arguments.captions, arguments.out, arguments.mined
+    options.check_output(out, source, arguments.review)
+    options.check_output(mined, source, arguments.review, out)
+    if mined and mined.is_file() and b'"reviewed"' in mined.read_bytes():
+        raise InputError(f"{mined}: holds a review's answers; give it as --review")
+    photos = read_captioned(source, arguments.split, arguments.images)
     review = read_review(arguments.review) if arguments.review else {}
     for path in sorted(review.keys() - {photo.path.resolve() for photo in photos}):
-        raise InputError(
-            f"{arguments.review}: {path} is not among the photos of {arguments.captions}"
-        )
+        raise InputError(f"{arguments.review}: {path} is not among the photos of {source}")
     for word in sorted({word for each in review.values() for word in each if not covered_by(word)}):
         log.warning('%s: "%s" is none of the words that are varied', arguments.review, word)
     reviewed = [(photo, review.get(photo.path.resolve(), {})) for photo in photos]
@@ -60,23 +49,10 @@ def run(arguments: Namespace) -> int:
                 counts[case["present"]] += 1
                 print(json.dumps({"image": relative(photo.path, out), **case}), file=file)
         if not counts:
-            raise InputError(
-                f"{arguments.captions}: no caption has a person word or a colour to vary"
-            )
-    if mined := arguments.mined:
-        write_items(
-            mined,
-            (
-                Item(photo.path, word, True, is_word=True)
-                for photo, answers in reviewed
-                for word in sorted(present_in(photo, answers))
-            ),
-        )
-    log.info(
-        "%d true and %d false cases from %d photos in %s",
-        counts[True],
-        counts[False],
-        len(photos),
-        out,
-    )
+            raise InputError(f"{source}: no caption has a person word or a colour to vary")
+    if mined:
+        said = ((p, word) for p, answers in reviewed for word in sorted(present_in(p, answers)))
+        write_items(mined, (Item(photo.path, word, True, is_word=True) for photo, word in said))
+    true, false = counts[True], counts[False]
+    log.info("%d true and %d false cases from %d photos in %s", true, false, len(photos), out)
     return 0

@@ -3,7 +3,6 @@
 Each figure comes with a 95 percent interval, from resampling the images.
 """
 
-import json
 import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -18,16 +17,14 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_path(
-        parser, "cases", "a JSONL or CSV file, or a Flickr30k Entities or RefCOCO folder"
-    )
+    cases = "a JSONL or CSV file, or a Flickr30k Entities or RefCOCO folder"
+    options.add_path(parser, "cases", cases)
     options.add_split(parser)
     source = parser.add_mutually_exclusive_group()
     options.add_results(source)
     options.add_path(source, "--out", "keep the answers here, and continue after a stop", "FILE")
-    options.add_path(
-        parser, "--roc", "where the ROC plot goes (default: CASES-roc.png, here)", "OUT.png"
-    )
+    roc = "where the ROC plot goes (default: CASES-roc.png, here)"
+    options.add_path(parser, "--roc", roc, "OUT.png")
     options.add_json(parser, "print the figures")
     options.add_model(parser)
 
@@ -44,12 +41,9 @@ def run(arguments: Namespace) -> int:
         rows = answer_cases(options.model(arguments), cases, arguments.out)
     groups = report.groups(cases, rows)
     figures = report.summary(groups)
-    print(json.dumps(figures) if arguments.json else report.table(figures))
-    curves = {
-        name: (group.score, group.present)
-        for name, group in groups.items()
-        if not group.unscored.any()
-    }
+    options.show(arguments, figures, report.table(figures))
+    scored = {name: group for name, group in groups.items() if not group.unscored.any()}
+    curves = {name: (group.score, group.present) for name, group in scored.items()}
     if plot_roc(curves, source.name, plot):
         log.info("ROC curves: %s", plot)
     elif arguments.roc:

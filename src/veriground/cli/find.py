@@ -3,7 +3,6 @@
 Exits 0 if any phrase is found, 1 if none is, and 2 on an error.
 """
 
-import json
 import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -24,10 +23,9 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("image", help="a photo")
-    parser.add_argument(
-        "phrases", nargs="+", metavar="phrase", help='such as "a man in a red shirt"'
-    )
+    add = parser.add_argument
+    add("image", help="a photo")
+    add("phrases", nargs="+", metavar="phrase", help='such as "a man in a red shirt"')
     options.add_json(parser, "print each answer")
     options.add_path(parser, "--draw", "save the photo with the answers", "OUT.png")
     options.add_path(parser, "--explain", "save each word's heat map and score", "OUT.png")
@@ -50,10 +48,8 @@ def run(arguments: Namespace) -> int:
         found = outcomes(model, arguments.image, phrases)
     signature = signature_of(model) if arguments.json else {}
     for phrase, outcome in zip(phrases, found, strict=True):
-        if arguments.json:
-            print(json.dumps(row_of(outcome, arguments.image, phrase, signature)))
-        elif isinstance(outcome, Result):
-            print(outcome)
+        if arguments.json or isinstance(outcome, Result):
+            options.show(arguments, row_of(outcome, arguments.image, phrase, signature), outcome)
         if isinstance(outcome, InputError):
             log.error("veriground: %r: %s", phrase, outcome)
     results = [each for each in found if isinstance(each, Result)]

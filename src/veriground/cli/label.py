@@ -35,10 +35,9 @@ def run(arguments: Namespace) -> int:
     options.check_output(review, out, suffixes=(".jsonl",))
     grounder = options.strict_grounder(arguments, list(classes.values()))
     labelling = Labelling(arguments.folder, classes, grounder, arguments.allow_unchecked)
-    counts, faults = labelling.run(
-        arguments.format, out, review, arguments.copy_images, arguments.ray
-    )
-    tally = ", ".join(f"{counts[kind]} {kind}" for kind in ("labelled", "negative", "unsure"))
+    kind, copies = arguments.format, arguments.copy_images
+    counts, faults = labelling.run(kind, out, review, copies, arguments.ray)
+    tally = ", ".join(f"{counts[name]} {name}" for name in ("labelled", "negative", "unsure"))
     log.info("%s: %s, %d unreadable", arguments.out, tally, len(faults))
     if counts["unsure"]:
         log.info("To settle the unsure ones: veriground serve --review %s", review)

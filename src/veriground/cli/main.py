@@ -25,13 +25,9 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser(first: str = "") -> argparse.ArgumentParser:
     """If the first argument names a command, no other is imported."""
-    parser = _Parser(
-        prog="veriground",
-        description="Finds what a phrase describes in a photo, or says which word is false.",
-    )
-    parser.add_argument(
-        "--version", action="version", version=f"veriground {version('veriground')}"
-    )
+    about = "Finds what a phrase describes in a photo, or says which word is false."
+    parser = _Parser(prog="veriground", description=about)
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('veriground')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in [first] if first in _COMMANDS else _COMMANDS:
         module = import_module(f"veriground.cli.{name}")

@@ -1,10 +1,12 @@
 """The options that several commands share."""
 
+import json
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable, Sequence
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,68 +42,68 @@ def seconds(text: str) -> float:
     return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
 
 
-def _option(flag: str, **settings: Any) -> Callable[[_ActionsContainer], object]:
-    """A function that adds this option to a parser or a group."""
-    return lambda parser: parser.add_argument(flag, **settings)
-
-
-add_ray = _option("--ray", metavar="ADDRESS", help="run on a Ray cluster: HOST:PORT, auto or local")
-add_bins = _option(
-    "--bins", type=int, choices=range(2, 21), metavar="K", help="of similarity (default: 5)"
-)
-add_device = _option(
-    "--device", choices=DEVICES, default="auto", help="where the networks run (default: auto)"
-)
-add_fast = _option(
-    "--fast", action="store_true", help="two to three times as fast; misses small things"
-)
-add_seed = _option("--seed", type=whole, default=0, help="for all that is random (default: 0)")
-add_step = _option(
-    "--step",
-    type=seconds,
-    default=STEP,
-    metavar="SECONDS",
-    help="between a clip's samples (default: 1)",
-)
-add_images = _option(
-    "--images", type=Path, metavar="FOLDER", help="where the photos are, if not beside the file"
-)
-add_results = _option(
-    "--results", type=Path, metavar="FILE", help="use these answers, from batch, instead of asking"
-)
-add_weights = _option("--weights", type=Path, metavar="FOLDER", help="your own trained modules")
-
-
 def add_path(
     parser: _ActionsContainer, name: str, text: str, metavar: str | None = None, **more: Any
 ) -> None:
     parser.add_argument(name, type=Path, metavar=metavar, help=text, **more)
 
 
-def add_count(parser: _ActionsContainer, flag: str, text: str, default: int) -> None:
-    text += f" (default: {default})"
+def add_flag(parser: _ActionsContainer, flag: str, text: str) -> None:
+    parser.add_argument(flag, action="store_true", help=text)
+
+
+def add_count(parser: _ActionsContainer, flag: str, text: str, default: int | None = None) -> None:
+    text += f" (default: {default})" if default else ""
     parser.add_argument(flag, type=count, default=default, metavar="N", help=text)
 
 
+def add_list(parser: ArgumentParser, flag: str, text: str, metavar: str) -> None:
+    text += "; may be repeated"
+    parser.add_argument(flag, action="append", default=[], metavar=metavar, help=text)
+
+
+def _option(flag: str, text: str, **settings: Any) -> Callable[[_ActionsContainer], object]:
+    """A function that adds this option to a parser or a group."""
+    return lambda parser: parser.add_argument(flag, help=text, **settings)
+
+
+_path = partial(_option, type=Path, metavar="FOLDER")
+add_ray = _option("--ray", "run on a Ray cluster: HOST:PORT, auto or local", metavar="ADDRESS")
+add_bins = _option(
+    "--bins", "of similarity (default: 5)", type=int, choices=range(2, 21), metavar="K"
+)
+add_device = _option(
+    "--device", "where the networks run (default: auto)", choices=DEVICES, default="auto"
+)
+add_fast = _option("--fast", "two to three times as fast; misses small things", action="store_true")
+add_seed = _option("--seed", "for all that is random (default: 0)", type=whole, default=0)
+add_step = _option(
+    "--step", "between a clip's samples (default: 1)", type=seconds, default=STEP, metavar="SECONDS"
+)
+add_images = _path("--images", "where the photos are, if not beside the file")
+add_results = _path("--results", "use these answers, from batch, instead of asking", metavar="FILE")
+add_weights = _path("--weights", "your own trained modules")
+
+
 def add_json(parser: ArgumentParser, what: str) -> None:
-    parser.add_argument("--json", action="store_true", help=f"{what} as JSON")
+    add_flag(parser, "--json", f"{what} as JSON")
+
+
+def show(arguments: Namespace, value: object, *lines: object) -> None:
+    """Prints the value under --json, and otherwise the lines."""
+    print(json.dumps(value) if arguments.json else "\n".join(map(str, lines)))
 
 
 def add_encoder(parser: _ActionsContainer, text: str, required: bool = False) -> None:
-    parser.add_argument(
-        "--encoder", required=required, metavar="NAME", help=f"a text encoder: {text}"
-    )
-    parser.add_argument(
-        "--pooling",
-        choices=POOLINGS,
-        help="how its tokens make one vector (default: its usual way)",
-    )
+    text = f"a text encoder: {text}"
+    parser.add_argument("--encoder", required=required, metavar="NAME", help=text)
+    pooling = "how its tokens make one vector (default: its usual way)"
+    parser.add_argument("--pooling", choices=POOLINGS, help=pooling)
 
 
 def add_split(parser: ArgumentParser, default: str = "val") -> None:
-    parser.add_argument(
-        "--split", default=default, help=f"which split of a data set (default: {default})"
-    )
+    text = f"which split of a data set (default: {default})"
+    parser.add_argument("--split", default=default, help=text)
 
 
 def add_modules(parser: ArgumentParser) -> None:
@@ -111,28 +113,21 @@ def add_modules(parser: ArgumentParser) -> None:
 
 
 def add_threshold(parser: ArgumentParser, default: float) -> None:
-    parser.add_argument(
-        "--threshold",
-        type=float,
-        metavar="P",
-        help="the least score that counts as found; raise it for fewer false finds "
-        f"(default: {default}, or what calibrate stored with the weights)",
-    )
+    text = "the least score that counts as found; raise it for fewer false finds "
+    text += f"(default: {default}, or what calibrate stored with the weights)"
+    parser.add_argument("--threshold", type=float, metavar="P", help=text)
 
 
 def add_strict(parser: ArgumentParser) -> None:
     add_modules(parser)
     add_threshold(parser, STRICT)
-    parser.add_argument(
-        "--allow-unchecked", action="store_true", help="go on even if a word cannot be checked"
-    )
+    add_flag(parser, "--allow-unchecked", "go on even if a word cannot be checked")
 
 
 def add_stretch(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--start", type=seconds, default=0.0, metavar="TIME", help="such as 90 or 1:30"
-    )
-    parser.add_argument("--end", type=seconds, metavar="TIME", help="the default is the clip's")
+    add = parser.add_argument
+    add("--start", type=seconds, default=0.0, metavar="TIME", help="such as 90 or 1:30")
+    add("--end", type=seconds, metavar="TIME", help="the default is the clip's")
     add_step(parser)
 
 
@@ -141,26 +136,17 @@ def stretch(arguments: Namespace) -> TimeRange:
 
 
 def add_unsure(parser: ArgumentParser, default: str = "none") -> None:
-    parser.add_argument(
-        "--unsure",
-        type=float,
-        nargs=2,
-        metavar=("LOW", "HIGH"),
-        help=f"scores in this band give the verdict unsure (default: {default})",
-    )
+    text = f"scores in this band give the verdict unsure (default: {default})"
+    parser.add_argument("--unsure", type=float, nargs=2, metavar=("LOW", "HIGH"), help=text)
 
 
 def add_grounder(parser: ArgumentParser) -> None:
     add_modules(parser)
     add_threshold(parser, 0.5)
     add_unsure(parser)
-    parser.add_argument(
-        "--fusion",
-        choices=FUSIONS,
-        default=FUSIONS[0],
-        help="how the words' scores are joined (default: conjunction); "
-        "paper is entity x (attribute + colour)",
-    )
+    text = "how the words' scores are joined (default: conjunction); "
+    text += "paper is entity x (attribute + colour)"
+    parser.add_argument("--fusion", choices=FUSIONS, default=FUSIONS[0], help=text)
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -180,14 +166,8 @@ def add_model(parser: ArgumentParser) -> None:
 def add_training(parser: ArgumentParser, out: str) -> None:
     add_path(parser, "data", "the folder of data sets")
     add_path(parser, "--out", out, "FOLDER", required=True)
-    parser.add_argument("--photos", type=count, metavar="N", help="train on only this many photos")
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="change one setting of the recipe, such as size=320; may be repeated",
-    )
+    add_count(parser, "--photos", "train on only this many photos")
+    add_list(parser, "--set", "change one setting of the recipe, such as size=320", "NAME=VALUE")
     add_seed(parser)
     add_device(parser)
 

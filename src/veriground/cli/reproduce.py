@@ -7,7 +7,6 @@ after a stop.
 import json
 import logging
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from veriground.cli import options
 from veriground.core.errors import InputError, require
@@ -22,15 +21,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paper", choices=["modular"], help="Fang et al., CVPR 2019")
     options.add_training(parser, "where the weights and the report go")
     options.add_split(parser, "test")
-    parser.add_argument(
-        "--test-photos", type=int, metavar="N", help="test on only this many photos"
-    )
-    parser.add_argument(
-        "--counterfactuals",
-        type=Path,
-        metavar="CASES",
-        help="the cases for Figure 6 (default: made from the split's captions)",
-    )
+    options.add_count(parser, "--test-photos", "test on only this many photos")
+    cases = "the cases for Figure 6 (default: made from the split's captions)"
+    options.add_path(parser, "--counterfactuals", cases, "CASES")
 
 
 def run(arguments: Namespace) -> int:
@@ -40,15 +33,9 @@ def run(arguments: Namespace) -> int:
     require("torch", "train")
     from veriground.research.reproduction.modular import reproduce
 
-    figures, curves = reproduce(
-        arguments.data,
-        out,
-        arguments.split,
-        arguments.counterfactuals,
-        most,
-        options.settings(arguments),
-        arguments.device,
-    )
+    data, split, pairs = arguments.data, arguments.split, arguments.counterfactuals
+    settings = options.settings(arguments)
+    figures, curves = reproduce(data, out, split, pairs, most, settings, arguments.device)
     write_atomically(out / "modular.json", json.dumps(figures, indent=1) + "\n")
     plot_roc(curves, "True against false phrases about people", out / "figure-6.png")
     write_atomically(out / "modular.md", text := write_up(figures))

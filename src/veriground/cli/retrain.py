@@ -20,12 +20,8 @@ _RECIPES = RECIPES | HEAT_RECIPES
 
 def configure(parser: ArgumentParser) -> None:
     options.add_training(parser, "where the weights go")
-    parser.add_argument(
-        "--recipe",
-        choices=_RECIPES,
-        default="default",
-        help="all but the default learn from captions and tags alone",
-    )
+    text = "all but the default learn from captions and tags alone"
+    parser.add_argument("--recipe", choices=_RECIPES, default="default", help=text)
 
 
 def run(arguments: Namespace) -> int:

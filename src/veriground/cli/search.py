@@ -3,7 +3,6 @@
 Exits 0 if any is found, 1 if none is, and 2 on an error.
 """
 
-import json
 import logging
 from argparse import ArgumentParser, Namespace
 
@@ -24,9 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_json(parser, "print each answer")
     amount = parser.add_mutually_exclusive_group()
     options.add_count(amount, "--top", "how many", TOP)
-    amount.add_argument(
-        "--all", action="store_true", help="check every picture in full, and list all that fit"
-    )
+    options.add_flag(amount, "--all", "check every picture in full, and list all that fit")
     options.add_path(parser, "--sheet", "save a contact sheet", "OUT.png")
     options.add_strict(parser)
 
@@ -39,14 +36,11 @@ def run(arguments: Namespace) -> int:
         hits = search(store, grounder, phrase, top, arguments.allow_unchecked)
         for hit in hits:
             when = "" if hit.entry.time is None else f" at {clock(hit.entry.time)}"
-            plain = (
-                f"{hit.result.score:.2f}  {hit.result.image}{when}  {list(hit.result.box or ())}"
-            )
-            print(json.dumps(hit.to_dict()) if arguments.json else plain)
+            line = f"{hit.result.score:.2f}  {hit.result.image}{when}  {list(hit.result.box or ())}"
+            options.show(arguments, hit.to_dict(), line)
         if arguments.sheet:
             save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
     if not hits:
-        log.info(
-            "It is in none of the pictures, at a threshold of %g", policy_of(grounder).threshold
-        )
+        threshold = policy_of(grounder).threshold
+        log.info("It is in none of the pictures, at a threshold of %g", threshold)
     return 0 if hits else 1

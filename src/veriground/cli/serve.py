@@ -23,9 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--port", type=options.whole, default=8000, metavar="N", help="0 for any (default: 8000)")
     add("--index", type=Path, metavar="INDEX", help="to search: the --out of veriground index")
-    add(
-        "--review", type=Path, nargs="+", default=[], metavar="FILE", help="to answer: review files"
-    )
+    options.add_path(parser, "--review", "to answer: review files", "FILE", nargs="+", default=[])
     add("--host", default="127.0.0.1", help="where to listen; any but loopback needs a token")
     add("--token", help=f"what clients must send (default: ${_TOKEN_VARIABLE})")
     add("--allow-host", nargs="+", default=[], metavar="NAME", help="other names of this server")
@@ -33,10 +31,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        return socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
         reason = cause(error).partition(" (")[0]
         raise InputError(f"cannot listen on {host}, port {port}: {reason}") from error
@@ -51,9 +48,8 @@ def run(arguments: Namespace) -> int:
 
     host, token = arguments.host, arguments.token or os.environ.get(_TOKEN_VARIABLE) or None
     if not is_loopback(host) and not token:
-        raise InputError(
-            f"listening on {host} needs a token; give --token, or set {_TOKEN_VARIABLE}"
-        )
+        advice = f"give --token, or set {_TOKEN_VARIABLE}"
+        raise InputError(f"listening on {host} needs a token; {advice}")
     if token and not re.fullmatch(r"[!-~]+", token):
         raise InputError("the token must be ASCII, without spaces")
     own = [] if is_loopback(host) else [host, socket.gethostname()]

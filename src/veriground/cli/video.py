@@ -15,7 +15,7 @@ from veriground.cli import options
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture, stack
 from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
-from veriground.datasets.tables import write_csv
+from veriground.datasets.rows import write_csv
 from veriground.media.folders import CLIPS, Listing, list_folder
 from veriground.video.rendering import CLIP_SUFFIXES, Timeline, clock, render, text_timeline
 from veriground.video.segments import Row, find_in_clip
@@ -63,18 +63,16 @@ def run(arguments: Namespace) -> int:
     options.check_output(arguments.render, source, suffixes=CLIP_SUFFIXES)
     options.check_output(arguments.timeline, source, suffixes=PICTURE_SUFFIXES)
     listing = list_folder(source, CLIPS) if many else Listing()
-    grounder = options.strict_grounder(arguments, arguments.phrases)
-    faults = list(listing.faults.values())
+    phrases, faults = arguments.phrases, list(listing.faults.values())
+    grounder = options.strict_grounder(arguments, phrases)
     found: list[list[Row]] = []
     for path in [source / each.name for each in listing.files] or [source]:
         try:
-            rows = find_in_clip(grounder, path, arguments.phrases, stretch)
+            rows = find_in_clip(grounder, path, phrases, stretch)
         except InputError as error:
             if not many:
                 raise
-            rows = [
-                {"clip": str(path), "phrase": p, "error": str(error)} for p in arguments.phrases
-            ]
+            rows = [{"clip": str(path), "phrase": each, "error": str(error)} for each in phrases]
         found.append(rows)
         faults += [rows[0]["error"]] if "error" in rows[0] else []
         if arguments.json:
@@ -94,9 +92,8 @@ def run(arguments: Namespace) -> int:
             [r | {"phrase": f"{Path(r['clip']).stem}: " * many + r["phrase"]} for r in rows]
             for rows in read
         ]
-        save_picture(
-            stack([Timeline(rows, _TIMELINE_WIDTH).image for rows in named]), arguments.timeline
-        )
+        timelines = [Timeline(rows, _TIMELINE_WIDTH).image for rows in named]
+        save_picture(stack(timelines), arguments.timeline)
     if arguments.render:
         render(source, found[0], arguments.render)
     if many:

@@ -1,6 +1,5 @@
 """List the words that a model can check."""
 
-import json
 import textwrap
 from argparse import ArgumentParser, Namespace
 
@@ -13,14 +12,13 @@ def configure(parser: ArgumentParser) -> None:
     options.add_weights(parser)
 
 
+def _paragraph(name: str, words: list[str]) -> str:
+    listed = ", ".join(word.replace(" ", "\0") for word in words)  # No name is broken.
+    lines = textwrap.wrap(listed, 96, break_on_hyphens=False)
+    return "\n  ".join([f"{name} ({len(words)})", *lines]).replace("\0", " ")
+
+
 def run(arguments: Namespace) -> int:
     groups = engine_of(Grounder.load(arguments.weights, device="cpu")).vocabulary()
-    if arguments.json:
-        print(json.dumps(groups))
-        return 0
-    for name, found in groups.items():
-        lines = textwrap.wrap(
-            ", ".join(word.replace(" ", "\0") for word in found), 96, break_on_hyphens=False
-        )
-        print(f"{name} ({len(found)})", *(line.replace("\0", " ") for line in lines), sep="\n  ")
+    options.show(arguments, groups, *map(_paragraph, groups, groups.values()))
     return 0

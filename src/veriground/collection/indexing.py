@@ -125,16 +125,12 @@ def update(
 ) -> tuple[Counter[str], list[str]]:
     """Counts the files that are `new`, `changed`, `unchanged`, `removed` and `unreadable`, and
     gives what was wrong with any. One that other networks or another step made is `changed`."""
-    listing, weights = (
-        list_folder(folder, PHOTOS | CLIPS, [out]),
-        digest(contents(ASSETS / "weights")),
-    )
+    listing = list_folder(folder, PHOTOS | CLIPS, [out])
+    weights = digest(contents(ASSETS / "weights"))
     with alone(out), opened(out, create=True) as store:
         _adopt(store, folder)
-        known, (changed, gone) = (
-            {part.file.name for part in store.parts()},
-            _outdated(store, listing),
-        )
+        known = {part.file.name for part in store.parts()}
+        changed, gone = _outdated(store, listing)
         store.remove(changed | gone)
         if (store.fact("weights") or _FIRST_WEIGHTS).split()[0] != weights:
             store.set_fact("weights", f"{weights} 0")
@@ -149,9 +145,7 @@ def update(
         _rescore(store, sorted(stale.intersection(store.ids().tolist())), weights)
         if gone or changed or known & parts.added:
             store.prune()
-        faults = listing.faults | {
-            part.file.name: part.fault for part in store.parts() if part.fault
-        }
+        faults = listing.faults | {p.file.name: p.fault for p in store.parts() if p.fault}
     faults |= {file.name: error for (file, _, _), error in errors.items()}
     outcomes = dict.fromkeys((each.name for each in listing.files), "unchanged")
     outcomes |= {file.name: "unreadable" for file, number, _ in errors if number == 0}

@@ -5,8 +5,9 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import replace
+from dataclasses import InitVar, dataclass, replace
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -59,10 +60,8 @@ def _ask(grounder: Grounder, phrases: list[str], index: Path | None, job: tuple[
     except InputError as error:
         return {"error": str(error)}
     kept = ("verdict", "score", "matches", "closest", "unchecked")
-    return {
-        "size": (rows[0]["width"], rows[0]["height"]),
-        "answers": [{k: r[k] for k in kept} for r in rows],
-    }
+    answers = [{key: row[key] for key in kept} for row in rows]
+    return {"size": (rows[0]["width"], rows[0]["height"]), "answers": answers}
 
 
 def _copy_upright(source: Path, target: Path) -> None:
@@ -98,18 +97,17 @@ def _flat_names(names: Sequence[str], copies: bool) -> dict[str, str]:
     return flat
 
 
+@dataclass
 class Labelling:
     """`classes` maps names to phrases. The threshold is the strict one unless one was given."""
 
-    def __init__(
-        self,
-        source: Path,
-        classes: Mapping[str, str],
-        grounder: Grounder,
-        allow_unchecked: bool = False,
-    ) -> None:
-        self.source, self.classes, self.allow_unchecked = source, classes, allow_unchecked
-        policy, self._phrases = policy_of(strict(grounder)), list(classes.values())
+    source: Path
+    classes: Mapping[str, str]
+    grounder: InitVar[Grounder]
+    allow_unchecked: bool = False
+
+    def __post_init__(self, grounder: Grounder) -> None:
+        policy, self._phrases = policy_of(strict(grounder)), list(self.classes.values())
         doubt = (_DOUBT, policy.threshold - 1e-5) if policy.threshold > _DOUBT else None
         self._policy = replace(policy, unsure=policy.unsure or doubt)
         # Once a photo has the thing, a further instance is no longer unlikely. Left without a box,
@@ -129,9 +127,7 @@ class Labelling:
                 raise InputError(f"{self.source}: holds no photos")
             return store.root, listing, entries
 
-    def _finding(
-        self, answer: Mapping[str, Any], size: Sequence[int], item: Item | None
-    ) -> Finding:
+    def _finding(self, answer: dict[str, Any], size: Sequence[int], item: Item | None) -> Finding:
         """A reviewer's verdict overrules the model's."""
         score, boxes = answer["score"], [(m["box"], m["score"]) for m in answer["matches"]]
         verdict = "unsure" if answer["verdict"] == "unsure" else self._policy.verdict(score)
@@ -149,10 +145,8 @@ class Labelling:
         if kind == "yolo":
             exports.check_yolo_folder(out)
         root, listing, entries = self._list([out, exports.images_beside(out)])
-        items = {
-            (each.path, each.phrase): each
-            for each in (read_items(review) if review.exists() else ())
-        }
+        earlier = read_items(review) if review.exists() else []
+        items = {(each.path, each.phrase): each for each in earlier}
         stamp = stamp_of(self._grounder)
         journal = FileJournal.cached("label", self.source.resolve(), stamp, self._phrases)
         faults, counts = list(listing.faults.values()), Counter[str]()
@@ -164,11 +158,8 @@ class Labelling:
             for key in filter(journal.__contains__, files):
                 row, path = journal[key], root / (name := files[key])
                 reviewed = (items.get((path.resolve(), phrase)) for phrase in self._phrases)
-                findings = [
-                    self._finding(a, row["size"], i)
-                    for a, i in zip(row["answers"], reviewed, strict=True)
-                ]
-                width, height = row["size"]
+                width, height = size = row["size"]
+                findings = list(map(self._finding, row["answers"], repeat(size), reviewed))
                 yield Labelled(names.get(name, name), path, width, height, findings)
 
         flat = copies or kind == "yolo"

@@ -27,9 +27,8 @@ def picture(store: Store, entry: Entry) -> Image.Image:
         return next(Clip(path).frames(entry.time)).image(WORKING_SIDE)
     scene = store.scene(entry.id)
     scale = _CELL[0] / max(scene.width, scene.height)
-    return scene.thumbnail().resize(
-        (round(scene.width * scale) or 1, round(scene.height * scale) or 1)
-    )
+    size = round(scene.width * scale) or 1, round(scene.height * scale) or 1
+    return scene.thumbnail().resize(size)
 
 
 def contact_sheet(store: Store, phrase: str, hits: Sequence[Hit]) -> Image.Image:

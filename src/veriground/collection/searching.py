@@ -43,9 +43,8 @@ class Hit(NamedTuple):
     result: Result
 
     def to_dict(self) -> dict[str, Any]:
-        return self.result.to_dict() | (
-            {} if self.entry.time is None else {"time": self.entry.time}
-        )
+        when = {} if self.entry.time is None else {"time": self.entry.time}
+        return self.result.to_dict() | when
 
 
 class Columns:
@@ -54,6 +53,11 @@ class Columns:
     def __init__(self, store: Store, grounder: Grounder, searcher: Searcher) -> None:
         self._store, self._grounder, self._searcher = store, grounder, searcher
         self.ids = store.ids()
+
+    def _score(self, entry: int, phrase: str) -> float:
+        with single_blas_thread:
+            scored = self._searcher.search(self._store.scene(entry), phrase, boxes=as_boxes([]))
+            return float(scored.logits.max())
 
     def __call__(self, key: str) -> Array:
         *before, noun = key.split("|")
@@ -66,18 +70,9 @@ class Columns:
         if len(new):
             log.info("Scoring %r on %d pictures (once)", plan.phrase, len(new))
         for start in tqdm(range(0, len(new), _SAVED_TOGETHER), disable=None, leave=False):
-            with single_blas_thread:
-                scores = {
-                    n: float(
-                        self._searcher.search(
-                            self._store.scene(n), plan.phrase, boxes=as_boxes([])
-                        ).logits.max()
-                    )
-                    for n in new[start : start + _SAVED_TOGETHER].tolist()
-                }
-            column[np.isin(self.ids, list(scores))] = [
-                s for n, s in scores.items() if n <= self.ids[-1]
-            ]
+            some = new[start : start + _SAVED_TOGETHER].tolist()
+            scores = {entry: self._score(entry, plan.phrase) for entry in some}
+            column[np.isin(self.ids, some)] = [s for n, s in scores.items() if n <= self.ids[-1]]
             with suppress(sqlite3.OperationalError):  # An index may be read-only.
                 self._store.cover(key, scores)
         return column
@@ -103,9 +98,8 @@ def search(
     hits: dict[str, Hit] = {}
 
     def ranked() -> list[Hit]:
-        return sorted(hits.values(), key=lambda hit: (-(hit.result.score or 0), hit.entry.name))[
-            :top
-        ]
+        order = sorted(hits.values(), key=lambda hit: (-(hit.result.score or 0), hit.entry.name))
+        return order[:top]
 
     def shortlist() -> Iterator[tuple[Entry, Scene]]:
         taken: Counter[str] = Counter()

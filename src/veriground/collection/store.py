@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from veriground.core.boxes import Array
-from veriground.core.errors import InputError, cause
+from veriground.core.errors import InputError, reported
 from veriground.media.folders import Listed
 from veriground.vision.scene import Scene
 
@@ -99,21 +99,17 @@ class Store:
         with self._db as db:
             values = os.fsencode(name), part.number, size, modified, part.stamp, fault
             db.execute("DELETE FROM parts WHERE name = ? AND number = ?", values[:2])
-            owner = db.execute("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
+            row = db.execute("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
             for time, scene, scores in frames:
-                added = db.execute(
-                    "INSERT INTO entries VALUES (NULL, ?, ?)", (owner.lastrowid, time)
-                )
-                entry = added.lastrowid
+                entry = db.execute("INSERT INTO entries VALUES (NULL, ?, ?)", (row, time)).lastrowid
                 db.execute("INSERT INTO scenes VALUES (?, ?)", (entry, scene))
                 self._score((word, entry, score) for word, score in scores.items())
 
     def _score(self, rows: Iterable[tuple[str, Any, float]]) -> None:
         rows = [(word, entry, round(score * _HUNDREDTHS)) for word, entry, score in rows]
         self._db.executemany("INSERT OR IGNORE INTO words (word) VALUES (?)", (r[:1] for r in rows))
-        self._db.executemany(
-            "REPLACE INTO scores SELECT id, ?2, ?3 FROM words WHERE word = ?1", rows
-        )
+        query = "REPLACE INTO scores SELECT id, ?2, ?3 FROM words WHERE word = ?1"
+        self._db.executemany(query, rows)
 
     def rescore(self, scores: Mapping[int, Mapping[str, float]]) -> None:
         """Replaces the word scores of a run of entries. Those of taught words stay."""
@@ -176,15 +172,13 @@ def opened(folder: Path, create: bool = False) -> Iterator[Store]:
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise InputError(f"{folder}: exists and is not an index; choose another folder")
         folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(sqlite3.connect(folder / FILE, timeout=60)) as db:
-            db.execute("PRAGMA foreign_keys = ON")
-            if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
-                if not create:
-                    raise InputError(f"{folder}: the index is empty; run veriground index again")
-                db.executescript(_SCHEMA)
-            elif version != FORMAT_VERSION:
-                raise InputError(f"{folder}: format {version} needs a newer veriground")
-            yield Store(folder, db)
-    except sqlite3.Error as error:
-        raise InputError(f"{folder / FILE}: {cause(error)}") from error
+    path = folder / FILE
+    with reported(path, sqlite3.Error), closing(sqlite3.connect(path, timeout=60)) as db:
+        db.execute("PRAGMA foreign_keys = ON")
+        if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
+            if not create:
+                raise InputError(f"{folder}: the index is empty; run veriground index again")
+            db.executescript(_SCHEMA)
+        elif version != FORMAT_VERSION:
+            raise InputError(f"{folder}: format {version} needs a newer veriground")
+        yield Store(folder, db)

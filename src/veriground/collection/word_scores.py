@@ -34,10 +34,8 @@ def shipped() -> Model:
 
 @cache
 def _class_nouns() -> list[tuple[str, list[int]]]:
-    nouns = shipped().entity.nouns.items()
-    return [
-        (w, coco.columns(n.detector_class)) for w, n in nouns if n.is_class and n.detector_class
-    ]
+    classes = {word: n.detector_class for word, n in shipped().entity.nouns.items() if n.is_class}
+    return [(word, coco.columns(name)) for word, name in classes.items() if name]
 
 
 def _likely_nouns(scene: Scene) -> list[str]:
@@ -71,13 +69,8 @@ def word_scores(scene: Scene) -> dict[str, float]:
             continue
         said = [m for m in modifiers if m in COLOURS or model.attribute.knows(m, kind)]
         table = np.stack([modifiers[each][rows] for each in said])
-        pairs = dict(
-            zip(
-                said,
-                conjunction(np.broadcast_arrays(own[rows], table)).max(axis=1).tolist(),
-                strict=True,
-            )
-        )
+        both = conjunction(np.broadcast_arrays(own[rows], table)).max(axis=1)
+        pairs = dict(zip(said, both.tolist(), strict=True))
         distinct = model.entity.distinct(candidates.pixels, assessed)
         further = distinct[candidates.instances(distinct, _MOST_COUNTED)][1:]
         pairs |= {str(count): float(each) for count, each in enumerate(further, 2)}

@@ -57,10 +57,6 @@ def cxcywh_to_xyxy(boxes: Array) -> Array:
     return np.concatenate([boxes[:, :2] - half, boxes[:, :2] + half], axis=1)
 
 
-def xywh_to_xyxy(boxes: Array) -> Array:
-    return np.concatenate([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]], axis=1)
-
-
 def nms(clashes: Array, scores: Array, most: int | None = None) -> list[int]:
     """Non-maximum suppression: indices, best first, of which no two clash (an (N, N) mask)."""
     kept: list[int] = []

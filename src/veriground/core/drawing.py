@@ -2,7 +2,8 @@
 
 import base64
 import io
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -13,6 +14,7 @@ PALETTE = ("#2ee66b", "#38bdf8", "#facc15", "#e879f9", "#fb923c", "#5eead4")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 BACKGROUND = "#18181b"
 FALSE = "#ff6b6b"
+QUALITY = 86
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
@@ -82,14 +84,14 @@ def stack(sheets: list[Image.Image]) -> Image.Image:
 
 
 def jpeg(image: Image.Image) -> bytes:
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=86)
+    image.save(file := io.BytesIO(), "JPEG", quality=QUALITY)
     return file.getvalue()
 
 
-def data_address(image: Image.Image) -> str:
-    """For an img tag that loads nothing."""
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg(image)).decode()
+def data_address(save: Callable[..., object], kind: str, **options: Any) -> str:
+    """What an image's `save` or a figure's `savefig` writes, for an img tag that loads nothing."""
+    save(file := io.BytesIO(), format=kind, **options)
+    return f"data:image/{kind};base64," + base64.b64encode(file.getvalue()).decode()
 
 
 def save_picture(image: Image.Image, path: PathLike) -> None:

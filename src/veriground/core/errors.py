@@ -19,10 +19,9 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise VerigroundError(
-            f"this needs {module.partition('.')[0]}; in a clone of veriground, run: "
-            f'pip install ".[{extra}]"'
-        ) from error
+        name, command = module.partition(".")[0], f'pip install ".[{extra}]"'
+        message = f"this needs {name}; in a clone of veriground, run: {command}"
+        raise VerigroundError(message) from error
 
 
 @contextmanager
@@ -35,6 +34,17 @@ def reported(prefix: object, *kinds: type[Exception]) -> Iterator[None]:
             raise
         why = repr(error) if isinstance(error, KeyError) else cause(error)
         raise InputError(f"{prefix}: {why}") from error
+
+
+@contextmanager
+def users_code(name: str, kind: type[VerigroundError] = VerigroundError) -> Iterator[None]:
+    """Whatever somebody else's model raises becomes one line."""
+    try:
+        yield
+    except VerigroundError:
+        raise
+    except Exception as error:
+        raise kind(f"{name}: {type(error).__name__}: {cause(error)}") from error
 
 
 def cause(error: BaseException) -> str:

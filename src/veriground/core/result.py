@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from veriground.core.boxes import Box, as_boxes
-from veriground.core.drawing import Mark, data_address, draw_marks
+from veriground.core.drawing import QUALITY, Mark, data_address, draw_marks
 from veriground.core.errors import require
 
 Verdict = Literal["found", "absent", "unsure"]
@@ -97,7 +97,7 @@ class Result:
         return f"{self.verdict}{score}  {' '.join(self.phrase.split())}{box}\n  {self.reason}"
 
     def _repr_html_(self) -> str:
-        source = data_address(self.draw())
+        source = data_address(self.draw().save, "jpeg", quality=QUALITY)
         phrase, reason = html.escape(self.phrase), html.escape(self.reason)
         return (
             f'<figure style="margin:0"><img src="{source}" alt="{phrase}"><figcaption>'

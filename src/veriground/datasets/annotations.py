@@ -51,9 +51,8 @@ class Photo:
 def expect(folder: Path, what: str, *names: str) -> None:
     """Say which files a data set needs, if the folder lacks any."""
     if missing := [name for name in names if not any(folder.glob(name))]:
-        raise InputError(
-            f"{folder}: {what} needs {', '.join(names)}; missing: {', '.join(missing)}"
-        )
+        needed, lacking = ", ".join(names), ", ".join(missing)
+        raise InputError(f"{folder}: {what} needs {needed}; missing: {lacking}")
 
 
 def read_json(path: Path) -> Any:

@@ -51,9 +51,8 @@ def locate(name: str, folder: Path) -> Path:
 
 
 def _question(row: Row, source: Path) -> Question:
-    image, phrase = (
-        each if isinstance(each, str) else None for each in map(row.fields.get, _COLUMNS)
-    )
+    values = map(row.fields.get, _COLUMNS)
+    image, phrase = (each if isinstance(each, str) else None for each in values)
     if row.error or not image or phrase is None:
         reason = row.error or f'"{"phrase" if image else "image"}" is missing or is not text'
         return Question(image, phrase, error=f"{source}: line {row.line}: {reason}")

@@ -1,6 +1,7 @@
 """COCO: annotations/instances_SPLIT.json, captions_SPLIT.json and the images in SPLIT/."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,16 +40,11 @@ def read_coco(folder: Path, split: str) -> list[Photo]:
     """The split may carry COCO's year, as in train2017."""
     if (folder / "annotations" / f"instances_{split}2017.json").exists():
         split += "2017"
-    instances, sentences = (
-        f"annotations/{kind}_{split}.json" for kind in ("instances", "captions")
-    )
+    instances, sentences = (f"annotations/{k}_{split}.json" for k in ("instances", "captions"))
     expect(folder, "COCO", instances, sentences, split)
     photos, _ = read_instances(folder / instances, folder / split)
     captions = defaultdict(list)
     with reported(f"{folder / sentences}: not in COCO's format", KeyError, TypeError):
         for row in read_json(folder / sentences)["annotations"]:
             captions[row["image_id"]].append(Caption(row["caption"].strip()))
-    return [
-        Photo(photo.path, tuple(captions[key]), (), photo.objects, photo.crowds)
-        for key, photo in photos.items()
-    ]
+    return [replace(photo, captions=tuple(captions[key])) for key, photo in photos.items()]

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from veriground.core.boxes import Box
 from veriground.core.errors import InputError
 from veriground.core.files import replacing, write_atomically
-from veriground.datasets.tables import write_csv
+from veriground.datasets.rows import write_csv
 
 _MARK = "# Written by veriground label"
 _RECTANGLE = {"type": "rectanglelabels", "from_name": "label", "to_name": "image"}
@@ -45,6 +45,7 @@ class Labelled:
 
 
 Photos = Callable[[], Iterable[Labelled]]
+Put = Callable[[Path, Path], None]
 
 
 def _sure(photos: Photos) -> Iterator[Labelled]:
@@ -59,14 +60,13 @@ def _write_list(file: TextIO, rows: Iterable[Any]) -> None:
 
 
 def _coco(file: TextIO, photos: Photos, names: Sequence[str]) -> None:
-    def images() -> Iterator[dict[str, Any]]:
-        for number, each in enumerate(_sure(photos), 1):
-            yield {"id": number, "file_name": each.name, "width": each.width, "height": each.height}
+    images = (
+        {"id": number, "file_name": each.name, "width": each.width, "height": each.height}
+        for number, each in enumerate(_sure(photos), 1)
+    )
 
     def annotations() -> Iterator[dict[str, Any]]:
-        found = (
-            (n, *each) for n, photo in enumerate(_sure(photos), 1) for each in photo.instances()
-        )
+        found = ((n, *each) for n, p in enumerate(_sure(photos), 1) for each in p.instances())
         for number, (image, category, (x1, y1, x2, y2), score) in enumerate(found, 1):
             ids = {"id": number, "image_id": image, "category_id": category + 1}
             shape = {"bbox": [x1, y1, x2 - x1, y2 - y1], "area": (x2 - x1) * (y2 - y1)}
@@ -74,7 +74,7 @@ def _coco(file: TextIO, photos: Photos, names: Sequence[str]) -> None:
 
     file.write('{"info": {"description": "Model-labelled by veriground"}, "licenses": []')
     categories = ({"id": n, "name": name, "supercategory": ""} for n, name in enumerate(names, 1))
-    lists = {"categories": categories, "images": images(), "annotations": annotations()}
+    lists = {"categories": categories, "images": images, "annotations": annotations()}
     for key, rows in lists.items():
         file.write(f',\n"{key}": ')
         _write_list(file, rows)
@@ -92,10 +92,8 @@ def _task(photo: Labelled, names: Sequence[str]) -> dict[str, Any]:
         region |= {"original_width": size[0], "original_height": size[1], "image_rotation": 0}
         results.append(region | {"score": score, "value": value})
     address = "/data/local-files/?d=" + quote(photo.name, errors="surrogateescape")
-    return {
-        "data": {"image": address},
-        "predictions": [{"model_version": "veriground", "result": results}],
-    }
+    prediction = {"model_version": "veriground", "result": results}
+    return {"data": {"image": address}, "predictions": [prediction]}
 
 
 def _label_studio(file: TextIO, photos: Photos, names: Sequence[str]) -> None:
@@ -122,9 +120,7 @@ def check_yolo_folder(out: Path) -> None:
         raise InputError(f"{out}: exists and holds something else; choose another folder")
 
 
-def _yolo(
-    out: Path, photos: Photos, names: Sequence[str], put: Callable[[Path, Path], None]
-) -> None:
+def _yolo(out: Path, photos: Photos, names: Sequence[str], put: Put) -> None:
     """An earlier export's two folders are replaced only once the new ones are whole."""
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out, prefix=".part-") as name:
@@ -153,13 +149,7 @@ def images_beside(out: Path) -> Path:
     return out.with_name(f"{out.stem}-images")
 
 
-def export(
-    kind: str,
-    out: Path,
-    photos: Photos,
-    names: Sequence[str],
-    put: Callable[[Path, Path], None] | None,
-) -> None:
+def export(kind: str, out: Path, photos: Photos, names: Sequence[str], put: Put | None) -> None:
     """`put` places a photo at a new path. YOLO needs it; the others then get a folder of images."""
     if kind == "yolo" and put:
         return _yolo(out, photos, names, put)

@@ -28,9 +28,8 @@ def _read_refs(path: Path) -> Any:
 
 def image_folder(folder: Path) -> Path:
     """Where the photos are, or else where they are expected."""
-    places = [
-        parent / name for parent in (folder.resolve().parent, folder) for name in _IMAGE_FOLDERS
-    ]
+    parents = folder.resolve().parent, folder
+    places = [parent / name for parent in parents for name in _IMAGE_FOLDERS]
     return next((place for place in places if place.is_dir()), places[0])
 
 
@@ -58,6 +57,4 @@ def read_refcoco(folder: Path, split: str | None, images: Path | None = None) ->
         if not expressions:
             splits = ", ".join(sorted({ref["split"] for ref in refs}))
             raise InputError(f"{path}: has no split {split!r}, only {splits}")
-        return [
-            replace(photos[key], expressions=tuple(found)) for key, found in expressions.items()
-        ]
+        return [replace(photos[key], expressions=tuple(said)) for key, said in expressions.items()]

@@ -1,12 +1,12 @@
-"""Tables of named fields, from JSONL or CSV, read as a stream."""
+"""Tables of named fields: JSONL or CSV read as a stream, and CSV written."""
 
 import csv
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from veriground.core.errors import InputError, cause
 from veriground.core.limits import MAX_ROW_CHARACTERS
@@ -53,9 +53,8 @@ def read_rows(path: Path, columns: Sequence[str | tuple[str, ...]]) -> Iterator[
                 body = chain(start[skipped + 1 :], lines)
                 return _csv_rows(path, body, delimiter, names, skipped + 1)
     if written[:1] == ["{"]:
-        raise InputError(
-            f"{path}: line 1 holds part of an object; JSONL has a whole one on each line"
-        )
+        fault = "line 1 holds part of an object; JSONL has a whole one on each line"
+        raise InputError(f"{path}: {fault}")
     if not written or any(line.startswith("{") for line in written):
         return _json_rows(chain(start, lines))
     listed = " and ".join(each[0] for each in wanted)
@@ -98,13 +97,21 @@ def _csv_rows(
                 continue
             fields, error = dict(zip(names, cells, strict=False)), None
             if any(cells[len(names) :]):
-                error = (
-                    f'more cells than the header has; put quotes around a value with "{delimiter}"'
-                )
+                advice = f'put quotes around a value with "{delimiter}"'
+                error = f"more cells than the header has; {advice}"
             elif any(delimiter in cell.partition("\n")[2] for cell in cells):
-                raise InputError(
-                    f"{path}: line {line}: a quote is opened and swallows the rows below"
-                )
+                fault = "a quote is opened and swallows the rows below"
+                raise InputError(f"{path}: line {line}: {fault}")
             yield Row(line, fields, error, tuple(filter(None, cells[len(names) :])))
     except csv.Error as error:
         raise InputError(f"{path}: line {before + done + 1}: {cause(error)}") from error
+
+
+def _inert(value: object) -> object:
+    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if formula else value
+
+
+def write_csv(file: TextIO, rows: Iterable[Sequence[object]]) -> None:
+    """A spreadsheet shows each text as it is, and never runs it as a formula."""
+    csv.writer(file, lineterminator="\n").writerows(list(map(_inert, row)) for row in rows)

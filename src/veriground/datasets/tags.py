@@ -71,11 +71,10 @@ def _entries(folder: Path) -> list[Path]:
 
 def _files(folder: Path) -> list[Path]:
     """A link to a folder is followed only at the top, where it cannot make a loop."""
-    nested = (
-        _files(each) if each.is_dir() and not each.is_symlink() else [each]
-        for each in _entries(folder)
-    )
-    return [path for paths in nested for path in paths]
+    found = []
+    for each in _entries(folder):
+        found += _files(each) if each.is_dir() and not each.is_symlink() else [each]
+    return found
 
 
 def _from_folders(source: Path) -> list[Photo]:
@@ -102,9 +101,7 @@ def _from_row(row: Row, source: Path, images: Path) -> Photo:
         raise InputError(f"{source}: line {row.line}: {row.error or 'the image is missing'}")
     if not row.fields.keys() & {*_TAG_COLUMNS, *_CAPTION_COLUMNS} and source.suffix == ".jsonl":
         raise InputError(f'{source}: line {row.line}: needs "tags" or "caption"')
-    tags = [
-        tag.strip(" \t[]'\"") for cell in (*tags, *row.extra) for tag in re.split(r"[;,|\n]", cell)
-    ]
+    tags = [tag.strip(" \t[]'\"") for tag in re.split(r"[;,|\n]", ";".join([*tags, *row.extra]))]
     return _photo(locate(name, images), tags, _texts(row.first(_CAPTION_COLUMNS)))
 
 

@@ -76,9 +76,8 @@ def _itself(word: str) -> str:
 def denied(text: str, review: Mapping[str, bool]) -> bool:
     """Whether a review has struck out a word of the caption, which is then not true itself."""
     struck = {_itself(word) for word, present in review.items() if not present}
-    return any(
-        _itself(t.word) in struck for thing in _things(text) for t in thing.terms() if not t.negated
-    )
+    terms = (term for thing in _things(text) for term in thing.terms() if not term.negated)
+    return any(_itself(term.word) in struck for term in terms)
 
 
 def _swapped(text: str, term: Term, word: str) -> str:

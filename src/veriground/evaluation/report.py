@@ -47,42 +47,38 @@ class Outcomes:
         }
 
 
-def outcomes(pairs: Sequence[tuple[Case, dict[str, Any]]]) -> Outcomes:
-    """A row without an answer counts as the worst possible answer."""
-    rows = []
-    for case, row in pairs:
-        box, verdict = row.get("box") or row.get("closest"), row.get("verdict")
-        located = iou(as_boxes(box or []), as_boxes(case.boxes)).max(initial=0) >= 0.5
-        named = [set(words.lower().split()) for words in row.get("failed") or ()]
-        false = set(case.false_word.lower().split())
-        rows.append(
-            (
-                str(case.question.path),
-                case.present,
-                bool(case.boxes),
-                float(not case.present) if row.get("score") is None else float(row["score"]),
-                located,
-                verdict == "found" and (located or not case.boxes),
-                verdict == "absent",
-                verdict == "absent" and not case.present and bool(false),
-                bool(named) and all(words & false for words in named),
-                verdict is None and row.get("score") is None,
-                verdict is not None and row.get("score") is None,
-            )
-        )
-    return Outcomes(*map(np.array, zip(*rows, strict=True)))
+def _outcome(case: Case, row: dict[str, Any]) -> tuple[object, ...]:
+    """The fields of `Outcomes`. A row without an answer counts as the worst possible answer."""
+    box, verdict, score = row.get("box") or row.get("closest"), row.get("verdict"), row.get("score")
+    located = iou(as_boxes(box or []), as_boxes(case.boxes)).max(initial=0) >= 0.5
+    named = [set(words.lower().split()) for words in row.get("failed") or ()]
+    false = set(case.false_word.lower().split())
+    return (
+        str(case.question.path),
+        case.present,
+        bool(case.boxes),
+        float(not case.present if score is None else score),
+        located,
+        verdict == "found" and (located or not case.boxes),
+        verdict == "absent",
+        verdict == "absent" and not case.present and bool(false),
+        bool(named) and all(words & false for words in named),
+        verdict is None and score is None,
+        verdict is not None and score is None,
+    )
 
 
 def groups(cases: Sequence[Case], rows: Sequence[dict[str, Any]]) -> dict[str, Outcomes]:
     """`all`, then each kind. `person` pools the kinds that make a word about a person false."""
-    pairs = list(zip(cases, rows, strict=True))
+    outcomes = [_outcome(case, row) for case, row in zip(cases, rows, strict=True)]
+    columns = [np.array(column) for column in zip(*outcomes, strict=True)]
+    kind_of, chosen = np.array([case.kind for case in cases]), {"all": np.ones(len(cases), bool)}
     kinds = sorted({case.kind for case in cases} - {"", "all"})
-    chosen = {"all": pairs}
     if len(PERSON_KINDS.intersection(kinds)) > 1 and "person" not in kinds:
-        chosen["person"] = [pair for pair in pairs if pair[0].kind in PERSON_KINDS]
-    if len({case.kind for case in cases}) > 1:
-        chosen |= {kind: [pair for pair in pairs if pair[0].kind == kind] for kind in kinds}
-    return {name: outcomes(members) for name, members in chosen.items()}
+        chosen["person"] = np.isin(kind_of, list(PERSON_KINDS))
+    if len(set(kind_of)) > 1:
+        chosen |= {kind: kind_of == kind for kind in kinds}
+    return {name: Outcomes(*(each[mask] for each in columns)) for name, mask in chosen.items()}
 
 
 def measure(group: Outcomes) -> dict[str, dict[str, float]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from veriground.adapters.models import Model
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, reported
 from veriground.datasets.cases import Case, Question, read_boxes
 from veriground.datasets.rows import Row, read_rows
 from veriground.jobs.answering import Answer, answers
@@ -12,12 +12,10 @@ from veriground.jobs.batch import run_batch, with_progress
 
 
 def answer_cases(model: Model, cases: Sequence[Case], out: Path | None) -> list[Answer]:
-    def questions() -> list[Question]:
-        return [case.question for case in cases]
-
+    questions = [case.question for case in cases]
     if out is None:
-        return list(with_progress(answers(model, questions), len(cases)))
-    run_batch(model, questions, out, overwrite=False)
+        return list(with_progress(answers(model, lambda: questions), len(cases)))
+    run_batch(model, lambda: questions, out, overwrite=False)
     return read_results(out, cases)
 
 
@@ -27,10 +25,8 @@ def read_results(path: Path, cases: Sequence[Case]) -> list[Answer]:
     if len(rows) != len(cases):
         raise InputError(f"{path}: has {len(rows)} rows, but there are {len(cases)} cases")
     for row, case in zip(rows, cases, strict=True):
-        try:
+        with reported(f"{path}: line {row.line}", InputError):
             _check(row, case.question)
-        except InputError as error:
-            raise InputError(f"{path}: line {row.line}: {error}") from None
     return [row.fields for row in rows]
 
 

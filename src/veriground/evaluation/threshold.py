@@ -31,9 +31,8 @@ def fit_threshold(cases: Sequence[Case], rows: Sequence[dict[str, Any]], rate: f
         for case, row in zip(cases, rows, strict=True)
         if row.get("score") is not None and (row.get("verdict") != "unsure" or row.get("evidence"))
     ]
-    true, false = (
-        np.sort([s for present, s in judged if present == side]) for side in (True, False)
-    )
+    true = np.array([score for present, score in judged if present])
+    false = np.sort([score for present, score in judged if not present])
     if not len(false):
         raise InputError('no false phrase was scored; give some cases "present": false')
     allowed = int(rate * len(false) + 1e-9)

@@ -4,7 +4,6 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -13,7 +12,7 @@ from tqdm import tqdm
 
 from veriground.adapters.models import Model
 from veriground.adapters.registry import DEFAULT
-from veriground.core.errors import InputError, cause
+from veriground.core.errors import InputError, reported
 from veriground.core.files import alone
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import Grounder, device_of, policy_of
@@ -26,10 +25,7 @@ log = logging.getLogger(__name__)
 
 _LOG_EVERY = 200
 _ERRORS_SHOWN = 10
-
-
-def outcome(answer: Answer) -> str:
-    return str(answer.get("verdict", "error"))
+_ADVICE = "use --overwrite to replace it"
 
 
 def with_progress(rows: Iterator[Answer], total: int, done: int = 0) -> Iterator[Answer]:
@@ -55,15 +51,10 @@ def _earlier_rows(file: BinaryIO) -> Iterator[tuple[Answer, int]]:
             ours = "phrase" in row and ("verdict" in row or "error" in row)
         except (ValueError, TypeError):
             ours = False
-        if (
-            not ours
-            and number == 0
-            and (line.endswith(b"\n") or not b'{"image"'.startswith(line[:8]))
-        ):
-            raise InputError(
-                f"{file.name}: exists and holds something else; use --overwrite to replace it"
-            )
         if not ours or not line.endswith(b"\n"):
+            cut_short = not line.endswith(b"\n") and b'{"image"'.startswith(line[:8])
+            if number == 0 and not ours and not cut_short:
+                raise InputError(f"{file.name}: exists and holds something else; {_ADVICE}")
             return
         yield row, file.tell()
 
@@ -87,14 +78,10 @@ def _still_good(file: BinaryIO, questions: Questions, model: Model) -> tuple[Cou
         if "error" in row:
             if "error" not in again(question):
                 break
-        elif (
-            question.path is None
-            or not question.path.exists()
-            or question.path.stat().st_mtime > written
-        ):
+        elif not (path := question.path) or not path.exists() or path.stat().st_mtime > written:
             break
         elif (name := row.get("model", DEFAULT)) != signature.get("model", DEFAULT):
-            raise InputError(f"{file.name}: holds answers of {name}; use --overwrite to replace it")
+            raise InputError(f"{file.name}: holds answers of {name}; {_ADVICE}")
         elif row.get("model_stamp") != signature.get("model_stamp"):
             return Counter(), 0
         elif isinstance(model, Grounder) and row.get("evidence"):
@@ -103,7 +90,7 @@ def _still_good(file: BinaryIO, questions: Questions, model: Model) -> tuple[Cou
             # The extremes look alike under any weights, so a middling score is the better test.
             if sample is None or abs(row["score"] - 0.5) < abs(sample[0]["score"] - 0.5):
                 sample = row, question, device_of(model)
-        kept[outcome(row)] += 1
+        kept[row.get("verdict", "error")] += 1
         end = offset
     if sample is None or _same(again(sample[1]), sample[0], sample[2]):
         return kept, end
@@ -117,15 +104,6 @@ def _same(new: Answer, old: Answer, device: str) -> bool:
     return new == old
 
 
-@contextmanager
-def _opened(out: Path) -> Iterator[BinaryIO]:
-    try:
-        with alone(out), out.open("a+b") as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written: {cause(error)}") from error
-
-
 def run_batch(
     model: Model, questions: Questions, out: Path, overwrite: bool, ray: str | None = None
 ) -> Counter[str]:
@@ -133,7 +111,7 @@ def run_batch(
     total = sum(1 for _ in questions())
     journal = FileJournal.cached("batch", out.resolve())
     stamp = digest(ingredients(model)) if isinstance(model, Grounder) else None
-    with _opened(out) as file:
+    with reported(f"{out}: cannot be written", OSError), alone(out), out.open("a+b") as file:
         counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, model)
         if out.name in journal and journal[out.name] != stamp:
             counts, end = Counter(), 0
@@ -146,7 +124,7 @@ def run_batch(
                 journal[out.name] = stamp
             file.write(json.dumps(row).encode() + b"\n")
             file.flush()
-            counts[outcome(row)] += 1
+            counts[row.get("verdict", "error")] += 1
         if done == total:
             file.truncate(end)
     return counts

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from veriground.core.errors import InputError
 from veriground.core.files import append_line, write_atomically
-from veriground.jobs.spreading import spread
+from veriground.jobs.spreading import Work, spread
 from veriground.jobs.stamps import digest
 from veriground.runtime.cache import cache_folder
 
@@ -33,11 +33,7 @@ class Journal(Protocol):
 
 
 def resume(
-    journal: Journal,
-    jobs: Mapping[Any, Any],
-    work: Callable[[Any], dict[str, Any]],
-    workers: int,
-    ray: str | None = None,
+    journal: Journal, jobs: Mapping[Any, Any], work: Work, workers: int, ray: str | None = None
 ) -> Iterator[tuple[Any, str]]:
     """Records `work(job)` under each key that the journal lacks, in order, as it is iterated.
 

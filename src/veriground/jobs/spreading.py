@@ -2,8 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Generator, Iterable
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from veriground.core.errors import VerigroundError, require
@@ -13,11 +12,10 @@ from veriground.runtime import cores
 _PER_BLOCK = 256
 """The most items that go to a worker together, and so the most that its death makes it repeat."""
 _BLOCKS_PER_WORKER = 8
+Work = Callable[[Any], Any]
 
 
-def spread(
-    work: Callable[[Any], Any], items: Iterable[Any], workers: int, ray: str | None
-) -> Generator[Any, None, None]:
+def spread(work: Work, items: Iterable[Any], workers: int, ray: str | None) -> Iterator[Any]:
     """For Ray, items and results must be JSON values, and `work` is copied once to each worker."""
     if ray is None:
         return cores.side_by_side(work, items, workers)
@@ -25,7 +23,7 @@ def spread(
 
 
 class _Worker:
-    def __init__(self, work: Callable[[Any], Any]) -> None:
+    def __init__(self, work: Work) -> None:
         self._work = work
 
     def __call__(self, batch: dict[str, Any]) -> dict[str, list[str]]:
@@ -39,9 +37,7 @@ class _Worker:
             return {"fault": str(error)}
 
 
-def _on_ray(
-    work: Callable[[Any], Any], items: list[str], address: str
-) -> Generator[Any, None, None]:
+def _on_ray(work: Work, items: list[str], address: str) -> Iterator[Any]:
     if not items:
         return
     with connected(address) as ray:
@@ -53,10 +49,8 @@ def _on_ray(
         resources = ray.cluster_resources()
         gpus = int(resources.get("GPU", 0))
         count = max(min(gpus or int(resources.get("CPU", 1)), len(items)), 1)
-        step, waiting = min(len(items) // (count * _BLOCKS_PER_WORKER) + 1, _PER_BLOCK), iter(items)
-        blocks = [
-            arrow.table({"item": some}) for some in iter(lambda: list(islice(waiting, step)), [])
-        ]
+        step = min(len(items) // (count * _BLOCKS_PER_WORKER) + 1, _PER_BLOCK)
+        blocks = [arrow.table({"item": items[at : at + step]}) for at in range(0, len(items), step)]
         done = data.from_arrow(blocks).map_batches(
             _Worker,
             fn_constructor_args=(work,),

@@ -71,11 +71,9 @@ def list_folder(folder: Path, suffixes: Collection[str], avoid: Collection[Path]
                 status = entry.stat()
                 found.files.append(Listed(name, status.st_size, status.st_mtime_ns))
     if not found.files:
-        what = " or ".join(
-            n for n, each in {"photos": PHOTOS, "clips": CLIPS}.items() if each <= {*suffixes}
-        )
-        raise InputError(
-            next(iter(found.faults.values()), f"{folder}: holds no {what}{found.remarks}")
-        )
+        kinds = {"photos": PHOTOS, "clips": CLIPS}
+        what = " or ".join(name for name, each in kinds.items() if each <= {*suffixes})
+        fault = next(iter(found.faults.values()), f"{folder}: holds no {what}{found.remarks}")
+        raise InputError(fault)
     found.files.sort()
     return found

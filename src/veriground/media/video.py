@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from veriground.core.boxes import Array
-from veriground.core.errors import InputError, cause, require
+from veriground.core.errors import InputError, cause, reported, require
 from veriground.core.limits import MAX_FRAME_PIXELS
 from veriground.media.images import WORKING_SIDE, Frame, check_file
 
@@ -37,10 +37,8 @@ class VideoFrame:
     def image(self, longest: int | None = None) -> Image.Image:
         shrink = max(max(self._stored) // (longest or math.inf), 1)
         width, height = (max(round(side / shrink), 1) for side in self._stored)
-        image: Image.Image = self._frame.to_image(
-            width=width, height=height, interpolation="BICUBIC"
-        )
-        return image.rotate(90 * self._turns, expand=True) if self._turns else image
+        rgb: Image.Image = self._frame.to_image(width=width, height=height, interpolation="BICUBIC")
+        return rgb.rotate(90 * self._turns, expand=True) if self._turns else rgb
 
     def to_frame(self) -> Frame:
         """Never monochrome: a white car on a grey road is still a picture in colour."""
@@ -76,10 +74,8 @@ class Clip:
         """The end of the latest frame that has been read."""
         with self._opened() as (container, stream):
             if stream.width * stream.height > MAX_FRAME_PIXELS:
-                limit = f"{MAX_FRAME_PIXELS // 10**6} megapixels"
-                raise InputError(
-                    f"{path}: {stream.width}x{stream.height} is over the limit of {limit}"
-                )
+                size, limit = f"{stream.width}x{stream.height}", MAX_FRAME_PIXELS // 10**6
+                raise InputError(f"{path}: {size} is over the limit of {limit} megapixels")
             self.rate = stream.average_rate or stream.guessed_rate or 25
             self._origin = (container.start_time or 0) / 1e6
             self.duration = self._declared_end(container, stream)
@@ -88,10 +84,8 @@ class Clip:
     def _declared_end(self, container: Any, stream: Any) -> float | None:
         """The picture may end before the sound, so the container's own length comes last."""
         if stream.duration:
-            return (
-                float((stream.duration + (stream.start_time or 0)) * stream.time_base)
-                - self._origin
-            )
+            ticks = stream.duration + (stream.start_time or 0)
+            return float(ticks * stream.time_base) - self._origin
         parts = stream.metadata.get("DURATION", "").split(":")
         if len(parts) == 3 and all(part.replace(".", "", 1).isdigit() for part in parts):
             return int(parts[0]) * 3600 + int(parts[1]) * 60 + float(parts[2]) - self._origin
@@ -99,13 +93,12 @@ class Clip:
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[Any, Any]]:
-        try:
+        with reported(self.path, InputError, OSError):
             check_file(self.path, "clip", math.inf)
+        try:
             container = self._av.open(
                 f"file:{self.path}", options=_OPTIONS, metadata_errors="ignore"
             )
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
         except (self._av.FFmpegError, OSError) as error:
             reason = cause(error) if isinstance(error, OSError) else "not a clip, or a damaged one"
             raise InputError(f"{self.path}: {reason}") from error

@@ -1,7 +1,7 @@
 """The one optimisation loop."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim import SGD, AdamW
 
 from veriground.core.boxes import Array
 
@@ -29,11 +30,8 @@ class Schedule(NamedTuple):
 
 
 def layer(name: str, inputs: int, outputs: int, gain: float = 1.0) -> Parameters:
-    weight = torch.randn(inputs, outputs) * gain / inputs**0.5
-    return {
-        f"{name}.weight": weight.requires_grad_(),
-        f"{name}.bias": torch.zeros(outputs, requires_grad=True),
-    }
+    weight = (torch.randn(inputs, outputs) * gain / inputs**0.5).requires_grad_()
+    return {f"{name}.weight": weight, f"{name}.bias": torch.zeros(outputs, requires_grad=True)}
 
 
 def layers(name: str, *widths: int) -> Parameters:
@@ -54,8 +52,9 @@ def learnable(arrays: Mapping[str, Array], *prefixes: str) -> Parameters:
     }
 
 
-def stacked(rows: list[dict[str, Array]]) -> Parameters:
+def stacked(tables: Iterable[dict[str, Array]]) -> Parameters:
     """Tables with the same columns, joined end to end."""
+    rows = list(tables)
     return tensors(**{name: np.concatenate([row[name] for row in rows]) for name in rows[0]})
 
 
@@ -75,9 +74,7 @@ def fit(
         {"params": [value for value in learnt if value.ndim > 1], "weight_decay": decay},
         {"params": [value for value in learnt if value.ndim < 2], "weight_decay": 0},
     ]
-    optimiser = (
-        torch.optim.SGD(groups, rate, momentum=0.9) if sgd else torch.optim.AdamW(groups, rate)
-    )
+    optimiser = SGD(groups, rate, momentum=0.9) if sgd else AdamW(groups, rate)
     steps = max(round(epochs * samples / batch), 20)
     scheduler = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.15)
     waiting: list[Tensor] = []

@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,7 +31,7 @@ from veriground.training.data.corpus import read_corpus
 from veriground.training.data.labels import labelled
 from veriground.training.data.near_misses import NearMisses
 from veriground.training.data.nouns import Nouns, mine_nouns
-from veriground.training.data.pseudo_boxes import PseudoLabeller
+from veriground.training.data.pseudo_boxes import annotate
 from veriground.training.data.scenes import encode_all
 from veriground.training.parts.attribute import train_attribute
 from veriground.training.parts.background import train_background
@@ -83,9 +84,7 @@ class Run:
             make().save(out)
             return kind.load(out)
 
-        return stage(
-            lambda: kind.load(out) if (out / f"{kind.name}.json").exists() else None, train
-        )
+        return stage(lambda: kind.load(out) if marker.exists() else None, train)
 
 
 class RegionRun(Run):
@@ -97,8 +96,11 @@ class RegionRun(Run):
         log.info("Reading the captions of %d photos", len(scenes))
         if not self.recipe.boxes:
             torch.manual_seed(seed)
-            labeller = PseudoLabeller(text, train_namer(namer_data(corpus.swatches, [])))
-            boxed = [labeller.annotate(each, scenes) for each in (corpus.train, corpus.val)]
+            vector, namer = cache(text.word), train_namer(namer_data(corpus.swatches, []))
+            boxed = [
+                [annotate(p, scenes[p.path], vector, namer) for p in split if p.path in scenes]
+                for split in (corpus.train, corpus.val)
+            ]
             corpus = replace(corpus, train=boxed[0], val=boxed[1])
         nouns = Nouns(mine_nouns(self.whole.train if self.recipe.boxes else corpus.train), text)
         train, val = (labelled(each, scenes, nouns.kinds) for each in (corpus.train, corpus.val))

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from veriground.adapters.own import is_phrase
 from veriground.core.boxes import Array
-from veriground.core.errors import InputError
 from veriground.core.maths import logit
 from veriground.datasets.subtitles import Cue
 from veriground.grounding.grounder import Grounder
-from veriground.language.parser import check_phrase
 from veriground.media.video import Clip
 from veriground.video.sampling import FrameResult, Sample, Sampler, TimeRange
 from veriground.video.segments import Row, why_not
@@ -42,10 +41,8 @@ def plausibility(seen: FrameResult) -> float:
 
 def _tables(samples: Sequence[Sample]) -> tuple[Array, Array]:
     """(samples, captions) gains, which are best at 0 for each caption, and plausibilities."""
-    gains, plausible = (
-        np.array([list(map(measure, each.results)) for each in samples])
-        for measure in (fit, plausibility)
-    )
+    gains = np.array([list(map(fit, each.results)) for each in samples])
+    plausible = np.array([list(map(plausibility, each.results)) for each in samples])
     return gains - gains.max(axis=0), plausible
 
 
@@ -71,10 +68,8 @@ def assign(gains: Array, plausible: Array) -> dict[int, int]:
 
 
 def _places(samples: list[Sample], edges: list[float], cues: Sequence[Cue]) -> dict[int, range]:
-    spans = _spans(samples)
-    gains, plausible = (
-        np.array([t[span].mean(axis=0) for span in spans]) for t in _tables(samples)
-    )
+    spans, tables = _spans(samples), _tables(samples)
+    gains, plausible = (np.array([t[span].mean(axis=0) for span in spans]) for t in tables)
     starts, ends = np.array([(edges[span.start], edges[span.stop]) for span in spans]).T
     bonus = np.log(ends - starts + 0.01)[:, None].clip(None, 1.5) / 2 + np.zeros(len(cues))
     for column, cue in enumerate(cues):
@@ -102,37 +97,25 @@ def _subject_gone(samples: list[Sample], edges: list[float], column: int, cue: C
     if cue.start is None or cue.end is None:
         return None
     runs = true_runs(np.array([plausibility(each.results[column]) * 3 for each in samples]))
-    ends = [
-        edges[r.stop] for r in runs if edges[r.start] < cue.end and edges[r.stop] > cue.start + 0.25
-    ]
+    times = [(edges[run.start], edges[run.stop]) for run in runs]
+    ends = [end for start, end in times if start < cue.end and end > cue.start + 0.25]
     return ends[-1] if ends and ends[-1] < min(cue.end, edges[-1]) - _OUTLASTS else None
 
 
 def _nearer(before: Sample, after: Sample, sample: Sample) -> bool:
-    own, first, second = (
-        np.array(list(map(fit, each.results))) for each in (sample, before, after)
-    )
+    own, first, second = (np.array([*map(fit, each.results)]) for each in (sample, before, after))
     return bool(np.abs(own - first).sum() <= np.abs(own - second).sum())
-
-
-def _phrase(cue: Cue) -> str | None:
-    try:
-        check_phrase(phrase := " ".join(cue.text.split()))
-    except InputError:
-        return None
-    return phrase
 
 
 def align(
     grounder: Grounder, path: Path, cues: Sequence[Cue], stretch: TimeRange
 ) -> tuple[list[Row], str | None]:
     """A row for each caption, in their order; and what went wrong in reading the clip."""
-    asked = {number: cue for number, cue in enumerate(cues) if _phrase(cue)}
-    unread = "The caption has no words, or too many."
-    rows: list[Row] = [
-        {"caption": c.text, "start": None, "end": None, "reason": unread} for c in cues
-    ]
-    sampler = Sampler(grounder, Clip(path), [str(_phrase(cue)) for cue in asked.values()], stretch)
+    phrases = [" ".join(cue.text.split()) for cue in cues]
+    asked = {number: cue for number, cue in enumerate(cues) if is_phrase(phrases[number])}
+    unread: Row = {"start": None, "end": None, "reason": "The caption has no words, or too many."}
+    rows = [{"caption": cue.text} | unread for cue in cues]
+    sampler = Sampler(grounder, Clip(path), [phrases[number] for number in asked], stretch)
     if not asked:
         return rows, None
     samples = sampler.samples()
@@ -152,19 +135,11 @@ def align(
         row, place = rows[number], places.get(column)
         if place:
             start, end = boundary(place.start), boundary(place.stop)
-            if (
-                cue.start is not None
-                and cue.end
-                and start - 0.25 <= cue.start < cue.end <= end + 0.25
-            ):
-                start, end = cue.start, cue.end
-            score = float(np.median([samples[n].results[column].score for n in place]))
-            row |= {
-                "start": start,
-                "end": end,
-                "score": round(score, 4),
-                "reason": "It fits best here.",
-            }
+            was, until = cue.start, cue.end
+            if was is not None and until and start - 0.25 <= was < until <= end + 0.25:
+                start, end = was, until
+            score = round(float(np.median([samples[n].results[column].score for n in place])), 4)
+            row |= {"start": start, "end": end, "score": score, "reason": "It fits best here."}
         elif any(plausibility(each.results[column]) > 0 for each in samples):
             row["reason"] = "Wherever it may fit, another caption fits better."
         else:

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from veriground.core.drawing import BACKGROUND, PALETTE, font, shorten
-from veriground.core.errors import InputError, cause, require
+from veriground.core.errors import reported, require
 from veriground.core.files import replacing
 from veriground.media.video import Clip
 from veriground.video.segments import Row
@@ -23,9 +23,8 @@ _QUIET = "#a1a1aa"
 
 def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}" if minutes > 59 else f"{minutes}"
-    ) + f":{tenths / 10:04.1f}"
+    before = f"{minutes // 60}:{minutes % 60:02}" if minutes > 59 else minutes
+    return f"{before}:{tenths / 10:04.1f}"
 
 
 def text_timeline(row: Row, width: int = 60) -> str:
@@ -47,10 +46,8 @@ class Timeline:
             top, ink = index * line + line // 3, PALETTE[index % len(PALETTE)]
             label = shorten(row["phrase"], face, self._span[0] - 2 * size)
             pen.text((size, top), label, ink if row["segments"] else _QUIET, face)
-            for (start, end), fill in [
-                (self._times, "#3f3f46"),
-                *((x, ink) for x in row["intervals"]),
-            ]:
+            bars = [(self._times, "#3f3f46"), *((each, ink) for each in row["intervals"])]
+            for (start, end), fill in bars:
                 pen.rectangle((self._x(start), top, self._x(end), top + size * 1.2), fill)
         marks = np.linspace(self._times[0], self._times[1], 5 if width > 500 else 2)
         for time, anchor in zip(marks, "l" + "m" * (len(marks) - 2) + "r", strict=True):
@@ -67,10 +64,8 @@ class Timeline:
 
 def _draw(image: Image.Image, rows: Sequence[Row], time: float) -> None:
     pen, size = ImageDraw.Draw(image), max(image.width / 55, 11)
-    scale, face = (
-        np.tile(np.divide(image.size, (rows[0]["width"], rows[0]["height"])), 2),
-        font(size),
-    )
+    scale = np.tile(np.divide(image.size, (rows[0]["width"], rows[0]["height"])), 2)
+    face = font(size)
     for index, row in enumerate(rows):
         ink = PALETTE[index % len(PALETTE)]
         for number, segment in enumerate(row["segments"], 1):
@@ -89,20 +84,18 @@ def render(path: Path, rows: Sequence[Row], out: Path) -> None:
     shrink = min(_LONGEST_SIDE / max(rows[0]["width"], rows[0]["height"]), 1)
     width, height = (max(round(rows[0][side] * shrink / 2), 8) * 2 for side in ("width", "height"))
     timeline, last = Timeline(rows, width), -1
-    try:
-        with replacing(out) as temporary, av.open(f"file:{temporary}", "w") as container:
-            stream: Any = container.add_stream("libx264", clip.rate, {"preset": "veryfast"})
-            stream.width, stream.height = width, height + timeline.image.height
-            stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
-            for frame in clip.frames(start, end):
-                picture = frame.image(_LONGEST_SIDE).resize((width, height))
-                _draw(picture, rows, frame.time)
-                page = picture.crop((0, 0, width, stream.height))
-                page.paste(timeline.at(frame.time), (0, height))
-                encoded = av.VideoFrame.from_image(page)
-                encoded.pts = last = max(round((frame.time - start) / _TICK), last + 1)
-                encoded.time_base = _TICK
-                container.mux(stream.encode(encoded))
-            container.mux(stream.encode())
-    except av.FFmpegError as error:
-        raise InputError(f"{out}: cannot be written: {cause(error)}") from error
+    faults = reported(f"{out}: cannot be written", av.FFmpegError)
+    with faults, replacing(out) as temporary, av.open(f"file:{temporary}", "w") as container:
+        stream: Any = container.add_stream("libx264", clip.rate, {"preset": "veryfast"})
+        stream.width, stream.height = width, height + timeline.image.height
+        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
+        for frame in clip.frames(start, end):
+            picture = frame.image(_LONGEST_SIDE).resize((width, height))
+            _draw(picture, rows, frame.time)
+            page = picture.crop((0, 0, width, stream.height))
+            page.paste(timeline.at(frame.time), (0, height))
+            encoded = av.VideoFrame.from_image(page)
+            encoded.pts = last = max(round((frame.time - start) / _TICK), last + 1)
+            encoded.time_base = _TICK
+            container.mux(stream.encode(encoded))
+        container.mux(stream.encode())

@@ -12,13 +12,7 @@ from veriground.adapters.models import workers_of
 from veriground.core.boxes import Array, Box
 from veriground.core.errors import InputError
 from veriground.core.maths import logit
-from veriground.grounding.grounder import (
-    Grounder,
-    encode_frame,
-    engine_of,
-    policy_of,
-    prepare,
-)
+from veriground.grounding.grounder import Grounder, encode_frame, engine_of, policy_of, prepare
 from veriground.jobs.journal import FileJournal, identity
 from veriground.jobs.stamps import stamp_of
 from veriground.media.video import Clip, VideoFrame, changed_share, sampled, unchanged
@@ -58,6 +52,10 @@ class Sample(NamedTuple):
     """Whether most of the picture has changed since the sample before."""
 
 
+Side = Callable[[Sample], object]
+"""Tells the samples on one side of a boundary from those on the other."""
+
+
 @dataclass(frozen=True)
 class TimeRange:
     """The part of a clip to look at, and how often."""
@@ -75,10 +73,9 @@ class TimeRange:
 
 def _colour(pixels: Array, box: Box, size: tuple[int, int]) -> list[int]:
     x1, y1, x2, y2 = np.multiply(box, np.tile(np.divide(pixels.shape[1::-1], size), 2))
-    middle = pixels[int((3 * y1 + y2) / 4) : int((y1 + 3 * y2) / 4) + 1]
-    return list(
-        map(int, middle[:, int((3 * x1 + x2) / 4) : int((x1 + 3 * x2) / 4) + 1].mean((0, 1)))
-    )
+    rows = slice(int((3 * y1 + y2) / 4), int((y1 + 3 * y2) / 4) + 1)
+    columns = slice(int((3 * x1 + x2) / 4), int((x1 + 3 * x2) / 4) + 1)
+    return list(map(int, pixels[rows, columns].mean((0, 1))))
 
 
 class Sampler:
@@ -96,20 +93,16 @@ class Sampler:
         self.size = (0, 0)
 
     def _ask(self, frame: VideoFrame) -> list[Any]:
-        grounder, rows = self.grounder, []
+        grounder, policy, rows = self.grounder, policy_of(self.grounder), []
         with single_blas_thread:
             scene = self.scene(frame.time, lambda: encode_frame(grounder, frame.to_frame()))
             prepare(grounder, list(self.phrases))
             pixels = np.asarray(scene.thumbnail())
             for phrase in self.phrases:
-                result, found, likeness = engine_of(grounder).survey(
-                    scene, phrase, policy_of(grounder)
-                )
-                instances = [(m.box, m.score, _colour(pixels, m.box, frame.size)) for m in found]
+                result, found, likeness = engine_of(grounder).survey(scene, phrase, policy)
+                boxes = [(m.box, m.score, _colour(pixels, m.box, frame.size)) for m in found]
                 words = [each.score for each in result.evidence]
-                rows.append(
-                    (instances, result.score, words, likeness, result.failed, result.reason)
-                )
+                rows.append((boxes, result.score, words, likeness, result.failed, result.reason))
         return rows
 
     def _see(self, frame: VideoFrame) -> list[FrameResult]:
@@ -131,26 +124,21 @@ class Sampler:
 
         last = min(end or math.inf, self.clip.duration or math.inf)
         total = math.ceil((last - start) / step) if start < last < math.inf else None
-        looked = side_by_side(
-            look, sampled(self.clip.frames(start, end), step), workers_of(self.grounder)
-        )
+        frames = sampled(self.clip.frames(start, end), step)
+        looked = side_by_side(look, frames, workers_of(self.grounder))
+        bar = tqdm(looked, total=total, unit="frame", disable=None, leave=False)
         found: list[Sample] = []
         before = None
-        for time, thumbnail, seen in tqdm(
-            looked, total=total, unit="frame", disable=None, leave=False
-        ):
+        for time, thumbnail, seen in bar:
             cut = before is not None and changed_share(thumbnail, before) > _CUT
             found.append(Sample(time, found[-1].results if seen is None else seen, cut))
             before = thumbnail
         if not found:
-            raise InputError(
-                self.clip.fault or f"{self.clip.path}: has no frame from {start:g} s on"
-            )
+            empty = f"{self.clip.path}: has no frame from {start:g} s on"
+            raise InputError(self.clip.fault or empty)
         return found
 
-    def _between(
-        self, before: Sample, after: Sample, side: Callable[[Sample], object]
-    ) -> Iterator[Sample]:
+    def _between(self, before: Sample, after: Sample, side: Side) -> Iterator[Sample]:
         """Halves the gap again and again, towards where `side` changes. A frame that looks like
         either end needs no encoding, so a cut is found at no cost."""
         frames, due = [], before.time
@@ -161,11 +149,8 @@ class Sampler:
         low, high, ends = 0, len(frames) - 1, [before, after]
         while high - low > 1:
             frame = frames[middle := (low + high) // 2]
-            like = [
-                s
-                for s, n in zip(ends, (low, high), strict=True)
-                if unchanged(frame.thumbnail, frames[n].thumbnail)
-            ]
+            sides = zip(ends, (frames[low], frames[high]), strict=True)
+            like = [sample for sample, end in sides if unchanged(frame.thumbnail, end.thumbnail)]
             sample = Sample(frame.time, like[0].results if like else self._see(frame))
             if (like[0] is ends[0]) if like else side(sample) == side(before):
                 low, ends[0] = middle, sample
@@ -173,9 +158,7 @@ class Sampler:
                 high, ends[1] = middle, sample
             yield sample
 
-    def refined(
-        self, samples: list[Sample], gaps: Mapping[int, Callable[[Sample], object]]
-    ) -> list[Sample]:
+    def refined(self, samples: list[Sample], gaps: Mapping[int, Side]) -> list[Sample]:
         """With more samples before each of those that `gaps` numbers."""
 
         def closer(index: int) -> list[Sample]:

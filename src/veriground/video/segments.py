@@ -1,7 +1,7 @@
 """When each phrase is true in a clip."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from veriground.grounding.grounder import Grounder, engine_of, policy_of
 from veriground.grounding.reasons import caveats
 from veriground.jobs.strictness import strict
 from veriground.media.video import Clip
-from veriground.video.sampling import Sample, Sampler, TimeRange, evidence
+from veriground.video.sampling import Sample, Sampler, Side, TimeRange, evidence
 from veriground.video.tracks import Track, follow, true_runs
 
 Row = dict[str, Any]
@@ -46,11 +46,9 @@ def _count(phrase: int, level: float, sample: Sample) -> int:
     return sum(evidence(each.score) >= level for each in sample.results[phrase].instances)
 
 
-def _gaps(
-    samples: list[Sample], step: float, threshold: float
-) -> dict[int, Callable[[Sample], int]]:
+def _gaps(samples: list[Sample], step: float, threshold: float) -> dict[int, Side]:
     """Where a likely segment starts or ends."""
-    gaps: dict[int, Callable[[Sample], int]] = {}
+    gaps: dict[int, Side] = {}
     for phrase in range(len(samples[0].results)):
         for track in _candidates(samples, phrase, step, _level(threshold)):
             if max(each.score for each in track.values()) >= threshold:
@@ -68,9 +66,7 @@ def _trimmed(track: Track, samples: list[Sample], step: float) -> Track:
         for each in np.split(order, np.flatnonzero(np.diff(order) > 1) + 1)
         if samples[each[-1]].time - samples[each[0]].time >= _SHORTEST * step or len(samples) == 1
     ]
-    return {
-        n: each for n, each in track.items() if lasting and lasting[0][0] <= n <= lasting[-1][-1]
-    }
+    return {n: track[n] for n in track if lasting and lasting[0][0] <= n <= lasting[-1][-1]}
 
 
 def _segments(sampler: Sampler, samples: list[Sample], phrase: int, threshold: float) -> list[Row]:
@@ -116,27 +112,22 @@ def segments_of(sampler: Sampler) -> list[Row]:
     for number, phrase in enumerate(phrases):
         segments = _segments(sampler, samples, number, threshold)
         plan = engine_of(grounder).plan(phrase)
-        failed, reason = (
-            ([], "Every checked word holds." + caveats(plan, False))
-            if segments
-            else why_not(samples, number)
-        )
-        rows.append(
-            {
-                "clip": str(sampler.clip.path),
-                "width": sampler.size[0],
-                "height": sampler.size[1],
-                "searched": [edges[0], edges[-1]],
-                "phrase": phrase,
-                "verdict": "found" if segments else "absent" if plan.known else "unsure",
-                "segments": segments,
-                "intervals": merged(segments),
-                "failed": failed,
-                "unchecked": [term.text for term in plan.unchecked],
-                "reason": reason,
-            }
-            | ({"error": sampler.clip.fault} if sampler.clip.fault else {})
-        )
+        holds = "Every checked word holds." + caveats(plan, False)
+        failed, reason = ([], holds) if segments else why_not(samples, number)
+        row = {
+            "clip": str(sampler.clip.path),
+            "width": sampler.size[0],
+            "height": sampler.size[1],
+            "searched": [edges[0], edges[-1]],
+            "phrase": phrase,
+            "verdict": "found" if segments else "absent" if plan.known else "unsure",
+            "segments": segments,
+            "intervals": merged(segments),
+            "failed": failed,
+            "unchecked": [term.text for term in plan.unchecked],
+            "reason": reason,
+        }
+        rows.append(row | ({"error": sampler.clip.fault} if sampler.clip.fault else {}))
     return rows
 
 

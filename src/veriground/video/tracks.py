@@ -71,9 +71,8 @@ def best_path(gains: Array, switch: float | Array) -> list[int]:
 
 def true_runs(evidence: Array) -> Iterator[range]:
     """The places where logits, taken together, lie above zero."""
-    gains = np.stack(
-        [np.zeros(len(evidence)), evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)], axis=1
-    )
+    clipped = evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
+    gains = np.column_stack([np.zeros(len(evidence)), clipped])
     for state, group in groupby(enumerate(best_path(gains, _SWITCH)), lambda each: each[1]):
         if state:
             places = [place for place, _ in group if evidence[place] > 0]

@@ -46,11 +46,8 @@ class _Upload:
 
 def router(grounder: Grounder) -> APIRouter:
     routes, grounder = APIRouter(prefix="/clips", tags=["clips"]), strict(grounder)
-    uploads, scenes, turn = (
-        Cache[_Upload](_MOST_CLIPS),
-        Cache[Scene](_MOST_SCENES),
-        threading.Lock(),
-    )
+    uploads, scenes = Cache[_Upload](_MOST_CLIPS), Cache[Scene](_MOST_SCENES)
+    turn = threading.Lock()
 
     @routes.post("")
     def take(clip: UploadFile) -> dict[str, Any]:
@@ -67,10 +64,8 @@ def router(grounder: Grounder) -> APIRouter:
             with turn:
                 upload.clip = Clip(upload.path)
                 sampler = Sampler(grounder, upload.clip, [question.phrase], TimeRange(end=LONGEST))
-                sampler.journal, sampler.scene = (
-                    {},
-                    lambda time, make: scenes.get((key, time), make),
-                )
+                sampler.journal = {}
+                sampler.scene = lambda time, make: scenes.get((key, time), make)
                 (row,) = segments_of(sampler)
         except InputError as error:
             raise InputError(upload.renamed(str(error))) from None

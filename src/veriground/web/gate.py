@@ -54,9 +54,8 @@ class Gate:
             bearer = headers.get("authorization", "").removeprefix("Bearer ")
             given = (bearer or request.cookies.get(COOKIE, "")).encode()
             if not hmac.compare_digest(given, self._token.encode()):
-                raise HTTPException(
-                    401, "this server needs its token", {"WWW-Authenticate": "Bearer"}
-                )
+                challenge = {"WWW-Authenticate": "Bearer"}
+                raise HTTPException(401, "this server needs its token", challenge)
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > limit:
             raise _too_large(limit)

@@ -1,8 +1,6 @@
 """The routes for one photo: the API's `find`, and the page's kept Scenes."""
 
-import base64
 import hashlib
-import io
 import re
 import threading
 from collections.abc import Callable, Hashable
@@ -16,17 +14,11 @@ from pydantic import BaseModel
 
 from veriground.adapters.models import workers_of
 from veriground.core.boxes import Array
-from veriground.core.drawing import jpeg
+from veriground.core.drawing import data_address, jpeg
 from veriground.core.errors import InputError
 from veriground.core.result import Result
 from veriground.grounding.explanation import Maps, tinted
-from veriground.grounding.grounder import (
-    Grounder,
-    encode_frame,
-    engine_of,
-    find_all,
-    policy_of,
-)
+from veriground.grounding.grounder import Grounder, encode_frame, engine_of, find_all, policy_of
 from veriground.language.parser import check_phrase
 from veriground.media.images import WORKING_SIDE, read_frame
 from veriground.runtime.cores import single_blas_thread
@@ -78,9 +70,8 @@ def picture_response(picture: bytes) -> Response:
 
 
 def _map_address(heat: Array) -> str:
-    file = io.BytesIO()
-    Image.fromarray(tinted(heat, _MAP_SIZE).astype(np.uint8)).save(file, "PNG", compress_level=1)
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    image = Image.fromarray(tinted(heat, _MAP_SIZE).astype(np.uint8))
+    return data_address(image.save, "png", compress_level=1)
 
 
 def parts_of(result: Result, maps: Maps) -> list[dict[str, Any]]:

@@ -67,15 +67,13 @@ class Review:
             self._read = identity(self.path)
 
     def progress(self) -> dict[str, Any]:
-        done = [
-            any(
-                each.reviewed if each.is_word else each.present is not None
-                for each in card.values()
-            )
-            for card in self.cards()
-        ]
+        done = [any(map(_answered, card.values())) for card in self.cards()]
         first = done.index(False) if False in done else None
         return {"name": self.path.name, "total": len(done), "done": sum(done), "next": first}
+
+
+def _answered(item: Item) -> bool:
+    return item.reviewed if item.is_word else item.present is not None
 
 
 def _shown(card: dict[str, Item]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from PIL import Image
 
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError
+from veriground.datasets.annotations import read_json
 from veriground.media.images import Frame
 from veriground.runtime import architectures, hub, manifest, resnet
 from veriground.runtime.networks import Blueprint, LazyNetwork, measure_ranges
@@ -44,9 +45,7 @@ class Backbone:
         checkpoint = hub.open_checkpoint(hub.Source(source))
         if shape := resnet.shape_of(resnet.renamed(checkpoint)):
             return cls(source, max(round(size / 8), 4) * 8, shape[:2], True)
-        config = hub.read(
-            hub.Source(source), ("config.json",), lambda path: json.loads(Path(path).read_bytes())
-        )
+        config = hub.read(hub.Source(source), ("config.json",), lambda path: read_json(Path(path)))
         if config.get("model_type") != "dinov2" or config.get("use_swiglu_ffn"):
             raise InputError(f"{source}: the backbone must be a ResNet, or DINOv2 up to large")
         layers, heads = config["num_hidden_layers"], config["num_attention_heads"]
@@ -80,9 +79,8 @@ class Backbone:
             architecture = partial(network, shape=resnet.Shape(*self.shape))
         else:
             architecture = partial(architectures.dinov2, layers=self.shape[0], heads=self.shape[1])
-        return Blueprint(
-            "low-" * low + self.fingerprint, architecture, self.checkpoint, self.ranges
-        )
+        name = "low-" * low + self.fingerprint
+        return Blueprint(name, architecture, self.checkpoint, self.ranges)
 
     def inputs(self, image: Image.Image) -> dict[str, Array]:
         square = image.resize((self.size, self.size), Image.Resampling.BICUBIC)

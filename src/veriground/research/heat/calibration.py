@@ -33,11 +33,8 @@ def calibrate_heat(val: list[Example], searcher: HeatSearcher, seed: int) -> Cal
             others = [word for each in said for word in each[module] if word not in own[module]]
             for words in (own[module], others) if own[module] and others else ():
                 reading = searcher.read(scene, _FORMS[module].format(chance.choice(words)))
-                raws[module].append(
-                    reading.raw(searcher.locate(reading, reading.fused("conjunction")))[-1]
-                )
-    lines = {
-        module: (*fit_line(module, torch.tensor(found)), 0.0) for module, found in raws.items()
-    }
+                box = searcher.locate(reading, reading.fused("conjunction"))
+                raws[module].append(reading.raw(box)[-1])
+    lines = {name: (*fit_line(name, torch.tensor(found)), 0.0) for name, found in raws.items()}
     neutral = Calibration.neutral().settings
     return Calibration({}, {**neutral, "groups": neutral["groups"] | lines, "length": 1.0})

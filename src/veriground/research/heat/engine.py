@@ -47,9 +47,8 @@ def _reason(plan: Plan, failed: list[str]) -> str:
     if plan.known:
         return "".join(f'"{text}" does not hold where the phrase fits best.' for text in failed)
     if plan.unknown:
-        return (
-            f'"{plan.unknown[0].text}" is not a word that this model knows; see: veriground words'
-        )
+        word = plan.unknown[0].text
+        return f'"{word}" is not a word that this model knows; see: veriground words'
     return "A heat-map model cannot judge a denial or a choice."
 
 

@@ -64,9 +64,7 @@ def train_jointly(model: HeatModel, photos: training.Photos, swatches: list[Swat
 
     run(0)  # Finds out which weights the backbone has.
     groups = {"tuned": tuned, "entity": entity, "attribute": attribute, "colour": colour}
-    everything = {
-        f"{group}/{k}": v for group, weights in groups.items() for k, v in weights.items()
-    }
+    everything = {f"{group}/{k}": v for group, each in groups.items() for k, v in each.items()}
     schedule = Schedule(photos.recipe.joint, _BATCH, rate=1e-3, decay=1e-4, sgd=True)
     found = fit("joint", everything, loss, len(usable), schedule)
     done = {group: {key: found[f"{group}/{key}"] for key in each} for group, each in groups.items()}

@@ -77,9 +77,8 @@ def attend(
         joined = cells * xp.tanh(dense(weights, "attention.gate", word * 8))
     else:
         hashes = np.array(settings["hashes"]["word"])
-        joined = bilinear.pool(
-            cells, bilinear.count_sketch(word, hashes, settings["sketch"], xp), xp
-        )
+        sketch = bilinear.count_sketch(word, hashes, settings["sketch"], xp)
+        joined = bilinear.pool(cells, sketch, xp)
     return perceptron(weights, "attention.net", joined)[..., 0]
 
 

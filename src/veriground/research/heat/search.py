@@ -97,11 +97,8 @@ def hottest_area(gain: Array, several: bool) -> Array:
 
     areas_found, count = ndimage.label(gain >= min(gain.max(), 0))
     worth = ndimage.sum(gain, areas_found, range(1, count + 1))
-    return union(
-        proposers.contours(areas_found > 0)[
-            worth >= min(worth.max() * (0.25 if several else 1), worth.max())
-        ]
-    )
+    least = min(worth.max() * (0.25 if several else 1), worth.max())
+    return union(proposers.contours(areas_found > 0)[worth >= least])
 
 
 class HeatSearcher:
@@ -133,11 +130,8 @@ class HeatSearcher:
         """Also the entity to look for, and the words that get a map."""
         query, knows = parse(phrase, self.model.entity.kinds), self.model.attribute.knows
         head, (noun, known) = query.head, self._entity(query.head)
-        worn = [
-            link.thing
-            for link in head.links
-            if link.thing.kind == "clothing" and not link.relation.negated
-        ]
+        linked = (link.thing for link in head.links if not link.relation.negated)
+        worn = [thing for thing in linked if thing.kind == "clothing"]
         names = {head.noun.word} & PERSON_WORDS & self.model.entity.nouns.keys()
         words: list[Asked] = [(head.noun, "entity", (noun, *names))]
         if head.noun.word in PERSON_WORDS and knows(head.noun.word, "person"):
@@ -151,16 +145,14 @@ class HeatSearcher:
         known = known and not head.alternative and not head.noun.negated
         checked = {term for term, *_ in words} - {*vague} if known else set()
         unchecked = sorted({*query.unchecked, *head.terms()} - checked, key=lambda term: term.span)
-        stand_ins = (
-            {head.noun.span: noun} if known and noun not in (head.noun.word, "person") else {}
-        )
+        stands_in = known and noun not in (head.noun.word, "person")
+        stand_ins = {head.noun.span: noun} if stands_in else {}
         return Plan(phrase, head, known, tuple(unchecked), unknown, stand_ins), noun, words
 
     def read(self, scene: Scene, phrase: str) -> Reading:
         plan, noun, asked = self.plan(phrase, scene.monochrome)
-        return Reading(
-            scene, plan, noun, [self._word(scene, t, m, *words) for t, m, words in asked]
-        )
+        words = [self._word(scene, term, module, *words) for term, module, words in asked]
+        return Reading(scene, plan, noun, words)
 
     def _from_entity(self, reading: Reading) -> Array:
         make = partial(proposers.from_heat, reading.scene, reading.words[0].heat)
@@ -178,18 +170,15 @@ class HeatSearcher:
                 boxes = np.vstack([boxes, proposers.from_heat(scene, np.sqrt(heat))])
         if not self.model.detector:
             return boxes, np.ones(len(boxes))
-        classes, name = (
-            stored_classes(scene.maps),
-            self.model.entity.nouns[reading.noun].detector_class,
-        )
+        classes = stored_classes(scene.maps)
+        name = self.model.entity.nouns[reading.noun].detector_class
         if name and (reading.plan.known or head.kind == "person"):
             belief, own = classes[:, coco.columns(name)].max(axis=1), _UNDETECTED
         else:
             belief, own = classes.max(axis=1), 0.7
         own = 1.0 if head.plural else own  # No detection covers a group.
-        return np.vstack([boxes, scene.maps["detection_boxes"]]), np.append(
-            [own] * len(boxes), belief
-        )
+        beliefs = np.append([own] * len(boxes), belief)
+        return np.vstack([boxes, scene.maps["detection_boxes"]]), beliefs
 
     def locate(self, reading: Reading, heat: Array) -> Array:
         """(4,) the box that holds the most of the entity's and the fused map, and least else."""

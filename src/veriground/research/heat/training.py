@@ -66,10 +66,8 @@ class Photos:
         """(rows, cells, C)"""
         scenes = [self.examples[row][1] for row in rows.tolist()]
         count = scenes[0].maps["features_steps"].size
-        drawn = [
-            unpacked(each, "features", torch.randperm(count)[:_CELLS].numpy()) for each in scenes
-        ]
-        return torch.from_numpy(np.stack(drawn))
+        drawn = [(each, torch.randperm(count)[:_CELLS].numpy()) for each in scenes]
+        return torch.from_numpy(np.stack([unpacked(each, "features", at) for each, at in drawn]))
 
     def fit(
         self, name: str, weights: Parameters, loss: Loss, samples: int, effort: float = 1
@@ -162,9 +160,8 @@ def train_entity(photos: Photos, kinds: dict[str, str]) -> HeatEntity:
     settings["hashes"] = {name: draw_hashes(n, recipe.sketch, rng) for name, n in widths.items()}
 
     def attend(rows: Tensor) -> Tensor:
-        return attention_loss(
-            weights, settings, photos.cells(photo[rows]), word[rows], said[photo[rows]]
-        )
+        cells = photos.cells(photo[rows])
+        return attention_loss(weights, settings, cells, word[rows], said[photo[rows]])
 
     return HeatEntity(photos.fit("entity attention", weights, attend, len(word)), settings)
 
@@ -198,9 +195,8 @@ def train_attribute(photos: Photos, left_out: Container[str] = ()) -> HeatAttrib
 
 def masked_cells(swatch: Swatch, side: int) -> Array:
     """The cells that lie in the swatch's mask, or the one that does most."""
-    mask = np.asarray(
-        Image.open(swatch.mask).convert("L").resize((side, side), Image.Resampling.BOX)
-    )
+    image = Image.open(swatch.mask).convert("L")
+    mask = np.asarray(image.resize((side, side), Image.Resampling.BOX))
     return np.flatnonzero(mask >= mask.max() * 0.8)
 
 

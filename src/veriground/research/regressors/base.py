@@ -1,6 +1,5 @@
 """What the two networks have in common."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -12,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from veriground.core.errors import InputError
+from veriground.datasets.annotations import read_json
 from veriground.runtime import hub
 
 
@@ -59,6 +59,11 @@ class Regressor(nn.Module):
         return nn.utils.rnn.pad_sequence(rows, batch_first=True).to(device)
 
 
+def group(**modules: nn.Module) -> Any:
+    """Modules under one name, as the published checkpoints nest them."""
+    return nn.ModuleDict(modules)
+
+
 class BoxHead(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -91,9 +96,7 @@ def bert_pieces(source: str, phrase: str, most: int) -> Pieces:
 def empty_bert(source: str) -> Any:
     from transformers import BertConfig, BertModel
 
-    settings = hub.read(
-        hub.Source(source), ("config.json",), lambda path: json.loads(Path(path).read_bytes())
-    )
+    settings = hub.read(hub.Source(source), ("config.json",), lambda path: read_json(Path(path)))
     return BertModel(BertConfig(**settings))
 
 
@@ -119,9 +122,7 @@ def fill(module: nn.Module, source: str, names: Any) -> None:
 
 
 def bert_names(key: str) -> list[str]:
-    old = key.replace("LayerNorm.weight", "LayerNorm.gamma").replace(
-        "LayerNorm.bias", "LayerNorm.beta"
-    )
+    old = key.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta")
     return [key, f"bert.{key}", f"bert.{old}"]
 
 

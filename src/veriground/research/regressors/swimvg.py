@@ -41,9 +41,8 @@ class Config:
         if min(self.size, self.heads) < 1 or self.size % _PATCH or self.width % self.heads:
             raise InputError("size must be a multiple of 14, and width one of heads")
         if not 0 <= self.prompted[0] <= min(self.adapted) <= max(self.adapted) < self.depth:
-            raise InputError(
-                "the adapted blocks must lie from the first prompted one to the last block"
-            )
+            where = "from the first prompted one to the last block"
+            raise InputError(f"the adapted blocks must lie {where}")
 
 
 SMALL = Config(
@@ -67,13 +66,11 @@ class _CrossAdapter(nn.Module):
         inner = config.bottleneck
         self.D_fc1, self.D_fc2 = nn.Linear(config.width, inner), nn.Linear(inner, config.width)
         self.visual = nn.Linear(inner, inner)
-        self.cross: Any = nn.ModuleDict(
-            {
-                "image_proj": nn.Linear(inner, inner),
-                "text_proj": nn.Linear(config.text_width, inner),
-                "back_proj": nn.Linear(inner, inner),
-                "multihead_attn": nn.MultiheadAttention(inner, 8, config.dropout, batch_first=True),
-            }
+        self.cross = base.group(
+            image_proj=nn.Linear(inner, inner),
+            text_proj=nn.Linear(config.text_width, inner),
+            back_proj=nn.Linear(inner, inner),
+            multihead_attn=nn.MultiheadAttention(inner, 8, config.dropout, batch_first=True),
         )
         for layer in (each for each in self.modules() if isinstance(each, nn.Linear)):
             nn.init.kaiming_normal_(layer.weight)
@@ -95,12 +92,8 @@ class _Block(nn.Module):
         super().__init__()
         width, self.heads = config.width, config.heads
         self.norm1, self.norm2 = nn.LayerNorm(width, 1e-6), nn.LayerNorm(width, 1e-6)
-        self.attn: Any = nn.ModuleDict(
-            {"qkv": nn.Linear(width, 3 * width), "proj": nn.Linear(width, width)}
-        )
-        self.mlp: Any = nn.ModuleDict(
-            {"fc1": nn.Linear(width, 4 * width), "fc2": nn.Linear(4 * width, width)}
-        )
+        self.attn = base.group(qkv=nn.Linear(width, 3 * width), proj=nn.Linear(width, width))
+        self.mlp = base.group(fc1=nn.Linear(width, 4 * width), fc2=nn.Linear(4 * width, width))
         self.ls1, self.ls2 = (nn.ParameterDict({"gamma": torch.ones(width)}) for _ in range(2))
         self.requires_grad_(False)
         prompted = index in config.prompted
@@ -129,7 +122,7 @@ class _Dinov2(nn.Module):
         self.cls_token = nn.Parameter(torch.zeros(1, 1, width))
         self.pos_embed = nn.Parameter(torch.randn(1, 1 + _NATIVE**2, width) / 50)
         self.mask_token = nn.Parameter(torch.zeros(1, width))
-        self.patch_embed: Any = nn.ModuleDict({"proj": nn.Conv2d(3, width, _PATCH, _PATCH)})
+        self.patch_embed = base.group(proj=nn.Conv2d(3, width, _PATCH, _PATCH))
         self.norm = nn.LayerNorm(width, 1e-6)
         self.requires_grad_(False)
         self.blocks: Any = nn.ModuleList(_Block(config, index) for index in range(config.depth))

@@ -1,6 +1,5 @@
 """SwimVG's text towers. Each gives a prompt for every prompted block, then the word features."""
 
-import re
 from typing import Any
 
 import torch
@@ -19,12 +18,10 @@ class _TextBlock(nn.Module):
         super().__init__()
         self.attn = nn.MultiheadAttention(width, heads, batch_first=True)
         self.ln_1, self.ln_2 = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.mlp: Any = nn.ModuleDict(
-            {"c_fc": nn.Linear(width, 4 * width), "c_proj": nn.Linear(4 * width, width)}
-        )
+        self.mlp = base.group(c_fc=nn.Linear(width, 4 * width), c_proj=nn.Linear(4 * width, width))
         self.requires_grad_(False)
-        self.adapter: Any = bottleneck and nn.ModuleDict(
-            {"D_fc1": nn.Linear(width, bottleneck), "D_fc2": nn.Linear(bottleneck, width)}
+        self.adapter: Any = bottleneck and base.group(
+            D_fc1=nn.Linear(width, bottleneck), D_fc2=nn.Linear(bottleneck, width)
         )
 
     def forward(self, x: Tensor, future: Tensor) -> Any:
@@ -53,7 +50,7 @@ def _clip_names(key: str) -> list[Any]:
         key = key.replace(old, new)
     names = [key, f"owlvit.{key}"]  # OWL-ViT's text tower has CLIP's shape.
     if "in_proj_" in key:
-        return [tuple(re.sub("in_proj_", f"{part}_proj.", n) for part in "qkv") for n in names]
+        return [tuple(n.replace("in_proj_", f"{part}_proj.") for part in "qkv") for n in names]
     return names
 
 
@@ -75,7 +72,7 @@ class ClipTower(nn.Module):
             _TextBlock(width, config.text_heads, config.bottleneck if index % 2 else None)
             for index in range(len(config.prompted))
         )
-        self.transformer: Any = nn.ModuleDict({"resblocks": blocks})
+        self.transformer = base.group(resblocks=blocks)
 
     def start_from_pretrained(self) -> None:
         base.fill(self, self.config.text, _clip_names)

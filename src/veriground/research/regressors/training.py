@@ -117,9 +117,8 @@ def train(
     network, (learn, val) = files.build(kind, config).to(device), examples
     optimiser, settings = _optimiser(network, schedule), repr((config, schedule, len(learn)))
     done = _resume(out / _STATE, settings, network, optimiser)
-    batches = (
-        Cached(network, [*learn, *val]) if config.frozen else Live(network, schedule.seed + done)
-    )
+    seed = schedule.seed + done
+    batches = Cached(network, [*learn, *val]) if config.frozen else Live(network, seed)
     steps = max(len(learn) // schedule.batch, 1)
     for epoch in range(done, schedule.epochs):
         network.train()

@@ -1,7 +1,6 @@
 """TransVG (Deng et al., 2021), under the weight names of its published checkpoints."""
 
 import math
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -114,7 +113,7 @@ class _Layer(nn.Module):
 
 def _encoder(count: int, *shape: Any) -> Any:
     layers = nn.ModuleList(_Layer(*shape) for _ in range(count))
-    return nn.ModuleDict({"encoder": nn.ModuleDict({"layers": layers})})
+    return base.group(encoder=base.group(layers=layers))
 
 
 def sine_places(padding: Tensor) -> Tensor:
@@ -136,7 +135,7 @@ def _detr_names(key: str) -> list[Any]:
     key = key.replace("linear", "fc").replace("norm1", "self_attn_layer_norm")
     key = key.replace("norm2", "final_layer_norm")
     if "in_proj_" in key:
-        return [tuple(re.sub("in_proj_", f"{part}_proj.", key) for part in "qkv")]
+        return [tuple(key.replace("in_proj_", f"{part}_proj.") for part in "qkv")]
     return [key]
 
 
@@ -147,22 +146,19 @@ class TransVG(base.Regressor):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.config, width = config, config.width
-        self.visumodel: Any = nn.ModuleDict(
-            {
-                "backbone": nn.ModuleList([nn.ModuleDict({"body": _resnet(config.blocks)})]),
-                "input_proj": nn.Conv2d(128 << len(config.blocks), _DETR_WIDTH, 1),
-                "transformer": _encoder(config.image_layers, _DETR_WIDTH, 8, 2048, config.dropout),
-            }
+        self.visumodel = base.group(
+            backbone=nn.ModuleList([base.group(body=_resnet(config.blocks))]),
+            input_proj=nn.Conv2d(128 << len(config.blocks), _DETR_WIDTH, 1),
+            transformer=_encoder(config.image_layers, _DETR_WIDTH, 8, 2048, config.dropout),
         )
         bert = base.empty_bert(config.bert)
-        self.textmodel: Any = nn.ModuleDict({"bert": bert})
+        self.textmodel = base.group(bert=bert)
         self.visu_proj = nn.Linear(_DETR_WIDTH, width)
         self.text_proj = nn.Linear(bert.config.hidden_size, width)
         self.reg_token = nn.Embedding(1, width)
         self.vl_pos_embed = nn.Embedding(1 + config.text_length + (config.size // 32) ** 2, width)
-        self.vl_transformer = _encoder(
-            config.layers, width, config.heads, config.feed_forward, config.dropout
-        )
+        shape = width, config.heads, config.feed_forward, config.dropout
+        self.vl_transformer = _encoder(config.layers, *shape)
         self.bbox_embed = base.BoxHead(width)
         bert.pooler.requires_grad_(False)  # No box depends on it.
         for backbone in (self.visumodel, self.textmodel) if config.frozen else ():
@@ -207,7 +203,5 @@ class TransVG(base.Regressor):
         return self.bbox_embed(x[:, 0])
 
     def embed(self, ids: Tensor, pooling: str) -> Any:
-        tokens = self.read(ids)
-        return (
-            self.textmodel.bert.pooler(tokens) if pooling == "pooler" else base.mean_of(tokens, ids)
-        )
+        tokens, pooler = self.read(ids), self.textmodel.bert.pooler
+        return pooler(tokens) if pooling == "pooler" else base.mean_of(tokens, ids)

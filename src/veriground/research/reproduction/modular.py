@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -101,12 +102,10 @@ def area(curve: Curve) -> float:
 
 
 def _fused_curves(searcher: HeatSearcher, asked: Asked) -> Curves:
-    def under(policy: Policy) -> Curve:
-        return _curve(
-            asked, lambda scene, phrase: HeatEngine(searcher).answer(scene, phrase, policy).score
-        )
+    def score(fusion: str, scene: Scene, phrase: str) -> float | None:
+        return HeatEngine(searcher).answer(scene, phrase, Policy(fusion=fusion)).score
 
-    return {fusion: under(Policy(fusion=fusion)) for fusion in FUSIONS}
+    return {fusion: _curve(asked, partial(score, fusion)) for fusion in FUSIONS}
 
 
 def _stand_ins(cases: list[Case], device: str) -> Curves:
@@ -124,10 +123,8 @@ def _stand_ins(cases: list[Case], device: str) -> Curves:
 
 
 def _gated(run: HeatRun, searcher: HeatSearcher) -> HeatSearcher:
-    def train() -> HeatEntity:
-        return train_entity(run.photos.under(pooling="gating"), run.kinds)
-
-    entity = run.stage(HeatEntity, train, run.out / "gating")
+    gated = partial(train_entity, run.photos.under(pooling="gating"), run.kinds)
+    entity = run.stage(HeatEntity, gated, run.out / "gating")
     return HeatSearcher(replace(searcher.model, entity=entity), run.text)
 
 
@@ -144,16 +141,13 @@ def reproduce(
     recipes = {n: changed(settings, HEAT_RECIPES[n])[0] for n in ("paper", "paper-detector")}
     seed, photos = recipes["paper"].seed, read_flickr(data / "flickr30k", split)
     photos = random.Random(seed).sample(photos, min(most or len(photos), len(photos)))
-    paths = {photo.path for photo in photos}
-    located = [
-        each for each in read_cases(data / "flickr30k", split) if each.question.path in paths
-    ]
+    paths, names = {photo.path for photo in photos}, {photo.path.name for photo in photos}
+    boxed = read_cases(data / "flickr30k", split)
+    located = [case for case in boxed if case.question.path in paths]
     if pairs:
-        names = {path.name for path in paths}
-        people = [each for each in read_cases(pairs) if each.kind in {*PERSON_KINDS, ""}]
-        people = [
-            each for each in people if not most or Path(str(each.question.image)).name in names
-        ]
+        people = [case for case in read_cases(pairs) if case.kind in {*PERSON_KINDS, ""}]
+        if most:
+            people = [case for case in people if Path(str(case.question.image)).name in names]
     else:
         people = _generated(photos, seed)
     figures: dict[str, Any] = {"version": 1, "split": split, "photos": len(photos)}

@@ -43,6 +43,10 @@ _NOT_VISUAL = frozenset(
 )
 
 
+def implied(said: set[str]) -> set[str]:
+    return said.union(*(IMPLIES.get(word, ()) for word in said))
+
+
 def mine_attributes(photos: list[Labels], least: int = 20) -> dict[str, list[str]]:
     """Adjectives, actions and materials that captions use often, to the kinds they describe."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -57,7 +61,6 @@ def mine_attributes(photos: list[Labels], least: int = 20) -> dict[str, list[str
         describes = word in listed or "-" in word or "a" in lexicon.classes(word)[:2] or acts
         barred = word in _NOT_VISUAL or word in words.SENSITIVE or word in found
         if describes and not barred and kinds.total() >= least // (1 + (word in listed)):
-            found[word] = sorted(
-                k for k, n in kinds.items() if k and n >= max(kinds.total() / 20, 5)
-            )
+            usual = max(kinds.total() / 20, 5)
+            found[word] = sorted(kind for kind, count in kinds.items() if kind and count >= usual)
     return {word: kinds for word, kinds in found.items() if kinds}

@@ -35,12 +35,10 @@ class Corpus:
 
     def without(self, nouns: tuple[str, ...]) -> "Corpus":
         def silent(photo: Photo) -> bool:
-            texts = [each.text for each in photo.captions] + [e.phrase for e in photo.expressions]
-            return not any(token.noun in nouns for text in texts for token in tokenise(text, {}))
+            tokens = (token for text in _texts(photo) for token in tokenise(text, {}))
+            return not any(token.noun in nouns for token in tokens)
 
-        return Corpus(
-            list(filter(silent, self.train)), list(filter(silent, self.val)), self.swatches
-        )
+        return Corpus([*filter(silent, self.train)], [*filter(silent, self.val)], self.swatches)
 
     def without_boxes(self) -> "Corpus":
         """Only what is said of each photo as a whole: its captions, and its classes as tags."""
@@ -48,9 +46,12 @@ class Corpus:
 
 
 def _tagged(photo: Photo) -> Photo:
-    texts = [each.text for each in photo.captions] + [each.phrase for each in photo.expressions]
     tags = None if photo.objects is None else photo.crowds | {name for name, _ in photo.objects}
-    return Photo(photo.path, tuple(map(Caption, texts)), tags=tags)
+    return Photo(photo.path, tuple(map(Caption, _texts(photo))), tags=tags)
+
+
+def _texts(photo: Photo) -> list[str]:
+    return [each.text for each in photo.captions] + [each.phrase for each in photo.expressions]
 
 
 def _some(items: list[T], count: int, seed: int) -> list[T]:
@@ -76,11 +77,8 @@ def read_corpus(folder: Path, sets: tuple[str, ...]) -> Corpus:
         elif (folder / name).is_dir():
             train += read_refcoco(folder / name, "train")
     if (folder / "refcoco+").is_dir():
-        held_out = {
-            photo.path.stem[-12:]
-            for split in ("val", "testA", "testB")
-            for photo in read_refcoco(folder / "refcoco+", split)
-        }
+        splits = (read_refcoco(folder / "refcoco+", split) for split in ("val", "testA", "testB"))
+        held_out = {photo.path.stem[-12:] for photos in splits for photo in photos}
         train = [photo for photo in train if photo.path.stem[-12:] not in held_out]
     swatches = read_ebay(folder / "colour" / "ebay", "train")
     return Corpus(_present(train), _present(val), swatches)

@@ -136,9 +136,8 @@ class NearMisses:
             if middle[second] > clear[first][0, 2]:
                 yield "relation", *(f"a {first} to the {side} of a {second}" for side in _SIDES)
         if "person" in lone:
-            held = [
-                n for n in _CARRIED if n in boxes and inside(boxes[n], boxes["person"]).max() > 0.1
-            ]
+            carried = (name for name in _CARRIED if name in boxes)
+            held = [name for name in carried if inside(boxes[name], boxes["person"]).max() > 0.1]
             lacking = chance.choice([name for name in _CARRIED if name not in boxes] or [""])
             for name in filter(None, [*held, lacking]):
                 forms = ("with", "without") if name in held else ("without", "with")

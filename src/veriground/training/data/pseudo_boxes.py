@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +14,6 @@ from veriground.language import words
 from veriground.language.parser import parse
 from veriground.language.query import GENERIC_NOUN, Thing
 from veriground.language.words import PERSON_WORDS, WORN
-from veriground.runtime.text import TextEncoder
 from veriground.scorers.colour import box_inputs, columns_of, running_sums
 from veriground.training.data.nouns import KIND_OF_TYPE, detector_class, has_words
 from veriground.vision.candidates import same_instance
@@ -29,31 +26,27 @@ _LEAST_LOGIT = -4.5
 _MARGIN = 0.4
 """If another instance fits this nearly as well, the words cannot be pinned on either."""
 _MOST_INSTANCES = 5
+Vector = Callable[[str], Array]
+"""A word's text vector."""
 
 
-class PseudoLabeller:
-    """Uses the frozen networks' own scores, and a colour namer that has seen no boxes."""
+def annotate(photo: Photo, scene: Scene, vector: Vector, namer: dict[str, Array]) -> Photo:
+    """The photo, with pseudo-boxes for its captions' things and its tags.
 
-    def __init__(self, text: TextEncoder, namer: dict[str, Array]) -> None:
-        self._vector, self._namer = cache(text.word), namer
-
-    def annotate(self, photos: list[Photo], scenes: dict[Path, Scene]) -> list[Photo]:
-        """Each photo that has a Scene, with pseudo-boxes for its captions' things and its tags."""
-        return [self._annotated(each, scenes[each.path]) for each in photos if each.path in scenes]
-
-    def _annotated(self, photo: Photo, scene: Scene) -> Photo:
-        locator = _Locator(scene, self._vector, self._namer)
-        captions = tuple(locator.caption(c.text) for c in photo.captions if has_words(c.text))
-        if photo.tags is None:
-            return replace(photo, captions=captions)
-        seen = locator.regions.seen
-        objects = tuple(
-            (name, tuple((box * seen.extent).tolist()))
-            for name in sorted(photo.tags & {*COCO_CLASSES})
-            for box in seen.detections[seen.classes[:, COCO_CLASSES.index(name)] > 1]
-        )
-        unplaced = photo.tags - {name for name, _ in objects}
-        return replace(photo, captions=captions, objects=objects, crowds=unplaced)
+    They come from the frozen networks' own scores, and a colour namer that has seen no boxes.
+    """
+    locator = _Locator(scene, vector, namer)
+    captions = tuple(locator.caption(c.text) for c in photo.captions if has_words(c.text))
+    if photo.tags is None:
+        return replace(photo, captions=captions)
+    seen = locator.regions.seen
+    objects = tuple(
+        (name, tuple((box * seen.extent).tolist()))
+        for name in sorted(photo.tags & {*COCO_CLASSES})
+        for box in seen.detections[seen.classes[:, COCO_CLASSES.index(name)] > 1]
+    )
+    unplaced = photo.tags - {name for name, _ in objects}
+    return replace(photo, captions=captions, objects=objects, crowds=unplaced)
 
 
 def _span(text: str, thing: Thing) -> tuple[int, int]:
@@ -68,9 +61,7 @@ def _span(text: str, thing: Thing) -> tuple[int, int]:
 
 
 class _Locator:
-    def __init__(
-        self, scene: Scene, vector: Callable[[str], Array], namer: dict[str, Array]
-    ) -> None:
+    def __init__(self, scene: Scene, vector: Vector, namer: dict[str, Array]) -> None:
         self._scene, self._vector, self._namer = scene, vector, namer
         self.regions: Regions = proposers.detected(scene).regions
         self._same = same_instance(self.regions.pixels)
@@ -109,9 +100,8 @@ class _Locator:
         general += ["person"] * (thing.kind == "person")
         logits = regions.carry(np.max([self._logits(each) for each in general], axis=0))
         if name := detector_class(word, thing.kind)[0]:
-            detected = log_sigmoid(
-                regions.detected(regions.seen.classes[:, columns(name)].max(axis=1))
-            )
+            classes = regions.seen.classes[:, columns(name)].max(axis=1)
+            detected = log_sigmoid(regions.detected(classes))
             logits = logits + 1 + np.maximum(detected / 2, -2)
         return np.asarray(logits)
 

@@ -1,8 +1,8 @@
 """Trains the attribute module on boxes, and a little on whole images and their top pixels."""
 
 import logging
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ from veriground.language.words import PERSON_WORDS
 from veriground.runtime.text import TextEncoder
 from veriground.scorers import attribute, attribute_heads
 from veriground.scorers.attribute import Attribute
-from veriground.training.data.adjectives import EXCLUDES, IMPLIES, RIVALS, mine_attributes
+from veriground.training.data.adjectives import EXCLUDES, RIVALS, implied, mine_attributes
 from veriground.training.data.labels import Example, Subject
 from veriground.training.fitting import Parameters, Schedule, fit, logistic, tensors
 from veriground.training.parts.attribute_heads import picture_loss, picture_targets, start_scorer
@@ -39,13 +39,11 @@ def matched_boxes(scene: Scene, boxes: Array) -> Array:
 
 
 def _stated(subject: Subject) -> set[str]:
-    said = subject.attributes if subject.kind == "person" else subject.attributes - PERSON_WORDS
-    said = said.union(*(IMPLIES.get(word, ()) for word in said))
+    said = implied(subject.attributes - (set() if subject.kind == "person" else PERSON_WORDS))
     return said | ({"child"} if said & {"boy", "girl"} and "little" in said else set())
 
 
-@dataclass
-class _Boxes:
+class _Boxes(NamedTuple):
     inputs: Array
     targets: Array
     weights: Array
@@ -58,9 +56,8 @@ def _box_data(examples: list[Example], vocabulary: dict[str, list[str]]) -> _Box
         chosen = [
             (subject, box)
             for subject in labels.subjects
-            if subject.kind
-            and (len(subject.boxes) == 1) != subject.plural
-            and len(subject.boxes) < 4
+            if subject.kind and len(subject.boxes) < 4
+            if (len(subject.boxes) == 1) != subject.plural
             if subject.attributes or labels.photo.objects is None
             for box in subject.boxes
         ]
@@ -107,19 +104,16 @@ def _fit(
     if scorer == 4:
         _start_from_the_words(weights)
     say = np.sqrt(boxes.targets.sum(axis=0)) * [1 + 3 * (word in EXCLUDES) for word in vocabulary]
-    data = tensors(
-        inputs=boxes.inputs, targets=boxes.targets, weights=(boxes.weights * say).astype(np.float32)
-    )
+    trusted = (boxes.weights * say).astype(np.float32)
+    data = tensors(inputs=boxes.inputs, targets=boxes.targets, weights=trusted)
     captioned = [example for example in examples if example[0].photo.captions]
     targets, rarity = picture_targets([labels for labels, _ in captioned], vocabulary)
-    scale = len(boxes.inputs) / data["weights"].sum()
+    scale, dropout = len(boxes.inputs) / data["weights"].sum(), partial(functional.dropout, p=0.3)
 
     def loss(rows: Tensor) -> Tensor:
         x = data["inputs"][rows].float()
         x = weights["centre"] + functional.dropout(x - weights["centre"], 0.5)
-        logits = attribute_heads.logits(
-            scorer, weights, x, torch, partial(functional.dropout, p=0.3)
-        )
+        logits = attribute_heads.logits(scorer, weights, x, torch, dropout)
         trust, one = data["weights"][rows], int(torch.randint(len(captioned), ()))
         on_boxes = logistic(logits, data["targets"][rows], trust) * trust.sum() * scale / len(rows)
         pixels = torch.from_numpy(attribute.pixel_inputs(unpack(captioned[one][1]))[None, ::3])

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from veriground.core.boxes import Array
 from veriground.scorers import attribute_heads
-from veriground.training.data.adjectives import IMPLIES
+from veriground.training.data.adjectives import implied
 from veriground.training.data.labels import Labels
 from veriground.training.fitting import Parameters, layer, logistic, tensors
 
@@ -32,9 +32,7 @@ def start_scorer(scorer: int, centre: Array, dictionary: Array) -> Parameters:
 
 def picture_targets(photos: list[Labels], vocabulary: list[str]) -> tuple[Tensor, Tensor]:
     """(photos, words) whether each is mentioned, and (words,) its inverse frequency."""
-    said = [
-        each.attributes.union(*(IMPLIES.get(w, ()) for w in each.attributes)) for each in photos
-    ]
+    said = [implied(each.attributes) for each in photos]
     targets = torch.from_numpy(np.array([[word in each for word in vocabulary] for each in said]))
     return targets, ((~targets).sum(0) / (targets.sum(0) + 1)).clamp(max=30)
 

@@ -50,10 +50,8 @@ def _swatch_bags(swatch: Swatch, rng: np.random.Generator) -> dict[str, Array]:
             cut = rng.uniform(0, 0.2, 4) * [*photo.size, *photo.size]
             frame = tuple((frame + cut * [1, 1, -1, -1]).astype(int).tolist())
         small = thumbnail_of(image.crop(frame))
-        chosen = np.flatnonzero(
-            np.asarray(mask.resize(photo.size).crop(frame).resize(small.size)) > 127
-        )
-        if len(chosen):
+        covered = np.asarray(mask.resize(photo.size).crop(frame).resize(small.size)) > 127
+        if len(chosen := np.flatnonzero(covered)):
             bags.append(pixel_features(small)[rng.choice(chosen, (4, _BAG))])
     pixels = np.concatenate(bags) if bags else np.zeros((0, _BAG, FEATURES), np.float32)
     label = np.full(len(pixels), COLOURS.index(swatch.colour))
@@ -74,9 +72,8 @@ def _phrase_bags(examples: list[Example], rng: np.random.Generator) -> list[dict
             points = centres(boxes)[:, None] + sizes(boxes)[:, None] * offsets
             x, y = np.moveaxis((points.clip(0, 0.999) * small.size).astype(int), -1, 0)
             label = np.array([COLOURS.index(min(each.colours)) for each in plain])
-            rows.append(
-                {"pixels": features[y, x], "colour": label, "masked": np.zeros(len(plain), bool)}
-            )
+            masked = np.zeros(len(plain), bool)
+            rows.append({"pixels": features[y, x], "colour": label, "masked": masked})
     return rows
 
 
@@ -114,10 +111,8 @@ def box_data(examples: list[Example], namer: dict[str, Array]) -> Parameters:
                 # A shade such as teal is partly each of its basic colours.
                 true[row, columns], known[row, columns] = 1, 1 / len(columns) ** 2
         boxes = np.array([box for _, box in chosen])
-        sums = colour.running_sums(namer, scene.thumbnail())
-        inputs = colour.box_inputs(
-            Regions(scene, np.vstack([boxes, matched_boxes(scene, boxes)])), sums
-        )
+        regions = Regions(scene, np.vstack([boxes, matched_boxes(scene, boxes)]))
+        inputs = colour.box_inputs(regions, colour.running_sums(namer, scene.thumbnail()))
         inputs |= {"true": np.tile(true, (2, 1)), "known": np.tile(known, (2, 1))}
         rows.append({name: values.astype(np.float16) for name, values in inputs.items()})
     return stacked(rows)

@@ -26,6 +26,8 @@ from veriground.vision.scene import Scene
 
 Question = tuple[str, Array]
 """A noun and its boxes; none if it is absent."""
+Questions = list[list[Question]]
+"""Those of each photo."""
 
 _HEAT = Schedule(epochs=8, batch=128, rate=6e-3, decay=0.05)
 _SCORER = Schedule(epochs=5, batch=128, rate=5e-3, decay=0.1)
@@ -53,9 +55,7 @@ def _boxes_by_noun(labels: Labels, nouns: Nouns) -> dict[str, Array]:
     return {word: np.vstack(boxes) for word, boxes in found.items()}
 
 
-def sample_questions(
-    examples: list[Example], nouns: Nouns, chance: random.Random
-) -> list[list[Question]]:
+def sample_questions(examples: list[Example], nouns: Nouns, chance: random.Random) -> Questions:
     """For each photo, nouns that it shows and as many that it does not.
 
     The absent ones are drawn from similar photos, so that neither a noun's frequency nor the
@@ -75,10 +75,8 @@ def sample_questions(
             possible = (possible - set(COCO_CLASSES)) | labels.nouns | labels.photo.crowds
         absent: dict[str, Array] = {}
         for _ in range(6 * len(words)):
-            donor = (
-                chance.choice(photos_of[chance.choice(words)]) if chance.random() < 0.7 else None
-            )
-            word = chance.choice((chance.choice(kept) if donor is None else kept[donor]) or words)
+            donors = photos_of[chance.choice(words)] if chance.random() < 0.7 else range(len(kept))
+            word = chance.choice(kept[chance.choice(donors)] or words)
             if word not in possible and word not in found and len(absent) <= len(words):
                 absent[word] = np.zeros((0, 4), np.float32)
         questions.append([(word, found[word]) for word in words] + list(absent.items()))
@@ -94,22 +92,17 @@ def _heat_rows(
     priority = target / (target.sum() + 1e-6) + np.exp(paint) / np.exp(paint).sum() + 2 / len(paint)
     cells = rng.choice(len(paint), _BOXES, p=priority / priority.sum(dtype=np.float64))
     row = {"paint": paint[cells], "patches": seen.patches[cells], "target": target[cells]}
-    return {name: values[None].astype(np.float32) for name, values in row.items()} | {
-        "word": np.array([nouns.index[word]])
-    }
+    table = {name: values[None].astype(np.float32) for name, values in row.items()}
+    return table | {"word": np.array([nouns.index[word]])}
 
 
-def _train_heat(
-    examples: list[Example], questions: list[list[Question]], nouns: Nouns
-) -> dict[str, Array]:
+def _train_heat(examples: list[Example], questions: Questions, nouns: Nouns) -> dict[str, Array]:
     rng, share = np.random.default_rng(0), min(40_000 / sum(map(len, questions)), 1)
     data = stacked(
-        [
-            _heat_rows(scene, question, nouns, rng)
-            for (_, scene), asked in zip(examples, questions, strict=True)
-            for question in asked
-            if rng.random() < share * (1.4 if len(question[1]) else 0.6)
-        ]
+        _heat_rows(scene, question, nouns, rng)
+        for (_, scene), asked in zip(examples, questions, strict=True)
+        for question in asked
+        if rng.random() < share * (1.4 if len(question[1]) else 0.6)
     )
     vectors = torch.from_numpy(nouns.vectors)
     weights = layers("heat.patch", PATCH_WIDTH, 96, 32) | layer("heat.word", 512, 32, 0.2)
@@ -142,14 +135,12 @@ def _targets(
         if is_class:
             trust = trust * sigmoid(-3 * clues[:, 10])
         if len(truth):  # A fragment or a blur of the named thing is surely no further instance.
-            trust = np.where(
-                (overlap > 0.15) & (inside(boxes, truth).max(axis=1) > 0.8), 0.6, trust * 0.6
-            )
+            fragment = (overlap > 0.15) & (inside(boxes, truth).max(axis=1) > 0.8)
+            trust = np.where(fragment, 0.6, trust * 0.6)
         trust = trust * (0.1 if word == GENERIC_NOUN else 1)
     # A tighter box has a higher target, so that it also gets the higher score.
-    return target * np.minimum(overlap / 0.8, 1) ** 1.5, np.where(
-        target, 1, trust * (overlap < 0.4)
-    )
+    tightness = np.minimum(overlap / 0.8, 1) ** 1.5
+    return target * tightness, np.where(target, 1, trust * (overlap < 0.4))
 
 
 def _box_rows(
@@ -194,7 +185,7 @@ def _box_rows(
 
 
 def box_data(
-    examples: list[Example], questions: list[list[Question]], nouns: Nouns, heat: Entity
+    examples: list[Example], questions: Questions, nouns: Nouns, heat: Entity
 ) -> Parameters:
     rng, looks, tables, offset = np.random.default_rng(0), [], [], 0
     for example, asked in zip(examples, questions, strict=True):
@@ -215,10 +206,8 @@ def train_scorer(data: Parameters, vectors: Tensor) -> dict[str, Array]:
         rows, vector = data["rows"][groups], vectors[data["word"][groups], None]
         # A blurred vector cannot be learnt by heart, so what is learnt carries over to rare nouns.
         vector = vector + torch.randn_like(vector) * 0.02
-        looks = entity.look(
-            weights, data["embedding"][rows].float(), data["patches"][rows].float(), torch
-        )
-        looks = torch.nn.functional.dropout(looks, 0.2)
+        embedding, patches = data["embedding"][rows].float(), data["patches"][rows].float()
+        looks = torch.nn.functional.dropout(entity.look(weights, embedding, patches, torch), 0.2)
         logits = entity.forward(weights, data["clues"][groups].float(), looks, vector, torch)
         target, present = data["target"][groups], data["present"][groups]
         best = logits.masked_fill(present[:, None] & (target == 0), -20).amax(dim=1)
@@ -248,17 +237,15 @@ def _instance_rows(example: Example, question: Question, model: Entity) -> dict[
 
 
 def train_instances(
-    examples: list[Example], questions: list[list[Question]], model: Entity
+    examples: list[Example], questions: Questions, model: Entity
 ) -> dict[str, Array]:
     """Mostly on photos with every object boxed: only they can say that a box is one too many."""
     data = stacked(
-        [
-            _instance_rows(example, question, model)
-            for index, (example, asked) in enumerate(zip(examples, questions, strict=True))
-            if example[0].photo.objects is not None or index % 3 == 0
-            for question in asked
-            if len(question[1]) and question[0] != GENERIC_NOUN
-        ]
+        _instance_rows(example, question, model)
+        for index, (example, asked) in enumerate(zip(examples, questions, strict=True))
+        if example[0].photo.objects is not None or index % 3 == 0
+        for question in asked
+        if len(question[1]) and question[0] != GENERIC_NOUN
     )
     weights = layers("distinct", RIVALRY + entity.CLUES, 64, 32, 1)
 
@@ -275,6 +262,5 @@ def train_entity(examples: list[Example], nouns: Nouns, seed: int) -> Entity:
     settings = {"nouns": nouns.rows()}
     data = box_data(examples, questions, nouns, Entity(weights, settings))
     weights |= train_scorer(data, torch.from_numpy(nouns.vectors))
-    return Entity(
-        weights | train_instances(examples, questions, Entity(weights, settings)), settings
-    )
+    weights |= train_instances(examples, questions, Entity(weights, settings))
+    return Entity(weights, settings)

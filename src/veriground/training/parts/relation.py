@@ -22,10 +22,8 @@ _ASYMMETRIC = ("on", "riding", "under", "within")
 def _strangers(subjects: list[Subject], first: Subject, second: Subject) -> list[Array]:
     """Boxes of others of the first one's kind, who do not have the second."""
     others = [each for each in subjects if each.kind == first.kind and not each.plural]
-    apart = (
-        iou(each.boxes[:1], np.vstack([first.boxes, second.boxes])).max() < 0.4 for each in others
-    )
-    return [each.boxes[:1] for each, fits in zip(others, apart, strict=True) if fits]
+    pair = np.vstack([first.boxes, second.boxes])
+    return [each.boxes[:1] for each in others if iou(each.boxes[:1], pair).max() < 0.4]
 
 
 def train_relation(examples: list[Example], seed: int) -> Relation:
@@ -36,9 +34,7 @@ def train_relation(examples: list[Example], seed: int) -> Relation:
         for subject in labels.subjects:
             elsewhere[subject.kind].append(subject.boxes[:1] / ([scene.width, scene.height] * 2))
 
-    def add(
-        word: str, true: bool, first: Array, second: Array, kind: str, weight: float = 1
-    ) -> None:
+    def add(word: str, true: bool, first: Array, second: Array, kind: str, weight: float) -> None:
         rows[word, true].append((pair_features(first, second, kind)[0, 0], weight))
 
     for labels, scene in examples:

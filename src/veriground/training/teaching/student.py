@@ -123,10 +123,8 @@ class NounStudent(Student):
         stored = self._model.background.weights
         count = len(stored["shift"])
         rows = np.resize(self._rng.permutation(count), (2 * count // REGIONS, REGIONS // 2))
-        embeddings, shift, scale = (
-            stored[name][rows.repeat(2, axis=1)] for name in ("embeddings", "shift", "scale")
-        )
-        return Bags(embeddings, shift * scale, scale)
+        drawn = {name: values[rows.repeat(2, axis=1)] for name, values in stored.items()}
+        return Bags(drawn["embeddings"], drawn["shift"] * drawn["scale"], drawn["scale"])
 
     def _vector(self, true: list[Scene], false: list[Scene]) -> Array:
         word, others = self._examples.word, self._background
@@ -135,9 +133,8 @@ class NounStudent(Student):
         return learn_vector(word, self._text.word(word), self._bags(true), objectness, others)
 
     def _score(self, vector: Array, scene: Scene) -> float:
-        return float(
-            self._model.entity.score(proposers.detected(scene).regions, Noun(vector)).max()
-        )
+        regions = proposers.detected(scene).regions
+        return float(self._model.entity.score(regions, Noun(vector)).max())
 
     def _blind_threshold(self, vector: Array, true: Array, usual: float) -> float:
         return float(np.clip(np.quantile(true, 0.1), usual - 0.5, usual + 1))
