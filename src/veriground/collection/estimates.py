@@ -14,6 +14,7 @@ from veriground.core.maths import softmax
 from veriground.grounding.fusion import conjunction
 from veriground.grounding.plan import Assigned, PlannedPair, PlannedThing
 from veriground.language.claims import Claim
+from veriground.language.query import GENERIC_NOUN
 from veriground.language.words import COLOURS
 from veriground.scorers.colour import columns_of
 from veriground.scorers.open import rivals
@@ -25,12 +26,11 @@ from veriground.scorers.open.base import (
     text_vectors,
 )
 from veriground.scorers.open.noun import sorts_of
-from veriground.language.query import GENERIC_NOUN
 from veriground.scorers.scorer import Resources
 
 _USUAL_LEAD = -4.0
 """A noun's lead over all nouns together, on a box that is as likely to show it as not."""
-_NOUN_GAIN, _QUALITY_GAIN = 1.5, 1.5
+_NOUN_GAIN, _QUALITY_GAIN = 2.0, 1.2
 """From a softened lead to a logit."""
 _WORDS_SHARE = 0.5
 """What a word score counts beside a sketch, where there are both."""

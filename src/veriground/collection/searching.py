@@ -55,9 +55,8 @@ class Hit(NamedTuple):
         return self.result.score or 0
 
     def to_dict(self) -> dict[str, Any]:
-        return self.result.to_dict() | (
-            {} if self.entry.time is None else {"time": self.entry.time}
-        )
+        when = {} if self.entry.time is None else {"time": self.entry.time}
+        return self.result.to_dict() | when
 
 
 class Columns:
@@ -72,6 +71,11 @@ class Columns:
         rows = np.searchsorted(self.ids, ids)
         return lambda key: self._column(key)[rows]
 
+    def _score(self, entry: int, phrase: str) -> float:
+        with single_blas_thread:
+            scored = self._searcher.search(self._store.scene(entry), phrase, boxes=as_boxes([]))
+            return float(scored.logits.max())
+
     def _read(self, key: str) -> Array:
         if is_scored(key):
             return self._store.column(key, self.ids)
@@ -81,18 +85,9 @@ class Columns:
         if len(new):
             log.info("Scoring %r on %d pictures (once)", plan.phrase, len(new))
         for start in tqdm(range(0, len(new), _SAVED_TOGETHER), disable=None, leave=False):
-            with single_blas_thread:
-                scores = {
-                    n: float(
-                        self._searcher.search(
-                            self._store.scene(n), plan.phrase, boxes=as_boxes([])
-                        ).logits.max()
-                    )
-                    for n in new[start : start + _SAVED_TOGETHER].tolist()
-                }
-            column[np.isin(self.ids, list(scores))] = [
-                s for n, s in scores.items() if n <= self.ids[-1]
-            ]
+            some = new[start : start + _SAVED_TOGETHER].tolist()
+            scores = {entry: self._score(entry, plan.phrase) for entry in some}
+            column[np.isin(self.ids, some)] = [s for n, s in scores.items() if n <= self.ids[-1]]
             with suppress(sqlite3.OperationalError):  # An index may be read-only.
                 self._store.cover(key, scores)
         return column

@@ -12,22 +12,22 @@ from veriground.vision.embeddings import WINDOWS, has_embeddings, stored_embeddi
 from veriground.vision.scene import Scene
 
 _KEPT = 12
-"""Embeddings in a sketch: the whole picture's, then its boxes'. It is part of the index format."""
+"""Embeddings in a sketch: the whole picture's, then some boxes'. The index format fixes it."""
 _RECORD = np.dtype(
     [("vectors", "i1", (_KEPT, WIDTH)), ("scales", "<f4", _KEPT), ("nouns", "<f4", _KEPT)]
 )
-_HALF_WORTH = 60
-"""A box this far down the detectors' order must be twice as new as the first to be chosen."""
+_HALF_WORTH, _WINDOW_WORTH = 30, 0.3
+"""The detectors' best box has a worth of 1, and the one this far down their order half of that."""
 
 
-def _varied(embeddings: Array) -> list[int]:
-    """The whole picture's row, then each time the likely box that is least like those chosen."""
+def _representatives(embeddings: Array) -> list[int]:
+    """The whole picture's row, then greedily those that leave the likely boxes best covered."""
     order = np.arange(len(embeddings)) - len(WINDOWS)
-    worth = np.where(order < 0, 0.5, _HALF_WORTH / (_HALF_WORTH + order.clip(0)))
-    rows, nearest = [0], embeddings @ embeddings[0]
+    worth = np.where(order < 0, _WINDOW_WORTH, _HALF_WORTH / (_HALF_WORTH + order.clip(0)))
+    rows, cosines = [0], embeddings @ embeddings.T
     while len(rows) < _KEPT:
-        rows.append(int(((1 - nearest) * worth).argmax()))
-        nearest = np.maximum(nearest, embeddings @ embeddings[rows[-1]])
+        gains = (cosines - cosines[rows].max(axis=0)).clip(0) @ worth
+        rows.append(int(gains.argmax()))
     return rows
 
 
@@ -36,7 +36,7 @@ def sketch(scene: Scene) -> bytes:
     if not has_embeddings(scene) or (texts := shipped().text_vectors) is None:
         return b""
     embeddings = stored_embeddings(scene)
-    rows = _varied(embeddings)
+    rows = _representatives(embeddings)
     vectors = scene.maps["siglip_embeddings"][rows]
     nouns = embeddings[rows] @ texts.weights["vectors"][: len(texts.nouns)].T * SCALE
     scales = SCALE / np.linalg.norm(vectors.astype(np.float32), axis=1)

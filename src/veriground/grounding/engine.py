@@ -29,6 +29,8 @@ from veriground.vision.scene import Scene
 _OTHER_MODELS = {"backbone.json": "veriground.research.heat.engine"}
 """A folder that holds such a file is opened by that module's `load`, and run by its `start`.
 Its model has a `calibration`, and the file's name as its `marker`."""
+_SIGLIP_LIKENESS = 1 / 3
+"""Puts SigLIP 2's logit for a whole picture on the scale of a word's."""
 _TEXT_THREADS = 4
 """The text network is bound by reading its weights, not by arithmetic."""
 
@@ -66,7 +68,10 @@ class Engine:
     def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
         scored = self.searcher.search(scene, phrase, policy.fusion)
         result = answer(scored, self.searcher.rank(scored), policy)
-        likeness = unpack(scene).logits(self.searcher.phrase_vectors([scored.plan])[0]).max()
+        if (siglip := self.searcher.siglip_logits(scored)) is not None:
+            likeness = siglip[0, 0] * _SIGLIP_LIKENESS
+        else:
+            likeness = unpack(scene).logits(self.searcher.phrase_vectors([scored.plan])[0]).max()
         return Survey(result, instances(scored, result), round(float(likeness), 3))
 
     def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
