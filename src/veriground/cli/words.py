@@ -1,11 +1,17 @@
-"""List the words that a model can check."""
+"""List the words that a model was trained or taught on.
 
-import json
+By default any word is checked. These are all that --fast can check.
+"""
+
+import logging
 import textwrap
 from argparse import ArgumentParser, Namespace
 
 from veriground.cli import options
+from veriground.grounding.engine import Engine
 from veriground.grounding.grounder import Grounder, engine_of
+
+log = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,14 +19,16 @@ def configure(parser: ArgumentParser) -> None:
     options.add_weights(parser)
 
 
+def _paragraph(name: str, words: list[str]) -> str:
+    listed = ", ".join(word.replace(" ", "\0") for word in words)  # No name is broken.
+    lines = textwrap.wrap(listed, 96, break_on_hyphens=False)
+    return "\n  ".join([f"{name} ({len(words)})", *lines]).replace("\0", " ")
+
+
 def run(arguments: Namespace) -> int:
-    groups = engine_of(Grounder.load(arguments.weights, device="cpu")).vocabulary()
-    if arguments.json:
-        print(json.dumps(groups))
-        return 0
-    for name, found in groups.items():
-        lines = textwrap.wrap(
-            ", ".join(word.replace(" ", "\0") for word in found), 96, break_on_hyphens=False
-        )
-        print(f"{name} ({len(found)})", *(line.replace("\0", " ") for line in lines), sep="\n  ")
+    engine = engine_of(Grounder.load(arguments.weights, device="cpu"))
+    groups = engine.vocabulary()
+    options.show(arguments, groups, *map(_paragraph, groups, groups.values()))
+    if isinstance(engine, Engine):  # A heat-map model knows no other words.
+        log.info("By default any word is checked. This list is what --fast checks.")
     return 0

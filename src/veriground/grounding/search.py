@@ -10,7 +10,8 @@ from veriground.grounding import proposers, ranker, shortlist
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
-from veriground.grounding.plan import Plan, PlannedThing, Planner
+from veriground.grounding.plan import Plan, PlannedThing
+from veriground.grounding.planner import Planner
 from veriground.grounding.scored import ScoredPhrase
 from veriground.language.parser import parse
 from veriground.language.words import PERSON_WORDS, SHADES, WORN
@@ -46,18 +47,18 @@ class Searcher:
         opened = self.model.open_calibration if is_open(self.resources, scene) else None
         return opened or self.model.calibration
 
-    def _planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
+    def planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
         planner = Planner(self.scorers, self.model.entity.kinds, scene)
         return planner.plan(parse(phrase, self._own_words))
 
     def plan(self, phrase: str, scene: Scene | None = None) -> Plan:
-        return self._planned(phrase, scene)[0]
+        return self.planned(phrase, scene)[0]
 
     def search(
         self, scene: Scene, phrase: str, fusion: str = "conjunction", boxes: Array | None = None
     ) -> ScoredPhrase:
         """Judges the Scene's own boxes, after the given (N, 4) `boxes` or else those proposed."""
-        plan, planned = self._planned(phrase, scene)
+        plan, planned = self.planned(phrase, scene)
         if boxes is None:
             candidates = proposers.proposed(scene, planned.claims[0])
         else:
@@ -99,7 +100,7 @@ class Searcher:
                     total += _MODIFIER_WEIGHT * part.vector(term.word) * (not term.negated)
         return unit(total)
 
-    def _siglip_logits(self, scored: ScoredPhrase) -> Array | None:
+    def siglip_logits(self, scored: ScoredPhrase) -> Array | None:
         """(K, 2) of the whole phrase and of its head noun, for the Scene's stored embeddings."""
         if not is_open(self.resources, scored.scene):
             return None
@@ -112,7 +113,7 @@ class Searcher:
     def ranker_inputs(self, scored: ScoredPhrase) -> tuple[Array, dict[str, Array]]:
         """The rows of the shortlist, and what the rankers see of each."""
         rows, vector = shortlist.best_boxes(scored.head), self.ranking_vector(scored.plan)
-        return rows, self.model.ranker.inputs(scored, rows, vector, self._siglip_logits(scored))
+        return rows, self.model.ranker.inputs(scored, rows, vector, self.siglip_logits(scored))
 
     def rank(self, scored: ScoredPhrase) -> Array:
         """(N,) a score for each candidate; those off the shortlist come last."""

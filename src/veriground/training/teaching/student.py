@@ -209,10 +209,8 @@ class NounStudent(Student):
         stored = self._model.background.weights
         count = len(stored["shift"])
         rows = np.resize(self._rng.permutation(count), (2 * count // REGIONS, REGIONS // 2))
-        embeddings, shift, scale = (
-            stored[name][rows.repeat(2, axis=1)] for name in ("embeddings", "shift", "scale")
-        )
-        return Bags(embeddings, shift * scale, scale)
+        drawn = {name: values[rows.repeat(2, axis=1)] for name, values in stored.items()}
+        return Bags(drawn["embeddings"], drawn["shift"] * drawn["scale"], drawn["scale"])
 
     @cached_property
     def _apart(self) -> Callable[[Array], Array]:

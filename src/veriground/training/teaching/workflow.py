@@ -12,12 +12,13 @@ from veriground.datasets.annotations import Photo, read_json
 from veriground.grounding.engine import load_model
 from veriground.grounding.model import OPEN_PARTS, Model
 from veriground.grounding.search import Searcher
+from veriground.jobs.stamps import digest
 from veriground.runtime.networks import choose_device
 from veriground.runtime.siglip_text import SiglipTextEncoder
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import FORMAT_VERSION
 from veriground.training.data.scenes import encode_all
-from veriground.training.pipeline import claim, digest
+from veriground.training.pipeline import reserve
 from veriground.training.settings import check_seed
 from veriground.training.teaching.examples import WordExamples, find_examples
 from veriground.training.teaching.open_directions import Space
@@ -72,26 +73,22 @@ def teach(
         )
     record = {"seed": seed, "roles": dict(roles), "data": _digest(photos, model)}
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        claim(out / "lesson.json", record)
+        reserve(out / "lesson.json", record)
     scenes = encode_all((photo.path for photo in photos), Encoder(device))
     log.info("Read %d photos, skipped %d", len(scenes), len(photos) - len(scenes))
     if not (new_words := [each for each in new_words if _is_teachable(each, scenes)]):
         raise InputError(f"nothing to teach: no new word has {LEAST_PHOTOS} readable photos")
-    claim(out / "lesson.json", record)
+    reserve(out / "lesson.json", record)
     for kind in OPEN_PARTS:  # The shipped ones serve, unless the model has its own.
         if weights and (weights / f"{kind.name}.json").exists():
             model.parts[kind.name].save(out)
     searcher = Searcher(model, text, siglip=SiglipTextEncoder(device))
-    yield from learn_all(new_words, scenes, searcher, out, seed)
+    yield from _learn_all(new_words, scenes, searcher, out, seed)
     log.info("Use the new words with --weights %s", out)
 
 
-def learn_all(
-    words: list[WordExamples],
-    scenes: Mapping[Path, Scene],
-    base: Searcher,
-    out: Path,
-    seed: int,
+def _learn_all(
+    words: list[WordExamples], scenes: Mapping[Path, Scene], base: Searcher, out: Path, seed: int
 ) -> Iterator[Report]:
     """The report is written after each word's weights, so a word that it lists is learnt."""
     path, model, done = out / "report.json", base.model, {}
