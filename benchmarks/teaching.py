@@ -38,7 +38,6 @@ NOUN, ATTRIBUTE = "zorblat", "quexil"
 SORTS = (
     ("dog", "black dog", "brown dog"),
     ("dog", "white dog", "brown dog"),
-    ("dog", "dog runs", "dog jumps"),
     ("person", "little girl", "little boy"),
     ("person", "woman", "a man"),
 )

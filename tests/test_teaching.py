@@ -1,6 +1,8 @@
 import json
 import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from helpers import overlap
 
@@ -9,9 +11,11 @@ from veriground.core.boxes import areas, as_boxes
 from veriground.datasets.annotations import Caption, Photo
 from veriground.datasets.coco import read_coco
 from veriground.datasets.flickr import read_flickr
-from veriground.grounding.model import Model
+from veriground.grounding.grounder import engine_of
+from veriground.grounding.model import OPEN_PARTS, Model
 from veriground.grounding.search import Searcher
 from veriground.runtime.text import TextEncoder
+from veriground.scorers.open.lessons import Lesson, Lessons
 from veriground.training.teaching import student
 from veriground.training.teaching.examples import find_examples
 
@@ -26,6 +30,11 @@ def elephants(data):
     found = [(path, boxes) for path, boxes in found if len(boxes) and areas(boxes).max() > 15_000]
     assert len(found) >= 12
     return found
+
+
+def without_siglip(scene):
+    """As the first release stored it."""
+    return replace(scene, maps={k: v for k, v in scene.maps.items() if "siglip" not in k})
 
 
 @pytest.fixture
@@ -47,9 +56,12 @@ def test_one_thing_with_a_meaningless_name_and_no_counter_examples(
     model = folder.with_name("my-model")
     assert {path.suffix for path in model.iterdir()} == {".json", ".safetensors"}
     assert all(json.loads(path.read_text())["version"] == 1 for path in model.glob("*.json"))
+    assert not any((model / f"{part.name}.json").exists() for part in OPEN_PARTS)
     taught = Grounder.load(model)
-    unseen = [(taught.find(path, "a zorblat").box, boxes) for path, boxes in elephants[8:12]]
-    assert sum(bool(box) and overlap(box, boxes) > 0.4 for box, boxes in unseen) >= 3
+    unseen = [(taught.encode(path), boxes) for path, boxes in elephants[8:12]]
+    for view in (lambda scene: scene, without_siglip):
+        found = [(taught.find(view(scene), "a zorblat").box, boxes) for scene, boxes in unseen]
+        assert sum(bool(box) and overlap(box, boxes) > 0.4 for box, boxes in found) >= 3
     assert taught.find(cat, "two zorblats").failed == ("zorblats",)
     for phrase in ("a woman in an orange suit", "an elephant", "a smiling man"):
         assert taught.find(astronaut, phrase) == grounder.find(astronaut, phrase)
@@ -124,6 +136,29 @@ def test_which_words_are_new(tmp_path, tags, caption, roles, expected):
     photo = Photo(tmp_path, (Caption(caption),), tags=frozenset(tags))
     new_words = find_examples([photo], Searcher(Model.load(), TextEncoder()), roles)
     assert [(each.word, each.role) for each in new_words] == expected
+
+
+def test_names_for_people_that_no_list_has_cannot_be_taught(grounder, tmp_path):
+    photo = Photo(tmp_path, tags=frozenset({"rohingya", "yazidi", "zorblat", "quexil"}))
+    new_words = find_examples([photo], engine_of(grounder).searcher, {"yazidi": "attribute"})
+    assert [each.word for each in new_words] == ["quexil", "zorblat"]
+
+
+def test_a_taught_attribute_is_no_misspelling_and_may_be_said_of_a_person():
+    model = Model.load()
+    attribute = model.attribute.taught("smilng", ["person"], np.ones(512), 0)
+    plan = Searcher(replace(model, attribute=attribute), TextEncoder()).plan("a smilng man")
+    assert [term.word for term in plan.head.attributes] == ["smilng"] and not plan.unchecked
+
+
+def test_a_real_word_can_keep_the_score_that_it_had(grounder, astronaut, tmp_path):
+    """Teaching settles for that where the photos show nothing better."""
+    entity, word = Model.load().entity, "theodolite"
+    entity.taught(word, "thing", entity.nouns["cat"]._replace(offset=5)).save(tmp_path)
+    Lessons.of({(word, "entity"): Lesson(np.ones(768), 5, share=1)}).save(tmp_path)
+    box = (20, 15, 365, 510)
+    taught, untaught = (g.verify(astronaut, word, box) for g in (Grounder.load(tmp_path), grounder))
+    assert taught.score == untaught.score
 
 
 def test_nothing_to_learn_and_a_folder_in_use_are_refused(cli, folder, tmp_path):

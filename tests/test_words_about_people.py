@@ -95,3 +95,40 @@ def test_what_shows_is_judged_and_things_are_left_alone(phrase):
 def test_teaching_is_no_way_round_the_rule():
     assert parse("a dishonest man", {"dishonest": "attribute"}).withheld
     assert parse("a libertarian", {"libertarian": "person"}).withheld
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        *("a Rohingya", "Messi", "taylor swift", "tom cruise", "two uyghurs", "no incels"),
+        *("un hombre musulmán", "ein schwuler Mann", "une femme noire", "黑人"),
+        "ein arabischer Mann mit einem Hund",
+    ],
+)
+def test_words_that_no_lexicon_has_are_withheld_in_any_language(grounder, astronaut, phrase):
+    result = grounder.find(astronaut, phrase)
+    assert (result.verdict, result.evidence) == ("unsure", ())
+    assert result.unchecked and "never judged of a person" in result.reason
+
+
+def test_a_name_beside_a_thing_is_neither_judged_nor_corrected(grounder, cat):
+    result = grounder.find(cat, "a cat next to Messi")
+    assert [each.words for each in result.evidence] == ["cat"]
+    assert "Messi" in result.unchecked and "read as" not in result.reason
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        *(
+            "un perro negro",
+            "una mujer con sombrero negro",
+            "ein Mann mit einem Hund",
+            "红色的汽车",
+        ),
+        *("a bollard", "a wooden theodolite", "a Chinese lantern", "a roomba", "a labtop"),
+    ],
+)
+def test_other_unfamiliar_words_are_still_judged(grounder, astronaut, phrase):
+    result = grounder.find(astronaut, phrase)
+    assert result.verdict != "unsure" and not result.unchecked

@@ -1,6 +1,7 @@
 """One phrase on one Scene: plan its claims, propose boxes, judge them, rank them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.planner import Planner
 from veriground.grounding.scored import ScoredPhrase
 from veriground.language.parser import parse
+from veriground.language.people import IsPrivate
 from veriground.language.words import PERSON_WORDS, SHADES, WORN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers import registry
 from veriground.scorers.open.base import SCALE, is_open, text_vectors
+from veriground.scorers.open.people import is_private
 from veriground.scorers.open.rivals import noun_text
 from veriground.scorers.scorer import Resources
 from veriground.vision.embeddings import stored_embeddings
@@ -47,9 +50,15 @@ class Searcher:
         opened = self.model.open_calibration if is_open(self.resources, scene) else None
         return opened or self.model.calibration
 
+    def screen(self, scene: Scene | None = None) -> IsPrivate | None:
+        """The rule on people for unfamiliar words, wherever such words can be judged."""
+        siglip = self.resources.siglip
+        needed = is_open(self.resources, scene) or self.resources.detector
+        return partial(is_private, siglip) if siglip and needed else None
+
     def planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
         planner = Planner(self.scorers, self.model.entity.kinds, scene)
-        return planner.plan(parse(phrase, self._own_words))
+        return planner.plan(parse(phrase, self._own_words, self.screen(scene)))
 
     def plan(self, phrase: str, scene: Scene | None = None) -> Plan:
         return self.planned(phrase, scene)[0]

@@ -20,7 +20,7 @@ from veriground.language.attachment import Reader
 from veriground.language.chunks import WORN, Chunk, chunk, is_modifier
 from veriground.language.drafts import implied
 from veriground.language.foreign import is_foreign
-from veriground.language.people import Screen
+from veriground.language.people import NOTHING, IsPrivate, Screen
 from veriground.language.predicates import quantified
 from veriground.language.query import Link, Query, Span, Term, Thing
 from veriground.language.tokens import Token, join, spanning, split
@@ -43,10 +43,13 @@ def check_phrase(phrase: str) -> None:
         raise InputError(f"the phrase {phrase!r} has no words")
 
 
-def parse(phrase: str, nouns: Mapping[str, str] | None = None) -> Query:
+def parse(
+    phrase: str, nouns: Mapping[str, str] | None = None, is_private: IsPrivate | None = None
+) -> Query:
     """`nouns` maps a model's own nouns to their kinds, and its describing words to "attribute".
 
-    Those are never taken for misspellings, and their compounds stay whole.
+    Those are never taken for misspellings, and their compounds stay whole. `is_private` applies
+    the rule on people to what the lexicon cannot tell.
     """
     check_phrase(phrase)
     nouns = nouns or {}
@@ -56,6 +59,8 @@ def parse(phrase: str, nouns: Mapping[str, str] | None = None) -> Query:
     if _is_foreign(phrase, typed, tokens, nouns):
         whole = spanning(phrase, typed[0], typed[-1], "")
         noun = whole.term(" ".join(whole.text.lower().split()))
+        if is_private and is_private(noun.text, True):
+            return Query(phrase, NOTHING, unchecked=(noun,), withheld=(noun,))
         return Query(phrase, Thing(noun, ""), foreign=True)
 
     framed = frames.strip(phrase, tokens)
@@ -63,13 +68,16 @@ def parse(phrase: str, nouns: Mapping[str, str] | None = None) -> Query:
     tokens = names.mark(phrase, join(phrase, tokens, nouns), nouns)
     classes = _class_list(phrase, tokens)
     parts = classes or [clauses.bind(phrase, chunk(tokens))]
-    readers, screen = [Reader(phrase, framed.inverted) for _ in parts], Screen(phrase, nouns)
+    readers = [Reader(phrase, framed.inverted) for _ in parts]
+    screen = Screen(phrase, nouns, is_private)
     things = []
     for reader, chunks in zip(readers, parts, strict=True):
         reader.read(chunks)
         thing = screen.head(reader.head.finish())
         things.append(_seen_from(thing, tokens[-1].span) if framed.asks_object else thing)
 
+    for term in screen.withheld:  # A name is no misspelling: "Messi" was not read as "mess".
+        corrections.pop(term.span, None)
     query = Query(
         phrase,
         things[0],

@@ -5,13 +5,18 @@ hair, pose, expression, physical action, apparent age group, gender, size, a vis
 role shown by dress or action. Any other word is withheld, including those that no lexicon has.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from veriground.language import counts, lexicon, verbs, words
 from veriground.language.drafts import implied
 from veriground.language.query import GENERIC_NOUN, Link, Term, Thing
 from veriground.language.tokens import FUNCTION_WORDS
+
+IsPrivate = Callable[[str, bool], bool]
+"""Given a text and whether it is foreign: whether it says of a person what no picture shows."""
+NOTHING = Thing(implied(GENERIC_NOUN, (0, 0)), "thing")
+"""The head of a phrase of which nothing may be judged."""
 
 # What WordNet's first senses miss.
 _LOOKS = frozenset(
@@ -188,8 +193,10 @@ def _describes_a_part(word: str) -> bool:
 class Screen:
     """Takes out of a Thing what may not be judged, and keeps a list of it."""
 
-    def __init__(self, phrase: str, taught: Mapping[str, str]) -> None:
-        self._phrase, self._taught = phrase, taught
+    def __init__(
+        self, phrase: str, taught: Mapping[str, str], is_private: IsPrivate | None
+    ) -> None:
+        self._phrase, self._taught, self._is_private = phrase, taught, is_private
         self.withheld: list[Term] = []
 
     def head(self, thing: Thing) -> Thing:
@@ -197,7 +204,7 @@ class Screen:
         screened = self._thing(thing, "")
         if screened is None or (thing.noun.negated and len(self.withheld) > before):
             # "No Asian people" must not become "no people".
-            return Thing(implied(GENERIC_NOUN, (0, 0)), "thing")
+            return NOTHING
         return screened
 
     def _is_taught(self, word: str) -> bool:
@@ -211,6 +218,18 @@ class Screen:
         ]
         self.withheld += [term for term, ok in verdicts if not ok]
         return tuple(term for term, ok in verdicts if ok)
+
+    def _names_people(self, thing: Thing) -> bool:
+        """Whether what was read as a thing is a people or a name: "a Rohingya", "tom cruise"."""
+        noun = thing.noun
+        if not (self._is_private and noun.text) or thing.kind == "person":
+            return False
+        typed, everyday = noun.text.lower(), noun.word in self._taught or noun.word in words.KINDS
+        if self._is_taught(noun.word) or (everyday and lexicon.knows(typed)):
+            return False
+        start = min(term.span[0] for term in (noun, *thing.attributes))
+        typed = self._phrase[start : noun.span[1]].lower()
+        return not lexicon.knows(typed) and self._is_private(typed, False)
 
     def _thing(self, thing: Thing, owner: str) -> Thing | None:
         """`owner` is the kind of the thing that it is linked from. None if it is all withheld."""
@@ -227,6 +246,9 @@ class Screen:
             if not owned:
                 self.withheld += own.terms()
                 return None
+        if self._names_people(thing):
+            self.withheld += replace(thing, links=(), alternative=None).terms()
+            return None
         alternative = thing.alternative and self._thing(thing.alternative, owner)
         if thing.alternative and alternative is None:
             return None  # Half of an "or" decides nothing.

@@ -23,6 +23,8 @@ from veriground.vision.scene import Scene
 ENTITY_WEIGHT, _BOX_WEIGHT, _PICTURE_WEIGHT = 0.8, 12.0, 4.0
 """What counts towards a noun's logit: the entity network's logit, the box's projection on the
 word's direction, and the whole picture's."""
+ATTRIBUTE_WEIGHT = 0.5
+"""What the attribute part's logit counts for, beside the box's projection."""
 
 
 def along_noun(direction: Array, centre: Array, candidates: Candidates) -> Array:
@@ -84,6 +86,7 @@ class TaughtAttributeScorer(_Taught, AttributeScorer):
         assert lesson
         along = stored_embeddings(candidates.scene) @ lesson.direction
         logits = mixing_weights(candidates) @ along + lesson.offset
+        logits += ATTRIBUTE_WEIGHT * self.learnt(claim.word, candidates)
         if lesson.share:
             own = _UntaughtAttribute(self.resources).score(claim, candidates, context)
             logits = self._blended(logits, lesson.share, own, candidates)

@@ -52,6 +52,7 @@ class _Reader:
 
     def __init__(self, searcher: Searcher, roles: Mapping[str, str]) -> None:
         self._entity, self._attribute = searcher.model.entity, searcher.model.attribute
+        self._screen = searcher.screen()
         self._roles = {tag_name(label): role for label, role in roles.items()}
         named = {label: TAUGHT_ATTRIBUTE for label, role in self._roles.items() if role != "entity"}
         self._words = named | searcher.model.own_words
@@ -70,7 +71,7 @@ class _Reader:
         return self._entity.knows(noun) or noun in words.PEOPLE
 
     def caption(self, text: str) -> Iterator[Use]:
-        for thing in parse(text, self._words).head.things():
+        for thing in parse(text, self._words, self._screen).head.things():
             word, host = thing.noun.word, self._host(thing)
             visible = thing.kind not in ("", "sensitive") or lexicon.entry(word) is None
             known = word in self._entity.nouns or word in words.PEOPLE
@@ -87,6 +88,10 @@ class _Reader:
         if lexicon.kind(tag) == "sensitive" or judged & words.SENSITIVE:
             reason = "ethnicity, religion, health and the like are never checked"
             log.warning('Skipped "%s": %s', tag, reason)
+            return
+        if self._screen and not lexicon.knows(tag) and self._screen(tag, False):
+            reason = "it reads as a person's name, or their ethnicity, religion or the like"
+            log.warning('Skipped "%s": %s; if it is a thing, give it another label', tag, reason)
             return
         new = self._new_attributes(head)
         plain = len(head.terms()) == len(parts) and not query.unchecked

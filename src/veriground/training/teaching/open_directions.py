@@ -98,7 +98,7 @@ class Space:
         Without counter-examples, it is what the things share apart from being their `host`.
         """
         if len(false):
-            return self.meaning(true.mean(axis=0) - false.mean(axis=0))
+            return unit(true.mean(axis=0) - false.mean(axis=0))
         direction = self.meaning(true.mean(axis=0) - self.centre)
         own = self.nouns[self.names.index(host)] if host in self.names else 0 * direction
         return unit(direction - (direction @ own) * own)

@@ -23,7 +23,7 @@ from veriground.language import lexicon
 from veriground.language.query import GENERIC_NOUN
 from veriground.scorers.entity import Noun
 from veriground.scorers.open.lessons import Lesson, Lessons
-from veriground.scorers.open.taught import ENTITY_WEIGHT, along_noun
+from veriground.scorers.open.taught import ATTRIBUTE_WEIGHT, ENTITY_WEIGHT, along_noun
 from veriground.scorers.relation import KINDS
 from veriground.training.teaching import directions
 from veriground.training.teaching.directions import REGIONS, Bags
@@ -37,13 +37,15 @@ LEAST_PHOTOS = 3
 _MOST_PHOTOS = 150
 """Of each sort."""
 _FOLDS = 3
-_ATTRIBUTE_GAIN, _OPEN_ATTRIBUTE_GAIN = 30.0, 30.0
+_ATTRIBUTE_GAIN, _OPEN_ATTRIBUTE_GAIN = 30.0, 15.0
+_LIKELY_HOST = 0.1
+"""A box may be the host if its weight is this share of the best box's."""
 _BOX_SHARPNESS, _OBJECT_WEIGHT = 30.0, 1.5
 """In choosing a photo's region: what its projection counts for, and its being an object."""
 _ORDINARY, _BLIND_SHARE = 0.0, 0.2
 """Few photos without a noun reach the first logit. Its threshold lies at least this share of the
 way from there to the logit of its usual photo."""
-_BLIND_ATTRIBUTE_SHARE = 0.7
+_BLIND_ATTRIBUTE_SHARE = 0.8
 """The same for an attribute, from the mean box."""
 _SHARES = (0.5, 1.0, 0.0)
 """How much an English word's own meaning may count. Of those that do equally well, the first."""
@@ -316,25 +318,34 @@ class AttributeStudent(Student):
         return Fit(vector * _ATTRIBUTE_GAIN, direction * _OPEN_ATTRIBUTE_GAIN)
 
     def _logits(self, fit: Fit, scene: Scene) -> list[float]:
-        region, embedding = self._embeddings(scene)
-        return [region @ fit.vector, embedding @ fit.direction]
+        candidates = proposers.detected(scene)
+        by_vector = candidates.regions.embedding @ fit.vector
+        along = mixing_weights(candidates) @ (stored_embeddings(scene) @ fit.direction)
+        both = ATTRIBUTE_WEIGHT * by_vector + along
+        return [self._weights(scene) @ by_vector, self._of_host(scene, both)]
+
+    def _of_host(self, scene: Scene, logits: Array) -> float:
+        """A phrase is found if any box of the host suits it, so it is the best one that counts."""
+        weights = self._weights(scene)
+        return float(logits[weights >= _LIKELY_HOST * weights.max()].max())
 
     def _untaught(self, scene: Scene) -> float:
         word = self._examples.word
         head = self._searcher.search(scene, f"a {word} {self._host}").head
         said = [each.logits for each in head.claims[1:] if each.claim.word == word]
-        return float(self._weights(scene) @ said[0][head.candidates.given :]) if said else FLOOR
+        return self._of_host(scene, said[0][head.candidates.given :]) if said else FLOOR
 
     def _with_vector(self, fit: Fit, sides: Sides, usual: float) -> tuple[Model, float]:
         sides = sides if sides.measured else Sides(sides.high, self._background @ fit.vector)
         word, offset = self._examples.word, round(usual - sides.threshold(), 3)
         attribute = self._model.attribute.taught(word, list(KINDS), fit.vector, offset)
-        return replace(self._model, attribute=attribute), 0.0
+        return replace(self._model, attribute=attribute), ATTRIBUTE_WEIGHT * offset
 
     def _threshold(self, fit: Fit, sides: Sides) -> float:
         if sides.measured:
             return sides.threshold()
-        ordinary = float(self._space.centre @ fit.direction)
+        by_vector = self._background.mean(axis=0) @ fit.vector
+        ordinary = float(ATTRIBUTE_WEIGHT * by_vector + self._space.centre @ fit.direction)
         return ordinary + _BLIND_ATTRIBUTE_SHARE * (float(np.median(sides.high)) - ordinary)
 
 

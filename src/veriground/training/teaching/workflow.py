@@ -64,8 +64,8 @@ def teach(
     if not isinstance(model, Model):
         raise InputError(f"{weights}: a heat-map model learns new words only by retrain")
     check_seed(seed)
-    text = TextEncoder(device)
-    new_words = find_examples(photos, Searcher(model, text), roles)
+    searcher = Searcher(model, TextEncoder(device), siglip=SiglipTextEncoder(device))
+    new_words = find_examples(photos, searcher, roles)
     if not any(len(each.hosts) >= LEAST_PHOTOS for each in new_words):
         raise InputError(
             f"nothing to teach: no new word has {LEAST_PHOTOS} photos "
@@ -82,7 +82,6 @@ def teach(
     for kind in OPEN_PARTS:  # The shipped ones serve, unless the model has its own.
         if weights and (weights / f"{kind.name}.json").exists():
             model.parts[kind.name].save(out)
-    searcher = Searcher(model, text, siglip=SiglipTextEncoder(device))
     yield from _learn_all(new_words, scenes, searcher, out, seed)
     log.info("Use the new words with --weights %s", out)
 
