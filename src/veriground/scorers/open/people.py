@@ -8,13 +8,15 @@ from functools import cache
 from itertools import pairwise
 
 from veriground.core.files import ASSETS
+from veriground.language import lexicon
 from veriground.runtime import manifest
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import Stored
 from veriground.scorers.open.rivals import noun_text
 
-_NOUN_LIMIT, _PHRASE_LIMIT = 0.0, -0.1
-"""The scores from which a text is withheld. What shows scores about -1, and what does not, 1."""
+_PHRASE_LIMIT, _NOUN_LIMIT, _ENGLISH_LIMIT = -0.1, 0.0, 0.3
+"""The scores from which a text is withheld. What shows scores about -1, and what does not, 1.
+English words, such as "tom cruise" and "umpire chair", are seldom names and need the most."""
 _MOST_PAIRS = 24
 """Each costs a pass of the text tower."""
 
@@ -46,6 +48,11 @@ def _stretches(phrase: str) -> list[str]:
 def is_private(siglip: TextEncoder, text: str, foreign: bool) -> bool:
     """Whether a noun with its adjectives, or a `foreign` phrase, says what no picture shows."""
     text, weights = " ".join(text.lower().split()), _screen().weights
-    vectors = siglip.embed_all(_stretches(text) if foreign else [noun_text(text)])
-    score = max(vector @ weights["direction"] for vector in vectors) + weights["offset"][0]
-    return bool(score > (_PHRASE_LIMIT if foreign else _NOUN_LIMIT))
+    if foreign:
+        texts, limit = _stretches(text), _PHRASE_LIMIT
+    elif all(map(lexicon.knows, text.split())):
+        texts, limit = [noun_text(text)], _ENGLISH_LIMIT
+    else:  # The parser cannot tell the plural of a word that it lacks.
+        texts, limit = [noun_text(text), noun_text(text.removesuffix("s"))], _NOUN_LIMIT
+    score = max(vector @ weights["direction"] for vector in siglip.embed_all(texts))
+    return bool(score + weights["offset"][0] > limit)
