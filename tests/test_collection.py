@@ -42,7 +42,7 @@ def test_an_index_follows_its_folder(cli, album, clip, photos, grounder, tmp_pat
     photo, frame = sorted(rows, key=lambda row: "time" in row)
     assert photo == grounder.find(photo["image"], "a cat").to_dict() and frame["time"] in (3, 7)
     assert cli("search", "index", "a zebra").status == 1 and Image.open("sheet.png").width
-    assert cli("search", "index", "a whimsical cat").refused("whimsical")
+    assert cli("search", "index", "a whimsical cat", "--fast").refused("whimsical")
     assert cli("search", album, "a cat").refused("not an index")
     assert cli("index", photos, "--out", "index").refused("is the index of")
 
@@ -83,10 +83,10 @@ def test_a_stop_loses_no_finished_photo(cli, album, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(indexing, "_encode", stopping)
-        assert cli("index", album, "--out", "index").status == 130
+        assert cli("index", album, "--out", "index", "--fast").status == 130
     with opened(Path("index")) as store:
         assert [entry.name for entry in store.entries()] == ["=cup.png"]
-    assert "1 new, 0 changed, 1 unchanged" in cli("index", album, "--out", "index").err
+    assert "1 new, 0 changed, 1 unchanged" in cli("index", album, "--out", "index", "--fast").err
 
 
 def test_labels_read_back_in_other_tools(cli, album, cat, grounder, monkeypatch):
@@ -121,6 +121,7 @@ def test_labels_read_back_in_other_tools(cli, album, cat, grounder, monkeypatch)
 
 def test_unsure_photos_are_never_negatives(cli, album):
     command = "label", album, "a cat", "--format", "yolo", "--out", "yolo", "--unsure", 0, 1
+    command += ("--fast",)
     assert "0 labelled, 0 negative, 2 unsure" in cli(*command).err
     assert not list(Path("yolo/labels").iterdir()) and not list(Path("yolo/images").iterdir())
     rows = read_jsonl(review := Path("yolo-review.jsonl"))

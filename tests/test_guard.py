@@ -1,7 +1,7 @@
 import pytest
 from helpers import read_jsonl, write_jsonl
 
-from veriground import Guard, InputError
+from veriground import Grounder, Guard, InputError
 
 PERSON, SHUTTLE = (20, 15, 365, 510), (355, 0, 470, 290)
 
@@ -24,7 +24,9 @@ def test_verify_judges_the_box_that_it_is_given(grounder, astronaut):
     assert elsewhere.failed == ("person",) and elsewhere.closest == SHUTTLE
     assert grounder.verify(astronaut, "no people", PERSON).verdict == "absent"
     assert grounder.verify(astronaut, "no people", SHUTTLE).verdict == "found"
-    assert grounder.verify(astronaut, "a theodolite", PERSON).verdict == "unsure"
+    assert grounder.verify(astronaut, "a theodolite", PERSON).failed == ("theodolite",)
+    assert grounder.verify(astronaut, "a space shuttle", SHUTTLE).verdict == "found"
+    assert Grounder.load(fast=True).verify(astronaut, "a theodolite", PERSON).verdict == "unsure"
     for bad in ((1, 2, 3), (9, 9, 1, 1), (600, 600, 700, 700), "box", (0, 0, float("nan"), 5)):
         with pytest.raises(InputError, match="box"):
             grounder.verify(astronaut, "a person", bad)
@@ -40,6 +42,7 @@ def test_the_guard_keeps_a_true_box_and_names_a_false_word(grounder, photos):
         ("dog",),
         str(photo),
     )
+    assert guard.find(photo, "a forklift").failed == ("forklift",)
     assert guard.find(photo, "nothing").verdict == "absent"
     with pytest.raises(InputError, match="unreadable"):
         guard.find(photo, "three")
@@ -48,7 +51,7 @@ def test_the_guard_keeps_a_true_box_and_names_a_false_word(grounder, photos):
 def test_another_model_in_each_command(cli, photos, tmp_path):
     photo, model = photos / "astronaut.png", ("--model", "test_guard:Boxer")
     assert cli("find", photo, "a dog", *model).status == 0
-    assert cli("find", photo, "a dog", *model, "--guard").status == 1
+    assert cli("find", photo, "a dog", *model, "--guard", "--fast").status == 1
     babble = cli("find", photo, "babble", *model, "--json")
     assert babble.status == 2 and set(babble.rows[0]) == {"image", "phrase", "error"}
     assert cli("find", photo, "a dog", "--model", "test_guard:broken").refused("ZeroDivisionError")
@@ -61,7 +64,7 @@ def test_another_model_in_each_command(cli, photos, tmp_path):
     figures = plain.rows[0]["all"]
     assert plain.status == 0 and "auc" not in figures
     assert (figures["found"]["value"], figures["rejected"]["value"]) == (1, 0)
-    guarded = "batch", "cases.jsonl", "--out", "out.jsonl", *model, "--guard"
+    guarded = "batch", "cases.jsonl", "--out", "out.jsonl", *model, "--guard", "--fast"
     assert cli(*guarded).refused("holds answers of test_guard:Boxer")
     assert cli(*guarded, "--overwrite").status == 0 and "already has 2" in cli(*guarded).err
     assert [row["verdict"] for row in read_jsonl(tmp_path / "out.jsonl")] == ["found", "absent"]

@@ -88,7 +88,7 @@ def test_an_index_is_searched_without_its_photos(answers, cli):
 
 def test_an_index_is_updated_without_encoding_its_files_again(answers, cli):
     Image.new("RGB", (64, 64), "gray").save("album/blank.png")
-    done = cli("index", "album", "--out", "index")
+    done = cli("index", "album", "--out", "index", "--fast")  # It keeps the full Scenes.
     assert done.status == 0 and "1 new, 0 changed, 4 unchanged, 0 removed" in done.err
     assert_same_hits(cli, {"a cat": answers["index"]["a cat"]})
 

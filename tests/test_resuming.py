@@ -6,6 +6,7 @@ import pickle
 import shutil
 import sqlite3
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from veriground.collection.store import opened
 from veriground.core.files import ASSETS
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import policy_of, with_policy
-from veriground.grounding.model import Model
+from veriground.grounding.model import PARTS, Model
 from veriground.grounding.policy import Policy
 from veriground.jobs import stamps
 from veriground.jobs.answering import answers
@@ -68,17 +69,20 @@ def change_networks(monkeypatch):
 
 @pytest.fixture
 def first_networks(monkeypatch):
-    """Takes today's networks for those of the first release."""
-    monkeypatch.setattr(stamps, "FIRST_NETWORKS", {Encoder().stamp, manifest.stamp("owl-text")})
+    """Takes today's fast networks for those of the first release."""
+    first = {Encoder(fast=True).stamp, manifest.stamp("owl-text")}
+    monkeypatch.setattr(stamps, "FIRST_NETWORKS", first)
 
 
 def first_journal(cache, kind, source, threshold, phrases):
-    """Where the first release kept a journal, by its own formulas."""
+    """Where the first release kept the journal of a run with --fast, by its own formulas."""
     files = [
         (file.name, file.stat().st_size, hashlib.sha256(file.read_bytes()).hexdigest())
         for file in sorted((ASSETS / "weights").iterdir())
+        if file.stem in {part.name for part in PARTS} | {"recipe"}
     ]
-    description = {"name": "veriground", "options": {"threshold": threshold}, "prompt": None}
+    options = {"threshold": threshold, "fast": "True"}
+    description = {"name": "veriground", "options": options, "prompt": None}
     facts = version("veriground"), description | {"embedding": "OWL-ViT's text tower"}, [files]
     job = kind, source, hashlib.sha256(ascii(facts).encode()).hexdigest()[:16], phrases
     (cache / "jobs").mkdir(parents=True)
@@ -158,20 +162,22 @@ def test_labels_continue_from_the_first_release_until_the_networks_change(
     key = repr(("cat.jpg", *identity(album / "cat.jpg")[1:], None))
     path = first_journal(Path("cache"), "label", album.resolve(), "0.5", ["a person"])
     path.write_text(json.dumps([key, row]) + "\n[\"('coffee")
-    command = "label", album, "a person", "--format", "csv", "--out", "out.csv"
+    command = "label", album, "a person", "--format", "csv", "--out", "out.csv", "--fast"
     assert "2 labelled, 1 negative" in cli(*command).err and len(encoded) == 2
+    assert "3 labelled" in cli(*command[:-1]).err and len(encoded) == 5
     change_networks()
-    assert "3 labelled" in cli(*command).err and len(encoded) == 5
+    assert "3 labelled" in cli(*command).err and len(encoded) == 8
 
 
 def test_a_clip_continues_from_the_first_release(cli, album, encoded, first_networks):
     path = first_journal(Path("cache"), "frames", identity(album / "clip.mp4"), "0.8", ["a dog"])
     write_jsonl(path, [["0.000", [[[], 0.01, [0.01], 0.0, ["dog"], "As it was kept."]]]])
-    (row,) = cli("video", album / "clip.mp4", "a dog", "--end", 0.5, "--json").rows
+    command = "video", album / "clip.mp4", "a dog", "--json", "--fast"
+    (row,) = cli(*command, "--end", 0.5).rows
     assert row["reason"] == "As it was kept." and not encoded
     stretch = "segments Stretch(start=0.0, end=None, step=1.0)"
     write_jsonl(path, [[stretch, [{"phrase": "a dog", "segments": []}]]])
-    assert cli("video", album / "clip.mp4", "a dog", "--json").rows[0]["segments"] == []
+    assert cli(*command).rows[0]["segments"] == []
     assert not encoded
 
 
@@ -191,15 +197,15 @@ def test_a_batch_continues_with_no_journal_but_not_under_other_networks(
 def test_cached_scenes_last_until_the_networks_change(
     album, astronaut, encoded, first_networks, change_networks
 ):
-    photos = sorted(album.glob("*.jpg"))
-    name = hashlib.sha256(Encoder().fingerprint.encode() + photos[0].read_bytes()).hexdigest()
+    photos, fast = sorted(album.glob("*.jpg")), partial(Encoder, fast=True)
+    name = hashlib.sha256(fast().fingerprint.encode() + photos[0].read_bytes()).hexdigest()
     (folder := album.parent / "cache" / "scenes" / name[:2]).mkdir(parents=True)
     (folder / f"{name[2:32]}.scene").write_bytes(astronaut.to_bytes())  # As the first release did.
     for _ in range(2):
-        scenes = encode_all(photos, Encoder())
+        scenes = encode_all(photos, fast())
         assert len(encoded) == 2 and [type(scenes[each]) for each in photos] == [Scene] * 3
     change_networks()
-    assert len(encode_all(photos, Encoder())) == 3 and len(encoded) == 5
+    assert len(encode_all(photos, fast())) == 3 and len(encoded) == 5
 
 
 def test_a_scene_that_waits_on_disk_still_gives_crops(album, grounder, monkeypatch, encoded):
@@ -285,6 +291,7 @@ def test_other_weights_rescore_an_index_without_encoding(album, grounder, encode
     with opened(index) as store:
         assert set(store.column("zebra", store.ids())) == {2.0}
         assert store.column("person", store.ids()).max() < 0
+        assert len(store.sketched()) == count
 
 
 def test_the_server_encodes_a_clip_once_and_searches_an_index(album, grounder, encoded):

@@ -58,7 +58,16 @@ def test_segments_and_their_pictures(cli, clip, tmp_path):
     ] == ["a cat", "'=a dog"]
     (part,) = cli("video", clip, "a cat", "--start", 3, "--end", "0:05", "--json").rows
     assert part["intervals"] == [[3, 5]]
-    assert cli("video", clip, "a whimsical cat").refused("whimsical", "--allow-unchecked")
+    fast = cli("video", clip, "a whimsical cat", "--fast")
+    assert fast.refused("whimsical", "--allow-unchecked")
+
+
+def test_any_word_is_checked_in_a_clip(cli, clip):
+    phrases = "a tabby", "a forklift", "cat, forklift", "a cat underwater"
+    rows = cli("video", clip, *phrases, "--start", 3, "--end", 5, "--threshold", 0.5, "--json").rows
+    assert [row["intervals"] for row in rows] == [[[3, 5]], [], [], []]
+    assert [row["failed"] for row in rows] == [[], ["forklift"], ["forklift"], ["underwater"]]
+    assert not any(row["unchecked"] for row in rows)
 
 
 def test_a_folder_with_damaged_clips_and_a_rerun(cli, clip, tmp_path, monkeypatch):
@@ -66,7 +75,7 @@ def test_a_folder_with_damaged_clips_and_a_rerun(cli, clip, tmp_path, monkeypatc
     shutil.copy(clip, folder)
     (folder / "cut.mp4").write_bytes(clip.read_bytes()[: clip.stat().st_size * 6 // 10])
     (folder / "list.mkv").write_text(f"ffconcat version 1.0\nfile '{clip.name}'\n")
-    done = cli("video", folder, "a cat", "--json")
+    done = cli("video", folder, "a cat", "--json", "--fast")
     whole, cut, playlist = done.rows
     assert (
         done.status == 2 and "cut.mp4: cut off" in done.err and "list.mkv: not a clip" in done.err
@@ -75,7 +84,7 @@ def test_a_folder_with_damaged_clips_and_a_rerun(cli, clip, tmp_path, monkeypatc
         cut["segments"][0]["start"] == whole["segments"][0]["start"] and "segments" not in playlist
     )
     monkeypatch.setattr(sampling.Sampler, "_ask", None)
-    assert cli("video", folder, "a cat", "--json").rows == done.rows
+    assert cli("video", folder, "a cat", "--json", "--fast").rows == done.rows
 
 
 def test_real_cars_have_a_track_each(cli, data):

@@ -184,6 +184,10 @@ def test_asking_about_a_photo(page, address, folder):
     expect(page.locator(".chosen .verdict")).to_contain_text("Not there")
     page.locator(".chosen .word.false").first.hover()
     expect(page.locator("#ask-stage .heat")).to_be_visible()
+    ask(page, "a balck cat underwater")
+    page.locator(".chosen .word").first.hover()
+    expect(page.locator(".chosen .quiet")).to_contain_text("“balck”, read as “black”,")
+    expect(page.locator(".chosen .word:not(.unchecked)")).to_have_count(3)
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.set_input_files("#file", folder / "words.jsonl")
@@ -203,9 +207,13 @@ def test_a_clips_timeline_seeks(page, address, clip):
 
 def test_searching_and_the_api_page(page, address):
     page.goto(f"{address}/#search")
-    page.fill("#query", "a whimsical cat")
+    page.fill("#query", "a gay person")
     page.keyboard.press("Enter")
+    expect(page.locator("#search-status")).to_contain_text("never judged of a person")
     page.get_by_text("Search without").click()
+    expect(page.locator("#grid button")).to_contain_text(["astronaut.png"])
+    page.fill("#query", "a furry cat")
+    page.press("#query", "Enter")
     expect(page.locator("#grid button")).to_contain_text([f"{HTML}.png"])
     page.click("#grid button")
     expect(page.locator(".chosen .verdict")).to_contain_text("Found")
