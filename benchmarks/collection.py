@@ -2,6 +2,7 @@
 
 usage: python benchmarks/collection.py DATA WORK recall|timing|labels [SPLIT]
 
+`recall` also takes `open` as its split, for phrases beyond the trained words.
 WORK keeps the indexes, which are filled from the cached Scenes that training also uses.
 """
 
@@ -41,6 +42,9 @@ PHRASES = {
     "test": "a boat; a cat; a skateboard; a child; a brown dog; a white truck; a woman in a blue "
     "shirt; a boy in a hat; a man with a backpack; a person holding a camera; three people; "
     "a dog in the water; a yellow jacket; a woman without glasses",
+    "open": "a snowy mountain; a rusty fire hydrant; a person surfing; an umbrella in the rain; "
+    "a sandwich on a plate; a mirror; ein Zug; a sleeping cat; a child holding something; "
+    "graffiti; a bathroom; two giraffes; a man with a beard; vegetables",
 }
 GROUNDER = Grounder.load(threshold=STRICT)
 

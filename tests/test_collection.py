@@ -59,7 +59,8 @@ def test_an_index_follows_its_folder(cli, album, clip, photos, grounder, tmp_pat
     # A taught word needs only the Scenes, and so does labelling.
     album.rename(tmp_path / "unplugged")
     entity = Model.load().entity
-    entity.taught("moggy", "animal", entity.nouns["cat"]).save(tmp_path / "mine")
+    moggy = entity.nouns["cat"]._replace(offset=0.1)  # Teaching gives each noun an offset.
+    entity.taught("moggy", "animal", moggy).save(tmp_path / "mine")
     taught = "search", "index", "a moggy", "--weights", "mine"
     once, twice = cli(*taught), cli(*taught)
     assert "my cat.JPG" in once.out == twice.out and "(once)" in once.err and not twice.err
