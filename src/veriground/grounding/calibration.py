@@ -51,6 +51,12 @@ class Calibration(Stored):
         false one."""
         return float(self.settings["length"] * math.log(max(words, 1)))
 
+    def doubt(self, fit: float, words: int) -> float:
+        """What a phrase's logit loses if, read whole, it fits the picture worse than true phrases
+        of its length do. `fit` is SigLIP 2's logit."""
+        gain, usual, per_length = self.settings["doubt"]
+        return float(gain * np.logaddexp(0, usual + per_length * math.log(words) - fit))
+
     def phrase(self, fusion: str, fused: Any, words: int) -> Any:
         if fusion == "conjunction":
             return fused + self.allowance(words)

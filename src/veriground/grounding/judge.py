@@ -244,7 +244,7 @@ def _backed(noun: Assigned, candidates: Candidates) -> tuple[Scores, Array, bool
         logits = np.minimum(scores.logits, _nearby(distinct, candidates) + _HEADROOM)
         return scores._replace(logits=logits), distinct, False
 
-    return candidates.memo((scorer, claim.kind, claim.word, claim.role), work)
+    return candidates.memo((scorer, claim.kind, claim.word, claim.role, claim.is_component), work)
 
 
 def _either(options: list[ScoredPhrase]) -> ScoredPhrase:

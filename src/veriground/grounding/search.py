@@ -26,6 +26,16 @@ _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
 
+def _as_read(plan: Plan) -> str:
+    """The phrase for a text network: spelt rightly, and without what may not be judged."""
+    text, changes = plan.phrase, {**plan.corrections, **{term.span: "" for term in plan.withheld}}
+    end = len(text)
+    for (start, stop), word in sorted(changes.items(), reverse=True):
+        if stop <= end:
+            text, end = text[:start] + word + text[stop:], start
+    return " ".join(text.lower().split())
+
+
 class Searcher:
     """`detector` names a zero-shot detector that is to judge the nouns, on `device`. With
     `siglip`, SigLIP 2's text tower, any word is judged on a Scene that has its embeddings."""
@@ -62,7 +72,26 @@ class Searcher:
             candidates = proposers.proposed(scene, planned.claims[0])
         else:
             candidates = proposers.given(scene, boxes)
-        return Judge(self.calibration(scene), fusion).score(plan, planned, candidates)
+        calibration = self.calibration(scene)
+        scored = Judge(calibration, fusion).score(plan, planned, candidates)
+        if fusion != "conjunction" or (fit := self.whole_fit(scored)) is None:
+            return scored
+        doubt = calibration.doubt(fit, scored.head.words())
+        return scored._replace(logits=scored.logits - doubt, allowance=scored.allowance - doubt)
+
+    def whole_fit(self, scored: ScoredPhrase) -> float | None:
+        """SigLIP 2's best logit for the phrase as one text, which sees how its words go together.
+
+        None where that would mislead: SigLIP 2 reads neither "not" nor "or", nor a taught word.
+        """
+        plan, things = scored.plan, list(scored.plan.head.things())
+        terms = [*plan.head.terms(), *(link.relation for each in things for link in each.links)]
+        denies = any(term.negated for term in terms) or any(each.alternative for each in things)
+        plain = not (denies or plan.unchecked or scored.options or scored.beside)
+        if not plain or scored.head.words() < 2 or self.model.taught & {t.word for t in terms}:
+            return None
+        logits = self._siglip_logits(scored)
+        return None if logits is None else float(logits[:, 0].max())
 
     def needs_reading(self, plan: Plan) -> bool:
         """Whether the phrase says more than the words that the parts have vectors for. A garment
@@ -79,7 +108,7 @@ class Searcher:
 
     def phrase_vectors(self, plans: Sequence[Plan]) -> list[Array]:
         """The text network's own."""
-        return self.text.embed_all(" ".join(plan.phrase.lower().split()) for plan in plans)
+        return self.text.embed_all(map(_as_read, plans))
 
     def ranking_vector(self, plan: Plan) -> Array:
         """(512,) the sum of the words' vectors ranks as well as the text network's, and costs
@@ -105,7 +134,7 @@ class Searcher:
             return None
         head, noun = scored.plan.head, noun_text(scored.head.noun.claim.word)
         bare = head.terms() == [head.noun] and head.noun.word not in PERSON_WORDS
-        phrase = noun if bare else " ".join(scored.plan.phrase.lower().split())
+        phrase = noun if bare else _as_read(scored.plan)
         vectors = text_vectors(self.resources, [phrase, noun])
         return np.asarray(stored_embeddings(scored.scene) @ vectors.T * SCALE)
 

@@ -40,6 +40,8 @@ class Claim:
     role: Role = "entity"
     link: Link | None = None
     """For a relation, its link to the other thing. If `link.verb` is set, that is the `term`."""
+    is_component: bool = False
+    """Whether the thing is had by an object, as a lamp has a shade. Such things are often tiny."""
 
     @property
     def word(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from veriground.language.surfaces import merge_surfaces
 from veriground.core.errors import InputError
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import (
@@ -67,7 +68,7 @@ def parse(phrase: str, nouns: Mapping[str, str] | None = None) -> Query:
     things = []
     for reader, chunks in zip(readers, parts, strict=True):
         reader.read(chunks)
-        thing = screen.head(reader.head.finish())
+        thing = merge_surfaces(screen.head(reader.head.finish()))
         things.append(_seen_from(thing, tokens[-1].span) if framed.asks_object else thing)
 
     query = Query(

@@ -90,7 +90,9 @@ class OpenNounScorer(NounRivals, EntityScorer):
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         scores = EntityScorer.score(self, claim, candidates, context)
-        linked = np.full((len(candidates), 1), claim.role != "entity", np.float32)
+        # The entity network says where a noun fits best far better than whether it is there, so
+        # its best logit has a weight of its own.
+        overall = scores.logits.max(), claim.role != "entity", claim.is_component
         sorts = _sorts_of(claim.word, self.resources.part(TextVectors))
-        features = np.hstack([self.evidence(noun_text(claim.word), candidates, sorts), linked])
+        features = np.hstack([self.evidence(noun_text(claim.word), candidates, sorts), table(overall, len(candidates))])
         return scores._replace(group=self._group(claim), features=features)

@@ -28,6 +28,17 @@ _CLOSEST_RIVALS = 2
 """So many rivals are also put in a text with the noun itself, which costs a pass of the tower."""
 
 
+def _group(claim: Claim, others: Sequence[str]) -> str:
+    """An attribute's calibration line, given its rivals."""
+    if not others:
+        return "lone attribute"
+    if claim.is_component:
+        return "component attribute"
+    if claim.word.partition(" ")[0].endswith("ing"):
+        return "action"
+    return "material" if {"paper", "leather", "opaque", "transparent"} & {*others} else "state"
+
+
 class _Contrast(OpenScorer):
     def _lead(self, candidates: Candidates, own: str, others: Sequence[str]) -> list[Array]:
         """Three (N,) features: the text's lead over the others on each box, the same less what
@@ -78,7 +89,7 @@ class OpenColourScorer(_Contrast, ColourScorer):
         leads = self._lead(candidates, own, others)
         columns = [*leads, leads[1] * candidates.smallness, len(claim.thing.colours) > 1]
         logits = ColourScorer.score(self, claim, candidates, context).logits
-        return Scores(logits, "open colour", features=table(columns, len(candidates)))
+        return Scores(logits, "component colour" if claim.is_component else "open colour", features=table(columns, len(candidates)))
 
 
 class OpenAttributeScorer(_Contrast, AttributeScorer):
@@ -109,9 +120,7 @@ class OpenAttributeScorer(_Contrast, AttributeScorer):
             columns.append(np.full(len(candidates), np.log(len(others))))
         learnt = self._is_learnt(claim)
         logits = self.learnt(word, candidates) if learnt else np.zeros(len(candidates), "f")
-        group = "contrasted" if others else "lone"
-        group += " action" if word.partition(" ")[0].endswith("ing") and others else " attribute"
-        return Scores(logits, group, features=table([*columns, learnt], len(candidates)))
+        return Scores(logits, _group(claim, others), features=table([*columns, learnt], len(candidates)))
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str | None:
         if not rivals.rivals_of(claim.word, claim.thing.kind):

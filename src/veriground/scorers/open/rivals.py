@@ -62,10 +62,12 @@ def rivals_of(word: str, kind: str) -> tuple[str, ...]:
 
 def is_sort_of(noun: str, broader: str) -> bool:
     """Whether whatever is the one is the other: a poodle is a dog, and a space suit a suit."""
-    entry = lexicon.entry(noun)
-    if noun.endswith(f" {broader}") and lexicon.kind(noun) in ("", lexicon.kind(broader)):
-        return True
-    return entry is not None and broader in entry.close
+    entry, kind = lexicon.entry(noun), lexicon.kind(broader)
+    if lexicon.kind(noun) not in ("", kind):
+        return False
+    # A wetsuit is a suit, but a pineapple is no apple.
+    compound = noun.endswith(broader if kind == "clothing" else f" {broader}")
+    return compound or (entry is not None and broader in entry.close)
 
 
 def colour_rivals(word: str) -> tuple[str, ...]:

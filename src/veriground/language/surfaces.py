@@ -1,0 +1,34 @@
+"""A bottle "with a red body" is a red bottle: some nouns name no part that a box could show."""
+
+from dataclasses import replace
+
+from veriground.language.query import Link, Thing
+
+_SURFACES = frozenset(("body", "side", "surface", "exterior", "finish", "material", "texture"))
+
+
+def _is_surface(owner: Thing, link: Link) -> bool:
+    other = link.thing
+    owned = link.relation.word == "having" and not link.relation.says_something
+    plain = not (link.relation.negated or other.alternative or other.count or other.positions)
+    return owner.kind in ("thing", "clothing") and other.noun.word in _SURFACES and owned and plain
+
+
+def merge_surfaces(thing: Thing) -> Thing:
+    """What is said of a thing's surface is said of the thing, of which its noun is another name."""
+    links = [replace(link, thing=merge_surfaces(link.thing)) for link in thing.links]
+    surfaces = [link.thing for link in links if _is_surface(thing, link)]
+    thing = replace(
+        thing,
+        links=tuple(link for link in links if not _is_surface(thing, link)),
+        alternative=thing.alternative and merge_surfaces(thing.alternative),
+    )
+    for surface in surfaces:
+        thing = replace(
+            thing,
+            identities=(*thing.identities, replace(surface.noun, word=thing.noun.word)),
+            colours=thing.colours + surface.colours,
+            attributes=thing.attributes + surface.attributes,
+            links=thing.links + surface.links,
+        )
+    return thing
