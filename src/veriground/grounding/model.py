@@ -1,6 +1,7 @@
 """A folder of trained parts. Any that it lacks come from the default weights."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -37,9 +38,15 @@ class Model:
     open_ranker: OpenRanker | None = None
     """These three serve the open vocabulary. They are None only while a model is trained."""
 
+    @cached_property
+    def taught(self) -> set[str]:
+        """The words that a user has added."""
+        nouns = {word for word, noun in self.entity.nouns.items() if noun.offset}
+        return nouns | set(self.attribute.settings.get("taught", ()))
+
     @property
     def parts(self) -> dict[str, Stored]:
-        return {part.name: part for part in vars(self).values() if part}
+        return {each.name: each for each in vars(self).values() if isinstance(each, Stored)}
 
     @classmethod
     def load(cls, weights: PathLike | None = None) -> "Model":

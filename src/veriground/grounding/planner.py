@@ -164,7 +164,9 @@ class Planner:
     def _sees_colours(self, thing: Thing) -> bool:
         return all(self._assign(Claim("colour", term, thing)) for term in thing.colours)
 
-    def _thing(self, thing: Thing, role: Role, kind: Kind = "noun") -> PlannedThing | None:
+    def _thing(
+        self, thing: Thing, role: Role, kind: Kind = "noun", is_component: bool = False
+    ) -> PlannedThing | None:
         """One side of an "or". None if it cannot be checked at all."""
         noun = self._noun(Claim(kind, thing.noun, thing, role))
         # Without its colour, "in red" says nothing.
@@ -186,7 +188,10 @@ class Planner:
             identities=tuple(dict.fromkeys(c.term for c, _ in said if c.is_identity)),
             links=tuple(each.link for each in links),
         )
-        claims = [Assigned(replace(claim, thing=thing), scorer) for claim, scorer in (noun, *said)]
+        claims = [
+            Assigned(replace(claim, thing=thing, is_component=is_component), scorer)
+            for claim, scorer in (noun, *said)
+        ]
         return PlannedThing(thing, claims, links)
 
     def _only_colours(self, link: Link, garment: Thing) -> PlannedThing | None:
@@ -200,9 +205,10 @@ class Planner:
     def _link(self, owner: Thing, link: Link, role: Role) -> PlannedLink | None:
         """None unless every side of its "or" can be checked, and all of it if it is denied:
         "without a woollen hat" must not become "without a hat"."""
-        options = []
+        options, had = [], link.relation.word == "having" and owner.kind in ("thing", "clothing")
         for thing in _options(link.thing):
-            other = self._thing(thing, role_of(thing)) or self._only_colours(link, thing)
+            other = self._thing(thing, role_of(thing), is_component=had)
+            other = other or self._only_colours(link, thing)
             if other is None:
                 return None
             own = replace(link, thing=other.thing)

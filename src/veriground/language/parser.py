@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from veriground.language.surfaces import merge_surfaces
 from veriground.core.errors import InputError
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import (
@@ -24,6 +23,7 @@ from veriground.language.foreign import is_foreign
 from veriground.language.people import Screen
 from veriground.language.predicates import quantified
 from veriground.language.query import Link, Query, Span, Term, Thing
+from veriground.language.surfaces import merge_surfaces
 from veriground.language.tokens import Token, join, spanning, split
 
 _SEPARATORS = (",", ";", ".")

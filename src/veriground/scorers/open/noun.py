@@ -94,5 +94,10 @@ class OpenNounScorer(NounRivals, EntityScorer):
         # its best logit has a weight of its own.
         overall = scores.logits.max(), claim.role != "entity", claim.is_component
         sorts = _sorts_of(claim.word, self.resources.part(TextVectors))
-        features = np.hstack([self.evidence(noun_text(claim.word), candidates, sorts), table(overall, len(candidates))])
+        features = np.hstack(
+            [
+                self.evidence(noun_text(claim.word), candidates, sorts),
+                table(overall, len(candidates)),
+            ]
+        )
         return scores._replace(group=self._group(claim), features=features)

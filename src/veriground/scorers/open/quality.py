@@ -89,7 +89,11 @@ class OpenColourScorer(_Contrast, ColourScorer):
         leads = self._lead(candidates, own, others)
         columns = [*leads, leads[1] * candidates.smallness, len(claim.thing.colours) > 1]
         logits = ColourScorer.score(self, claim, candidates, context).logits
-        return Scores(logits, "component colour" if claim.is_component else "open colour", features=table(columns, len(candidates)))
+        return Scores(
+            logits,
+            "component colour" if claim.is_component else "open colour",
+            features=table(columns, len(candidates)),
+        )
 
 
 class OpenAttributeScorer(_Contrast, AttributeScorer):
@@ -120,7 +124,9 @@ class OpenAttributeScorer(_Contrast, AttributeScorer):
             columns.append(np.full(len(candidates), np.log(len(others))))
         learnt = self._is_learnt(claim)
         logits = self.learnt(word, candidates) if learnt else np.zeros(len(candidates), "f")
-        return Scores(logits, _group(claim, others), features=table([*columns, learnt], len(candidates)))
+        return Scores(
+            logits, _group(claim, others), features=table([*columns, learnt], len(candidates))
+        )
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str | None:
         if not rivals.rivals_of(claim.word, claim.thing.kind):

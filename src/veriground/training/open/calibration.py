@@ -121,7 +121,9 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
 
     def loss(_: Tensor) -> Tensor:
         lines = weights["lines"].view(len(_GROUPS), -1)
-        logits = data["logits"] + (((lines - current) * free)[data["groups"]] * data["inputs"]).sum(-1)
+        logits = data["logits"] + (((lines - current) * free)[data["groups"]] * data["inputs"]).sum(
+            -1
+        )
         whole = conjunction(logits.unbind(1), torch) + rest + weights["length"] * length
         gain, usual, per_length = weights["doubt"] * _DOUBT_STEPS
         whole = whole - gain * functional.softplus(usual + per_length * length - whole_fit)
