@@ -3,19 +3,21 @@
 Exits 0 if any is found, 1 if none is, and 2 on an error.
 """
 
-import json
 import logging
 from argparse import ArgumentParser, Namespace
 
 from veriground.cli import options
+from veriground.collection.gaps import check_entries
 from veriground.collection.pictures import contact_sheet
 from veriground.collection.searching import TOP, search
 from veriground.collection.store import opened
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture
-from veriground.grounding.grounder import policy_of
+from veriground.grounding.grounder import engine_of, policy_of
 from veriground.video.rendering import clock
 
 log = logging.getLogger(__name__)
+
+_NOWHERE = "It is in none of the pictures"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,9 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_json(parser, "print each answer")
     amount = parser.add_mutually_exclusive_group()
     options.add_count(amount, "--top", "how many", TOP)
-    amount.add_argument(
-        "--all", action="store_true", help="check every picture in full, and list all that fit"
-    )
+    options.add_flag(amount, "--all", "check every picture in full, and list all that fit")
     options.add_path(parser, "--sheet", "save a contact sheet", "OUT.png")
     options.add_strict(parser)
 
@@ -36,17 +36,15 @@ def run(arguments: Namespace) -> int:
     phrase, top = arguments.phrase, None if arguments.all else arguments.top
     with opened(arguments.index) as store:
         grounder = options.strict_grounder(arguments, [phrase])
+        unjudged = check_entries(store, grounder, [phrase], arguments.allow_unchecked)
         hits = search(store, grounder, phrase, top, arguments.allow_unchecked)
         for hit in hits:
             when = "" if hit.entry.time is None else f" at {clock(hit.entry.time)}"
-            plain = (
-                f"{hit.result.score:.2f}  {hit.result.image}{when}  {list(hit.result.box or ())}"
-            )
-            print(json.dumps(hit.to_dict()) if arguments.json else plain)
+            line = f"{hit.result.score:.2f}  {hit.result.image}{when}  {list(hit.result.box or ())}"
+            options.show(arguments, hit.to_dict(), line)
         if arguments.sheet:
             save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
-    if not hits:
-        log.info(
-            "It is in none of the pictures, at a threshold of %g", policy_of(grounder).threshold
-        )
+    if not hits and engine_of(grounder).plan(phrase).known:
+        outcome = "Nothing was found where it could be checked" if unjudged else _NOWHERE
+        log.info("%s, at a threshold of %g", outcome, policy_of(grounder).threshold)
     return 0 if hits else 1

@@ -1,10 +1,10 @@
 """Trains a recipe's parts in turn. Each is saved as it is done, so a stopped run continues."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,8 @@ from veriground.grounding.calibration import Calibration
 from veriground.grounding.model import Model
 from veriground.grounding.ranker import Ranker
 from veriground.grounding.search import Searcher
+from veriground.jobs.journal import stage
+from veriground.jobs.stamps import digest
 from veriground.runtime.networks import choose_device
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.attribute import Attribute
@@ -29,7 +31,7 @@ from veriground.training.data.corpus import read_corpus
 from veriground.training.data.labels import labelled
 from veriground.training.data.near_misses import NearMisses
 from veriground.training.data.nouns import Nouns, mine_nouns
-from veriground.training.data.pseudo_boxes import PseudoLabeller
+from veriground.training.data.pseudo_boxes import annotate
 from veriground.training.data.scenes import encode_all
 from veriground.training.parts.attribute import train_attribute
 from veriground.training.parts.background import train_background
@@ -46,11 +48,7 @@ log = logging.getLogger(__name__)
 S = TypeVar("S", bound=Stored)
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def claim(path: Path, record: dict[str, Any]) -> None:
+def reserve(path: Path, record: dict[str, Any]) -> None:
     """Make sure that whatever the record's folder holds already is this same run's."""
     out, text = path.parent, json.dumps({"version": FORMAT_VERSION, **record})
     if not path.exists() and not (out.is_dir() and any(out.iterdir())):
@@ -73,16 +71,20 @@ class Run:
             raise InputError(f"{data}: needs {LEAST_PHOTOS} training photos and some val photos")
         names = sorted({photo.path.name for photo in self.corpus.train})
         photos = {"trained_on": len(names), "data": digest("\n".join(names))}
-        claim(out / "recipe.json", asdict(recipe) | photos)
+        reserve(out / "recipe.json", asdict(recipe) | photos)
 
     def stage(self, kind: type[S], make: Callable[[], S], folder: Path | None = None) -> S:
         """The part as stored in `folder`. It is trained and saved first, unless it is there."""
-        folder = folder or self.out
-        if not (folder / f"{kind.name}.json").exists():
-            log.info("Training %s into %s", kind.name, folder)
+        out = folder or self.out
+        marker = out / f"{kind.name}.json"
+
+        def train() -> S:
+            log.info("Training %s into %s", kind.name, out)
             torch.manual_seed(self.recipe.seed)
-            make().save(folder)
-        return kind.load(folder)
+            make().save(out)
+            return kind.load(out)
+
+        return stage(lambda: kind.load(out) if marker.exists() else None, train)
 
 
 class RegionRun(Run):
@@ -94,8 +96,11 @@ class RegionRun(Run):
         log.info("Reading the captions of %d photos", len(scenes))
         if not self.recipe.boxes:
             torch.manual_seed(seed)
-            labeller = PseudoLabeller(text, train_namer(namer_data(corpus.swatches, [])))
-            boxed = [labeller.annotate(each, scenes) for each in (corpus.train, corpus.val)]
+            vector, namer = cache(text.word), train_namer(namer_data(corpus.swatches, []))
+            boxed = [
+                [annotate(p, scenes[p.path], vector, namer) for p in split if p.path in scenes]
+                for split in (corpus.train, corpus.val)
+            ]
             corpus = replace(corpus, train=boxed[0], val=boxed[1])
         nouns = Nouns(mine_nouns(self.whole.train if self.recipe.boxes else corpus.train), text)
         train, val = (labelled(each, scenes, nouns.kinds) for each in (corpus.train, corpus.val))
@@ -110,10 +115,7 @@ class RegionRun(Run):
         )
         raw = Searcher(model, text)
         pairs = NearMisses(val, raw, nouns, seed).pairs()
-        model = replace(
-            model, calibration=self.stage(Calibration, lambda: calibrate(list(pairs), raw))
-        )
-        ranker = self.stage(
-            Ranker, lambda: train_ranker(ranker_data(train, Searcher(model, text), seed))
-        )
-        return replace(model, ranker=ranker)
+        calibration = self.stage(Calibration, lambda: calibrate(list(pairs), raw))
+        searcher = Searcher(replace(model, calibration=calibration), text)
+        ranker = self.stage(Ranker, lambda: train_ranker(ranker_data(train, searcher, seed)))
+        return replace(searcher.model, ranker=ranker)

@@ -26,7 +26,7 @@ _USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
 
 
 @lru_cache(maxsize=4096)
-def _sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
+def sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
     return tuple(
         row for row, noun in enumerate(part.nouns) if noun != word and is_sort_of(noun, word)
     )
@@ -93,11 +93,7 @@ class OpenNounScorer(NounRivals, EntityScorer):
         # The entity network says where a noun fits best far better than whether it is there, so
         # its best logit has a weight of its own.
         overall = scores.logits.max(), claim.role != "entity", claim.is_component
-        sorts = _sorts_of(claim.word, self.resources.part(TextVectors))
-        features = np.hstack(
-            [
-                self.evidence(noun_text(claim.word), candidates, sorts),
-                table(overall, len(candidates)),
-            ]
-        )
+        sorts = sorts_of(claim.word, self.resources.part(TextVectors))
+        evidence = self.evidence(noun_text(claim.word), candidates, sorts)
+        features = np.hstack([evidence, table(overall, len(candidates))])
         return scores._replace(group=self._group(claim), features=features)
