@@ -6,6 +6,7 @@ Run the same command again to continue after a stop.
 
 import logging
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from veriground.cli import options
 from veriground.core.errors import require
@@ -20,7 +21,7 @@ _RECIPES = RECIPES | HEAT_RECIPES
 
 def configure(parser: ArgumentParser) -> None:
     options.add_training(parser, "where the weights go")
-    text = "all but the default learn from captions and tags alone"
+    text = "shipped rebuilds the shipped weights; see docs/training.md for the others"
     parser.add_argument("--recipe", choices=_RECIPES, default="default", help=text)
 
 
@@ -29,9 +30,11 @@ def run(arguments: Namespace) -> int:
     [recipe] = changed(options.settings(arguments), HeatRecipe(**vars(_RECIPES[arguments.recipe])))
     require("torch", "train")
     from veriground.research.heat.pipeline import HeatRun
+    from veriground.training.open.pipeline import OpenRun, ShippedRun
     from veriground.training.pipeline import RegionRun
 
-    trainer = HeatRun if recipe.backbone else RegionRun
+    on_regions = {"open": OpenRun, "shipped": ShippedRun}.get(arguments.recipe, RegionRun)
+    trainer: Any = HeatRun if recipe.backbone else on_regions
     trainer(arguments.data, arguments.out, recipe, arguments.device).train()
     log.info("The weights are in %s", arguments.out)
     return 0

@@ -75,23 +75,25 @@ class Searcher:
             candidates = proposers.given(scene, boxes)
         calibration = self.calibration(scene)
         scored = Judge(calibration, fusion).score(plan, planned, candidates)
-        if fusion != "conjunction" or (fit := self.whole_fit(scored)) is None:
+        if fusion != "conjunction" or (fit := self._whole_fit(scored)) is None:
             return scored
         doubt = calibration.doubt(fit, scored.head.words())
         return scored._replace(logits=scored.logits - doubt, allowance=scored.allowance - doubt)
 
-    def whole_fit(self, scored: ScoredPhrase) -> float | None:
+    def _whole_fit(self, scored: ScoredPhrase) -> float | None:
         """SigLIP 2's best logit for the phrase as one text, which sees how its words go together.
 
-        None where that would mislead: SigLIP 2 reads neither "not" nor "or", nor a taught word.
+        None where that would mislead: SigLIP 2 reads no "not", "or", number, side or taught word.
         """
         plan, things = scored.plan, list(scored.plan.head.things())
         terms = [*plan.head.terms(), *(link.relation for each in things for link in each.links)]
         denies = any(term.negated for term in terms) or any(each.alternative for each in things)
-        plain = not (denies or plan.unchecked or scored.options or scored.beside)
+        counts = any(each.count or each.ordinal or each.positions for each in things)
+        sided = any(term.word in ("left of", "right of") for term in terms)
+        plain = not (denies or counts or sided or plan.unchecked or scored.options or scored.beside)
         if not plain or scored.head.words() < 2 or self.model.taught & {t.word for t in terms}:
             return None
-        logits = self._siglip_logits(scored)
+        logits = self.siglip_logits(scored)
         return None if logits is None else float(logits[:, 0].max())
 
     def needs_reading(self, plan: Plan) -> bool:

@@ -8,6 +8,7 @@ import platform
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -83,6 +84,12 @@ def blueprint_of(network: str | Blueprint) -> Blueprint:
         return adapted(derive(hub.open_checkpoint(source)), changes)
 
     return Blueprint(manifest.tuned_name(network), architecture, checkpoint, load(ranges))
+
+
+def published(network: str, architecture: Architecture) -> Blueprint:
+    """One of the manifest's networks without its adapter. It has no ranges, so needs PyTorch."""
+    checkpoint = partial(hub.open_checkpoint, manifest.NETWORKS[network].source)
+    return Blueprint(f"{network}-published", architecture, checkpoint, {})
 
 
 def load_network(network: str | Blueprint, device: str, threads: int | None = None) -> Network:

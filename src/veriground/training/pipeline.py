@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import torch
 
@@ -60,8 +60,11 @@ def reserve(path: Path, record: dict[str, Any]) -> None:
 class Run:
     """One recipe on one folder of data."""
 
+    kind: ClassVar[str] = ""
+    """Recorded with the recipe, where that alone does not say what is trained."""
+
     def __init__(self, data: Path, out: Path, recipe: Recipe, device: str = "auto") -> None:
-        self.out, self.recipe, self.device = out, recipe, choose_device(device)
+        self.data, self.out, self.recipe, self.device = data, out, recipe, choose_device(device)
         whole = read_corpus(data, recipe.sets)
         self.whole = whole if recipe.boxes else whole.without_boxes()
         self.corpus = self.whole.sample(recipe.photos, recipe.seed) if recipe.photos else self.whole
@@ -71,7 +74,10 @@ class Run:
             raise InputError(f"{data}: needs {LEAST_PHOTOS} training photos and some val photos")
         names = sorted({photo.path.name for photo in self.corpus.train})
         photos = {"trained_on": len(names), "data": digest("\n".join(names))}
-        reserve(out / "recipe.json", asdict(recipe) | photos)
+        reserve(
+            out / "recipe.json",
+            asdict(recipe) | photos | ({"kind": self.kind} if self.kind else {}),
+        )
 
     def stage(self, kind: type[S], make: Callable[[], S], folder: Path | None = None) -> S:
         """The part as stored in `folder`. It is trained and saved first, unless it is there."""
@@ -90,9 +96,12 @@ class Run:
 class RegionRun(Run):
     """Trains the default model, whose parts judge the detectors' regions."""
 
+    def encoder(self) -> Encoder:
+        return Encoder(self.device, embeddings=False)
+
     def train(self) -> Model:
         corpus, seed, text = self.corpus, self.recipe.seed, TextEncoder(self.device)
-        scenes = encode_all((each.path for each in corpus.train + corpus.val), Encoder(self.device))
+        scenes = encode_all((each.path for each in corpus.train + corpus.val), self.encoder())
         log.info("Reading the captions of %d photos", len(scenes))
         if not self.recipe.boxes:
             torch.manual_seed(seed)

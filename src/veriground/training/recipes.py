@@ -32,4 +32,9 @@ class Recipe:
         check_seed(self.seed)
 
 
-RECIPES = {"default": Recipe(), "weak": Recipe(boxes=False)}
+RECIPES = {
+    "default": Recipe(),
+    "weak": Recipe(boxes=False),
+    "open": Recipe(),
+    "shipped": Recipe(photos=5000),
+}

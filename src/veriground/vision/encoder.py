@@ -13,8 +13,8 @@ from veriground.core.boxes import Array
 from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
 from veriground.media.images import Frame
-from veriground.runtime import manifest
-from veriground.runtime.networks import LazyNetwork
+from veriground.runtime import architectures, manifest
+from veriground.runtime.networks import LazyNetwork, published
 from veriground.vision import detector, owl
 from veriground.vision.detector import detection_maps, detector_inputs, read_detections
 from veriground.vision.embeddings import embedding_maps
@@ -44,6 +44,7 @@ class _Detail(NamedTuple):
 
 
 _FULL = _Detail(detector.CELLS, owl.CELLS, True, _THUMBNAIL_PIXELS)
+_PUBLISHED = _Detail(234, 432, True, _THUMBNAIL_PIXELS)
 _REDUCED = _Detail(detector.FAST_CELLS, owl.FAST_CELLS, False, _THUMBNAIL_PIXELS // 3)
 
 
@@ -74,10 +75,16 @@ class Encoding(Protocol):
 class Encoder:
     """`fast` shows the detectors a smaller picture, with no closer look and no SigLIP 2."""
 
-    def __init__(self, device: str = "cpu", threads: int | None = None, fast: bool = False) -> None:
+    def __init__(
+        self,
+        device: str = "cpu",
+        threads: int | None = None,
+        fast: bool = False,
+        embeddings: bool = True,
+    ) -> None:
         self.fingerprint, self.device = FINGERPRINT + FAST * fast, device
         self._detail = _REDUCED if fast else _FULL
-        self._embedder = None if fast else RegionEmbedder(device, threads)
+        self._embedder = RegionEmbedder(device, threads) if embeddings and not fast else None
         settings: tuple[object, ...] = self.fingerprint, tuple(self._detail)
         settings += (self._embedder.stamp,) if self._embedder else ()
         self.stamp = manifest.stamp("detr", "owl-image", settings=settings)
@@ -98,6 +105,17 @@ class Encoder:
         return scene_of(
             replace(frame, pixels=image), self.fingerprint, maps, detail.thumbnail_pixels
         )
+
+
+class PublishedEncoder(Encoder):
+    """The two detectors as published, unslimmed and in PyTorch. The scorers learn best from it."""
+
+    def __init__(self, device: str = "cpu") -> None:
+        super().__init__(device, embeddings=False)
+        self._detail, self.stamp = _PUBLISHED, f"{self.stamp}-published"
+        device = "reference" if device == "cpu" else device
+        self._detector = LazyNetwork(published("detr", architectures.detr), device)
+        self._owl = LazyNetwork(published("owl-image", architectures.owl_image), device)
 
 
 def _overview(image: Image.Image) -> Image.Image:

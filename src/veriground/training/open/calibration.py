@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from veriground.core.boxes import Array
 from veriground.grounding.calibration import Calibration, OpenCalibration
@@ -21,14 +20,15 @@ from veriground.training.fitting import Parameters, Schedule, fit, logistic, sta
 from veriground.vision.scene import Scene
 
 _NOUNS = ("class noun", "known noun", "new noun", "garment", "place")
-"""Their gain is not fitted: it orders a noun's boxes, of which these phrases teach nothing."""
+"""Their gain is not fitted, nor that of verbs: it orders boxes, which the labels ignore."""
 _NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, 0, -0.3, 0, 0])
 _CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0])
 _RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0])
 START = {
     **dict.fromkeys(_NOUNS, _NOUN),
     **dict.fromkeys(("state", "material", "action", "component attribute"), _CONTRAST),
-    **dict.fromkeys(("handling", "verb", "preposition"), _RELATION),
+    **dict.fromkeys(("handling", "preposition"), _RELATION),
+    "verb": (0.4, -0.8, _RELATION[2]),
     "lone attribute": (0.3, 0.5, [1.0, 0.5, 0, 0]),
     "open person": (1.2, -0.6, [0.5, 0.5, 0, 0]),
     **dict.fromkeys(("open colour", "component colour"), (0.8, -0.7, [0.3, 0.3, 0, 0, 0])),
@@ -36,15 +36,13 @@ START = {
     "setting": (1.0, 0.0, [0.5]),
 }
 """Each group's gain, offset and feature weights before fitting, which they are also pulled to."""
-_DOUBT = (0.15, 10.0, 3.0)
+_DOUBT = (0.15, 14.0, 3.0)
+"""For `Calibration.doubt`. Chosen on val: fitting it with the rest finds no better."""
 _REFITTED = ("relation", "possession", "number")
 """Of the lines that a model has already, those that the open scorers' words stand beside."""
 _GROUPS = (*START, *_REFITTED)
 _WIDTH = 2 + max(len(features) for *_, features in START.values())
 _MOST_CLAIMS = 24
-_PERFECT = 99.0
-_DOUBT_STEPS = torch.tensor([0.2, 4.0, 2.0])
-"""Its three numbers differ in size, so the optimiser moves each in units of its own."""
 _ROUNDS = 2
 _PULL = 3.0
 """The squared distance from the start costs as much as so many phrases' losses."""
@@ -99,9 +97,9 @@ def claims_table(examples: Sequence[Example], searcher: Searcher) -> Parameters:
         for column, each in enumerate(found):
             groups[column] = _GROUPS.index(each.scored.group) if each.scored.group in _GROUPS else 0
             inputs[column], logits[column] = _inputs(each), each.logit
-        rest = scored.logits.max() - scored.allowance - conjunction(logits)
-        length, fit = np.log(max(scored.head.words(), 1)), searcher.whole_fit(scored)
-        facts = rest, length, present != scored.denied, weight, _PERFECT if fit is None else fit
+        words = max(scored.head.words(), 1)
+        rest = scored.logits.max() - searcher.calibration(scene).allowance(words)
+        facts = rest - conjunction(logits), np.log(words), present != scored.denied, weight
         row = {"groups": groups, "inputs": inputs, "logits": logits, "facts": np.float32(facts)}
         rows.append({name: values[None] for name, values in row.items()})
     return stacked(rows)
@@ -113,11 +111,10 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
     weights = {
         "lines": current.flatten().clone().requires_grad_(),
         "length": torch.tensor([now.settings["length"]], requires_grad=True),
-        "doubt": (torch.tensor(now.settings["doubt"]) / _DOUBT_STEPS).requires_grad_(),
     }
     free = torch.ones_like(current)
-    free[: len(_NOUNS), 0] = 0
-    rest, length, true, weight, whole_fit = data["facts"].unbind(1)
+    free[[_GROUPS.index(name) for name in (*_NOUNS, "verb")], 0] = 0
+    rest, length, true, weight = data["facts"].unbind(1)
 
     def loss(_: Tensor) -> Tensor:
         lines = weights["lines"].view(len(_GROUPS), -1)
@@ -125,8 +122,6 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
             -1
         )
         whole = conjunction(logits.unbind(1), torch) + rest + weights["length"] * length
-        gain, usual, per_length = weights["doubt"] * _DOUBT_STEPS
-        whole = whole - gain * functional.softplus(usual + per_length * length - whole_fit)
         return logistic(whole, true, weight) + _PULL * ((lines - prior) ** 2).sum() / weight.sum()
 
     schedule = Schedule(epochs=200, batch=len(true), rate=0.04)
@@ -141,8 +136,7 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
         "features": features,
         "length": round(float(found["length"][0]), 3),
     }
-    doubt = (found["doubt"] * _DOUBT_STEPS.numpy()).astype(float).round(3).tolist()
-    return OpenCalibration({}, {**now.settings, **changed, "doubt": doubt})
+    return OpenCalibration({}, {**now.settings, **changed})
 
 
 def calibrate(

@@ -1,1 +1,114 @@
-"""The open vocabulary's three parts in turn, from a sample of the training photos."""
+"""The open vocabulary's three parts in turn, and the run that makes all the shipped weights."""
+
+import random
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from veriground.core.errors import InputError
+from veriground.datasets.annotations import Photo
+from veriground.datasets.cases import read_cases
+from veriground.grounding.calibration import OpenCalibration
+from veriground.grounding.model import Model
+from veriground.grounding.ranker import OpenRanker
+from veriground.grounding.search import Searcher
+from veriground.runtime.siglip_text import SiglipTextEncoder
+from veriground.runtime.text import TextEncoder
+from veriground.scorers.open.base import TextVectors
+from veriground.training.data.labels import labelled
+from veriground.training.data.scenes import encode_all
+from veriground.training.open.calibration import Example, calibrate
+from veriground.training.open.vectors import common_vectors
+from veriground.training.parts.ranker import ranker_data, train_open_ranker
+from veriground.training.pipeline import RegionRun, Run
+from veriground.vision.encoder import Encoder, PublishedEncoder
+
+TYPED = Path(__file__).parent / "phrases"
+"""Model-labelled phrases about COCO and Flickr photos, with paths from the folder of data."""
+_CASES = {
+    **dict.fromkeys(("open-actions", "open-captions", "coco-composition"), 1.0),
+    **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), 1.5),
+    **dict.fromkeys(("open-attributes", "open-relations"), 2.0),
+}
+"""NAME-val.jsonl is read if the folder of data has it. Each of its rows has this weight."""
+_RANKED = {"flickr30k-images": 300, "train2014": 450}
+_OTHERS_RANKED = 200
+"""How many photos the ranker learns from, by their folder's name. Most are RefCOCO's."""
+_PHRASES_A_PHOTO = 3
+
+
+class OpenRun(Run):
+    """Trains the parts that weigh SigLIP 2's evidence, on top of the shipped ones."""
+
+    kind = "open"
+
+    def train(self) -> Model:
+        return self.open_parts(Model.load())
+
+    def _cases(self) -> list[tuple[Path, str, bool, float]]:
+        files = dict.fromkeys(sorted(TYPED.iterdir()), 1.0)
+        files |= {self.data / f"{name}-val.jsonl": weight for name, weight in _CASES.items()}
+        found = [
+            (self.data / str(case.question.image), str(case.question.phrase), case.present, weight)
+            for file, weight in files.items()
+            for case in (read_cases(file) if file.exists() else ())
+        ]
+        if not (found := [each for each in found if each[0].is_file()]):
+            raise InputError(f"{self.data}: has none of the photos that the phrases are about")
+        return sorted(found, key=lambda each: each[0])
+
+    def _ranked(self, also: set[Path]) -> list[Photo]:
+        """From the end of the order that `Corpus.sample` takes, which the other parts never saw."""
+        paths = sorted({photo.path for photo in self.whole.train})
+        random.Random(self.recipe.seed).shuffle(paths)
+        held_out = {path.stem for path in (self.data / "coco" / "full").glob("*")}
+        taken: Counter[str] = Counter()
+        for path in (path for path in reversed(paths) if path.stem not in held_out):
+            taken[folder := path.parent.name] += 1
+            also |= {path} if taken[folder] <= _RANKED.get(folder, _OTHERS_RANKED) else set()
+        return [photo for photo in self.whole.train if photo.path in also]
+
+    def open_parts(self, base: Model) -> Model:
+        text, siglip, cases = (
+            TextEncoder(self.device),
+            SiglipTextEncoder(self.device),
+            self._cases(),
+        )
+        asked = {path for path, *_ in cases}
+        photos = self._ranked(set(asked))
+        scenes = encode_all(asked | {photo.path for photo in photos}, Encoder(self.device))
+        train = labelled(photos, scenes, base.entity.kinds)
+        typical = [scene for labels, scene in train if labels.photo.path in asked] or [
+            *scenes.values()
+        ]
+        vectors = self.stage(
+            TextVectors, lambda: common_vectors(base.entity.nouns, typical, siglip)
+        )
+        model = replace(base, text_vectors=vectors, open_ranker=None)
+
+        def using(calibration: OpenCalibration) -> Searcher:
+            return Searcher(replace(model, open_calibration=calibration), text, siglip=siglip)
+
+        examples = [Example(scenes[case[0]], *case[1:]) for case in cases if case[0] in scenes]
+        searcher = using(
+            self.stage(OpenCalibration, lambda: calibrate(examples, base.calibration, using))
+        )
+
+        def rank() -> OpenRanker:
+            return train_open_ranker(
+                ranker_data(train, searcher, self.recipe.seed, _PHRASES_A_PHOTO)
+            )
+
+        return replace(searcher.model, open_ranker=self.stage(OpenRanker, rank))
+
+
+class ShippedRun(OpenRun, RegionRun):
+    """Trains every part as the shipped ones were: the first seven on the published networks."""
+
+    kind = "shipped"
+
+    def encoder(self) -> Encoder:
+        return PublishedEncoder(self.device)
+
+    def train(self) -> Model:
+        return self.open_parts(RegionRun.train(self))
