@@ -23,6 +23,7 @@ from veriground.language.foreign import is_foreign
 from veriground.language.people import Screen
 from veriground.language.predicates import quantified
 from veriground.language.query import Link, Query, Span, Term, Thing
+from veriground.language.surfaces import merge_surfaces
 from veriground.language.tokens import Token, join, spanning, split
 
 _SEPARATORS = (",", ";", ".")
@@ -67,7 +68,7 @@ def parse(phrase: str, nouns: Mapping[str, str] | None = None) -> Query:
     things = []
     for reader, chunks in zip(readers, parts, strict=True):
         reader.read(chunks)
-        thing = screen.head(reader.head.finish())
+        thing = merge_surfaces(screen.head(reader.head.finish()))
         things.append(_seen_from(thing, tokens[-1].span) if framed.asks_object else thing)
 
     query = Query(

@@ -19,20 +19,25 @@ from veriground.grounding.search import Searcher
 from veriground.training.fitting import Parameters, Schedule, fit, logistic, stacked
 from veriground.vision.scene import Scene
 
-_NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, 0])
+_NOUNS = ("class noun", "known noun", "new noun", "garment", "place")
+"""Their gain is not fitted, nor that of verbs: it orders boxes, which the labels ignore."""
+_NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, 0, -0.3, 0, 0])
 _CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0])
 _RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0])
 START = {
-    **dict.fromkeys(("class noun", "known noun", "new noun", "garment", "place"), _NOUN),
-    **dict.fromkeys(("contrasted attribute", "contrasted action"), _CONTRAST),
-    **dict.fromkeys(("handling", "verb", "preposition"), _RELATION),
+    **dict.fromkeys(_NOUNS, _NOUN),
+    **dict.fromkeys(("state", "material", "action", "component attribute"), _CONTRAST),
+    **dict.fromkeys(("handling", "preposition"), _RELATION),
+    "verb": (0.4, -0.8, _RELATION[2]),
     "lone attribute": (0.3, 0.5, [1.0, 0.5, 0, 0]),
     "open person": (1.2, -0.6, [0.5, 0.5, 0, 0]),
-    "open colour": (0.8, -0.7, [0.3, 0.3, 0, 0, 0]),
+    **dict.fromkeys(("open colour", "component colour"), (0.8, -0.7, [0.3, 0.3, 0, 0, 0])),
     "phrase": (0.2, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0]),
     "setting": (1.0, 0.0, [0.5]),
 }
 """Each group's gain, offset and feature weights before fitting, which they are also pulled to."""
+_DOUBT = (0.15, 14.0, 3.0)
+"""For `Calibration.doubt`. Chosen on val: fitting it with the rest finds no better."""
 _REFITTED = ("relation", "possession", "number")
 """Of the lines that a model has already, those that the open scorers' words stand beside."""
 _GROUPS = (*START, *_REFITTED)
@@ -54,6 +59,7 @@ def starting_from(base: Calibration) -> OpenCalibration:
     groups = {name: [gain, offset, 0.0] for name, (gain, offset, _) in START.items()}
     features = {name: weights for name, (*_, weights) in START.items()}
     settings = {key: value for key, value in base.settings.items() if key != "threshold"}
+    settings["doubt"] = _DOUBT
     return OpenCalibration(
         {}, settings | {"groups": settings["groups"] | groups, "features": features}
     )
@@ -91,8 +97,9 @@ def claims_table(examples: Sequence[Example], searcher: Searcher) -> Parameters:
         for column, each in enumerate(found):
             groups[column] = _GROUPS.index(each.scored.group) if each.scored.group in _GROUPS else 0
             inputs[column], logits[column] = _inputs(each), each.logit
-        rest = scored.logits.max() - scored.allowance - conjunction(logits)
-        facts = rest, np.log(max(scored.head.words(), 1)), present != scored.denied, weight
+        words = max(scored.head.words(), 1)
+        rest = scored.logits.max() - searcher.calibration(scene).allowance(words)
+        facts = rest - conjunction(logits), np.log(words), present != scored.denied, weight
         row = {"groups": groups, "inputs": inputs, "logits": logits, "facts": np.float32(facts)}
         rows.append({name: values[None] for name, values in row.items()})
     return stacked(rows)
@@ -105,11 +112,15 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
         "lines": current.flatten().clone().requires_grad_(),
         "length": torch.tensor([now.settings["length"]], requires_grad=True),
     }
+    free = torch.ones_like(current)
+    free[[_GROUPS.index(name) for name in (*_NOUNS, "verb")], 0] = 0
     rest, length, true, weight = data["facts"].unbind(1)
 
     def loss(_: Tensor) -> Tensor:
         lines = weights["lines"].view(len(_GROUPS), -1)
-        logits = data["logits"] + ((lines - current)[data["groups"]] * data["inputs"]).sum(-1)
+        logits = data["logits"] + (((lines - current) * free)[data["groups"]] * data["inputs"]).sum(
+            -1
+        )
         whole = conjunction(logits.unbind(1), torch) + rest + weights["length"] * length
         return logistic(whole, true, weight) + _PULL * ((lines - prior) ** 2).sum() / weight.sum()
 
