@@ -23,6 +23,7 @@ from veriground.language.foreign import is_foreign
 from veriground.language.people import NOTHING, IsPrivate, Screen
 from veriground.language.predicates import quantified
 from veriground.language.query import Link, Query, Span, Term, Thing
+from veriground.language.surfaces import merge_surfaces
 from veriground.language.tokens import Token, join, spanning, split
 
 _SEPARATORS = (",", ";", ".")
@@ -73,7 +74,7 @@ def parse(
     things = []
     for reader, chunks in zip(readers, parts, strict=True):
         reader.read(chunks)
-        thing = screen.head(reader.head.finish())
+        thing = merge_surfaces(screen.head(reader.head.finish()))
         things.append(_seen_from(thing, tokens[-1].span) if framed.asks_object else thing)
 
     for term in screen.withheld:  # A name is no misspelling: "Messi" was not read as "mess".
