@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from veriground.core.errors import InputError, VerigroundError, cause, require
-from veriground.runtime.cache import cache_folder
+from veriground.core.files import cache_folder
 
 log = logging.getLogger(__name__)
 

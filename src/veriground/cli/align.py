@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from veriground.cli import options
 from veriground.core.files import write_atomically
+from veriground.core.outputs import preserving
 from veriground.datasets.subtitles import SUBTITLE_SUFFIXES, Cue, read_cues, subtitles
 from veriground.video.alignment import align
 from veriground.video.rendering import clock
@@ -46,7 +47,8 @@ def run(arguments: Namespace) -> int:
         options.show(arguments, row, *_lines(row))
     if out:
         timed = [Cue(row["caption"], row["start"], row["end"]) for row in rows]
-        write_atomically(out, subtitles(timed, web=out.suffix.lower() == ".vtt"))
+        with preserving(out, [arguments.clip.resolve(), arguments.captions.resolve()]):
+            write_atomically(out, subtitles(timed, web=out.suffix.lower() == ".vtt"))
         if left_out := sum(cue.start is None for cue in timed):
             log.warning("%s leaves out the %d that fit nowhere", out, left_out)
     return options.status([fault] if fault else [])

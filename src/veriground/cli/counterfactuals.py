@@ -11,6 +11,7 @@ from collections import Counter
 from veriground.cli import options
 from veriground.core.errors import InputError
 from veriground.core.files import replacing
+from veriground.core.outputs import preserving
 from veriground.datasets.captions import read_captioned
 from veriground.datasets.reviews import Item, read_review, relative, write_items
 from veriground.evaluation.counterfactuals import cases, covered_by, present_in
@@ -43,7 +44,8 @@ def run(arguments: Namespace) -> int:
         log.warning('%s: "%s" is none of the words that are varied', arguments.review, word)
     reviewed = [(photo, review.get(photo.path.resolve(), {})) for photo in photos]
     counts: Counter[object] = Counter()
-    with replacing(out) as temporary, temporary.open("w") as file:
+    paths = [photo.path.resolve() for photo in photos]
+    with preserving(out, paths), replacing(out) as temporary, temporary.open("w") as file:
         for photo, answers in reviewed:
             for case in cases(photo, answers):
                 counts[case["present"]] += 1
@@ -52,7 +54,8 @@ def run(arguments: Namespace) -> int:
             raise InputError(f"{source}: no caption has a person word or a colour to vary")
     if mined:
         said = ((p, word) for p, answers in reviewed for word in sorted(present_in(p, answers)))
-        write_items(mined, (Item(photo.path, word, True, is_word=True) for photo, word in said))
+        with preserving(mined, paths):
+            write_items(mined, (Item(photo.path, word, True, is_word=True) for photo, word in said))
     true, false = counts[True], counts[False]
     log.info("%d true and %d false cases from %d photos in %s", true, false, len(photos), out)
     return 0

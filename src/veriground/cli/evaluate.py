@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from veriground.cli import options
+from veriground.core.outputs import preserving
 from veriground.datasets.cases import read_cases
 from veriground.evaluation import report
 from veriground.evaluation.plots import PLOT_SUFFIXES, plot_roc
@@ -44,7 +45,9 @@ def run(arguments: Namespace) -> int:
     options.show(arguments, figures, report.table(figures))
     scored = {name: group for name, group in groups.items() if not group.unscored.any()}
     curves = {name: (group.score, group.present) for name, group in scored.items()}
-    if plot_roc(curves, source.name, plot):
+    with preserving(plot):
+        is_drawn = plot_roc(curves, source.name, plot)
+    if is_drawn:
         log.info("ROC curves: %s", plot)
     elif arguments.roc:
         log.info("No ROC curve was drawn: that needs scores for true and false phrases")

@@ -13,6 +13,7 @@ from veriground.adapters.results import Outcome
 from veriground.cli import options
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture, stack
 from veriground.core.errors import InputError
+from veriground.core.outputs import preserving
 from veriground.core.result import Result, draw
 from veriground.grounding.grounder import Grounder, find_all
 from veriground.jobs.answering import row_of, signature_of
@@ -54,9 +55,12 @@ def run(arguments: Namespace) -> int:
             log.error("veriground: %r: %s", phrase, outcome)
     results = [each for each in found if isinstance(each, Result)]
     if arguments.draw and results:
-        save_picture(draw(results, read_frame(image, reduce=False).pixels), arguments.draw)
+        with preserving(arguments.draw):
+            save_picture(draw(results, read_frame(image, reduce=False).pixels), arguments.draw)
     if arguments.explain and isinstance(model, Grounder):
-        save_picture(stack([model.explain(scene, each) for each in phrases]), arguments.explain)
+        sheet = stack([model.explain(scene, each) for each in phrases])
+        with preserving(arguments.explain):
+            save_picture(sheet, arguments.explain)
     if len(results) < len(found):
         return 2
     return 0 if any(result.verdict == "found" for result in results) else 1

@@ -9,7 +9,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from veriground.cli import options
-from veriground.collection.labelling import Labelling, classes_of, review_beside
+from veriground.collection.classes import classes_of
+from veriground.collection.labelling import Labelling, review_beside
 from veriground.datasets.exports import FORMATS
 
 log = logging.getLogger(__name__)
@@ -18,7 +19,8 @@ log = logging.getLogger(__name__)
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, help="of photos, or an index")
-    add("phrases", nargs="+", metavar="phrase", help='one for each class: "a dog" or "dog=a dog"')
+    text = 'a class: "a dog" or "pet=a dog"; repeat a name to give it several phrases'
+    add("phrases", nargs="+", metavar="phrase", help=text)
     add("--format", choices=FORMATS, required=True, help="how the labels are written")
     add("--out", type=Path, required=True, metavar="PATH", help="a file, or for yolo a folder")
     add("--copy-images", action="store_true", help="also write upright copies of the photos")
@@ -33,7 +35,7 @@ def run(arguments: Namespace) -> int:
     review = arguments.review or review_beside(out)
     options.check_output(None if arguments.format == "yolo" else out, arguments.folder)
     options.check_output(review, out, suffixes=(".jsonl",))
-    grounder = options.strict_grounder(arguments, list(classes.values()))
+    grounder = options.strict_grounder(arguments, [p for each in classes.values() for p in each])
     labelling = Labelling(arguments.folder, classes, grounder, arguments.allow_unchecked)
     kind, copies = arguments.format, arguments.copy_images
     counts, faults = labelling.run(kind, out, review, copies, arguments.ray)

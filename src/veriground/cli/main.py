@@ -14,7 +14,7 @@ from veriground.core.errors import VerigroundError, cause
 
 _COMMANDS = (
     "find batch evaluate serve video align index search label audit anisotropy compare baseline "
-    "words train calibrate counterfactuals retrain reproduce"
+    "words train calibrate counterfactuals retrain reproduce cache"
 ).split()
 
 

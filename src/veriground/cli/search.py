@@ -12,6 +12,7 @@ from veriground.collection.pictures import contact_sheet
 from veriground.collection.searching import TOP, search
 from veriground.collection.store import opened
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture
+from veriground.core.outputs import preserving
 from veriground.grounding.grounder import engine_of, policy_of
 from veriground.video.rendering import clock
 
@@ -43,7 +44,8 @@ def run(arguments: Namespace) -> int:
             line = f"{hit.result.score:.2f}  {hit.result.image}{when}  {list(hit.result.box or ())}"
             options.show(arguments, hit.to_dict(), line)
         if arguments.sheet:
-            save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
+            with preserving(arguments.sheet):
+                save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
     if not hits and engine_of(grounder).plan(phrase).known:
         outcome = "Nothing was found where it could be checked" if unjudged else _NOWHERE
         log.info("%s, at a threshold of %g", outcome, policy_of(grounder).threshold)

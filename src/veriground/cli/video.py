@@ -15,6 +15,7 @@ from veriground.cli import options
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture, stack
 from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
+from veriground.core.outputs import preserving
 from veriground.datasets.rows import write_csv
 from veriground.media.folders import CLIPS, Listing, list_folder
 from veriground.video.rendering import CLIP_SUFFIXES, Timeline, clock, render, text_timeline
@@ -86,16 +87,20 @@ def run(arguments: Namespace) -> int:
         if csv_to_stdout:
             sys.stdout.write(table.getvalue())
         else:
-            write_atomically(arguments.csv, table.getvalue().encode(errors="replace"))
+            clips = [Path(rows[0]["clip"]).resolve() for rows in found if "segments" in rows[0]]
+            with preserving(arguments.csv, [*clips, *phrases]):
+                write_atomically(arguments.csv, table.getvalue().encode(errors="replace"))
     if arguments.timeline and (read := [rows for rows in found if "segments" in rows[0]]):
         named = [
             [r | {"phrase": f"{Path(r['clip']).stem}: " * many + r["phrase"]} for r in rows]
             for rows in read
         ]
         timelines = [Timeline(rows, _TIMELINE_WIDTH).image for rows in named]
-        save_picture(stack(timelines), arguments.timeline)
+        with preserving(arguments.timeline):
+            save_picture(stack(timelines), arguments.timeline)
     if arguments.render:
-        render(source, found[0], arguments.render)
+        with preserving(arguments.render, [source.resolve()]):
+            render(source, found[0], arguments.render)
     if many:
         log.info("%d clips%s", len(found), listing.remarks)
     return options.status(faults)

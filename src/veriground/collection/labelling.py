@@ -1,52 +1,37 @@
 """Labels a folder or an index with phrases. What is unsure goes to a review, not to the labels."""
 
 import logging
-import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import InitVar, dataclass, replace
 from functools import partial
-from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from veriground.adapters.models import workers_of
+from veriground.collection.classes import merged
+from veriground.collection.copies import copy_upright, flat_names, link_or_copy
 from veriground.collection.gaps import check_entries
 from veriground.collection.store import is_index, opened
 from veriground.core.boxes import as_boxes, to_pixels
 from veriground.core.errors import InputError
-from veriground.core.files import alone, replacing
+from veriground.core.files import alone
 from veriground.datasets import exports
 from veriground.datasets.exports import Finding, Labelled
 from veriground.datasets.reviews import Item, add_item, read_items
-from veriground.grounding.grounder import Grounder, find_all, policy_of, with_policy
+from veriground.grounding.grounder import Grounder, engine_of, find_all, policy_of, with_policy
 from veriground.jobs.journal import FileJournal, resume
 from veriground.jobs.stamps import stamp_of
-from veriground.jobs.strictness import strict
+from veriground.jobs.strictness import quoted, strict
 from veriground.media.folders import PHOTOS, Listing, list_folder
-from veriground.media.images import read_frame
 
 log = logging.getLogger(__name__)
 
 _DOUBT = 0.5
 """Scores from here up to the threshold are unsure, unless the user gives another band."""
-_PLAIN = (".jpg", ".jpeg", ".png")
-_ORIENTATION = 0x0112
-
-
-def classes_of(typed: Sequence[str]) -> dict[str, str]:
-    """Each class's name to its phrase, from PHRASE or NAME=PHRASE."""
-    classes = {}
-    for text in typed:
-        name, _, phrase = (part.strip() for part in text.partition("="))
-        if not name or name in classes:
-            raise InputError(f"{text!r}: each class needs a name of its own")
-        classes[name] = phrase if "=" in text else name
-    return classes
 
 
 def review_beside(out: Path) -> Path:
@@ -66,50 +51,19 @@ def _ask(grounder: Grounder, phrases: list[str], index: Path | None, job: tuple[
     return {"size": (rows[0]["width"], rows[0]["height"]), "answers": answers}
 
 
-def _copy_upright(source: Path, target: Path) -> None:
-    with replacing(target) as temporary:
-        with suppress(OSError, Image.DecompressionBombError), Image.open(source) as image:
-            plain = source.suffix.lower() in _PLAIN and image.format in ("JPEG", "PNG")
-            if plain and image.mode in ("RGB", "L") and image.getexif().get(_ORIENTATION, 1) == 1:
-                shutil.copyfile(source, temporary)
-                return
-        pixels = read_frame(source, reduce=False).pixels
-        pixels.info = {}
-        pixels.save(temporary, quality=95)
-
-
-def _link(source: Path, target: Path) -> None:
-    try:
-        target.symlink_to(source.resolve())
-    except OSError:  # Windows allows few users to make links.
-        shutil.copyfile(source, target)
-
-
-def _flat_names(names: Sequence[str], copies: bool) -> dict[str, str]:
-    """For one folder of images, in which no two have the same stem."""
-    flat, taken = {}, set()
-    for name in names:
-        path = Path(name.replace("/", "__"))
-        suffix = path.suffix.lower() if not copies or path.suffix.lower() in _PLAIN else ".jpg"
-        stem = path.stem
-        while stem.casefold() in taken:
-            stem += "_"
-        taken.add(stem.casefold())
-        flat[name] = stem + suffix
-    return flat
-
-
 @dataclass
 class Labelling:
-    """`classes` maps names to phrases. The threshold is the strict one unless one was given."""
+    """`classes` maps names to their phrases. The threshold is the strict one, unless given."""
 
     source: Path
-    classes: Mapping[str, str]
+    classes: Mapping[str, str | Sequence[str]]
     grounder: InitVar[Grounder]
     allow_unchecked: bool = False
 
     def __post_init__(self, grounder: Grounder) -> None:
-        policy, self._phrases = policy_of(strict(grounder)), list(self.classes.values())
+        self._classes = {n: [p] if isinstance(p, str) else list(p) for n, p in self.classes.items()}
+        self._phrases = [phrase for each in self._classes.values() for phrase in each]
+        policy = policy_of(strict(grounder))
         doubt = (_DOUBT, policy.threshold - 1e-5) if policy.threshold > _DOUBT else None
         self._policy = replace(policy, unsure=policy.unsure or doubt)
         # Once a photo has the thing, a further instance is no longer unlikely. Left without a box,
@@ -142,6 +96,25 @@ class Labelling:
         box = to_pixels(as_boxes((item and item.box) or answer["closest"])[0], size[0], size[1])
         return Finding(verdict, score, [] if verdict == "absent" else boxes or [(box, score)])
 
+    def _unjudged(self, rows: Iterable[dict[str, Any]]) -> set[str]:
+        """The phrases whose main noun could be checked on none of the photos."""
+        never: set[str] | None = None
+        for row in rows:
+            pairs = zip(self._phrases, row["answers"], strict=True)
+            here = {phrase for phrase, answer in pairs if answer["verdict"] == "unsure"}
+            if not (never := here if never is None else never & here):
+                break
+        return never or set()
+
+    def _without(self, phrases: Collection[str]) -> dict[str, list[str]]:
+        """The classes that are left without these phrases. It refuses if none is."""
+        left = {n: [p for p in each if p not in phrases] for n, each in self._classes.items()}
+        if not any(left.values()):
+            raise InputError(
+                f"nothing to label: the main noun of {quoted(self._phrases)} cannot be checked"
+            )
+        return {name: each for name, each in left.items() if each}
+
     def run(
         self, kind: str, out: Path, review: Path, copies: bool = False, ray: str | None = None
     ) -> tuple[Counter[str], list[str]]:
@@ -151,6 +124,10 @@ class Labelling:
         root, listing, entries = self._list([out, exports.images_beside(out)])
         earlier = read_items(review) if review.exists() else []
         items = {(each.path, each.phrase): each for each in earlier}
+        # A phrase that cannot be checked makes every photo unsure, and only CSV can hold those.
+        answered = {each.phrase for each in earlier if each.present is not None}
+        droppable = set(self._phrases) - answered if kind != "csv" else set()
+        self._without({p for p in droppable if not engine_of(self._grounder).plan(p).known})
         stamp = stamp_of(self._grounder)
         journal = FileJournal.cached("label", self.source.resolve(), stamp, self._phrases)
         faults, counts = list(listing.faults.values()), Counter[str]()
@@ -158,27 +135,42 @@ class Labelling:
 
         files = {repr((*file, entries.get(file.name))): file.name for file in listing.files}
 
-        def photos() -> Iterator[Labelled]:
+        def answered_photos() -> Iterator[tuple[Labelled, dict[str, Finding]]]:
+            """Each photo, with the finding of each phrase that is used."""
             for key in filter(journal.__contains__, files):
                 row, path = journal[key], root / (name := files[key])
-                reviewed = (items.get((path.resolve(), phrase)) for phrase in self._phrases)
-                width, height = size = row["size"]
-                findings = list(map(self._finding, row["answers"], repeat(size), reviewed))
-                yield Labelled(names.get(name, name), path, width, height, findings)
+                (width, height), real = row["size"], path.resolve()
+                answers = dict(zip(self._phrases, row["answers"], strict=True))
+                found = {
+                    phrase: self._finding(answer, row["size"], items.get((real, phrase)))
+                    for phrase, answer in answers.items()
+                    if phrase not in dropped
+                }
+                findings = [merged([found[p] for p in each]) for each in classes.values()]
+                yield Labelled(names.get(name, name), path, width, height, findings), found
+
+        def photos() -> Iterator[Labelled]:
+            return (photo for photo, _ in answered_photos())
 
         flat = copies or kind == "yolo"
-        names = _flat_names(list(files.values()), copies) if flat else {}
+        names = flat_names(list(files.values()), copies) if flat else {}
         place = Path.absolute if ray else Path
         work = partial(_ask, self._grounder, self._phrases, place(self.source) if entries else None)
         jobs = {key: (str(place(root / name)), entries.get(name, 0)) for key, name in files.items()}
         with alone(out):
             faults += dict(resume(journal, jobs, work, workers_of(self._grounder), ray)).values()
-            for photo in photos():
+            done = list(filter(journal.__contains__, files))
+            dropped = droppable & self._unjudged(map(journal.__getitem__, done))
+            classes = self._without(dropped)
+            if dropped:
+                log.warning("Left out, since it cannot be checked: %s", quoted(sorted(dropped)))
+            for photo, found in answered_photos():
                 sure = "labelled" if any(photo.instances()) else "negative"
                 counts[sure if photo.is_sure else "unsure"] += 1
-                for phrase, finding in zip(self._phrases, photo.findings, strict=True):
+                for phrase, finding in () if photo.is_sure else found.items():
                     if finding.verdict == "unsure" and (photo.path.resolve(), phrase) not in items:
                         add_item(review, Item(photo.path, phrase, None, finding.boxes[0][0]))
-            put = _copy_upright if copies else _link if kind == "yolo" else None
-            exports.export(kind, out, photos, list(self.classes), put)
+            put = copy_upright if copies else partial(link_or_copy, out) if flat else None
+            sources = [root.resolve(), *(files[key] for key in done)]
+            exports.export(kind, out, photos, list(classes), put, sources)
         return counts, faults

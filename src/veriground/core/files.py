@@ -1,5 +1,6 @@
-"""Writing a file so that it is either whole or untouched."""
+"""Where our files lie, and writing one so that it is either whole or untouched."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -10,6 +11,21 @@ from veriground.core.errors import InputError, cause
 
 PathLike = str | os.PathLike[str]
 ASSETS = Path(__file__).parent.parent / "assets"
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("VERIGROUND_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "veriground"
+
+
+def checksum(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 18):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 @contextmanager

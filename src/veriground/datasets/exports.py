@@ -1,9 +1,7 @@
 """Writes labelled photos as COCO JSON, a YOLO folder, Label Studio tasks or CSV."""
 
 import json
-import shutil
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -11,10 +9,10 @@ from urllib.parse import quote
 
 from veriground.core.boxes import Box
 from veriground.core.errors import InputError
-from veriground.core.files import replacing, write_atomically
+from veriground.core.files import replacing
+from veriground.core.outputs import YOLO_MARK, is_output, preserving, replacing_within
 from veriground.datasets.rows import write_csv
 
-_MARK = "# Written by veriground label"
 _RECTANGLE = {"type": "rectanglelabels", "from_name": "label", "to_name": "image"}
 
 
@@ -114,50 +112,56 @@ FORMATS = ("coco", "yolo", "label-studio", "csv")
 
 
 def check_yolo_folder(out: Path) -> None:
-    data = out / "data.yaml"
-    ours = data.is_file() and data.read_bytes().startswith(_MARK.encode())
-    if out.exists() and not ours and (out.is_file() or any(out.glob("[!.]*"))):
+    if out.is_file() or (any(out.glob("[!.]*")) and not is_output(out)):
         raise InputError(f"{out}: exists and holds something else; choose another folder")
 
 
-def _yolo(out: Path, photos: Photos, names: Sequence[str], put: Put) -> None:
-    """An earlier export's two folders are replaced only once the new ones are whole."""
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".part-") as name:
-        work = Path(name)
-        for folder in ("images", "labels"):
-            (work / folder).mkdir()
-        for photo in _sure(photos):
-            put(photo.path, work / "images" / photo.name)
-            wide, tall = photo.width, photo.height
-            lines = (
-                f"{number} {(x1 + x2) / 2 / wide:.6f} {(y1 + y2) / 2 / tall:.6f} "
-                f"{(x2 - x1) / wide:.6f} {(y2 - y1) / tall:.6f}\n"
-                for number, (x1, y1, x2, y2), _ in photo.instances()
-            )
-            (work / "labels" / photo.name).with_suffix(".txt").write_text("".join(lines))
-        listed = json.dumps(list(names), ensure_ascii=False)  # JSON is also YAML.
-        text = f"{_MARK}\ntrain: images\nval: images\nnc: {len(names)}\nnames: {listed}\n"
-        write_atomically(out / "data.yaml", text.encode(errors="replace"))
-        for folder in ("images", "labels"):
-            if (out / folder).exists():
-                shutil.move(out / folder, work / f"old-{folder}")
-            (work / folder).rename(out / folder)
+def _yolo(work: Path, photos: Photos, names: Sequence[str], put: Put) -> None:
+    for folder in ("images", "labels"):
+        (work / folder).mkdir()
+    for photo in _sure(photos):
+        put(photo.path, work / "images" / photo.name)
+        wide, tall = photo.width, photo.height
+        lines = (
+            f"{number} {(x1 + x2) / 2 / wide:.6f} {(y1 + y2) / 2 / tall:.6f} "
+            f"{(x2 - x1) / wide:.6f} {(y2 - y1) / tall:.6f}\n"
+            for number, (x1, y1, x2, y2), _ in photo.instances()
+        )
+        (work / "labels" / photo.name).with_suffix(".txt").write_text("".join(lines))
+    listed = json.dumps(list(names), ensure_ascii=False)  # JSON is also YAML.
+    text = f"{YOLO_MARK}\ntrain: images\nval: images\nnc: {len(names)}\nnames: {listed}\n"
+    (work / "data.yaml").write_bytes(text.encode(errors="replace"))
 
 
 def images_beside(out: Path) -> Path:
     return out.with_name(f"{out.stem}-images")
 
 
-def export(kind: str, out: Path, photos: Photos, names: Sequence[str], put: Put | None) -> None:
-    """`put` places a photo at a new path. YOLO needs it; the others then get a folder of images."""
+def export(
+    kind: str,
+    out: Path,
+    photos: Photos,
+    names: Sequence[str],
+    put: Put | None,
+    sources: Collection[object],
+) -> None:
+    """`put` places a photo at a new path. YOLO needs it; the others then get a folder of images.
+
+    An earlier export is backed up if it was edited, or had other classes or `sources`.
+    """
     if kind == "yolo" and put:
-        return _yolo(out, photos, names, put)
+        with replacing_within(out, [*sources, *names]) as work:
+            _yolo(work, photos, names, put)
+        # Ultralytics checks only the files' names and sizes before it trusts this copy of them.
+        (out / "labels.cache").unlink(missing_ok=True)
+        return
     if put:
-        for photo in photos() if kind == "csv" else _sure(photos):
-            put(photo.path, images_beside(out) / photo.name)
+        with replacing_within(images_beside(out), sources) as work:
+            for photo in photos() if kind == "csv" else _sure(photos):
+                put(photo.path, work / photo.name)
     with (
+        preserving(out, [kind, *sources, *names]),
         replacing(out) as temporary,
         temporary.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
-        return _FILES[kind](file, photos, names)
+        _FILES[kind](file, photos, names)

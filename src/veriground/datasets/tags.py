@@ -11,6 +11,7 @@ from veriground.core.errors import InputError, reported
 from veriground.datasets.annotations import Caption, Photo, read_json
 from veriground.datasets.cases import locate
 from veriground.datasets.rows import Row, read_rows
+from veriground.media.folders import is_system_folder
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ NO_TAG = frozenset(("none", "other", "others", "negative", "negatives", "backgro
 _TAG_COLUMNS = ("tags", "tag", "labels", "label", "class", "classes", "keywords")
 _CAPTION_COLUMNS = ("caption", "captions")
 _TABLES = (".csv", ".tsv", ".jsonl", ".json")
-_CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
+_CLUTTER = ("thumbs.db", "desktop.ini")
 
 
 def tag_name(text: str) -> str:
@@ -66,6 +67,7 @@ def _photo(path: Path, tags: Iterable[str] = (), captions: Iterable[str] = ()) -
 
 def _entries(folder: Path) -> list[Path]:
     shown = (each for each in folder.iterdir() if not each.name.startswith("."))
+    shown = (each for each in shown if not is_system_folder(each.name))
     return sorted(each for each in shown if each.name.lower() not in _CLUTTER)
 
 

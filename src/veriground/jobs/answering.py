@@ -1,6 +1,6 @@
 """Answers many questions in order, encoding each picture once, in flat memory."""
 
-import tempfile
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -11,7 +11,7 @@ from typing import Any
 
 from veriground.adapters.models import Model, description_of, loaded, outcomes, workers_of
 from veriground.adapters.results import Outcome
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, reported
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import Grounder, device_of, prepare
 from veriground.jobs.spreading import spread
@@ -112,20 +112,23 @@ def _from_scenes(grounder: Grounder, questions: Questions) -> Iterator[Answer]:
 
     looked = side_by_side(look, enumerate(_runs(questions())), workers_for(device_of(grounder)))
     held: dict[Path | None, Scene | str | None] = {}
-    with tempfile.TemporaryDirectory(prefix="veriground-") as folder, closing(looked):
+    # A database without a name is a temporary file that not even a kill leaves behind.
+    waiting = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    with reported("the temporary folder", sqlite3.Error), closing(waiting), closing(looked):
+        waiting.execute("CREATE TABLE scenes (run INTEGER PRIMARY KEY, scene BLOB)")
         for number, (run, seen) in enumerate(looked):
             path = run[0].path
             first, last = spans.get(path, (number, number))
-            waiting = Path(folder) / str(first)
             if number > first and isinstance(seen := held[path], Scene):
-                seen = replace(seen, maps=Scene.from_bytes(waiting.read_bytes()).maps)
+                [(data,)] = waiting.execute("SELECT scene FROM scenes WHERE run = ?", (first,))
+                seen = replace(seen, maps=Scene.from_bytes(data).maps)
             elif number == first < last:
                 held[path] = seen
                 if isinstance(seen, Scene):  # Memory keeps only its way back to the picture.
-                    waiting.write_bytes(seen.to_bytes())
+                    waiting.execute("INSERT INTO scenes VALUES (?, ?)", (first, seen.to_bytes()))
                     held[path] = replace(seen, maps={}, preview=b"")
             if number == last:
                 held.pop(path, None)
-                waiting.unlink(missing_ok=True)
+                waiting.execute("DELETE FROM scenes WHERE run = ?", (first,))
             for each in run:
                 yield row_of(_outcome(grounder, seen, each), each.image, each.phrase, {})

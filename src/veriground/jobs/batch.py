@@ -4,6 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -13,7 +14,8 @@ from tqdm import tqdm
 from veriground.adapters.models import Model
 from veriground.adapters.registry import DEFAULT
 from veriground.core.errors import InputError, reported
-from veriground.core.files import alone
+from veriground.core.files import alone, checksum
+from veriground.core.outputs import announce, copy_aside
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import Grounder, device_of, policy_of
 from veriground.jobs.answering import Answer, Questions, answers, signature_of
@@ -59,13 +61,53 @@ def _earlier_rows(file: BinaryIO) -> Iterator[tuple[Answer, int]]:
         yield row, file.tell()
 
 
-def _still_good(file: BinaryIO, questions: Questions, model: Model) -> tuple[Counter[str], int]:
+class _Photos:
+    """Notes what each photo held when it was answered: a file's time alone can go backwards."""
+
+    def __init__(self, journal: FileJournal, out: Path) -> None:
+        self._journal, self._written = journal, out.stat().st_mtime
+        self.away: set[Path] = set()
+        """Those that were answered, and cannot be read now."""
+
+    def _noted(self, question: Question) -> tuple[list[int], str] | None:
+        key = f"photo/{question.image}"
+        return self._journal[key] if key in self._journal else None
+
+    def _now(self, question: Question) -> tuple[list[int], str] | None:
+        """The file's status and checksum. It is read only if its status is new."""
+        with suppress(OSError, ValueError):
+            if question.path and question.path.is_file():
+                stat, noted = question.path.stat(), self._noted(question)
+                status = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
+                return noted if noted and noted[0] == status else (status, checksum(question.path))
+        return None
+
+    def note(self, question: Question) -> None:
+        if (now := self._now(question)) and now[0] != (self._noted(question) or [None])[0]:
+            self._journal[f"photo/{question.image}"] = now
+
+    def has_changed(self, question: Question) -> bool:
+        if question.path is None:
+            return True
+        if (now := self._now(question)) is None:
+            self.away.add(question.path)
+            return False
+        if noted := self._noted(question):
+            return now[1] != noted[1]
+        # No note, as after the first release. Moving a file into place sets its ctime.
+        status = question.path.stat()
+        return max(status.st_mtime, status.st_ctime) > self._written
+
+
+def _still_good(
+    file: BinaryIO, questions: Questions, model: Model, photos: _Photos
+) -> tuple[Counter[str], int]:
     """Counts the leading rows that this run would write again, and gives the offset after them.
 
     Our own rows carry no stamp, and the file may come from elsewhere. So each verdict must follow
     from its score under today's threshold, and one score is worked out afresh.
     """
-    written, signature = Path(file.name).stat().st_mtime, signature_of(model)
+    signature = signature_of(model)
     kept: Counter[str] = Counter()
     end, sample = 0, None
 
@@ -78,7 +120,7 @@ def _still_good(file: BinaryIO, questions: Questions, model: Model) -> tuple[Cou
         if "error" in row:
             if "error" not in again(question):
                 break
-        elif not (path := question.path) or not path.exists() or path.stat().st_mtime > written:
+        elif photos.has_changed(question):
             break
         elif (name := row.get("model", DEFAULT)) != signature.get("model", DEFAULT):
             raise InputError(f"{file.name}: holds answers of {name}; {_ADVICE}")
@@ -88,7 +130,8 @@ def _still_good(file: BinaryIO, questions: Questions, model: Model) -> tuple[Cou
             if row["verdict"] != policy_of(model).verdict(row["score"]):
                 return Counter(), 0
             # The extremes look alike under any weights, so a middling score is the better test.
-            if sample is None or abs(row["score"] - 0.5) < abs(sample[0]["score"] - 0.5):
+            better = sample is None or abs(row["score"] - 0.5) < abs(sample[0]["score"] - 0.5)
+            if better and question.path not in photos.away:
                 sample = row, question, device_of(model)
         kept[row.get("verdict", "error")] += 1
         end = offset
@@ -104,27 +147,59 @@ def _same(new: Answer, old: Answer, device: str) -> bool:
     return new == old
 
 
+def _holds_work(file: BinaryIO, start: int) -> bool:
+    """Whether anything follows the offset but error rows, and half a row that a kill left."""
+    file.seek(start)
+    for line in iter(file.readline, b""):
+        try:
+            if set(json.loads(line)) != {"image", "phrase", "error"}:
+                return True
+        except (ValueError, TypeError):
+            if line.strip() and (line.endswith(b"\n") or not b'{"image"'.startswith(line[:8])):
+                return True
+    return False
+
+
 def run_batch(
     model: Model, questions: Questions, out: Path, overwrite: bool, ray: str | None = None
 ) -> Counter[str]:
-    """Returns how many rows have each verdict, or `error`."""
+    """Returns how many rows have each verdict, or `error`.
+
+    Answers that are not kept go to a backup, unless `overwrite`.
+    """
     total = sum(1 for _ in questions())
     journal = FileJournal.cached("batch", out.resolve())
     stamp = digest(ingredients(model)) if isinstance(model, Grounder) else None
     with reported(f"{out}: cannot be written", OSError), alone(out), out.open("a+b") as file:
-        counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, model)
+        photos = _Photos(journal, out)
+        counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, model, photos)
         if out.name in journal and journal[out.name] != stamp:
             counts, end = Counter(), 0
         if done := counts.total():
             log.info("%s already has %d of the %d rows; continuing", out, done, total)
-        rows = answers(model, lambda: islice(questions(), done, None), ray)
-        for index, row in enumerate(with_progress(rows, total, done)):
+            if photos.away:
+                example = f"{len(photos.away)}, such as {min(photos.away)}"
+                log.warning("Kept the answers for photos that are missing now: %s", example)
+
+        def drop_the_rest() -> None:
+            if not overwrite and _holds_work(file, end):
+                announce(out, "holds answers to other cases, photos or settings", copy_aside(out))
+            file.truncate(end)
+            file.seek(end)
+
+        def remaining() -> Iterator[Question]:
+            return islice(questions(), done, None)
+
+        rows = with_progress(answers(model, remaining, ray), total, done)
+        for index, (row, question) in enumerate(zip(rows, remaining(), strict=False)):
             if index == 0:  # Only now is it sure that something can take the old rows' place.
-                file.truncate(end)
+                drop_the_rest()
                 journal[out.name] = stamp
+            if "error" not in row:
+                photos.note(question)
             file.write(json.dumps(row).encode() + b"\n")
             file.flush()
             counts[row.get("verdict", "error")] += 1
         if done == total:
-            file.truncate(end)
+            drop_the_rest()
     return counts

@@ -15,10 +15,9 @@ from safetensors import SafetensorError
 from tqdm import tqdm
 
 from veriground.core.errors import InputError
-from veriground.core.files import append_line, write_atomically
+from veriground.core.files import append_line, cache_folder, write_atomically
 from veriground.jobs.spreading import Work, spread
 from veriground.jobs.stamps import digest
-from veriground.runtime.cache import cache_folder
 
 _VERSION = 1
 T = TypeVar("T")

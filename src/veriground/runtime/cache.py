@@ -1,25 +1,18 @@
 """Files that are built once and kept in the user's cache, each with a checksum in its name."""
 
 import logging
-import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from veriground.core.errors import InputError, cause
-from veriground.core.files import write_atomically
+from veriground.core.files import cache_folder, write_atomically
 
 log = logging.getLogger(__name__)
 
 _PATIENCE = 600
 """Seconds to wait for another process that is building, before building too."""
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get("VERIGROUND_CACHE"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "veriground"
 
 
 def kept(name: str, suffix: str, build: Callable[[], bytes]) -> Path | bytes:

@@ -1,6 +1,5 @@
 """Published checkpoints, fetched once from the Hugging Face hub."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable, Mapping
@@ -12,7 +11,7 @@ import numpy as np
 
 from veriground.core.boxes import Array
 from veriground.core.errors import VerigroundError, cause
-from veriground.runtime.cache import cache_folder
+from veriground.core.files import cache_folder, checksum
 from veriground.runtime.ops import Checkpoint
 
 log = logging.getLogger(__name__)
@@ -71,11 +70,7 @@ def _matches(path: Path, sha256: str | None) -> bool:
     """A match is noted in our cache, so that a file is hashed only once."""
     if sha256 is None:
         return True
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    if digest.hexdigest() != sha256:
+    if checksum(path) != sha256:
         return False
     with suppress(OSError, ValueError):
         (folder := cache_folder() / "verified").mkdir(parents=True, exist_ok=True)
