@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "folder", "of photos and clips, with all below it")
     options.add_path(parser, "--out", "the index's folder", "INDEX", required=True)
+    options.add_flag(parser, "--prune", "delete the entries that are kept for removed files")
     options.add_step(parser)
     options.add_device(parser)
     options.add_fast(parser)
@@ -24,7 +25,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     grounder, step = options.grounder(arguments), TimeRange(step=arguments.step).step
-    counts, faults = update(arguments.folder, arguments.out, grounder, step, arguments.ray)
-    kinds = ("new", "changed", "unchanged", "removed", "unreadable")
-    log.info("%s: %s", arguments.out, ", ".join(f"{counts[kind]} {kind}" for kind in kinds))
+    folder, out = arguments.folder, arguments.out
+    counts, faults = update(folder, out, grounder, step, arguments.ray, arguments.prune)
+    kinds = ["new", "changed", "unchanged", "removed", "unreadable"] + ["moved"] * bool(
+        counts["moved"]
+    )
+    log.info("%s: %s", out, ", ".join(f"{counts[kind]} {kind}" for kind in kinds))
+    if counts["removed"] and not arguments.prune:
+        log.info("The entries of removed files are kept for their return; --prune deletes them")
     return options.status(faults)

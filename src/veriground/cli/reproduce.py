@@ -11,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 from veriground.cli import options
 from veriground.core.errors import InputError, require
 from veriground.core.files import write_atomically
+from veriground.core.outputs import preserving
 from veriground.evaluation.plots import plot_roc
 from veriground.research.reproduction.write_up import write_up
 
@@ -38,7 +39,8 @@ def run(arguments: Namespace) -> int:
     figures, curves = reproduce(data, out, split, pairs, most, settings, arguments.device)
     write_atomically(out / "modular.json", json.dumps(figures, indent=1) + "\n")
     plot_roc(curves, "True against false phrases about people", out / "figure-6.png")
-    write_atomically(out / "modular.md", text := write_up(figures))
+    with preserving(out / "modular.md"):
+        write_atomically(out / "modular.md", text := write_up(figures))
     print(text)
     log.info("The report is %s", out / "modular.md")
     return 0

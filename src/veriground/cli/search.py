@@ -46,6 +46,13 @@ def run(arguments: Namespace) -> int:
         if arguments.sheet:
             with preserving(arguments.sheet):
                 save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
+        if missing := [
+            hit.result.image for hit in hits if not (store.root / hit.entry.name).exists()
+        ]:
+            count = f"{len(missing)} of {len(hits)}"
+            log.warning(
+                "Missing since the last veriground index: %s, such as %s", count, missing[0]
+            )
     if not hits and engine_of(grounder).plan(phrase).known:
         outcome = "Nothing was found where it could be checked" if unjudged else _NOWHERE
         log.info("%s, at a threshold of %g", outcome, policy_of(grounder).threshold)

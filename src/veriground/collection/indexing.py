@@ -6,6 +6,7 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,15 +15,17 @@ from typing import Any
 from tqdm import tqdm
 
 from veriground.adapters.models import workers_of
+from veriground.collection.repair import drop_damaged, salvage
 from veriground.collection.sketches import sketch
-from veriground.collection.store import Part, Store, Stored, opened, packed
+from veriground.collection.store import Part, Store, Stored, is_index, opened, packed
+from veriground.collection.tracking import Checksums, checksums_in, follow
 from veriground.collection.word_scores import word_scores
-from veriground.core.errors import InputError
+from veriground.core.errors import InputError, VerigroundError
 from veriground.core.files import ASSETS, alone
 from veriground.grounding.grounder import Grounder, encode_frame, encoder_of, options_of
 from veriground.jobs.journal import resume
 from veriground.jobs.stamps import contents, digest, scene_stamp
-from veriground.media.folders import CLIPS, PHOTOS, Listed, Listing, list_folder
+from veriground.media.folders import CLIPS, PHOTOS, Listed, list_folder
 from veriground.media.images import Frame, read_frame
 from veriground.media.video import Clip, sampled
 from veriground.runtime.cores import single_blas_thread
@@ -59,13 +62,17 @@ def _encode(grounder: Grounder, root: Path, step: float, job: Job) -> dict[str, 
             keep(None, read_frame(root / file.name))
     except InputError as error:
         fault = str(error)
+    except VerigroundError as error:
+        if not (file.is_clip and isinstance(error.__cause__, ImportError) and not frames):
+            raise
+        fault = f"{root / file.name}: {error}"  # The extra for clips is not installed.
     return {"error": fault} if fault and not frames else {"frames": frames, "fault": fault}
 
 
 def _jobs(root: Path, file: Listed) -> Iterator[Job]:
     try:
         length = Clip(root / file.name).duration if file.is_clip else None
-    except InputError:  # It is named when its one part fails.
+    except VerigroundError:  # It is named when its one part fails.
         length = None
     count = max(math.ceil(min(length or 0, 1e7) / _PART), 1)
     return ((file, number, number == count - 1) for number in range(count))
@@ -79,19 +86,12 @@ def _adopt(store: Store, folder: Path) -> None:
     store.set_fact("root", os.fsencode(folder.absolute()))
 
 
-def _outdated(store: Store, listing: Listing) -> tuple[set[str], set[str]]:
-    """The files that have changed, and those that are gone."""
-    stored, names = {part.file for part in store.parts()}, {each.name for each in listing.files}
-    differing = {file.name for file in stored - set(listing.files)}
-    closed = tuple(f"{name}/" for name in listing.faults)
-    return differing & names, {name for name in differing - names if not name.startswith(closed)}
-
-
 class _Parts:
     """The index as a journal. An outdated part stays searchable until its successor is stored."""
 
-    def __init__(self, store: Store, grounder: Grounder, step: float) -> None:
+    def __init__(self, store: Store, grounder: Grounder, step: float, checksums: Checksums) -> None:
         self._store, self._step, self.added = store, step, set[str]()
+        self._checksums = checksums
         self._stored = {(part.file, part.number): part.stamp for part in store.parts()}
         self._stamps = [scene_stamp(encoder_of(grounder))]
         if (options := options_of(grounder)).fast:  # It keeps full Scenes, 0.1.0's too.
@@ -110,7 +110,8 @@ class _Parts:
             Stored(time, base64.b64decode(scene), scores, base64.b64decode(sketched))
             for time, scores, scene, sketched in made["frames"]
         ]
-        self._store.add(Part(*job[:2], self._accepted(job[0])[0], made["fault"]), frames)
+        stamp, checksum = self._accepted(job[0])[0], self._checksums(job[0].name)
+        self._store.add(Part(*job[:2], stamp, made["fault"], checksum), frames)
         self.added.add(job[0].name)
 
 
@@ -129,34 +130,53 @@ def _rescore(store: Store, ids: list[int], weights: str) -> None:
     store.set_fact("weights", weights)
 
 
+def _repaired(out: Path) -> AbstractContextManager[Store]:
+    if is_index(out):
+        salvage(out)
+    return opened(out, create=True)
+
+
 def update(
-    folder: Path, out: Path, grounder: Grounder, step: float = 1.0, ray: str | None = None
+    folder: Path,
+    out: Path,
+    grounder: Grounder,
+    step: float = 1.0,
+    ray: str | None = None,
+    prune: bool = False,
 ) -> tuple[Counter[str], list[str]]:
-    """Counts the files that are `new`, `changed`, `unchanged`, `removed` and `unreadable`, and
-    gives what was wrong with any. One that other networks or another step made is `changed`."""
+    """Counts the files that are `new`, `changed`, `unchanged`, `moved`, `removed` and `unreadable`,
+    and gives what was wrong with any. One that is encoded again, for whatever cause, is `changed`.
+
+    The entries of removed files are kept for their return, unless `prune`.
+    """
     listing = list_folder(folder, PHOTOS | CLIPS, [out])
     weights = digest(contents(ASSETS / "weights"))
-    with alone(out), opened(out, create=True) as store:
+    with alone(out), _repaired(out) as store:
         _adopt(store, folder)
-        known = {part.file.name for part in store.parts()}
-        changed, gone = _outdated(store, listing)
-        store.remove(changed | gone)
+        known, checksums = {part.file.name for part in store.parts()}, checksums_in(folder)
+        gone, moved = follow(store, listing, checksums)
+        known |= moved
+        if prune:
+            store.forget_away()
+        if damaged := drop_damaged(store):
+            log.warning("Repairing damaged entries: %d, such as %s", len(damaged), min(damaged))
         if (store.fact("weights") or _FIRST_WEIGHTS).split()[0] != weights:
             store.set_fact("weights", f"{weights} 0")
         # The fact ends in the last entry that has been rescored, until all of them have been.
         reached = (store.fact("weights") or "").split()[1:]
-        stale = set(store.ids(int(reached[0])).tolist() if reached else ())
+        stale = set(store.ids(int(reached[0]), away=True).tolist() if reached else ())
         log.info("%d files%s", len(listing.files), listing.remarks)
-        parts = _Parts(store, grounder, step)
+        parts = _Parts(store, grounder, step, checksums)
         jobs = {job: job for file in listing.files for job in _jobs(folder, file)}
         work = partial(_encode, grounder, folder.absolute() if ray else folder, step)
         errors = dict(resume(parts, jobs, work, workers_of(grounder), ray))
-        _rescore(store, sorted(stale.intersection(store.ids().tolist())), weights)
-        if gone or changed or known & parts.added:
+        _rescore(store, sorted(stale.intersection(store.ids(away=True).tolist())), weights)
+        if prune or known & parts.added:
             store.prune()
         faults = listing.faults | {p.file.name: p.fault for p in store.parts() if p.fault}
     faults |= {file.name: error for (file, _, _), error in errors.items()}
     outcomes = dict.fromkeys((each.name for each in listing.files), "unchanged")
+    outcomes |= dict.fromkeys(moved, "moved")
     outcomes |= {file.name: "unreadable" for file, number, _ in errors if number == 0}
     outcomes |= {name: "changed" if name in known else "new" for name in parts.added}
     return Counter(outcomes.values()) + Counter(removed=len(gone)), list(faults.values())

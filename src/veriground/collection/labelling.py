@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import InitVar, dataclass, replace
 from functools import partial
@@ -14,7 +14,7 @@ import numpy as np
 from veriground.adapters.models import workers_of
 from veriground.collection.classes import merged
 from veriground.collection.copies import copy_upright, flat_names, link_or_copy
-from veriground.collection.gaps import check_entries
+from veriground.collection.gaps import WITHOUT_EMBEDDINGS, check_entries
 from veriground.collection.store import is_index, opened
 from veriground.core.boxes import as_boxes, to_pixels
 from veriground.core.errors import InputError
@@ -22,7 +22,9 @@ from veriground.core.files import alone
 from veriground.datasets import exports
 from veriground.datasets.exports import Finding, Labelled
 from veriground.datasets.reviews import Item, add_item, read_items
+from veriground.grounding.engine import Engine
 from veriground.grounding.grounder import Grounder, engine_of, find_all, policy_of, with_policy
+from veriground.grounding.plan import Plan
 from veriground.jobs.journal import FileJournal, resume
 from veriground.jobs.stamps import stamp_of
 from veriground.jobs.strictness import quoted, strict
@@ -96,24 +98,26 @@ class Labelling:
         box = to_pixels(as_boxes((item and item.box) or answer["closest"])[0], size[0], size[1])
         return Finding(verdict, score, [] if verdict == "absent" else boxes or [(box, score)])
 
-    def _unjudged(self, rows: Iterable[dict[str, Any]]) -> set[str]:
-        """The phrases whose main noun could be checked on none of the photos."""
-        never: set[str] | None = None
-        for row in rows:
-            pairs = zip(self._phrases, row["answers"], strict=True)
-            here = {phrase for phrase, answer in pairs if answer["verdict"] == "unsure"}
-            if not (never := here if never is None else never & here):
-                break
-        return never or set()
-
-    def _without(self, phrases: Collection[str]) -> dict[str, list[str]]:
-        """The classes that are left without these phrases. It refuses if none is."""
-        left = {n: [p for p in each if p not in phrases] for n, each in self._classes.items()}
-        if not any(left.values()):
-            raise InputError(
-                f"nothing to label: the main noun of {quoted(self._phrases)} cannot be checked"
-            )
+    def _checkable(self, is_old_index: bool, answered: Collection[str]) -> dict[str, list[str]]:
+        """The classes, without the phrases whose main noun cannot be checked. Those would make
+        every photo unsure, and the data set empty, unless a review has `answered` them."""
+        engine = engine_of(self._grounder)
+        plan: Callable[[str], Plan] = engine.plan
+        if is_old_index and isinstance(engine, Engine):
+            plan = partial(engine.searcher.plan, scene=WITHOUT_EMBEDDINGS)
+        dropped = [p for p in self._phrases if p not in answered and not plan(p).known]
+        if dropped == self._phrases:
+            raise InputError(f"nothing to label: {quoted(dropped)} cannot be checked")
+        if dropped:
+            log.warning("Left out of the data set: %s, which cannot be checked", quoted(dropped))
+        left = {n: [p for p in each if p not in dropped] for n, each in self._classes.items()}
         return {name: each for name, each in left.items() if each}
+
+    def _has_only_old_entries(self) -> bool:
+        if not is_index(self.source):
+            return False
+        with opened(self.source) as store:
+            return not np.isin(store.ids(), store.sketched()).any()
 
     def run(
         self, kind: str, out: Path, review: Path, copies: bool = False, ray: str | None = None
@@ -124,10 +128,11 @@ class Labelling:
         root, listing, entries = self._list([out, exports.images_beside(out)])
         earlier = read_items(review) if review.exists() else []
         items = {(each.path, each.phrase): each for each in earlier}
-        # A phrase that cannot be checked makes every photo unsure, and only CSV can hold those.
-        answered = {each.phrase for each in earlier if each.present is not None}
-        droppable = set(self._phrases) - answered if kind != "csv" else set()
-        self._without({p for p in droppable if not engine_of(self._grounder).plan(p).known})
+        classes = self._classes
+        if kind != "csv":  # It alone can say "unsure".
+            answered = {each.phrase for each in earlier if each.present is not None}
+            classes = self._checkable(self._has_only_old_entries(), answered)
+        used = {phrase for each in classes.values() for phrase in each}
         stamp = stamp_of(self._grounder)
         journal = FileJournal.cached("label", self.source.resolve(), stamp, self._phrases)
         faults, counts = list(listing.faults.values()), Counter[str]()
@@ -144,7 +149,7 @@ class Labelling:
                 found = {
                     phrase: self._finding(answer, row["size"], items.get((real, phrase)))
                     for phrase, answer in answers.items()
-                    if phrase not in dropped
+                    if phrase in used
                 }
                 findings = [merged([found[p] for p in each]) for each in classes.values()]
                 yield Labelled(names.get(name, name), path, width, height, findings), found
@@ -159,11 +164,6 @@ class Labelling:
         jobs = {key: (str(place(root / name)), entries.get(name, 0)) for key, name in files.items()}
         with alone(out):
             faults += dict(resume(journal, jobs, work, workers_of(self._grounder), ray)).values()
-            done = list(filter(journal.__contains__, files))
-            dropped = droppable & self._unjudged(map(journal.__getitem__, done))
-            classes = self._without(dropped)
-            if dropped:
-                log.warning("Left out, since it cannot be checked: %s", quoted(sorted(dropped)))
             for photo, found in answered_photos():
                 sure = "labelled" if any(photo.instances()) else "negative"
                 counts[sure if photo.is_sure else "unsure"] += 1
@@ -171,6 +171,6 @@ class Labelling:
                     if finding.verdict == "unsure" and (photo.path.resolve(), phrase) not in items:
                         add_item(review, Item(photo.path, phrase, None, finding.boxes[0][0]))
             put = copy_upright if copies else partial(link_or_copy, out) if flat else None
-            sources = [root.resolve(), *(files[key] for key in done)]
+            sources = [root.resolve(), *(files[key] for key in files if key in journal)]
             exports.export(kind, out, photos, list(classes), put, sources)
         return counts, faults

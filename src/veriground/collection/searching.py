@@ -15,7 +15,7 @@ from tqdm import tqdm
 from veriground.collection.estimates import SketchEstimator, WordEstimator
 from veriground.collection.gaps import WITHOUT_EMBEDDINGS
 from veriground.collection.sketches import Sketches
-from veriground.collection.store import UNSEEN, Entry, Store
+from veriground.collection.store import REPAIR, UNSEEN, DamagedEntry, Entry, Store
 from veriground.collection.word_scores import is_scored
 from veriground.core.boxes import Array, as_boxes
 from veriground.core.errors import InputError
@@ -59,6 +59,14 @@ class Hit(NamedTuple):
         return self.result.to_dict() | when
 
 
+def _scene(store: Store, entry: int) -> Scene | None:
+    try:
+        return store.scene(entry)
+    except DamagedEntry as error:
+        log.warning("Skipped: %s", error)
+        return None
+
+
 class Columns:
     """A key's score for every entry. A taught word's are worked out from the Scenes, once."""
 
@@ -72,9 +80,10 @@ class Columns:
         return lambda key: self._column(key)[rows]
 
     def _score(self, entry: int, phrase: str) -> float:
+        if (scene := _scene(self._store, entry)) is None:
+            return UNSEEN
         with single_blas_thread:
-            scored = self._searcher.search(self._store.scene(entry), phrase, boxes=as_boxes([]))
-            return float(scored.logits.max())
+            return float(self._searcher.search(scene, phrase, boxes=as_boxes([])).logits.max())
 
     def _read(self, key: str) -> Array:
         if is_scored(key):
@@ -102,8 +111,11 @@ def _sketch_estimates(
         some = ids[start : start + _READ_TOGETHER]
         stored = store.sketches(int(some[0]), int(some[-1]))
         some = some[np.isin(some, list(stored))]  # `index` may be replacing entries meanwhile.
-        if any(len(stored[entry] or b"") != Sketches.SIZE for entry in some):
-            raise InputError(f"{store.folder}: a sketch is damaged; index afresh")
+        is_whole = np.array([Sketches.is_whole(stored[entry]) for entry in some], bool)
+        if not is_whole.all():  # They come first, and are checked in full.
+            log.warning("%s: a sketch is damaged; %s", store.folder, REPAIR)
+            guesses[np.searchsorted(ids, some[~is_whole])] = np.inf
+            some = some[is_whole]
         if len(some):
             sketches = Sketches([stored[entry] for entry in some])
             estimator = SketchEstimator(columns.of(some), sketches, searcher.resources)
@@ -144,7 +156,8 @@ def _shortlist(
     taken: Counter[str] = Counter()
     best.misses = 0
     for row in np.argsort(-guesses, kind="stable"):
-        (entry,) = store.entries(int(ids[row]))
+        if (entry := next(store.entries(int(ids[row])), None)) is None:
+            continue  # `index` has just replaced it.
         if best.top:
             spent = best.misses >= _PATIENCE if rough else guesses[row] + _ERROR < logit(best.bar())
             if spent or taken.total() >= best.top + _SPARE:
@@ -152,7 +165,8 @@ def _shortlist(
             if taken[entry.name] == _FRAMES_PER_CLIP:
                 continue
             taken[entry.name] += 1
-        yield entry, store.scene(entry.id)
+        if scene := _scene(store, entry.id):
+            yield entry, scene
 
 
 def search(
@@ -171,6 +185,8 @@ def search(
         raise InputError("a heat-map model cannot search an index")
     searcher, root = engine.searcher, store.root
     columns, best = Columns(store, grounder, searcher), _Best(top, policy_of(grounder).threshold)
+    if not len(columns.ids):
+        raise InputError(f"{store.folder}: the index is empty; run veriground index again")
     sketched = np.isin(columns.ids, store.sketched()) & is_open(searcher.resources, None)
 
     def check(job: tuple[Entry, Scene]) -> Hit | None:

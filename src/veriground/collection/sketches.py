@@ -46,7 +46,9 @@ def sketch(scene: Scene) -> bytes:
 class Sketches:
     """Those of E entries, with K embeddings each."""
 
-    SIZE = _RECORD.itemsize
+    @staticmethod
+    def is_whole(stored: object) -> bool:
+        return isinstance(stored, bytes) and len(stored) == _RECORD.itemsize
 
     def __init__(self, stored: Sequence[bytes]) -> None:
         records = np.frombuffer(b"".join(stored), _RECORD)

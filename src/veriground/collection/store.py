@@ -16,10 +16,11 @@ from veriground.media.folders import Listed
 from veriground.vision.scene import Scene
 
 FORMAT_VERSION = 2
-"""Format 1 has no sketches. It is read as it is, and upgraded when it is indexed again."""
+"""Format 1 has no sketches or checksums. It is read as it is, and upgraded by `index`."""
 FILE = "index.sqlite"
 UNSEEN = -6.0
 """The logit of a word for which an entry has no row."""
+REPAIR = "run veriground index again to repair it"
 _HUNDREDTHS = 100
 _SCHEMA = """
 BEGIN;
@@ -41,14 +42,30 @@ CREATE TABLE scores (word INTEGER, entry INTEGER, score INTEGER, PRIMARY KEY (wo
 PRAGMA user_version = 1;
 COMMIT;
 """
-_ADD_SKETCHES = """
+_TO_FORMAT_2 = """
 BEGIN;
 CREATE TABLE sketches (entry INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE, sketch BLOB);
+ALTER TABLE parts ADD COLUMN checksum TEXT;
+-- While a file is away, its name is here and `name` is NULL. Its entries are not searched.
+ALTER TABLE parts ADD COLUMN away BLOB;
+CREATE INDEX parts_away ON parts (away);
 PRAGMA user_version = 2;
 COMMIT;
 """
-_MIGRATIONS = (_SCHEMA, _ADD_SKETCHES)
+_MIGRATIONS = (_SCHEMA, _TO_FORMAT_2)
 """Number n takes a file from format n to the next."""
+
+
+class DamagedEntry(InputError):
+    """Its Scene cannot be read."""
+
+
+class Known(NamedTuple):
+    """A file that has entries."""
+
+    file: Listed
+    checksum: str | None
+    is_away: bool
 
 
 class Entry(NamedTuple):
@@ -64,6 +81,7 @@ class Part(NamedTuple):
     stamp: str
     """Of its Scenes; for a clip, also the step unless that is one second."""
     fault: str | None
+    checksum: str | None = None
 
 
 class Stored(NamedTuple):
@@ -77,6 +95,10 @@ class Stored(NamedTuple):
 
 def packed(scene: Scene) -> bytes:
     return zlib.compress(scene.to_bytes(), 1)
+
+
+def _encoded(names: Iterable[str]) -> Iterator[tuple[bytes]]:
+    return ((os.fsencode(name),) for name in names)
 
 
 def is_index(folder: Path) -> bool:
@@ -103,10 +125,41 @@ class Store:
         return Path(os.fsdecode(self.fact("root") or b""))
 
     def parts(self) -> Iterator[Part]:
-        rows = self._db.execute("SELECT name, size, modified, number, encoder, fault FROM parts")
-        for name, size, modified, number, encoder, fault in rows:
+        """Of the files that are not away, and without their checksums."""
+        query = "SELECT name, size, modified, number, encoder, fault FROM parts WHERE name NOT NULL"
+        for name, size, modified, number, encoder, fault in self._db.execute(query):
             file = Listed(os.fsdecode(name), size, modified)
             yield Part(file, number, encoder, fault and os.fsdecode(fault))
+
+    def files(self) -> list[Known]:
+        query = (
+            "SELECT coalesce(name, away), size, modified, max(checksum), name IS NULL FROM parts"
+        )
+        rows = self._db.execute(f"{query} GROUP BY 1")
+        return [Known(Listed(os.fsdecode(r[0]), r[1], r[2]), r[3], bool(r[4])) for r in rows]
+
+    def set_checksums(self, checksums: Mapping[str, str | None]) -> None:
+        with self._db as db:
+            rows = ((value, os.fsencode(name)) for name, value in checksums.items())
+            db.executemany("UPDATE parts SET checksum = ? WHERE name = ?", rows)
+
+    def rearrange(
+        self, leaving: Iterable[str], moves: Mapping[str, Listed], arriving: Iterable[str]
+    ) -> None:
+        """The files in `leaving` go away, and those in `moves` come back as the files given.
+        Any that is still away under a name in `arriving` was overwritten, and is deleted."""
+        back = "UPDATE parts SET name = ?, size = ?, modified = ?, away = NULL WHERE away = ?"
+        first = "SELECT min(entries.id) FROM entries JOIN parts ON parts.id = part WHERE away = ?"
+        with self._db as db:
+            # A taught word is scored only on the entries that are there at the time.
+            returning = (db.execute(first, name).fetchone()[0] for name in _encoded(moves))
+            if earliest := min(filter(None, returning), default=None):
+                db.execute("UPDATE words SET covered = min(covered, ?)", (earliest - 1,))
+            away = "UPDATE parts SET away = name, name = NULL WHERE name = ?"
+            db.executemany(away, _encoded(leaving))
+            for old, (name, size, modified) in moves.items():
+                db.execute(back, (os.fsencode(name), size, modified, os.fsencode(old)))
+            db.executemany("DELETE FROM parts WHERE away = ?", _encoded(arriving))
 
     def add(self, part: Part, frames: Iterable[Stored]) -> None:
         """Replaces any earlier version of the part."""
@@ -115,7 +168,8 @@ class Store:
         with self._db as db:
             values = os.fsencode(name), part.number, size, modified, part.stamp, fault
             db.execute("DELETE FROM parts WHERE name = ? AND number = ?", values[:2])
-            row = db.execute("INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+            insert = "INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)"
+            row = db.execute(insert, (*values, part.checksum)).lastrowid
             for time, scene, scores, sketch in frames:
                 entry = db.execute("INSERT INTO entries VALUES (NULL, ?, ?)", (row, time)).lastrowid
                 db.execute("INSERT INTO scenes VALUES (?, ?)", (entry, scene))
@@ -144,17 +198,29 @@ class Store:
             for entry, sketch in sketches.items():
                 self._sketch(entry, sketch)
 
-    def remove(self, names: Iterable[str]) -> None:
+    def remove_parts_of(self, entries: Iterable[int]) -> set[str]:
+        """Gives the names of their files, but not of those that are away."""
+        query = "SELECT part, name FROM entries JOIN parts ON parts.id = part WHERE entries.id = ?"
         with self._db as db:
-            db.executemany("DELETE FROM parts WHERE name = ?", ([os.fsencode(n)] for n in names))
+            parts = dict(row for entry in entries for row in db.execute(query, (entry,)))
+            db.executemany("DELETE FROM parts WHERE id = ?", ([part] for part in parts))
+        return {os.fsdecode(name) for name in parts.values() if name}
+
+    def forget_away(self) -> None:
+        """Deletes the entries of the files that are away, leaving no trace in the file."""
+        self._db.execute("PRAGMA secure_delete = ON")
+        with self._db as db:
+            db.execute("DELETE FROM parts WHERE name IS NULL")
 
     def prune(self) -> None:
         """Frees the scores of entries that were removed or replaced."""
         with self._db as db:
             db.execute("DELETE FROM scores WHERE entry NOT IN (SELECT id FROM entries)")
 
-    def ids(self, after: int = 0) -> Array:
-        rows = self._db.execute("SELECT id FROM entries WHERE id > ? ORDER BY id", (after,))
+    def ids(self, after: int = 0, away: bool = False) -> Array:
+        """In order. With `away`, also the entries of the files that are away."""
+        query = "SELECT entries.id FROM entries JOIN parts ON parts.id = part WHERE entries.id > ?"
+        rows = self._db.execute(f"{query} AND (? OR name NOT NULL) ORDER BY 1", (after, away))
         return np.fromiter((row[0] for row in rows), np.int64)
 
     def sketched(self) -> Array:
@@ -164,21 +230,36 @@ class Store:
         return np.fromiter((row[0] for row in rows), np.int64)
 
     def sketches(self, first: int, last: int) -> dict[int, bytes]:
+        """One that cannot be read is empty."""
         query = "SELECT entry, sketch FROM sketches WHERE entry BETWEEN ? AND ? ORDER BY entry"
-        return dict(self._db.execute(query, (first, last)))
+        try:
+            return dict(self._db.execute(query, (first, last)))
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            if first == last:
+                return {first: b""}
+            middle = (first + last) // 2
+            return self.sketches(first, middle) | self.sketches(middle + 1, last)
 
     def entries(self, only: int | None = None) -> Iterator[Entry]:
         query = "SELECT entries.id, name, time FROM entries JOIN parts ON parts.id = part "
-        ending = ("ORDER BY name, time", ()) if only is None else ("WHERE entries.id = ?", (only,))
+        query += "WHERE name NOT NULL "
+        ending = ("ORDER BY name, time", ()) if only is None else ("AND entries.id = ?", (only,))
         for number, name, time in self._db.execute(query + ending[0], ending[1]):
             yield Entry(number, os.fsdecode(name), time)
 
     def scene(self, entry: int) -> Scene:
-        row = self._db.execute("SELECT scene FROM scenes WHERE entry = ?", (entry,)).fetchone()
         try:
+            row = self._db.execute("SELECT scene FROM scenes WHERE entry = ?", (entry,)).fetchone()
             return Scene.from_bytes(zlib.decompress(row[0]))
-        except (zlib.error, TypeError) as error:
-            raise InputError(f"{self.folder}: entry {entry} is damaged; index afresh") from error
+        except sqlite3.OperationalError:  # Locked, say, which is no damage.
+            raise
+        except (zlib.error, TypeError, InputError, sqlite3.DatabaseError) as error:
+            name = next((each.name for each in self.entries(entry)), entry)
+            raise DamagedEntry(
+                f"{self.folder}: the entry of {name} is damaged; {REPAIR}"
+            ) from error
 
     def column(self, word: str, ids: Array) -> Array:
         """The word's logit for each of the entries, which must be in order."""

@@ -70,8 +70,8 @@ class _Photos:
         """Those that were answered, and cannot be read now."""
 
     def _noted(self, question: Question) -> tuple[list[int], str] | None:
-        key = f"photo/{question.image}"
-        return self._journal[key] if key in self._journal else None
+        noted = self._journal.get(f"photo/{question.image}")
+        return None if noted is None else (noted[0], noted[1])
 
     def _now(self, question: Question) -> tuple[list[int], str] | None:
         """The file's status and checksum. It is read only if its status is new."""
@@ -83,7 +83,7 @@ class _Photos:
         return None
 
     def note(self, question: Question) -> None:
-        if (now := self._now(question)) and now[0] != (self._noted(question) or [None])[0]:
+        if (now := self._now(question)) and now != self._noted(question):
             self._journal[f"photo/{question.image}"] = now
 
     def has_changed(self, question: Question) -> bool:

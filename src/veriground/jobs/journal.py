@@ -96,6 +96,9 @@ class FileJournal:
             file.seek(self._offsets[key])
             return self.parse(json.loads(file.readline()))[1]
 
+    def get(self, key: str) -> Any:
+        return self[key] if key in self else None  # noqa: SIM401
+
     def __setitem__(self, key: str, result: Any) -> None:
         with self._lock:
             try:
