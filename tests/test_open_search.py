@@ -123,7 +123,7 @@ def test_a_mixed_index_searches_what_it_can(cli, released, stored, grounder):
     index = add(Path("index"), {"new": stored["cat"]})
     names = [Path(row["image"]).name for row in cli("search", index, "a cat", "--json").rows]
     assert sorted(names) == ["cat.jpg", "clip.mp4", "new"]
-    done = cli("search", index, "a furry cat", "--json", "--threshold", 0.1)
+    done = cli("search", index, "a cat indoors", "--json")
     assert [Path(row["image"]).name for row in done.rows] == ["new"] and AGAIN in done.err
     done = cli("search", index, "a forklift")
     assert done.status == 1 and AGAIN in done.err and "none of the pictures" not in done.err
@@ -143,7 +143,7 @@ def test_indexing_again_upgrades_an_old_index(cli, released, cat, monkeypatch):
     assert "0 new, 4 changed, 0 unchanged" in cli("index", "album", "--out", "index").err
     with opened(Path("index")) as store:
         assert store.sketched().tolist() == store.ids().tolist()
-    done = cli("search", "index", "a furry cat", "--json", "--threshold", 0.1)
+    done = cli("search", "index", "a cat indoors", "--json")
     assert len(done.rows) == 4 and not done.err
     assert "0 changed, 4 unchanged" in cli("index", "album", "--out", "index").err
 

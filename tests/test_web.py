@@ -212,7 +212,7 @@ def test_searching_and_the_api_page(page, address):
     expect(page.locator("#search-status")).to_contain_text("never judged of a person")
     page.get_by_text("Search without").click()
     expect(page.locator("#grid button")).to_contain_text(["astronaut.png"])
-    page.fill("#query", "a furry cat")
+    page.fill("#query", "a cat indoors")
     page.press("#query", "Enter")
     expect(page.locator("#grid button")).to_contain_text([f"{HTML}.png"])
     page.click("#grid button")
