@@ -293,17 +293,17 @@ def hits(run, phrase="a person", *more):
 
 def test_a_subfolder_that_was_away_is_not_encoded_again(run, album, encoded):
     entity = Model.load().entity
-    entity.taught("bod", "person", entity.nouns["person"]).save(Path("mine"))
+    entity.taught("zorblat", "thing", entity.nouns["person"]).save(Path("mine"))
     run(*INDEX)
     Path("album/trip").rename("away")
     done = run("search", "index", "a person")
     assert done.status == 0 and "Missing" in done.err and "2 of 2" in done.err
     photo("album/z.jpg")
     assert "2 removed" in run(*INDEX).err
-    assert hits(run) == hits(run, "a bod", "--weights", "mine") == ["z.jpg"]
+    assert hits(run) == hits(run, "a zorblat", "--weights", "mine") == ["z.jpg"]
     Path("away").rename("album/trip")
     assert "2 moved" in run(*INDEX).err and len(encoded) == 4
-    assert len(hits(run)) == len(hits(run, "a bod", "--weights", "mine")) == 3
+    assert len(hits(run)) == len(hits(run, "a zorblat", "--weights", "mine")) == 3
     shutil.rmtree("album/trip")
     run(*INDEX, "--prune")
     with opened(Path("index")) as store:

@@ -10,8 +10,8 @@ from fastapi.testclient import TestClient
 from helpers import ROOT
 from record_release.inputs import set_times
 
-from veriground import InputError
 from veriground.collection import searching
+from veriground.collection.repair import drop_damaged
 from veriground.collection.sketches import sketch
 from veriground.collection.store import Part, Store, Stored, opened, packed
 from veriground.collection.word_scores import word_scores
@@ -95,10 +95,12 @@ def test_a_search_for_what_is_nowhere_gives_up(cli, stored, decoded):
     assert done.status == 1 and "in none of the pictures" in done.err and len(decoded) < 35
 
 
-def test_a_damaged_sketch_is_named(grounder, stored, tmp_path):
-    add(tmp_path, {"cat": stored["cat"]._replace(sketch=b"cut")})
-    with opened(tmp_path) as store, pytest.raises(InputError, match="sketch is damaged"):
-        searching.search(store, grounder, "a cat")
+def test_a_damaged_sketch_is_named_and_loses_no_hit(cli, stored):
+    index = add(Path("index"), {"cat": stored["cat"]._replace(sketch=b"cut")})
+    done = cli("search", index, "a cat")
+    assert done.status == 0 and "sketch is damaged" in done.err
+    with opened(index) as store:
+        assert drop_damaged(store) == {"cat"}
 
 
 def test_an_old_index_is_only_read_and_says_what_it_cannot_judge(cli, released, monkeypatch):
