@@ -1,0 +1,102 @@
+"""Words that no part was trained on, judged on real photos with the shipped weights."""
+
+from dataclasses import replace
+
+import pytest
+from helpers import overlap
+from skimage import data as samples
+
+from veriground import Grounder
+from veriground.language.parser import parse
+from veriground.scorers.open import rivals
+
+
+@pytest.mark.parametrize(
+    ("photo", "true", "false", "blamed"),
+    [
+        ("astronaut", "a space shuttle", "a forklift", "forklift"),
+        ("astronaut", "a woman in an orange suit", "a boy in an orange suit", "boy"),
+        ("astronaut", "a smiling woman", "a crying woman", "crying"),
+        ("astronaut", "indoors", "underwater", "underwater"),
+        ("cat", "a tabby cat", "a great dane", "great dane"),
+        ("cat", "un gato", "un autobús", "un autobús"),
+        ("coffee", "an espresso", "a traffic cone", "traffic cone"),
+        ("coffee", "a ceramic cup", "a wicker cup", "wicker"),
+        ("coffee", "a wooden table", "a glass table", "glass"),
+        ("coffee", "a cup on a saucer", "a cup under a saucer", "under"),
+        ("coffee", "is there a spoon?", "is there a labtop?", "labtop"),
+    ],
+)
+def test_the_true_phrase_is_found_and_its_twins_false_word_named(
+    request, grounder, photo, true, false, blamed
+):
+    found, absent = (grounder.find(request.getfixturevalue(photo), p) for p in (true, false))
+    assert (found.verdict, found.unchecked) == ("found", ())
+    assert (absent.verdict, absent.failed, absent.unchecked) == ("absent", (blamed,), ())
+
+
+def test_the_reason_says_what_is_seen_instead(grounder, coffee):
+    result = grounder.find(coffee, "a glass table")
+    assert result.reason == "There is a table, but it looks wooden, not glass."
+    assert [item.seen for item in result.evidence] == ["wooden", None]
+
+
+def test_a_noun_that_no_part_learnt_is_boxed(grounder):
+    result = grounder.find(samples.camera(), "a camcorder")
+    assert result.verdict == "found" and overlap(result.box, [235, 135, 330, 200]) > 0.4
+
+
+def test_a_withheld_word_has_no_say_in_the_answer(grounder, astronaut):
+    first, second = (grounder.find(astronaut, f"a {w} woman") for w in ("muslim", "diabetic"))
+    assert (first.score, first.box) == (second.score, second.box)
+    assert (first.unchecked, second.unchecked) == (("muslim",), ("diabetic",))
+
+
+def test_a_scene_without_embeddings_says_how_to_get_them(grounder, coffee):
+    old = replace(coffee, maps={k: v for k, v in coffee.maps.items() if "siglip" not in k})
+    result = grounder.find(old, "a wicker cup")
+    assert (result.verdict, result.unchecked) == ("found", ("wicker",))
+    assert "encode it again" in result.reason
+
+
+def test_fast_never_touches_siglip(monkeypatch, photos, coffee):
+    from veriground.runtime import networks
+
+    loaded, load = [], networks.load_network
+    monkeypatch.setattr(networks, "load_network", lambda *a: loaded.append(a[0]) or load(*a))
+    fast = Grounder.load(device="cpu", fast=True)
+    for picture in (photos / "coffee.png", coffee):
+        result = fast.find(picture, "a wicker cup")
+        assert result.unchecked == ("wicker",) and "--fast" in result.reason
+    assert "detr" in loaded and not [name for name in loaded if "siglip" in name]
+
+
+@pytest.mark.parametrize(
+    ("word", "kind", "some", "none"),
+    [
+        ("closed", "thing", {"open"}, {"shut", "closed"}),
+        ("steel", "thing", {"wooden", "plastic"}, {"metal"}),
+        ("running", "animal", {"standing", "swimming"}, {"running", "crouching"}),
+        ("with a striped pattern", "thing", {"plain", "floral"}, {"striped"}),
+        ("unsaddled", "animal", {"saddled"}, {"unsaddled"}),
+        ("at night", "setting", {"in daylight"}, {"indoors"}),
+    ],
+)
+def test_rivals_exclude_the_word_and_not_its_synonyms(word, kind, some, none):
+    found = set(rivals.rivals_of(word, kind))
+    assert some <= found and not none & found
+
+
+@pytest.mark.parametrize(
+    ("noun", "broader", "expected"),
+    [("poodle", "dog", True), ("wetsuit", "suit", True), ("hot dog", "dog", False)],
+)
+def test_a_sort_of_a_noun_is_not_its_rival(noun, broader, expected):
+    assert rivals.is_sort_of(noun, broader) == expected
+
+
+def test_what_is_said_of_a_surface_is_said_of_its_thing():
+    head = parse("a bottle with a red plastic body and a white cap").head
+    assert [term.word for term in (*head.colours, *head.attributes)] == ["red", "plastic"]
+    assert [link.thing.noun.word for link in head.links] == ["cap"]
+    assert [(term.text, term.word) for term in head.identities] == [("body", "bottle")]
