@@ -14,12 +14,12 @@ from veriground.cli.main import main
 
 CREDIT = "Photo: the astronaut Eileen Collins, by NASA (public domain), from scikit-image."
 PHRASES = (
-    "a person in an orange suit",
-    "a helmet",
-    "the flag",
-    "a person in a green suit",
-    "a person holding an umbrella",
-    "a dog",
+    "a woman in an orange suit",
+    "a space shuttle",
+    "a striped flag",
+    "a woman in a green suit",
+    "a crying woman",
+    "a forklift",
 )
 
 

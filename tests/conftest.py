@@ -42,6 +42,12 @@ def grounder():
 
 
 @pytest.fixture(scope="session")
+def fast():
+    """It judges only the words that the parts learnt, on any Scene."""
+    return Grounder.load(device="cpu", fast=True)
+
+
+@pytest.fixture(scope="session")
 def photos(tmp_path_factory):
     """A folder of public-domain photos: astronaut.png, cat.png and coffee.png."""
     folder = tmp_path_factory.mktemp("photos")

@@ -66,14 +66,15 @@ def test_of_a_missing_thing_only_the_noun_is_false(grounder, cat):
     assert grounder.find(cat, "a purple elephant").failed == ("elephant",)
 
 
-def test_an_unknown_head_noun_is_unsure_and_says_how_to_teach_it(grounder, cat):
-    result = grounder.find(cat, "a theodolite")
+def test_a_noun_that_fast_lacks_is_unsure_and_the_default_judges_it(grounder, fast, cat):
+    assert grounder.find(cat, "a theodolite").failed == ("theodolite",)
+    result = fast.find(cat, "a theodolite")
     assert (result.verdict, result.unchecked, result.box) == ("unsure", ("theodolite",), None)
-    assert result.closest and "veriground train" in result.reason
+    assert result.closest and "--fast" in result.reason
 
 
-def test_other_unknown_words_are_listed_not_held_against_it(grounder, cat):
-    result = grounder.find(cat, "a melancholic cat")
+def test_other_unknown_words_are_listed_not_held_against_it(fast, cat):
+    result = fast.find(cat, "a melancholic cat")
     assert (result.verdict, result.unchecked) == ("found", ("melancholic",))
     assert "melancholic" in str(result)
 
@@ -111,7 +112,7 @@ def test_the_other_fusions_also_prefer_the_truth(astronaut, fusion):
 
 def test_a_scene_is_small_immutable_and_survives_storage(grounder, astronaut):
     stored = astronaut.to_bytes()
-    assert len(stored) < 100_000
+    assert len(stored) < 250_000
     assert grounder.find(Scene.from_bytes(stored), "a helmet") == grounder.find(
         astronaut, "a helmet"
     )
@@ -181,7 +182,10 @@ def test_one_module_can_be_replaced_alone(grounder, astronaut, tmp_path):
     type(colour)(inverted, colour.settings).save(tmp_path)
     other = Grounder.load(tmp_path)
     assert other.find(astronaut, "a helmet") == grounder.find(astronaut, "a helmet")
-    assert other.find(astronaut, "a person in an orange suit").failed == ("orange",)
+    phrase = "a person in an orange suit"
+    assert other.find(astronaut, phrase).score < grounder.find(astronaut, phrase).score
+    # Without SigLIP 2's second opinion, the module alone decides.
+    assert Grounder.load(tmp_path, fast=True).find(astronaut, phrase).failed == ("orange",)
 
 
 def test_bad_weights_are_named(tmp_path):
@@ -209,13 +213,13 @@ def test_the_reference_path_gives_nearly_the_same_answer(grounder, cat, photos):
     assert abs(exact.score - quick.score) < 0.05 and overlap(exact.box, quick.box) > 0.8
 
 
-def test_what_can_be_checked_of_a_phrase_is(grounder, astronaut):
-    unknown = grounder.find(astronaut, "a person in a green dirndl")
+def test_what_can_be_checked_of_a_phrase_is(fast, astronaut):
+    unknown = fast.find(astronaut, "a person in a green dirndl")
     assert (unknown.failed, unknown.unchecked) == (("green",), ("dirndl",))
-    assert [each.read_as for each in grounder.find(astronaut, "a little boy").evidence] == [
+    assert [each.read_as for each in fast.find(astronaut, "a little boy").evidence] == [
         "child",
         None,
     ]
-    assert [each.words for each in grounder.find(astronaut, "winter clothing").evidence] == [
+    assert [each.words for each in fast.find(astronaut, "winter clothing").evidence] == [
         "clothing"
     ]

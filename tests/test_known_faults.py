@@ -63,6 +63,7 @@ def test_left_follows_the_mirror(grounder, data):
         ("a person not wearing green", ()),
         ("a person not wearing orange", ("orange",)),
         ("a person without a face", ("face",)),
+        ("a person without a suit", ("suit",)),
         ("no dogs", ()),
         ("no people", ("people",)),
     ],
@@ -73,11 +74,6 @@ def test_negation_is_honoured(grounder, astronaut, phrase, failed):
     assert not result.unchecked
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="the slimmed OWL-ViT doubts that a space suit is a suit",
-)
 def test_a_person_in_a_space_suit_is_clearly_not_without_a_suit(grounder, astronaut):
     """The margin keeps a score near 0.5 from passing by the luck of one CPU's rounding."""
     result = grounder.find(astronaut, "a person without a suit")
@@ -85,8 +81,8 @@ def test_a_person_in_a_space_suit_is_clearly_not_without_a_suit(grounder, astron
     assert min(item.score for item in result.evidence) < 0.3
 
 
-def test_a_negation_that_cannot_be_checked_is_reported(grounder, astronaut):
-    assert "theodolite" in grounder.find(astronaut, "a person without a theodolite").unchecked
+def test_a_negation_that_cannot_be_checked_is_reported(fast, astronaut):
+    assert "theodolite" in fast.find(astronaut, "a person without a theodolite").unchecked
 
 
 def test_an_answer_does_not_depend_on_the_other_phrases(cli, photos):

@@ -18,6 +18,8 @@ GROUPS = (
 
 class Calibration(Stored):
     name = "calibration"
+    longest = math.inf
+    """Words beyond so many add nothing to the allowance."""
 
     @staticmethod
     def encoder() -> str:
@@ -49,7 +51,7 @@ class Calibration(Stored):
     def allowance(self, words: int) -> float:
         """What each word's logit gains in a longer phrase, where it is less likely to be the
         false one."""
-        return float(self.settings["length"] * math.log(max(words, 1)))
+        return float(self.settings["length"] * math.log(min(max(words, 1), self.longest)))
 
     def doubt(self, fit: float, words: int) -> float:
         """What a phrase's logit loses if, read whole, it fits the picture worse than true phrases
@@ -68,3 +70,5 @@ class OpenCalibration(Calibration):
     """For Scenes with SigLIP 2's embeddings, where the open-vocabulary scorers take most words."""
 
     name = "open-calibration"
+    longest = 10
+    """Its allowance grows fast, and would in the end outweigh a plainly false word."""

@@ -28,6 +28,8 @@ from veriground.vision.regions import FLOOR
 
 _HEADROOM = 1.5
 """How far a box's noun logit may exceed that of the instance which backs it."""
+_LIFT_FADES = (1.0, 4.0)
+"""A box keeps all of its lift if its raw logit is this near the best one's, and none if so far."""
 _FORGIVEN = -2.5
 """The most that one false word costs in the lenient score."""
 _OF_ALL_BOXES = ("number", "setting")
@@ -66,9 +68,10 @@ class Judge:
         noun, *others = planned.claims
         scores, distinct, everywhere = _backed(noun, candidates)
         claims = [self._calibrated(noun.claim, noun.scorer, scores, candidates)]
-        if scores.features is not None:  # What speaks for the noun speaks for each instance.
-            shift = claims[0].logits - scores.logits
-            distinct = np.where(distinct > FLOOR, distinct + shift, FLOOR)
+        if scores.features is not None:
+            lift = _lift(claims[0].logits - scores.logits, scores.logits)
+            claims = [claims[0]._replace(logits=scores.logits + lift)]
+            distinct = np.where(distinct > FLOOR, distinct + lift, FLOOR)
         scored = ScoredThing(planned, candidates, claims, distinct, everywhere)
         last = [each for each in others if each.claim.kind in ("position", "number")]
         costly = [each for each in others if _is_costly(each) and each not in last]
@@ -193,7 +196,10 @@ class Judge:
             return scored
         affirmed = denial.of_whole_thing(subject, scored.affirmed)
         claim = Claim("relation", link.name, subject.thing, link=link)
-        logits = denial.opposite(affirmed, self._allowance)
+        # Any stray box lacks a hat, so that must not make a doubtful box a man without one.
+        logits = np.minimum(
+            denial.opposite(affirmed, self._allowance), subject.noun.logits - self._allowance
+        )
         return scored._replace(denial=ScoredClaim(claim, None, "", affirmed, logits))
 
     def _pair(self, planned: PlannedPair, subject: ScoredThing) -> ScoredPair:
@@ -218,6 +224,13 @@ class Judge:
 
 def _is_costly(assigned: Assigned) -> bool:
     return assigned.scorer.cost == "costly" and assigned.claim.kind in ("attribute", "colour")
+
+
+def _lift(gained: Array, raw: Array) -> Array:
+    """(N,) what each box keeps of the logit that a noun gained from its features. Much of that
+    speaks for the picture, and a flag beside a person must not become a person by it."""
+    share = np.interp(raw.max() - raw, _LIFT_FADES, (1, 0))
+    return np.asarray(np.minimum(gained, gained * share))
 
 
 def _nearby(logits: Array, candidates: Candidates) -> Array:

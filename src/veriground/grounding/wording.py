@@ -69,6 +69,8 @@ def preposition(link: Link) -> str:
     """What follows "it is" for a link, without any "not"."""
     if link.relation.word == "around":
         return link.relation.text.lower()
+    if link.relation.word == "wearing" and link.thing.kind == "body":
+        return "shown with"
     return link.verb.word if link.verb else _LINKS.get(link.relation.word, link.relation.word)
 
 

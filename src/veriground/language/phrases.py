@@ -150,7 +150,9 @@ def _read_plain(run: list[Token], phrase: str, first: bool) -> Draft:
     if (not trailing or not is_modifier(run[end - 1])) and _is_noun(run[end - 1], run[:end], first):
         noun, start = run[end - 1], end - 1
         _set_noun(draft, noun)
-        while start and _compounds(run[start - 1], draft):
+        while (
+            start and run[start - 1].word != run[start].word and _compounds(run[start - 1], draft)
+        ):
             start -= 1
         if (
             start

@@ -97,7 +97,7 @@ def claims_table(examples: Sequence[Example], searcher: Searcher) -> Parameters:
         for column, each in enumerate(found):
             groups[column] = _GROUPS.index(each.scored.group) if each.scored.group in _GROUPS else 0
             inputs[column], logits[column] = _inputs(each), each.logit
-        words = max(scored.head.words(), 1)
+        words = min(max(scored.head.words(), 1), OpenCalibration.longest)
         rest = scored.logits.max() - searcher.calibration(scene).allowance(words)
         facts = rest - conjunction(logits), np.log(words), present != scored.denied, weight
         row = {"groups": groups, "inputs": inputs, "logits": logits, "facts": np.float32(facts)}
