@@ -220,6 +220,4 @@ def test_what_can_be_checked_of_a_phrase_is(fast, astronaut):
         "child",
         None,
     ]
-    assert [each.words for each in fast.find(astronaut, "winter clothing").evidence] == [
-        "clothing"
-    ]
+    assert [each.words for each in fast.find(astronaut, "winter clothing").evidence] == ["clothing"]

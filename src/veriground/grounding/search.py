@@ -158,6 +158,7 @@ class Searcher:
     def rank(self, scored: ScoredPhrase) -> Array:
         """(N,) a score for each candidate; those off the shortlist come last."""
         (rows, x), ranks = self.ranker_inputs(scored), scored.head.lenient - 100
-        corrector = self.model.open_ranker if "open" in x else None
+        # SigLIP 2 cannot tell left from right, and would only favour the clearest instance.
+        corrector = self.model.open_ranker if "open" in x and not scored.head.standing else None
         ranks[rows] = ranker.open_forward(corrector.weights, x) if corrector else x["base"]
         return ranks

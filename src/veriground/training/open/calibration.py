@@ -44,6 +44,8 @@ _GROUPS = (*START, *_REFITTED)
 _WIDTH = 2 + max(len(features) for *_, features in START.values())
 _MOST_CLAIMS = 24
 _ROUNDS = 2
+_FALSE_WEIGHT = 1.25
+"""A false phrase that passes costs a user more than a true one that fails."""
 _PULL = 3.0
 """The squared distance from the start costs as much as so many phrases' losses."""
 
@@ -115,6 +117,7 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
     free = torch.ones_like(current)
     free[[_GROUPS.index(name) for name in (*_NOUNS, "verb")], 0] = 0
     rest, length, true, weight = data["facts"].unbind(1)
+    weight = weight * torch.where(true > 0, 1, _FALSE_WEIGHT)
 
     def loss(_: Tensor) -> Tensor:
         lines = weights["lines"].view(len(_GROUPS), -1)
