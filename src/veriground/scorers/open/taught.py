@@ -25,6 +25,8 @@ ENTITY_WEIGHT, _BOX_WEIGHT, _PICTURE_WEIGHT = 0.8, 12.0, 4.0
 word's direction, and the whole picture's."""
 ATTRIBUTE_WEIGHT = 0.5
 """What the attribute part's logit counts for, beside the box's projection."""
+_SPILL = 0.7
+"""The share of the best instance's gain that is no evidence of further ones."""
 
 
 def along_noun(direction: Array, centre: Array, candidates: Candidates) -> Array:
@@ -32,6 +34,17 @@ def along_noun(direction: Array, centre: Array, candidates: Candidates) -> Array
     along = (stored_embeddings(candidates.scene) - centre) @ direction
     on_boxes = mixing_weights(candidates) @ along
     return np.asarray(_BOX_WEIGHT * on_boxes + _PICTURE_WEIGHT * along[0])
+
+
+def _instances(distinct: Array, gains: Array) -> Array:
+    """(N,) the entity network's `distinct`, after each box's logit has gained so much.
+
+    One clear instance lifts every box around it, so the others keep only part of its gain.
+    """
+    lifted = np.where(distinct > FLOOR, distinct + gains, FLOOR)
+    best = lifted.argmax()
+    others = np.maximum(lifted - _SPILL * max(gains[best], 0), FLOOR)
+    return np.where(np.arange(len(lifted)) == best, lifted, others)
 
 
 class _Taught(Scorer):
@@ -71,8 +84,7 @@ class TaughtNounScorer(_Taught, EntityScorer):
                 return own
             logits = self._blended(logits, lesson.share, own, candidates)
         assert base.distinct is not None
-        distinct = np.where(base.distinct > FLOOR, base.distinct + logits - base.logits, FLOOR)
-        return Scores(logits, distinct=distinct)
+        return Scores(logits, distinct=_instances(base.distinct, logits - base.logits))
 
 
 class _UntaughtAttribute(OpenAttributeScorer):

@@ -42,11 +42,11 @@ _LIKELY_HOST = 0.1
 """A box may be the host if its weight is this share of the best box's."""
 _BOX_SHARPNESS, _OBJECT_WEIGHT = 30.0, 1.5
 """In choosing a photo's region: what its projection counts for, and its being an object."""
-_ORDINARY, _BLIND_SHARE = 0.0, 0.2
-"""Few photos without a noun reach the first logit. Its threshold lies at least this share of the
-way from there to the logit of its usual photo."""
-_BLIND_ATTRIBUTE_SHARE = 0.8
-"""The same for an attribute, from the mean box."""
+_BLIND_SHARE = 0.2
+"""Few photos without a noun reach a logit of 0. Its threshold lies at least this share of the way
+from there to the logit of its usual photo."""
+_BLIND_MISSES = 0.2
+"""Without counter-examples, an attribute's threshold leaves out this share of its own photos."""
 _SHARES = (0.5, 1.0, 0.0)
 """How much an English word's own meaning may count. Of those that do equally well, the first."""
 _LEAST_OFFSET = 0.001
@@ -130,7 +130,7 @@ class Student(ABC):
         `usual` is the threshold of the words that the part knew."""
 
     @abstractmethod
-    def _threshold(self, fit: Fit, sides: Sides) -> float: ...
+    def _threshold(self, sides: Sides) -> float: ...
 
     @property
     def _is_english(self) -> bool:
@@ -172,7 +172,7 @@ class Student(ABC):
         fit = self._fit(*photos)
         gain, shift, _ = self._model.calibration.settings["groups"][role]
         model, added = self._with_vector(fit, by_vector, -shift / gain)
-        cut = self._threshold(fit, sides)
+        cut = self._threshold(sides)
         share, sides = self._blend(Sides(sides.high - cut, sides.low - cut), photos)
         lesson = Lesson(fit.direction * stretch, round(-cut - added, 3), share)
         earlier = model.lessons.words if model.lessons else {}
@@ -263,9 +263,9 @@ class NounStudent(Student):
         entity = self._model.entity.taught(word, kind_of(word), noun)
         return replace(self._model, entity=entity), ENTITY_WEIGHT * offset
 
-    def _threshold(self, fit: Fit, sides: Sides) -> float:
+    def _threshold(self, sides: Sides) -> float:
         """A few counter-examples that are nothing like it must not make the word easy to meet."""
-        blind = _ORDINARY + _BLIND_SHARE * (float(np.median(sides.high)) - _ORDINARY)
+        blind = _BLIND_SHARE * float(np.median(sides.high))
         return max(blind, sides.threshold()) if sides.measured else blind
 
 
@@ -341,12 +341,10 @@ class AttributeStudent(Student):
         attribute = self._model.attribute.taught(word, list(KINDS), fit.vector, offset)
         return replace(self._model, attribute=attribute), ATTRIBUTE_WEIGHT * offset
 
-    def _threshold(self, fit: Fit, sides: Sides) -> float:
-        if sides.measured:
-            return sides.threshold()
-        by_vector = self._background.mean(axis=0) @ fit.vector
-        ordinary = float(ATTRIBUTE_WEIGHT * by_vector + self._space.centre @ fit.direction)
-        return ordinary + _BLIND_ATTRIBUTE_SHARE * (float(np.median(sides.high)) - ordinary)
+    def _threshold(self, sides: Sides) -> float:
+        return (
+            sides.threshold() if sides.measured else float(np.quantile(sides.high, _BLIND_MISSES))
+        )
 
 
 STUDENTS: dict[str, type[Student]] = {"entity": NounStudent, "attribute": AttributeStudent}
