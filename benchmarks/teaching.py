@@ -108,7 +108,8 @@ def measured(trial: Trial) -> list[float]:
     photos = [Photo(path, tags=frozenset([tag])) for path, tag in trial.tags.items()]
     with tempfile.TemporaryDirectory() as out:
         roles = {ATTRIBUTE: "attribute"}
-        list(teach(photos, Path(out), None, roles, SEED))
+        (report,) = teach(photos, Path(out), None, roles, SEED)
+        assert report.word in (NOUN, ATTRIBUTE)
         grounder = Grounder.load(out)
     scenes = encode_all([*trial.true, *trial.false], Encoder())
     true, false = (

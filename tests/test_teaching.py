@@ -123,6 +123,8 @@ def test_an_attribute_is_taught_beside_an_entity_and_a_stopped_run_continues(
         ({"rusty"}, "", {}, [("rusty", "attribute")]),
         ({"rusty car"}, "", {}, [("rusty", "attribute")]),
         ({"rusty"}, "", {"Rusty": "entity"}, [("rusty", "entity")]),
+        ({"quexil dog"}, "", {"quexil": "attribute"}, [("quexil", "attribute")]),
+        (set(), "A quexil man", {"quexil": "attribute"}, [("quexil", "attribute")]),
         ({"muslim", "pregnant"}, "", {}, []),
         (
             set(),

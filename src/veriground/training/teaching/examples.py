@@ -67,6 +67,9 @@ class _Reader:
         stated = [term.word for term in thing.attributes if not term.negated]
         return [word for word in stated if word not in self._attribute.kinds]
 
+    def _describes(self, word: str) -> bool:
+        return self._roles.get(word) == "attribute" or _describes(word)
+
     def _is_known(self, noun: str) -> bool:
         return self._entity.knows(noun) or noun in words.PEOPLE
 
@@ -78,7 +81,7 @@ class _Reader:
             if visible and not thing.noun.negated and not known:
                 yield word, "entity", ""
             for word in self._new_attributes(thing):
-                if self._roles.get(word) == "attribute" or _describes(word):
+                if self._describes(word):
                     yield word, "attribute", host
 
     def tag(self, tag: str) -> Iterator[Use]:
@@ -97,7 +100,7 @@ class _Reader:
         plain = len(head.terms()) == len(parts) and not query.unchecked
         known_head = bool(head.noun.text) and self._is_known(head.noun.word)
         adjective = len(parts) == 1 and _describes(tag) and not known_head
-        if role != "entity" and known_head and new and plain and all(map(_describes, new)):
+        if role != "entity" and known_head and new and plain and all(map(self._describes, new)):
             yield from ((word, "attribute", self._host(head)) for word in new)  # "rusty car"
         elif role == "attribute" or (not role and adjective):
             word = attribute_name(tag)

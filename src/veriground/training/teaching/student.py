@@ -47,6 +47,8 @@ _BLIND_SHARE = 0.2
 from there to the logit of its usual photo."""
 _BLIND_MISSES = 0.2
 """Without counter-examples, an attribute's threshold leaves out this share of its own photos."""
+_IN_A_PHRASE = 1.2
+"""What an attribute's logit gains in a phrase, from its length and from its host's poorer boxes."""
 _SHARES = (0.5, 1.0, 0.0)
 """How much an English word's own meaning may count. Of those that do equally well, the first."""
 _LEAST_OFFSET = 0.001
@@ -126,7 +128,7 @@ class Student(ABC):
 
     @abstractmethod
     def _with_vector(self, fit: Fit, sides: Sides, usual: float) -> tuple[Model, float]:
-        """The model with the word in its trained part, and what that adds to the word's logit.
+        """The model with the word in its trained part, and what its logit will gain in use.
         `usual` is the threshold of the words that the part knew."""
 
     @abstractmethod
@@ -339,12 +341,11 @@ class AttributeStudent(Student):
         sides = sides if sides.measured else Sides(sides.high, self._background @ fit.vector)
         word, offset = self._examples.word, round(usual - sides.threshold(), 3)
         attribute = self._model.attribute.taught(word, list(KINDS), fit.vector, offset)
-        return replace(self._model, attribute=attribute), ATTRIBUTE_WEIGHT * offset
+        return replace(self._model, attribute=attribute), ATTRIBUTE_WEIGHT * offset + _IN_A_PHRASE
 
     def _threshold(self, sides: Sides) -> float:
-        return (
-            sides.threshold() if sides.measured else float(np.quantile(sides.high, _BLIND_MISSES))
-        )
+        blind = float(np.quantile(sides.high, _BLIND_MISSES))
+        return sides.threshold() if sides.measured else blind
 
 
 STUDENTS: dict[str, type[Student]] = {"entity": NounStudent, "attribute": AttributeStudent}
