@@ -4,39 +4,26 @@ usage: python benchmarks/model_card.py DATA [WEIGHTS]    (needs the train extra)
 """
 
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from veriground.datasets.cases import read_cases
 from veriground.datasets.ebay import read_ebay
 from veriground.datasets.flickr import read_flickr
 from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.language.words import COLOURS
 from veriground.media.images import read_frame
+from veriground.runtime.siglip_text import SiglipTextEncoder
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.colour import name_pixels
 from veriground.training.data.labels import label
-from veriground.training.data.nouns import has_words
 from veriground.training.data.scenes import encode_all
 from veriground.vision.encoder import Encoder, thumbnail_of
 
 PEOPLE = ("man", "woman", "boy", "girl")
-
-
-def unknown_words(data: Path, searcher: Searcher) -> None:
-    for name in ("flickr30k", "refcoco+"):
-        phrases = Counter(str(case.question.phrase) for case in read_cases(data / name, "val"))
-        plans = [(searcher.plan(each), n) for each, n in phrases.items() if has_words(each)]
-        shares = (
-            sum(n for plan, n in plans if test(plan)) / phrases.total()
-            for test in (lambda p: p.unknown, lambda p: not p.known, lambda p: p.unchecked)
-        )
-        form = "{} val, {} phrases: unknown word {:.3f}, unknown head {:.3f}, any unchecked {:.3f}"
-        print(form.format(name, phrases.total(), *shares))
 
 
 def colour_names(data: Path, model: Model) -> None:
@@ -72,7 +59,7 @@ def person_words(data: Path, searcher: Searcher) -> None:
 
 
 if __name__ == "__main__":
-    folder, searcher = Path(sys.argv[1]), Searcher(Model.load(*sys.argv[2:]), TextEncoder())
-    unknown_words(folder, searcher)
+    folder, model = Path(sys.argv[1]), Model.load(*sys.argv[2:])
+    searcher = Searcher(model, TextEncoder(), siglip=SiglipTextEncoder())
     colour_names(folder, searcher.model)
     person_words(folder, searcher)

@@ -38,8 +38,8 @@ FORMS = (
 )
 COLOURS = ("red", "blue", "green", "black", "white", "yellow", "brown", "grey", "pink", "purple")
 PHRASES = [form.format(colour) for colour, form in product(COLOURS, FORMS)]
-UNCHECKED = ", shimmering"
-"""No module knows it, so the text network must read the phrase."""
+NEW_WORD = ", shimmering"
+"""No part learnt it, so both text networks must read it."""
 VERIGROUND = (sys.executable, "-m", "veriground")
 # A child's peak memory counts its parent's at the fork, so a small process stands between.
 WATCHER = """
@@ -125,7 +125,7 @@ def batch(
     rows = [
         {"image": str(photo), "phrase": PHRASES[n % len(PHRASES)]} for n, photo in enumerate(photos)
     ]
-    rows[0]["phrase"] += UNCHECKED  # Or only a larger batch might load the text network.
+    rows[0]["phrase"] += NEW_WORD  # Or only a larger batch might load the text network.
     cases, out = work / "cases.jsonl", work / "out.jsonl"
     cases.write_text("".join(json.dumps(each) + "\n" for each in rows))
     return process(
@@ -196,7 +196,7 @@ def main(folder: Path | None, work: Path) -> None:
     row("Measure", "Result")
     row("---", "---")
     row("A further, new phrase", further_phrases(ours, photos))
-    row("The same with an unchecked word", further_phrases(ours, photos, UNCHECKED))
+    row("The same with a word that no part learnt", further_phrases(ours, photos, NEW_WORD))
     ratio, megabytes = large_photo(ours, photos, work)
     row(f"A 24-megapixel JPEG of {megabytes:.0f} MB", f"{ratio:.2f} times one of 640x480")
     processes(everything, work)
