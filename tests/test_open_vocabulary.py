@@ -46,6 +46,12 @@ def test_a_noun_that_no_part_learnt_is_boxed(grounder):
     assert result.verdict == "found" and overlap(result.box, [235, 135, 330, 200]) > 0.4
 
 
+def test_a_cat_is_not_counted_as_a_second_dog(grounder, data):
+    scene = grounder.encode(data / "coco" / "test" / "000000022892.jpg")
+    assert grounder.find(scene, "two dogs").failed == ("two",)
+    assert grounder.find(scene, "only one dog").verdict == "found"
+
+
 def test_a_withheld_word_has_no_say_in_the_answer(grounder, astronaut):
     first, second = (grounder.find(astronaut, f"a {w} woman") for w in ("muslim", "diabetic"))
     assert (first.score, first.box) == (second.score, second.box)

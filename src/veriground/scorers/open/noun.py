@@ -16,12 +16,13 @@ from veriground.scorers.open.rivals import is_sort_of, noun_text
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.embeddings import mixing_weights, stored_embeddings
-from veriground.vision.regions import unpack
+from veriground.vision.regions import FLOOR, unpack
 from veriground.vision.scene import Scene
 
 _UNRELATED, _NO_SYNONYM = 0.6, 0.85
 """Cosines between centred text vectors. Below the first, a noun names another sort of thing; up to
 the second it may be a look-alike, such as another breed of dog."""
+_LEAD_SLACK = 0.5
 _USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
 
 
@@ -96,4 +97,8 @@ class OpenNounScorer(NounRivals, EntityScorer):
         sorts = sorts_of(claim.word, self.resources.part(TextVectors))
         evidence = self.evidence(noun_text(claim.word), candidates, sorts)
         features = np.hstack([evidence, table(overall, len(candidates))])
-        return scores._replace(group=self._group(claim), features=features)
+        # A cat beside a dog is no second dog: each further instance must rival the first's lead.
+        assert scores.distinct is not None
+        behind = evidence[scores.distinct.argmax(), 1] - evidence[:, 1]
+        distinct = np.maximum(scores.distinct - (behind - _LEAD_SLACK).clip(0), FLOOR)
+        return Scores(scores.logits, self._group(claim), distinct, features=features)
