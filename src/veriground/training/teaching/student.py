@@ -42,11 +42,13 @@ _LIKELY_HOST = 0.1
 """A box may be the host if its weight is this share of the best box's."""
 _BOX_SHARPNESS, _OBJECT_WEIGHT = 30.0, 1.5
 """In choosing a photo's region: what its projection counts for, and its being an object."""
-_ORDINARY, _BLIND_SHARE = 0.0, 0.2
-"""Few photos without a noun reach the first logit. Its threshold lies at least this share of the
-way from there to the logit of its usual photo."""
-_BLIND_ATTRIBUTE_SHARE = 0.8
-"""The same for an attribute, from the mean box."""
+_BLIND_SHARE = 0.2
+"""Few photos without a noun reach a logit of 0. Its threshold lies at least this share of the way
+from there to the logit of its usual photo."""
+_BLIND_MISSES = 0.2
+"""Without counter-examples, an attribute's threshold leaves out this share of its own photos."""
+_IN_A_PHRASE = 1.2
+"""What an attribute's logit gains in a phrase, from its length and from its host's poorer boxes."""
 _SHARES = (0.5, 1.0, 0.0)
 """How much an English word's own meaning may count. Of those that do equally well, the first."""
 _LEAST_OFFSET = 0.001
@@ -126,11 +128,11 @@ class Student(ABC):
 
     @abstractmethod
     def _with_vector(self, fit: Fit, sides: Sides, usual: float) -> tuple[Model, float]:
-        """The model with the word in its trained part, and what that adds to the word's logit.
+        """The model with the word in its trained part, and what its logit will gain in use.
         `usual` is the threshold of the words that the part knew."""
 
     @abstractmethod
-    def _threshold(self, fit: Fit, sides: Sides) -> float: ...
+    def _threshold(self, sides: Sides) -> float: ...
 
     @property
     def _is_english(self) -> bool:
@@ -172,7 +174,7 @@ class Student(ABC):
         fit = self._fit(*photos)
         gain, shift, _ = self._model.calibration.settings["groups"][role]
         model, added = self._with_vector(fit, by_vector, -shift / gain)
-        cut = self._threshold(fit, sides)
+        cut = self._threshold(sides)
         share, sides = self._blend(Sides(sides.high - cut, sides.low - cut), photos)
         lesson = Lesson(fit.direction * stretch, round(-cut - added, 3), share)
         earlier = model.lessons.words if model.lessons else {}
@@ -263,9 +265,9 @@ class NounStudent(Student):
         entity = self._model.entity.taught(word, kind_of(word), noun)
         return replace(self._model, entity=entity), ENTITY_WEIGHT * offset
 
-    def _threshold(self, fit: Fit, sides: Sides) -> float:
+    def _threshold(self, sides: Sides) -> float:
         """A few counter-examples that are nothing like it must not make the word easy to meet."""
-        blind = _ORDINARY + _BLIND_SHARE * (float(np.median(sides.high)) - _ORDINARY)
+        blind = _BLIND_SHARE * float(np.median(sides.high))
         return max(blind, sides.threshold()) if sides.measured else blind
 
 
@@ -339,14 +341,11 @@ class AttributeStudent(Student):
         sides = sides if sides.measured else Sides(sides.high, self._background @ fit.vector)
         word, offset = self._examples.word, round(usual - sides.threshold(), 3)
         attribute = self._model.attribute.taught(word, list(KINDS), fit.vector, offset)
-        return replace(self._model, attribute=attribute), ATTRIBUTE_WEIGHT * offset
+        return replace(self._model, attribute=attribute), ATTRIBUTE_WEIGHT * offset + _IN_A_PHRASE
 
-    def _threshold(self, fit: Fit, sides: Sides) -> float:
-        if sides.measured:
-            return sides.threshold()
-        by_vector = self._background.mean(axis=0) @ fit.vector
-        ordinary = float(ATTRIBUTE_WEIGHT * by_vector + self._space.centre @ fit.direction)
-        return ordinary + _BLIND_ATTRIBUTE_SHARE * (float(np.median(sides.high)) - ordinary)
+    def _threshold(self, sides: Sides) -> float:
+        blind = float(np.quantile(sides.high, _BLIND_MISSES))
+        return sides.threshold() if sides.measured else blind
 
 
 STUDENTS: dict[str, type[Student]] = {"entity": NounStudent, "attribute": AttributeStudent}
