@@ -37,6 +37,10 @@ def _instances(scored: ScoredPhrase, ranks: Array, score: float, least: float) -
     for index in np.argsort(-logits, kind="stable").tolist():
         if (own := probability(logits[index])) < least or len(chosen) == most:
             break
+        # SigLIP 2 also likes a box round a match, so a nested one needs the detectors' support.
+        nested = scored.candidates.same[index, list(chosen)].any()
+        if nested and scored.head.noun.features is not None and scored.head.noun.raw[index] < 0:
+            continue
         if scored.candidates.overlap[index, list(chosen)].max() < thresholds.SAME_MATCH:
             chosen[index] = min(own, score)
     return chosen

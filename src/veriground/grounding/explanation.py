@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from veriground.core.boxes import Array
 from veriground.core.drawing import BACKGROUND, FALSE, PALETTE, font, shorten
 from veriground.core.result import Evidence, Result
+from veriground.language.words import PERSON_WORDS
 from veriground.vision.scene import Scene
 
 _PANEL_PIXELS = 330 * 270
@@ -45,7 +46,7 @@ def _overlay(photo: Image.Image, heat: Array) -> Image.Image:
 
 
 def _details(item: Evidence) -> str:
-    seen = f", looks {'like a ' * (item.module == 'attribute')}{item.seen}" if item.seen else ""
+    seen = f", looks {'like a ' * (item.seen in PERSON_WORDS)}{item.seen}" if item.seen else ""
     return f"{item.module}: {'holds' if item.holds else 'false'} {item.score:.2f}{seen}"
 
 
