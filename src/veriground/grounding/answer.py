@@ -33,13 +33,14 @@ def _instances(scored: ScoredPhrase, ranks: Array, score: float, least: float) -
     if thing.plural:  # Not each of "two dogs with a ball" needs to have the ball.
         logits = np.maximum(logits, scored.head.own + scored.allowance)
     logits = np.minimum(logits, scored.head.distinct)
+    # SigLIP 2 also likes a box round a match, so a nested one must be an instance without it.
+    noun, distinct = scored.head.noun, scored.head.distinct
+    doubted = (distinct < noun.logits - noun.raw) & (noun.features is not None)
     most = thing.count and thing.count.most
     for index in np.argsort(-logits, kind="stable").tolist():
         if (own := probability(logits[index])) < least or len(chosen) == most:
             break
-        # SigLIP 2 also likes a box round a match, so a nested one needs the detectors' support.
-        nested = scored.candidates.same[index, list(chosen)].any()
-        if nested and scored.head.noun.features is not None and scored.head.noun.raw[index] < 0:
+        if doubted[index] and scored.candidates.same[index, list(chosen)].any():
             continue
         if scored.candidates.overlap[index, list(chosen)].max() < thresholds.SAME_MATCH:
             chosen[index] = min(own, score)
