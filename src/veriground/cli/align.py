@@ -1,6 +1,6 @@
 """Give each caption its place in a clip, or say why it fits nowhere.
 
-The captions are sentences in any order, one on each line, or a mistimed SRT or WebVTT file.
+The captions are sentences in any order, one on each line, or a mistimed subtitle file.
 """
 
 import logging
@@ -19,11 +19,12 @@ log = logging.getLogger(__name__)
 
 def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "clip", "a clip")
-    options.add_path(parser, "captions", "a text, SRT or WebVTT file")
+    options.add_path(parser, "captions", "a text, SRT, WebVTT, SBV, ASS or SSA file")
     options.add_json(parser, "print each caption's place")
     options.add_path(parser, "--out", "save subtitles: .srt or .vtt", "OUT.srt")
     options.add_stretch(parser)
     options.add_modules(parser)
+    options.add_encoding(parser)
 
 
 def _lines(row: Row) -> Iterator[str]:

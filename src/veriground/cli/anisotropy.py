@@ -24,6 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_json(parser, "print the figures")
     options.add_seed(parser)
     options.add_device(parser)
+    options.add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:

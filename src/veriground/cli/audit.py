@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="RUN", help="the run's folder")
     add("--split", help="which split of a data set (default: all but train)")
     options.add_images(parser)
+    options.add_encoding(parser)
     add("--limit", type=options.count, metavar="N", help="use only this many of the captions")
     add("--stage", choices=STAGES, help="run only this; the first two need no photos")
     options.add_json(parser, "print the summary")

@@ -21,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_flag(parser, "--overwrite", "start afresh, whatever the output holds")
     options.add_ray(parser)
     options.add_model(parser)
+    options.add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:

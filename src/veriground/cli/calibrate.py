@@ -30,6 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_results(parser)
     options.add_json(parser, "print the figures")
     options.add_modules(parser)
+    options.add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:

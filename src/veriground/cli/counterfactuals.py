@@ -27,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "--review", "corrections: rows of image, word and present", "FILE")
     mined = "also write the words taken as present, as a review file"
     options.add_path(parser, "--mined", mined, "FILE")
+    options.add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:

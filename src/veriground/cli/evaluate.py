@@ -27,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "--roc", roc, "OUT.png")
     options.add_json(parser, "print the figures")
     options.add_model(parser)
+    options.add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -30,6 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "--draw", "save the photo with the answers", "OUT.png")
     options.add_path(parser, "--explain", "save each word's heat map and score", "OUT.png")
     options.add_model(parser)
+    options.add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:

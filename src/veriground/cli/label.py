@@ -26,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_strict(parser)
     options.add_unsure(parser, "0.5 up to the threshold")
     options.add_ray(parser)
+    options.add_encoding(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from veriground.core.errors import VerigroundError, cause
+from veriground.datasets.text import stated_encoding
 
 _COMMANDS = (
     "find batch evaluate serve video align index search label audit anisotropy compare baseline "
@@ -54,7 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser(*argv[:1]).parse_args(argv)
     _set_up_output()
     try:
-        status: int = arguments.run(arguments)
+        with stated_encoding(getattr(arguments, "encoding", None)):
+            status: int = arguments.run(arguments)
         sys.stdout.flush()
         return status
     except VerigroundError as error:

@@ -42,6 +42,14 @@ def seconds(text: str) -> float:
     return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
 
 
+def encoding(text: str) -> str:
+    try:
+        "a".encode(text)
+    except (LookupError, ValueError):
+        raise ArgumentTypeError(f"must be an encoding, such as cp1250, not {text!r}") from None
+    return text
+
+
 def add_path(
     parser: _ActionsContainer, name: str, text: str, metavar: str | None = None, **more: Any
 ) -> None:
@@ -74,6 +82,12 @@ add_bins = _option(
 )
 add_device = _option(
     "--device", "where the networks run (default: auto)", choices=DEVICES, default="auto"
+)
+add_encoding = _option(
+    "--encoding",
+    "of text files that are not Unicode, such as cp1250 or shift_jis (default: detected)",
+    type=encoding,
+    metavar="NAME",
 )
 add_fast = _option(
     "--fast", "quicker; misses small things, and checks only the listed words", action="store_true"

@@ -28,6 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--token", help=f"what clients must send (default: ${_TOKEN_VARIABLE})")
     add("--allow-host", nargs="+", default=[], metavar="NAME", help="other names of this server")
     options.add_grounder(parser)
+    options.add_encoding(parser)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +19,9 @@ from veriground.datasets.refcoco import read_refcoco
 from veriground.datasets.rows import Row, read_rows
 
 _COLUMNS = ("image", "phrase")
-TRUTH = dict.fromkeys(("true", "yes", "y", "1"), True)
-TRUTH |= dict.fromkeys(("false", "no", "n", "0"), False)
+_TRUE = "true yes y t 1 wahr vrai verdadero verdadeiro vero waar".split()
+_FALSE = "false no n f 0 falsch faux falso onwaar".split()
+"""With the words that spreadsheets in other languages write for them."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,29 @@ class Case:
     false_word: str = ""
 
 
+def truth(value: object) -> bool | None:
+    """None if it says neither. A column of 1 and 0 with a gap in it is often saved as 1.0, 0.0."""
+    text = re.sub(r"(?<=\d)[.,]0*$", "", str(value).strip().lower())
+    return True if text in _TRUE else False if text in _FALSE else None
+
+
+def _as_on_disk(path: Path) -> Path:
+    """An accent may be part of its letter (NFC) or follow it (NFD, as a Mac writes names), and
+    each folder on the way may have it either way."""
+    found = Path()
+    for part in path.parts:
+        forms = (part, *(unicodedata.normalize(form, part) for form in ("NFC", "NFD")))
+        found /= next((form for form in forms if (found / form).exists()), part)
+    return found
+
+
 def locate(name: str, folder: Path) -> Path:
-    """A path in a table: absolute, or relative to its folder, perhaps as Windows writes it."""
+    """A path in a table: absolute, or relative to its folder, perhaps as another system has it."""
     path, forward = folder / name, folder / name.replace("\\", "/")
     try:
-        return forward if path != forward and not path.exists() and forward.exists() else path
+        if (path == forward and name.isascii()) or path.exists():
+            return path
+        return found if (found := _as_on_disk(forward)).exists() else path
     except (OSError, ValueError):
         return path
 
@@ -89,10 +110,10 @@ def _case(row: Row, source: Path) -> Case:
     with reported(f"{source}: line {row.line}", InputError):
         boxes = read_boxes(fields.get("boxes"))
         stated = str(fields.get("present", "true" if boxes else "")).lower()
-        if stated not in TRUTH:
+        if (present := truth(stated)) is None:
             raise InputError(f'"present" must be true or false, not {stated!r}')
     kind, false_word = (str(fields.get(name) or "") for name in ("kind", "false_word"))
-    return Case(question, TRUTH[stated], boxes, kind, false_word)
+    return Case(question, present, boxes, kind, false_word)
 
 
 def read_cases(source: Path, split: str = "val") -> list[Case]:

@@ -10,7 +10,7 @@ from veriground.core.errors import InputError, reported
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.datasets.annotations import Corners
 from veriground.datasets.captions import read_captioned
-from veriground.datasets.cases import TRUTH, locate, read_boxes
+from veriground.datasets.cases import locate, read_boxes, truth
 from veriground.datasets.refcoco import image_folder, read_refcoco
 from veriground.datasets.rows import Row, read_rows
 from veriground.datasets.text import read_lines
@@ -69,7 +69,7 @@ def _from_table(path: Path, images: Path | None) -> list[Expression]:
     found, objects = [], defaultdict[str, dict[Any, None]](dict)
     for row in read_rows(path, ("image", _PHRASE)):
         with reported(f"{path}: line {row.line}", InputError):
-            if TRUTH.get(str(row.fields.get("present")).lower(), True):
+            if truth(row.fields.get("present")) is not False:
                 found.append(_from_row(row, images or path.parent))
                 objects[found[-1].image] |= dict.fromkeys(found[-1].objects)
     return [replace(each, objects=tuple(objects[each.image])) for each in found]

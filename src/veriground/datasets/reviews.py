@@ -13,7 +13,7 @@ from pathlib import Path
 from veriground.core.errors import InputError, reported
 from veriground.core.files import append_line, write_atomically
 from veriground.datasets.annotations import Corners
-from veriground.datasets.cases import TRUTH, Case, Question, locate, read_boxes, read_cases
+from veriground.datasets.cases import Case, Question, locate, read_boxes, read_cases, truth
 from veriground.datasets.rows import Row, read_rows
 
 FORMAT_VERSION = 1
@@ -53,13 +53,13 @@ def _item(row: Row, folder: Path) -> Item:
         raise InputError(f"format {version} needs a newer veriground")
     if not (image and text and isinstance(image, str) and isinstance(text, str)):
         raise InputError('needs "image" and "word" or "phrase"')
-    if (stated or is_word) and stated not in TRUTH:
+    if (stated or is_word) and truth(stated) is None:
         raise InputError(f'"present" must be true or false, not {stated!r}')
     box = next(iter(read_boxes(fields.get("box"), "box")), None)
     text, original = text.strip().casefold() if is_word else text, fields.get("original")
     path = locate(image, folder).resolve()
     original, reviewed = str(original) if original else None, fields.get("reviewed") is True
-    return Item(path, text, TRUTH.get(stated), box, original, is_word, reviewed)
+    return Item(path, text, truth(stated), box, original, is_word, reviewed)
 
 
 def read_items(path: Path) -> list[Item]:

@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -82,15 +82,30 @@ def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
             yield Row(number, error="not a JSON object")
 
 
+def _swallows_rows(cells: list[str], written: list[str], delimiter: str) -> bool:
+    """Whether a row takes in lines that look like rows, through a quote that is never closed or
+    is closed in the middle of a cell."""
+    if not any(delimiter in cell.partition("\n")[2] for cell in cells):
+        return False
+    trimmed = (line.rstrip(EDGES) + "\n" for line in written)
+    try:
+        list(csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return False
+
+
 def _csv_rows(
     path: Path, lines: Iterator[str], delimiter: str, names: list[str], before: int
 ) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     while names and not names[-1]:
         names.pop()
+    lines, again = tee(lines)
     reader, done = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
     try:
         for cells in reader:
+            written = list(islice(again, reader.line_num - done))
             line, done = before + done + 1, reader.line_num
             cells = [cell.strip(EDGES) for cell in cells]
             if not any(cells) or [_name(cell) for cell in cells[: len(names)]] == names:
@@ -99,7 +114,7 @@ def _csv_rows(
             if any(cells[len(names) :]):
                 advice = f'put quotes around a value with "{delimiter}"'
                 error = f"more cells than the header has; {advice}"
-            elif any(delimiter in cell.partition("\n")[2] for cell in cells):
+            elif _swallows_rows(cells, written, delimiter):
                 fault = "a quote is opened and swallows the rows below"
                 raise InputError(f"{path}: line {line}: {fault}")
             yield Row(line, fields, error, tuple(filter(None, cells[len(names) :])))

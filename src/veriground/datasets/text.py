@@ -1,41 +1,57 @@
 """Text files as people save them: any common encoding, any line ending."""
 
-import codecs
+import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from veriground.core.errors import InputError, reported
 from veriground.core.limits import MAX_ROW_CHARACTERS
 
+log = logging.getLogger(__name__)
+
 EDGES = " \t\r\n\u00a0\ufeff\u200b\x1a"
 """White space and invisible marks that are stripped from the ends of a line or a cell."""
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_WESTERN, _CYRILLIC = "cp1252", "cp1251"
+_LEAST_CONFIDENCE = 0.05
+"""For Cyrillic. chardet gives it up to 0.04 for English with an accent or two, such as "café"."""
+_MOST_BYTES = 1 << 26
+"""How much of a file tells its encoding."""
+_stated: list[str] = []
 
 
-def _encoding(path: Path) -> str:
-    """Windows-1252 only if the file is not UTF-8, and has none of UTF-8's longer characters."""
+@contextmanager
+def stated_encoding(name: str | None) -> Iterator[None]:
+    """Within, and in every thread, a file that is not Unicode has this encoding."""
+    before, _stated[:] = _stated[:], [name] if name else []
+    try:
+        yield
+    finally:
+        _stated[:] = before
+
+
+@lru_cache(maxsize=64)
+def _encoding(path: Path, stated: str | None, version: tuple[int, int]) -> str:
+    """Cached by the file's size and time, so that reading it again gives no second warning."""
+    import chardet
+
     with path.open("rb") as file:
-        start = file.read(4096)
-        if marked := next((name for mark, name in _MARKS if start.startswith(mark)), None):
-            return marked
-        if start[1:8:2] == bytes(4) or start[:8:2] == bytes(4):
-            return "utf-16-le" if start[0] else "utf-16-be"
-        if b"\0" in start or start.startswith(b"PK\3\4"):
-            raise InputError(f"{path}: not a text file; save it as CSV or JSONL")
-        file.seek(0)
-        decoder, broken = codecs.getincrementaldecoder("utf-8")("replace"), False
-        while block := file.read(1 << 20):
-            text = decoder.decode(block)
-            broken = broken or "\ufffd" in text
-            if not text.replace("\ufffd", "").isascii():
-                return "utf-8"
-    return "cp1252" if broken else "utf-8"
+        data = file.read(min(version[0], _MOST_BYTES)).removesuffix(b"\x1a")  # DOS's end mark.
+    listed = (*_UNICODE, _WESTERN, _CYRILLIC)
+    found = chardet.detect(
+        data, max_bytes=_MOST_BYTES, include_encodings=listed, compat_names=False
+    )
+    if (name := found["encoding"]) and name.startswith("utf"):
+        return name
+    if stated:
+        return stated
+    if name is None:
+        raise InputError(f"{path}: not a text file; save it as text, or give --encoding")
+    name = name if found["confidence"] >= _LEAST_CONFIDENCE else _WESTERN
+    log.warning("%s: not UTF-8, so read as %s; if that is wrong, give --encoding", path, name)
+    return name
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -43,7 +59,12 @@ def read_lines(path: Path) -> Iterator[str]:
     with reported(path, OSError):
         if not path.is_file():
             raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
-        with path.open(encoding=_encoding(path), errors="replace") as file:
+        status, stated = path.stat(), next(iter(_stated), None)
+        encoding = _encoding(path, stated, (status.st_size, status.st_mtime_ns))
+        with (
+            reported(f"{path}: is not in {encoding}", UnicodeError),
+            path.open(encoding=encoding, errors="strict" if stated else "replace") as file,
+        ):
             lines = iter(lambda: file.readline(MAX_ROW_CHARACTERS + 1), "")
             for number, line in enumerate(lines, 1):
                 if len(line) > MAX_ROW_CHARACTERS:

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from veriground.core.boxes import Array
 from veriground.core.errors import InputError, cause, reported, require
 from veriground.core.limits import MAX_FRAME_PIXELS
+from veriground.media.hdr import HLG, PQ, tone_mapped
 from veriground.media.images import WORKING_SIDE, Frame, check_file
 
 _OPTIONS = {
@@ -24,21 +25,52 @@ _THUMBNAIL, _BLOCK = 64, 4
 _UNCHANGED = 10
 """Levels of 255 by which no block of a thumbnail may differ."""
 _SLACK = 1e-3
+_LIMITED_RANGE = 1
+
+
+class Display(NamedTuple):
+    """How a clip's stored frames are to be shown."""
+
+    stretch: float
+    """A pixel's width over its height."""
+    transfer: int
+    """The code of the transfer function, which tells HDR."""
+    transposed: bool
+    mirrored: bool
+    flipped: bool
+    """Rows and columns are swapped first, then left and right, then top and bottom."""
+
+    @classmethod
+    def of(cls, stream: Any, frame: Any) -> "Display":
+        """The display matrix takes (x, y) to (ax + cy, bx + dy). Its angle misses a mirror."""
+        matrix = frame.side_data.get("DISPLAYMATRIX")
+        a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
+        moves = (True, c < 0, b < 0) if abs(b) > abs(a) else (False, a < 0, d < 0)
+        return cls(float(stream.sample_aspect_ratio or 1), stream.codec_context.color_trc, *moves)
 
 
 class VideoFrame:
     """One decoded frame. It is converted to RGB only on demand."""
 
-    def __init__(self, time: float, frame: Any, stretch: float) -> None:
-        self.time, self._frame, self._turns = time, frame, round(frame.rotation / 90) % 4
-        self._stored = max(round(frame.width * stretch), 1), frame.height
-        self.size = self._stored[::-1] if self._turns % 2 else self._stored
+    def __init__(self, time: float, frame: Any, display: Display) -> None:
+        self.time, self._frame, self._display = time, frame, display
+        self._stored = max(round(frame.width * display.stretch), 1), frame.height
+        self.size = self._stored[::-1] if display.transposed else self._stored
 
     def image(self, longest: int | None = None) -> Image.Image:
-        shrink = max(max(self._stored) // (longest or math.inf), 1)
+        """Upright, 8-bit sRGB."""
+        shrink, display = max(max(self._stored) // (longest or math.inf), 1), self._display
         width, height = (max(round(side / shrink), 1) for side in self._stored)
-        rgb: Image.Image = self._frame.to_image(width=width, height=height, interpolation="BICUBIC")
-        return rgb.rotate(90 * self._turns, expand=True) if self._turns else rgb
+        scaling = {"width": width, "height": height, "interpolation": "BICUBIC"}
+        if display.transfer in (HLG, PQ):
+            ranges = {"src_color_range": self._frame.color_range, "dst_color_range": _LIMITED_RANGE}
+            deep = self._frame.reformat(format="yuv444p16le", **scaling, **ranges)
+            rgb = Image.fromarray(tone_mapped(deep.to_ndarray(), display.transfer))
+        else:
+            rgb = self._frame.to_image(**scaling)
+        rgb = rgb.transpose(Image.Transpose.TRANSPOSE) if display.transposed else rgb
+        rgb = ImageOps.mirror(rgb) if display.mirrored else rgb
+        return ImageOps.flip(rgb) if display.flipped else rgb
 
     def to_frame(self) -> Frame:
         """Never monochrome: a white car on a grey road is still a picture in colour."""
@@ -124,7 +156,7 @@ class Clip:
         """Every frame from the one on show at `start`, whose time is then `start`."""
         with self._opened() as (container, stream):
             decoded = self._from(container, stream, start)
-            stretch, period = float(stream.sample_aspect_ratio or 1), float(1 / self.rate)
+            displays, period = dict[int, Display](), float(1 / self.rate)
             held, time = None, -period
             for frame in decoded:
                 time = time + period if frame.time is None else frame.time - self._origin
@@ -136,10 +168,12 @@ class Clip:
                     return
                 length = float((frame.duration or 0) * (frame.time_base or 0)) or period
                 self.reached = max(self.reached, time + length)
+                if (angle := frame.rotation) not in displays:
+                    displays[angle] = Display.of(stream, frame)
                 if time <= start + _SLACK:
-                    held = VideoFrame(start, frame, stretch)
+                    held = VideoFrame(start, frame, displays[angle])
                 else:
-                    yield VideoFrame(round(time, 3), frame, stretch)
+                    yield VideoFrame(round(time, 3), frame, displays[angle])
             if held and start < self.reached:
                 yield held
         if self.duration and self.reached < self.duration - max(1.0, 3 * period):
