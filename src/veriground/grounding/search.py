@@ -1,6 +1,7 @@
 """One phrase on one Scene: plan its claims, propose boxes, judge them, rank them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.planner import Planner
 from veriground.grounding.scored import ScoredPhrase
 from veriground.language.parser import parse
+from veriground.language.people import IsPrivate
 from veriground.language.words import PERSON_WORDS, SHADES, WORN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers import registry
 from veriground.scorers.open.base import SCALE, is_open, text_vectors
+from veriground.scorers.open.people import is_private
 from veriground.scorers.open.rivals import noun_text
 from veriground.scorers.scorer import Resources
 from veriground.vision.embeddings import stored_embeddings
@@ -49,7 +52,7 @@ class Searcher:
         detector: str | None = None,
         siglip: TextEncoder | None = None,
     ) -> None:
-        self.model, self.text = model, text
+        self.model, self.text, self._own_words = model, text, model.own_words
         self.resources = Resources(model.parts, text, device, detector, siglip)
         self.scorers = [kind(self.resources) for kind in registry.SCORERS]
 
@@ -57,9 +60,15 @@ class Searcher:
         opened = self.model.open_calibration if is_open(self.resources, scene) else None
         return opened or self.model.calibration
 
+    def screen(self, scene: Scene | None = None) -> IsPrivate | None:
+        """The rule on people for unfamiliar words, wherever such words can be judged."""
+        siglip = self.resources.siglip
+        needed = is_open(self.resources, scene) or self.resources.detector
+        return partial(is_private, siglip) if siglip and needed else None
+
     def planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
-        kinds = self.model.entity.kinds
-        return Planner(self.scorers, kinds, scene).plan(parse(phrase, kinds))
+        planner = Planner(self.scorers, self.model.entity.kinds, scene)
+        return planner.plan(parse(phrase, self._own_words, self.screen(scene)))
 
     def plan(self, phrase: str, scene: Scene | None = None) -> Plan:
         return self.planned(phrase, scene)[0]
@@ -75,23 +84,25 @@ class Searcher:
             candidates = proposers.given(scene, boxes)
         calibration = self.calibration(scene)
         scored = Judge(calibration, fusion).score(plan, planned, candidates)
-        if fusion != "conjunction" or (fit := self.whole_fit(scored)) is None:
+        if fusion != "conjunction" or (fit := self._whole_fit(scored)) is None:
             return scored
         doubt = calibration.doubt(fit, scored.head.words())
         return scored._replace(logits=scored.logits - doubt, allowance=scored.allowance - doubt)
 
-    def whole_fit(self, scored: ScoredPhrase) -> float | None:
+    def _whole_fit(self, scored: ScoredPhrase) -> float | None:
         """SigLIP 2's best logit for the phrase as one text, which sees how its words go together.
 
-        None where that would mislead: SigLIP 2 reads neither "not" nor "or", nor a taught word.
+        None where that would mislead: SigLIP 2 reads no "not", "or", number, side or taught word.
         """
         plan, things = scored.plan, list(scored.plan.head.things())
         terms = [*plan.head.terms(), *(link.relation for each in things for link in each.links)]
         denies = any(term.negated for term in terms) or any(each.alternative for each in things)
-        plain = not (denies or plan.unchecked or scored.options or scored.beside)
+        counts = any(each.count or each.ordinal or each.positions for each in things)
+        sided = any(term.word in ("left of", "right of") for term in terms)
+        plain = not (denies or counts or sided or plan.unchecked or scored.options or scored.beside)
         if not plain or scored.head.words() < 2 or self.model.taught & {t.word for t in terms}:
             return None
-        logits = self._siglip_logits(scored)
+        logits = self.siglip_logits(scored)
         return None if logits is None else float(logits[:, 0].max())
 
     def needs_reading(self, plan: Plan) -> bool:
