@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Modules are compiled as they are first imported, not all at installation, and must be kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint bench
+.PHONY: demo test test-slow test-oldest lint bench
 
 demo: $(VENV)/demo.installed
 	$(BIN)/python scripts/demo.py demo
@@ -15,6 +15,18 @@ test: $(VENV)/dev.installed
 
 test-slow: $(VENV)/dev.installed
 	$(BIN)/python -m pytest -m slow
+
+# The oldest versions that pyproject.toml allows, without PyTorch. It needs uv.
+OLDEST ?= .venv-oldest
+test-oldest:
+	uv venv --quiet --clear --python $(PYTHON) $(OLDEST)
+	uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --only-binary :all: \
+		--requirements pyproject.toml --extra raw --extra video --extra web
+	uv pip freeze --quiet --python $(OLDEST) > $(OLDEST)/versions.txt
+	uv pip install --quiet --python $(OLDEST) --constraints $(OLDEST)/versions.txt \
+		--editable . httpx hypothesis pytest scikit-image
+	$(OLDEST)/bin/python -m pytest tests/test_libraries.py tests/test_media_files.py \
+		tests/test_text_files.py
 
 lint: $(VENV)/dev.installed
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 import csv
 import io
 import shutil
+from typing import ClassVar
 
 import numpy as np
 import pysubs2
@@ -12,8 +13,8 @@ from PIL import Image
 
 from veriground.datasets.subtitles import Cue, read_cues, subtitles
 from veriground.media.video import Clip
-from veriground.video import sampling
-from veriground.video.sampling import Instance
+from veriground.video import alignment, sampling, segments
+from veriground.video.sampling import Instance, TimeRange
 from veriground.video.tracks import follow, true_runs
 
 
@@ -85,6 +86,75 @@ def test_a_folder_with_damaged_clips_and_a_rerun(cli, clip, tmp_path, monkeypatc
     )
     monkeypatch.setattr(sampling.Sampler, "_ask", None)
     assert cli("video", folder, "a cat", "--json", "--fast").rows == done.rows
+
+
+class Scripted(sampling.Sampler):
+    """Answers each phrase from a function of the time, in place of any network."""
+
+    script: ClassVar[dict] = {}
+
+    def _ask(self, frame):
+        return [self.script[phrase](frame.time) for phrase in self.phrases]
+
+
+def seen(score, words, failed=(), contradicted=1.0, there=True):
+    boxes = [[(10, 10, 50, 50), score, (9, 9, 9)]] * there
+    return boxes, score, words, 0.0, list(failed), f"Not {failed}.", contradicted
+
+
+@pytest.fixture
+def scripted(monkeypatch, tmp_path):
+    """A clip of eight seconds in which no two frames are alike."""
+    monkeypatch.setattr(sampling.FileJournal, "cached", lambda *stamp: {})
+    monkeypatch.setattr(sampling, "stamp_of", id)
+    for module in (segments, alignment):
+        monkeypatch.setattr(module, "Sampler", Scripted)
+    shown = [(n / 10, Image.new("RGB", (64, 48), (n % 9 * 28, n // 9 * 28, 0))) for n in range(80)]
+    path = write_clip(tmp_path / "a.mp4", shown, (64, 48))
+
+    def clip_of(script):
+        monkeypatch.setattr(Scripted, "script", script)
+        return path
+
+    return clip_of
+
+
+def test_a_phrases_boundaries_do_not_depend_on_the_others(grounder, scripted):
+    def between(start, end):
+        return lambda t: seen(0.99, [0.99]) if start <= t < end else seen(0, [0], "x", there=False)
+
+    path = scripted({"a cat": between(1.15, 5.85), "a dog": between(1.85, 5.15)})
+    cat, dog = segments.find_in_clip(grounder, path, ["a cat", "a dog"], TimeRange())
+    assert cat["intervals"] == [pytest.approx([1.15, 5.85], abs=0.11)]
+    assert dog["intervals"] == [pytest.approx([1.85, 5.15], abs=0.11)]
+    assert segments.find_in_clip(grounder, path, ["a cat"], TimeRange()) == [cat]
+
+
+def test_blame_comes_from_the_frames_that_have_the_thing(grounder, scripted):
+    def purple(noun, start, end):
+        there, gone = seen(0.01, [0.01, 0.99], ["purple"]), seen(0.1, [0.4, 0.1], [noun])
+        return lambda time: there if start <= time < end else gone
+
+    script = {"a purple car": purple("car", 3, 5), "a purple bus": purple("bus", 3, 3.5)}
+    script["a dog on a purple car"] = script["a purple car"]
+    rows = segments.find_in_clip(grounder, scripted(script), list(script), TimeRange())
+    assert [row["failed"] for row in rows] == [["purple"], ["bus"], ["purple"]]
+
+
+@pytest.mark.parametrize(
+    ("caption", "result", "placed"),
+    [
+        ("a person with a backpack", seen(0.1, [0.99, 0.13], ["backpack"]), False),
+        ("a man in a red shirt at a desk", seen(0, [0.9, 0.02, *[0.9] * 4], ["red"], 0.02), False),
+        ("a man in a red shirt with a ball", seen(0, [*[0.9] * 5, 0.02], ["ball"]), True),
+    ],
+)
+def test_a_near_miss_stays_unplaced(grounder, scripted, caption, result, placed):
+    path = scripted({caption: lambda time: result})
+    (row,), _ = alignment.align(grounder, path, [Cue(caption)], TimeRange())
+    assert (row["start"], row["reason"]) == (
+        (0, "It fits best here.") if placed else (None, result[5])
+    )
 
 
 def test_real_cars_have_a_track_each(cli, data):

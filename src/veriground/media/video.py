@@ -53,13 +53,13 @@ class VideoFrame:
     """One decoded frame. It is converted to RGB only on demand."""
 
     def __init__(self, time: float, frame: Any, display: Display) -> None:
-        self.time, self._frame, self._display = time, frame, display
+        self.time, self._frame, self.display = time, frame, display
         self._stored = max(round(frame.width * display.stretch), 1), frame.height
         self.size = self._stored[::-1] if display.transposed else self._stored
 
     def image(self, longest: int | None = None) -> Image.Image:
         """Upright, 8-bit sRGB."""
-        shrink, display = max(max(self._stored) // (longest or math.inf), 1), self._display
+        shrink, display = max(max(self._stored) // (longest or math.inf), 1), self.display
         width, height = (max(round(side / shrink), 1) for side in self._stored)
         scaling = {"width": width, "height": height, "interpolation": "BICUBIC"}
         if display.transfer in (HLG, PQ):
@@ -196,6 +196,13 @@ class Clip:
                 return
             lead = lead * 4 + 2
         yield from self._decoded(container, stream)
+
+
+def is_hdr_or_mirrored(path: Path) -> bool:
+    if (first := next(Clip(path).frames(), None)) is None:
+        return False
+    shown = first.display
+    return shown.transfer in (HLG, PQ) or shown.transposed ^ shown.mirrored ^ shown.flipped
 
 
 def sampled(frames: Iterable[VideoFrame], step: float) -> Iterator[tuple[VideoFrame, bool]]:

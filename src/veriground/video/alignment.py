@@ -11,7 +11,7 @@ from veriground.adapters.own import is_phrase
 from veriground.core.boxes import Array
 from veriground.core.maths import logit
 from veriground.datasets.subtitles import Cue
-from veriground.grounding.grounder import Grounder
+from veriground.grounding.grounder import Grounder, engine_of
 from veriground.media.video import Clip
 from veriground.video.sampling import FrameResult, Sample, Sampler, TimeRange
 from veriground.video.segments import Row, why_not
@@ -20,7 +20,12 @@ from veriground.video.tracks import best_path, true_runs
 _MOST_A_WORD = 3.0
 _LIKENESS = 1.0
 _PLAUSIBLE = 0.25
-"""The least geometric mean of a caption's word scores. A long sentence is forgiven a word."""
+"""The least geometric mean of a caption's word scores."""
+_SHORT = 2
+"""In a caption of this many checked words, each must be plausible. Every further word halves the
+score that the weakest needs, since a long and true sentence often has one that is misjudged."""
+_CONTRADICTED = 0.05
+"""No caption is forgiven a word below this score if something else was seen in its place."""
 _SWITCH = 4.0
 _OWN_TIME = 1.0
 """What a timed caption gains by staying where it was."""
@@ -36,7 +41,9 @@ def fit(seen: FrameResult) -> float:
 
 def plausibility(seen: FrameResult) -> float:
     """Above 0 if the caption may be about the frame. With no word checked, it may."""
-    return float(np.log(np.add(seen.words or [_PLAUSIBLE * 1.1], 1e-4)).mean() - np.log(_PLAUSIBLE))
+    words = np.log(np.add(seen.words or [_PLAUSIBLE * 1.1], 1e-4) / _PLAUSIBLE)
+    weakest = words.min() + np.log(2) * max(len(words) - _SHORT, 0)
+    return float(min(words.mean(), weakest, np.log((seen.contradicted + 1e-4) / _CONTRADICTED)))
 
 
 def _tables(samples: Sequence[Sample]) -> tuple[Array, Array]:
@@ -67,7 +74,10 @@ def assign(gains: Array, plausible: Array) -> dict[int, int]:
     return {int(c): int(r) for r, c in zip(rows, columns, strict=True) if r < len(gains)}
 
 
-def _places(samples: list[Sample], edges: list[float], cues: Sequence[Cue]) -> dict[int, range]:
+def _places(
+    samples: list[Sample], edges: list[float], cues: Sequence[Cue]
+) -> tuple[dict[int, range], Array]:
+    """The samples of each caption that is placed; and whether each may fit any part at all."""
     spans, tables = _spans(samples), _tables(samples)
     gains, plausible = (np.array([t[span].mean(axis=0) for span in spans]) for t in tables)
     starts, ends = np.array([(edges[span.start], edges[span.stop]) for span in spans]).T
@@ -89,7 +99,7 @@ def _places(samples: list[Sample], edges: list[float], cues: Sequence[Cue]) -> d
         while last + 1 in free:
             taken.add(last := last + 1)
         places[column] = range(spans[first].start, spans[last].stop)
-    return places
+    return places, (plausible > 0).any(axis=0)
 
 
 def _subject_gone(samples: list[Sample], edges: list[float], column: int, cue: Cue) -> float | None:
@@ -119,7 +129,7 @@ def align(
     if not asked:
         return rows, None
     samples = sampler.samples()
-    places = _places(samples, sampler.edges(samples), list(asked.values()))
+    places, may_fit = _places(samples, sampler.edges(samples), list(asked.values()))
     ends = {end for place in places.values() for end in (place.start, place.stop)}
     sides = {n: partial(_nearer, samples[n - 1], samples[n]) for n in ends - {0, len(samples)}}
     closer = sampler.refined(samples, sides)
@@ -140,10 +150,11 @@ def align(
                 start, end = was, until
             score = round(float(np.median([samples[n].results[column].score for n in place])), 4)
             row |= {"start": start, "end": end, "score": score, "reason": "It fits best here."}
-        elif any(plausibility(each.results[column]) > 0 for each in samples):
+        elif may_fit[column]:
             row["reason"] = "Wherever it may fit, another caption fits better."
         else:
-            row["reason"] = why_not(samples, column)[1]
+            head = engine_of(grounder).plan(phrases[number]).head
+            row["reason"] = why_not(samples, column, head)[1]
         if cue.start is not None:
             gone = _subject_gone(closer, edges, column, cue)
             row |= {"was": [cue.start, cue.end], "outlasts": gone is not None, "subject_gone": gone}

@@ -15,7 +15,14 @@ from veriground.core.maths import logit
 from veriground.grounding.grounder import Grounder, encode_frame, engine_of, policy_of, prepare
 from veriground.jobs.journal import FileJournal, identity
 from veriground.jobs.stamps import stamp_of
-from veriground.media.video import Clip, VideoFrame, changed_share, sampled, unchanged
+from veriground.media.video import (
+    Clip,
+    VideoFrame,
+    changed_share,
+    is_hdr_or_mirrored,
+    sampled,
+    unchanged,
+)
 from veriground.runtime.cores import side_by_side, single_blas_thread
 from veriground.vision.scene import Scene
 
@@ -43,6 +50,8 @@ class FrameResult(NamedTuple):
     """A logit for the phrase as a whole; see `Survey`."""
     failed: list[str]
     reason: str
+    contradicted: float = 1.0
+    """The lowest score of a word in whose place something else was seen, such as gray for red."""
 
 
 class Sample(NamedTuple):
@@ -85,8 +94,10 @@ class Sampler:
         self, grounder: Grounder, clip: Clip, phrases: Sequence[str], stretch: TimeRange
     ) -> None:
         self.clip, self.stretch, self.grounder, self.phrases = clip, stretch, grounder, phrases
+        # 0.1.0 misread such clips, so what it kept of them is not used.
+        reading = ["HDR or mirrored"] if is_hdr_or_mirrored(clip.path) else []
         self.journal: FileJournal | dict[str, Any] = FileJournal.cached(
-            "frames", identity(clip.path), stamp_of(grounder), list(phrases)
+            "frames", identity(clip.path), stamp_of(grounder), list(phrases), *reading
         )
         self.scene: Callable[[float, Callable[[], Scene]], Scene] = lambda time, make: make()
         """Gives the Scene of the frame at a time. Replace it to keep Scenes for other phrases."""
@@ -102,7 +113,9 @@ class Sampler:
                 result, found, likeness = engine_of(grounder).survey(scene, phrase, policy)
                 boxes = [(m.box, m.score, _colour(pixels, m.box, frame.size)) for m in found]
                 words = [each.score for each in result.evidence]
-                rows.append((boxes, result.score, words, likeness, result.failed, result.reason))
+                lowest = min((each.score for each in result.evidence if each.seen), default=1.0)
+                verdict = result.failed, result.reason, lowest
+                rows.append((boxes, result.score, words, likeness, *verdict))
         return rows
 
     def _see(self, frame: VideoFrame) -> list[FrameResult]:

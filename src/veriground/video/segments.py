@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,9 @@ import numpy as np
 from veriground.grounding.grounder import Grounder, engine_of, policy_of
 from veriground.grounding.reasons import caveats
 from veriground.jobs.strictness import strict
+from veriground.language.query import Thing
 from veriground.media.video import Clip
-from veriground.video.sampling import Sample, Sampler, Side, TimeRange, evidence
+from veriground.video.sampling import FrameResult, Sample, Sampler, Side, TimeRange, evidence
 from veriground.video.tracks import Track, follow, true_runs
 
 Row = dict[str, Any]
@@ -46,14 +49,13 @@ def _count(phrase: int, level: float, sample: Sample) -> int:
     return sum(evidence(each.score) >= level for each in sample.results[phrase].instances)
 
 
-def _gaps(samples: list[Sample], step: float, threshold: float) -> dict[int, Side]:
+def _gaps(samples: list[Sample], phrase: int, step: float, threshold: float) -> dict[int, Side]:
     """Where a likely segment starts or ends."""
     gaps: dict[int, Side] = {}
-    for phrase in range(len(samples[0].results)):
-        for track in _candidates(samples, phrase, step, _level(threshold)):
-            if max(each.score for each in track.values()) >= threshold:
-                ends = {min(track), max(track) + 1} - {0, len(samples)}
-                gaps |= dict.fromkeys(ends, partial(_count, phrase, _level(threshold)))
+    for track in _candidates(samples, phrase, step, _level(threshold)):
+        if max(each.score for each in track.values()) >= threshold:
+            ends = {min(track), max(track) + 1} - {0, len(samples)}
+            gaps |= dict.fromkeys(ends, partial(_count, phrase, _level(threshold)))
     return gaps
 
 
@@ -93,9 +95,23 @@ def merged(segments: Sequence[Row]) -> list[list[float]]:
     return intervals
 
 
-def why_not(samples: Sequence[Sample], phrase: int) -> tuple[list[str], str]:
+def _with_the_things(results: list[FrameResult], head: Thing) -> list[FrameResult]:
+    """The frames that have the phrase's nouns, or as many of its first nouns as any frames have.
+    One frame alone does not count. Only where there is a car can "purple" be the false word."""
+    for thing in head.things():
+        there = [thing.name.text not in each.failed for each in results]
+        runs = (list(run) for _, run in groupby(zip(there, results, strict=True), itemgetter(0)))
+        kept = [each for run in runs if len(run) > 1 for is_there, each in run if is_there]
+        if not any(each.failed for each in kept):
+            break
+        results = kept
+    return results
+
+
+def why_not(samples: Sequence[Sample], phrase: int, head: Thing) -> tuple[list[str], str]:
     """The false words and the reason that most of the closest frames agree on."""
-    seen = sorted((each.results[phrase] for each in samples), key=lambda each: -each.score)
+    results = _with_the_things([each.results[phrase] for each in samples], head)
+    seen = sorted(results, key=lambda each: -each.score)
     closest = [each for each in seen if each.failed][: max(len(seen) // 10, 3)]
     if not closest:
         return [], seen[0].reason if not seen[0].words else "It is never true for long enough."
@@ -107,13 +123,14 @@ def segments_of(sampler: Sampler) -> list[Row]:
     """A row for each phrase. Those of a damaged clip hold what could be read, and an `error`."""
     grounder, stretch, phrases = sampler.grounder, sampler.stretch, sampler.phrases
     samples, threshold = sampler.samples(), policy_of(grounder).threshold
-    samples = sampler.refined(samples, _gaps(samples, stretch.step, threshold))
     edges, rows = sampler.edges(samples), []
     for number, phrase in enumerate(phrases):
-        segments = _segments(sampler, samples, number, threshold)
+        # Each phrase has closer samples of its own, so that no other can move its boundaries.
+        closer = sampler.refined(samples, _gaps(samples, number, stretch.step, threshold))
+        segments = _segments(sampler, closer, number, threshold)
         plan = engine_of(grounder).plan(phrase)
         holds = "Every checked word holds." + caveats(plan, False)
-        failed, reason = ([], holds) if segments else why_not(samples, number)
+        failed, reason = ([], holds) if segments else why_not(samples, number, plan.head)
         row = {
             "clip": str(sampler.clip.path),
             "width": sampler.size[0],
@@ -136,8 +153,11 @@ def find_in_clip(
 ) -> list[Row]:
     """With the strict threshold, unless one was given. A finished clip is not decoded again."""
     sampler = Sampler(strict(grounder), Clip(path), phrases, stretch)
-    # Journals from 0.1.0 have this key.
-    key = "segments Stretch(start={start}, end={end}, step={step})".format(**vars(stretch))
+    times = "(start={start}, end={end}, step={step})".format(**vars(stretch))
+    key, first_key = f"segments 2 {times}", f"segments Stretch{times}"
+    if first_key in sampler.journal and len(phrases) == 1:
+        # What 0.1.0 said of several phrases or of a false word is worked out again from its frames.
+        key = key if sampler.journal[first_key][0].get("failed") else first_key
     if key in sampler.journal:
         return [row | {"clip": str(path)} for row in sampler.journal[key]]
     rows = segments_of(sampler)
