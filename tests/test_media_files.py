@@ -13,7 +13,9 @@ import tifffile
 from PIL import Image, ImageOps
 
 from veriground import InputError
+from veriground.media import folders
 from veriground.media.images import has_more_frames, read_frame
+from veriground.media.raw import RAW_SUFFIXES
 from veriground.media.video import Clip
 
 COLOURS = [(220, 30, 30), (40, 160, 60), (30, 60, 200), (128, 128, 128), (20, 20, 20)]
@@ -43,6 +45,18 @@ def test_further_frames_are_named_once(photo, tmp_path, warnings, suffix):
         assert difference(read_frame(path).pixels, photo) < 8
     assert warnings.messages == [f"{moving}: has several frames or pages; only the first is read"]
     assert has_more_frames(moving) and not has_more_frames(still)
+
+
+def test_an_animation_is_answered_but_is_no_negative(cli, photos, tmp_path):
+    (folder := tmp_path / "album").mkdir()
+    coffee, cat = (Image.open(photos / f"{n}.png").resize((450, 300)) for n in ("coffee", "cat"))
+    coffee.save(folder / "a.gif", save_all=True, append_images=[cat])
+    coffee.save(folder / "b.gif")
+    done = cli("find", folder / "a.gif", "a cup", "--fast", "--draw", "out.png")
+    assert done.status == 0 and done.err.count("only the first is read") == 1
+    done = cli("label", folder, "a cat", "--fast", "--format", "yolo", "--out", "set")
+    assert "1 negative, 1 unsure" in done.err
+    assert [each.name for each in (tmp_path / "set" / "labels").iterdir()] == ["b.txt"]
 
 
 def test_a_preview_is_no_further_frame(photo, tmp_path):
@@ -121,6 +135,14 @@ def test_without_the_extra_a_raw_file_says_what_it_needs(photo, tmp_path, monkey
     assert "only its preview" in warnings.text and ".[raw]" in warnings.text
     with pytest.raises(InputError, match=r"b\.dng: this needs rawpy"):
         read_frame(write_dng(tmp_path / "b.dng", photo, preview=False))
+
+
+def test_a_folders_raw_files_are_listed_or_counted_by_name(tmp_path, monkeypatch):
+    for name in ("a.jpg", "b.NEF", "c.nef"):
+        (tmp_path / name).touch()
+    assert len(folders.list_folder(tmp_path, folders.PHOTOS).files) == 3
+    monkeypatch.setattr(folders, "PHOTOS", folders.PHOTOS - RAW_SUFFIXES)
+    assert "skipped 2 camera RAW (.nef)" in folders.list_folder(tmp_path, folders.PHOTOS).remarks
 
 
 def write_frame(path, frame, **tags):

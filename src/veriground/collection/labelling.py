@@ -28,7 +28,7 @@ from veriground.jobs.journal import FileJournal, resume
 from veriground.jobs.stamps import stamp_of
 from veriground.jobs.strictness import strict
 from veriground.media.folders import PHOTOS, Listing, list_folder
-from veriground.media.images import read_frame
+from veriground.media.images import has_more_frames, read_frame
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,8 @@ def _ask(grounder: Grounder, phrases: list[str], index: Path | None, job: tuple[
     except InputError as error:
         return {"error": str(error)}
     kept = ("verdict", "score", "matches", "closest", "unchecked")
-    answers = [{key: row[key] for key in kept} for row in rows]
+    partly = {"more_frames": True} if has_more_frames(Path(job[0])) else {}
+    answers = [{key: row[key] for key in kept} | partly for row in rows]
     return {"size": (rows[0]["width"], rows[0]["height"]), "answers": answers}
 
 
@@ -137,6 +138,8 @@ class Labelling:
         verdict = "unsure" if answer["verdict"] == "unsure" else self._policy.verdict(score)
         if verdict == "found" and answer["unchecked"] and not self.allow_unchecked:
             verdict = "unsure"  # A colour, on a picture that has none.
+        if verdict == "absent" and answer.get("more_frames"):
+            verdict = "unsure"  # The thing may be in a frame that was not read.
         if item and item.present is not None:
             verdict = "found" if item.present else "absent"
         box = to_pixels(as_boxes((item and item.box) or answer["closest"])[0], size[0], size[1])

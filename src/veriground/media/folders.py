@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from veriground.core.errors import InputError, cause
+from veriground.media.raw import RAW_SUFFIXES, raw_is_readable
 
 PHOTOS = frozenset(
     ".jpg .jpeg .jfif .png .webp .heic .heif .avif .gif .bmp .tif .tiff .ppm".split()
+    + list(RAW_SUFFIXES if raw_is_readable() else ())
 )
 CLIPS = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .ts .mts .m2ts .wmv .flv .ogv .3gp".split()
@@ -26,6 +28,12 @@ class Listed(NamedTuple):
     @property
     def is_clip(self) -> bool:
         return Path(self.name).suffix.lower() in CLIPS
+
+
+def _other_kind(suffix: str) -> str:
+    if suffix in RAW_SUFFIXES - PHOTOS:
+        return f'camera RAW ({suffix}), which pip install ".[raw]" reads'
+    return "of other kinds"
 
 
 @dataclass
@@ -64,7 +72,7 @@ def list_folder(folder: Path, suffixes: Collection[str], avoid: Collection[Path]
             elif os.path.isdir(entry):  # noqa: PTH112  # It is False for a loop, where others raise.
                 (linked if entry.is_symlink() else waiting).append(path)
             elif path.suffix.lower() not in suffixes:
-                found.skipped["of other kinds"] += 1
+                found.skipped[_other_kind(path.suffix.lower())] += 1
             elif not path.exists():
                 found.skipped["broken links"] += 1
             else:
