@@ -58,6 +58,13 @@ def test_a_stated_encoding_is_for_the_files_that_are_not_unicode(saved):
         read_cues(saved("a café sign", encoding="cp1252"))
 
 
+def test_plain_text_gets_no_warning(saved, monkeypatch):
+    monkeypatch.setattr("veriground.datasets.text.log", None)
+    for number, form in enumerate(FILES):
+        text = form.format("a person in red\na woman in gray\nA man stands at a table.")
+        assert "".join(read_lines(saved(text, str(number)))) == text
+
+
 def test_the_encoding_option(cli, saved):
     cases = saved("image,phrase,present\na.jpg,a dog,może\n", "cases.csv", "cp1250")
     assert "read as cp1252; if that is wrong, give --encoding" in cli("evaluate", cases).err

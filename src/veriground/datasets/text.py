@@ -39,11 +39,13 @@ def _encoding(path: Path, stated: str | None, version: tuple[int, int]) -> str:
 
     with path.open("rb") as file:
         data = file.read(min(version[0], _MOST_BYTES)).removesuffix(b"\x1a")  # DOS's end mark.
-    listed = (*_UNICODE, _WESTERN, _CYRILLIC)
+    listed = ("ascii", *_UNICODE, _WESTERN, _CYRILLIC)
     found = chardet.detect(
         data, max_bytes=_MOST_BYTES, include_encodings=listed, compat_names=False
     )
-    if (name := found["encoding"]) and name.startswith("utf"):
+    if (name := found["encoding"]) == "ascii":
+        return "utf-8"
+    if name and name.startswith("utf"):
         return name
     if stated:
         return stated
