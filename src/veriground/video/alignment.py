@@ -99,7 +99,7 @@ def _places(
         while last + 1 in free:
             taken.add(last := last + 1)
         places[column] = range(spans[first].start, spans[last].stop)
-    return places, (plausible > 0).any(axis=0)
+    return places, np.asarray((plausible > 0).any(axis=0))
 
 
 def _subject_gone(samples: list[Sample], edges: list[float], column: int, cue: Cue) -> float | None:
