@@ -36,7 +36,7 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize(
     ("encoding", "texts"),
-    [("cp1252", WESTERN), ("cp1251", CYRILLIC)]
+    [("cp1252", WESTERN)]
     + [(f"utf-{each}", WESTERN + CYRILLIC) for each in ("8", "8-sig", "16", "16-le", "32")],
 )
 def test_common_encodings_are_recognised(saved, encoding, texts):
@@ -48,6 +48,17 @@ def test_common_encodings_are_recognised(saved, encoding, texts):
 def test_an_accent_far_into_a_file_is_kept(saved, encoding):
     path = saved("a.jpg,a dog\n" * 50_000 + "b.jpg,a café\n\x1a", encoding=encoding)
     assert list(read_lines(path))[-2] == "b.jpg,a café\n"
+
+
+def test_another_code_page_gets_a_warning_until_it_is_stated(saved, monkeypatch):
+    warnings = []
+    monkeypatch.setattr("veriground.datasets.text.log.warning", lambda *a: warnings.append(a[0]))
+    for number, text in enumerate(form.format(each) for form in FILES for each in CYRILLIC):
+        path = saved(text, str(number), "cp1251")
+        with stated_encoding("cp1251"):
+            assert "".join(read_lines(path)) == text and len(warnings) == number
+        list(read_lines(path))
+        assert "--encoding" in warnings[number]
 
 
 def test_a_stated_encoding_is_for_the_files_that_are_not_unicode(saved):

@@ -13,10 +13,8 @@ log = logging.getLogger(__name__)
 
 EDGES = " \t\r\n\u00a0\ufeff\u200b\x1a"
 """White space and invisible marks that are stripped from the ends of a line or a cell."""
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_WESTERN, _CYRILLIC = "cp1252", "cp1251"
-_LEAST_CONFIDENCE = 0.05
-"""For Cyrillic. chardet gives it up to 0.04 for English with an accent or two, such as "café"."""
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+"""With a second code page in the list, chardet misreads short texts such as "café"."""
 _MOST_BYTES = 1 << 26
 """How much of a file tells its encoding."""
 _stated: list[str] = []
@@ -39,9 +37,8 @@ def _encoding(path: Path, stated: str | None, version: tuple[int, int]) -> str:
 
     with path.open("rb") as file:
         data = file.read(min(version[0], _MOST_BYTES)).removesuffix(b"\x1a")  # DOS's end mark.
-    listed = ("ascii", *_UNICODE, _WESTERN, _CYRILLIC)
     found = chardet.detect(
-        data, max_bytes=_MOST_BYTES, include_encodings=listed, compat_names=False
+        data, max_bytes=_MOST_BYTES, include_encodings=_ENCODINGS, compat_names=False
     )
     if (name := found["encoding"]) == "ascii":
         return "utf-8"
@@ -51,7 +48,6 @@ def _encoding(path: Path, stated: str | None, version: tuple[int, int]) -> str:
         return stated
     if name is None:
         raise InputError(f"{path}: not a text file; save it as text, or give --encoding")
-    name = name if found["confidence"] >= _LEAST_CONFIDENCE else _WESTERN
     log.warning("%s: not UTF-8, so read as %s; if that is wrong, give --encoding", path, name)
     return name
 

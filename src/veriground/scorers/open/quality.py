@@ -87,7 +87,8 @@ class OpenColourScorer(_Contrast, ColourScorer):
         colours = claim.word, *rivals.colour_rivals(claim.word)
         own, *others = (quality_text(word, any_of(claim.thing.kind)) for word in colours)
         leads = self._lead(candidates, own, others)
-        columns = [*leads, leads[1] * candidates.smallness, len(claim.thing.colours) > 1]
+        mixed = np.full(len(candidates), len(claim.thing.colours) > 1)
+        columns = [*leads, leads[1] * candidates.smallness, mixed]
         logits = ColourScorer.score(self, claim, candidates, context).logits
         return Scores(
             logits,

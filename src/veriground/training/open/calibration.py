@@ -101,8 +101,8 @@ def claims_table(examples: Sequence[Example], searcher: Searcher) -> Parameters:
             inputs[column], logits[column] = _inputs(each), each.logit
         words = min(max(scored.head.words(), 1), OpenCalibration.longest)
         rest = scored.logits.max() - searcher.calibration(scene).allowance(words)
-        facts = rest - conjunction(logits), np.log(words), present != scored.denied, weight
-        row = {"groups": groups, "inputs": inputs, "logits": logits, "facts": np.float32(facts)}
+        facts = rest - conjunction(list(logits)), np.log(words), present != scored.denied, weight
+        row = {"groups": groups, "inputs": inputs, "logits": logits, "facts": np.array(facts, "f")}
         rows.append({name: values[None] for name, values in row.items()})
     return stacked(rows)
 
