@@ -19,7 +19,7 @@ GROUPS = (
 class Calibration(Stored):
     name = "calibration"
     longest = math.inf
-    """Words beyond so many add nothing to the allowance."""
+    """Beyond so many words, the allowance only makes up for their odds being summed."""
 
     @staticmethod
     def encoder() -> str:
@@ -51,7 +51,8 @@ class Calibration(Stored):
     def allowance(self, words: int) -> float:
         """What each word's logit gains in a longer phrase, where it is less likely to be the
         false one."""
-        return float(self.settings["length"] * math.log(min(max(words, 1), self.longest)))
+        fitted = min(words := max(words, 1), self.longest)
+        return float(self.settings["length"] * math.log(fitted) + math.log(words / fitted))
 
     def doubt(self, fit: float, words: int) -> float:
         """What a phrase's logit loses if, read whole, it fits the picture worse than true phrases

@@ -57,7 +57,7 @@ class PlannedThing(NamedTuple):
 
     def words(self) -> int:
         """How many typed words could be the false one. A denial does not change that."""
-        typed = {each.claim.term.span for each in self.claims if each.claim.term.text}
+        typed = {each.claim.term.text.lower() for each in self.claims if each.claim.term.text}
         return len(typed) + sum(link.options[0].other.words() for link in self.links)
 
 

@@ -8,7 +8,7 @@ from veriground.language import lexicon
 from veriground.language.claims import Claim, Kind, Role, claims_about, role_of
 from veriground.language.predicates import predicate_start
 from veriground.language.query import GENERIC_NOUN, Link, Query, Span, Term, Thing
-from veriground.language.words import PERSON_WORDS
+from veriground.language.words import PERSON_WORDS, SYNONYMS
 from veriground.scorers.picture import PictureScorer
 from veriground.scorers.scorer import Scorer
 from veriground.vision.scene import Scene
@@ -141,6 +141,7 @@ class Planner:
             return assigned
         term = claim.term
         entry, last = lexicon.entry(term.word), term.word.split()[-1]
+        last = SYNONYMS.get(last, last)
         # A "racing car" is a car, of which "racing" goes unchecked. A sea lion is no lion.
         before = term.text[: max(term.text.rfind(gap) for gap in " -_") + 1]
         (start, end), first = term.span, before.rstrip(" -_")
