@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_step(parser)
     options.add_device(parser)
     options.add_fast(parser)
+    options.add_thorough(parser)
     options.add_ray(parser)
 
 

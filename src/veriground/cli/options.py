@@ -92,6 +92,10 @@ add_encoding = _option(
 add_fast = _option(
     "--fast", "quicker; misses small things, and checks only the listed words", action="store_true"
 )
+add_thorough = _option(
+    "--thorough", "also look at tiles; slower, and finds more small things", action="store_true"
+)
+add_masks = _option("--masks", "give each match its outline", action="store_true")
 add_seed = _option("--seed", "for all that is random (default: 0)", type=whole, default=0)
 add_step = _option(
     "--step", "between a clip's samples (default: 1)", type=seconds, default=STEP, metavar="SECONDS"
@@ -126,6 +130,7 @@ def add_modules(parser: ArgumentParser) -> None:
     add_weights(parser)
     add_device(parser)
     add_fast(parser)
+    add_thorough(parser)
 
 
 def add_threshold(parser: ArgumentParser, default: float) -> None:

@@ -64,6 +64,10 @@ class Result:
     evidence: tuple[Evidence, ...]
     _preview: bytes = field(default=b"", repr=False, compare=False)
 
+    @property
+    def found(self) -> bool:
+        return self.verdict == "found"
+
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON values, as `find --json` and `batch` write it."""
         return {key: value for key, value in vars(self).items() if key != "_preview"} | {

@@ -90,10 +90,14 @@ def load_model(weights: PathLike | None) -> Any:
 
 
 def start(
-    model: Any, device: str, fast: bool, entity: str | None = None
+    model: Any, device: str, fast: bool, entity: str | None = None, thorough: bool = False
 ) -> tuple[Engine, Encoding]:
     if not isinstance(model, Model):
+        if thorough:
+            raise InputError("a heat-map model cannot look at tiles; leave out --thorough")
         return import_module(_OTHER_MODELS[model.marker]).start(model, device, fast, entity)
     text = TextEncoder(device, threads=min(max(usable_cores() - 1, 1), _TEXT_THREADS))
     siglip = None if fast else SiglipTextEncoder(device)
-    return Engine(Searcher(model, text, device, entity, siglip)), Encoder(device, fast=fast)
+    return Engine(Searcher(model, text, device, entity, siglip)), Encoder(
+        device, fast=fast, thorough=thorough
+    )

@@ -35,6 +35,8 @@ class Options:
     fusion: str = "conjunction"
     fast: bool = False
     entity: str | None = None
+    thorough: bool = False
+    masks: bool = False
 
     def portable(self) -> "Options":
         """For a process that has another current folder."""
@@ -69,6 +71,8 @@ class Grounder:
         fusion: str = "conjunction",
         fast: bool = False,
         entity: str | None = None,
+        thorough: bool = False,
+        masks: bool = False,
     ) -> "Grounder":
         """The backbones are downloaded on first use, and loaded with the first picture.
 
@@ -82,14 +86,19 @@ class Grounder:
             fast: Encode two to three times as fast, and miss more of the small things.
             entity: A zero-shot detector, by hub name or folder, to judge the nouns in place of
                 our own module. It takes any noun, and is much slower.
+            thorough: Also look at every picture in overlapping tiles, which finds more of the
+                small things and takes about five times as long.
+            masks: Give each match its outline. This downloads one more network.
         """
         model = load_model(weights)
         policy = Policy(
             model.calibration.threshold if threshold is None else threshold, unsure, fusion
         )
-        grounder = cls(*start(model, choose_device(device), fast, entity), policy)
+        grounder = cls(*start(model, choose_device(device), fast, entity, thorough), policy)
         folder = None if weights is None else Path(weights)
-        grounder._options = Options(folder, device, threshold, unsure, fusion, fast, entity)
+        grounder._options = Options(
+            folder, device, threshold, unsure, fusion, fast, entity, thorough, masks
+        )
         return grounder
 
     def encode(self, image: ImageLike) -> Scene:

@@ -81,12 +81,14 @@ class Encoder:
         threads: int | None = None,
         fast: bool = False,
         embeddings: bool = True,
+        thorough: bool = False,
     ) -> None:
         self.fingerprint, self.device = FINGERPRINT + FAST * fast, device
         self._detail = _REDUCED if fast else _FULL
         self._embedder = RegionEmbedder(device, threads) if embeddings and not fast else None
         settings: tuple[object, ...] = self.fingerprint, tuple(self._detail)
         settings += (self._embedder.stamp,) if self._embedder else ()
+        settings += ("thorough",) * thorough
         self.stamp = manifest.stamp("detr", "owl-image", settings=settings)
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
