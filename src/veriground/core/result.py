@@ -8,9 +8,10 @@ from typing import Any, Literal
 import numpy as np
 from PIL import Image
 
-from veriground.core.boxes import Box, as_boxes
+from veriground.core.boxes import Array, Box, as_boxes
 from veriground.core.drawing import QUALITY, Mark, data_address, draw_marks
 from veriground.core.errors import require
+from veriground.core.masks import Mask
 
 Verdict = Literal["found", "absent", "unsure"]
 
@@ -21,6 +22,17 @@ class Match:
 
     box: Box
     score: float
+    rle: Mask | None = field(default=None, repr=False)
+    """The mask, run-length encoded, if masks were asked for."""
+
+    @property
+    def mask(self) -> Array | None:
+        """(height, width) booleans over the upright original picture, decoded on each use."""
+        return self.rle.to_array() if self.rle else None
+
+    def to_dict(self) -> dict[str, Any]:
+        row = {"box": list(self.box), "score": self.score}
+        return row | {"mask": self.rle.to_dict()} if self.rle else row
 
 
 @dataclass(frozen=True)
@@ -72,7 +84,7 @@ class Result:
         """The answer as JSON values, as `find --json` and `batch` write it."""
         return {key: value for key, value in vars(self).items() if key != "_preview"} | {
             "box": list(self.box) if self.box else None,
-            "matches": [{"box": list(match.box), "score": match.score} for match in self.matches],
+            "matches": [match.to_dict() for match in self.matches],
             "closest": list(self.closest) if self.closest else None,
             "failed": list(self.failed),
             "unchecked": list(self.unchecked),
@@ -80,10 +92,14 @@ class Result:
         }
 
     def to_supervision(self) -> Any:
-        """The matches as `supervision.Detections`, empty unless found."""
-        count = len(self.matches)
+        """The matches as `supervision.Detections`, with their masks if any; empty unless found."""
+        count, masks = (
+            len(self.matches),
+            [match.rle.to_array() for match in self.matches if match.rle],
+        )
         return require("supervision", "supervision").Detections(
             xyxy=as_boxes([match.box for match in self.matches]),
+            mask=np.stack(masks) if masks else None,
             confidence=np.array([match.score for match in self.matches], np.float32),
             class_id=np.zeros(count, int),
             data={"class_name": np.array([self.phrase] * count, str)},
