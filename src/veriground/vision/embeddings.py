@@ -1,11 +1,10 @@
 """SigLIP 2's embeddings in a Scene: of the picture, some windows on it, and each likely box."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
-from PIL import Image
 
 from veriground.core import thresholds
 from veriground.core.boxes import Array, as_boxes, iou, nms
@@ -13,7 +12,6 @@ from veriground.core.maths import logit, softmax, unit
 from veriground.vision.candidates import Candidates
 from veriground.vision.detector import stored_classes
 from veriground.vision.scene import Scene
-from veriground.vision.siglip import RegionEmbedder
 
 _SPANS = ((0, 1), (0, 0.5), (0.25, 0.75), (0.5, 1))
 WINDOWS = as_boxes([(x1, y1, x2, y2) for (y1, y2), (x1, x2) in product(_SPANS, _SPANS)])
@@ -24,14 +22,14 @@ _SHARPNESS = 25.0
 
 
 def embedding_maps(
-    embedder: RegionEmbedder, image: Image.Image, maps: Mapping[str, Array], size: tuple[int, int]
+    embed: Callable[[Array], Array], maps: Mapping[str, Array], size: tuple[int, int]
 ) -> dict[str, Array]:
     """For the boxes in a Scene's other `maps`, which are in pixels of a picture of this size."""
     boxes = np.vstack([maps["detection_boxes"], maps["region_boxes"]]) / np.tile(size, 2)
     worth = np.append(logit(stored_classes(maps).max(axis=1)), maps["region_terms"][:, 3])
     kept = nms(iou(boxes, boxes) > thresholds.NEAR_COPY, worth, _MOST_BOXES)
     boxes = np.vstack([WINDOWS, boxes[kept]]).astype(np.float32)
-    vectors = embedder.embed(image, boxes)
+    vectors = embed(boxes)
     steps = np.abs(vectors).max(axis=1, keepdims=True) / 127
     return {"siglip_boxes": boxes, "siglip_embeddings": np.round(vectors / steps).astype(np.int8)}
 

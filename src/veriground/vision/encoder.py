@@ -2,14 +2,14 @@
 
 import io
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
 from safetensors.numpy import load_file
 
-from veriground.core.boxes import Array
+from veriground.core.boxes import Array, sizes, to_pixels
 from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
 from veriground.media.images import Frame
@@ -20,7 +20,8 @@ from veriground.vision.detector import detection_maps, detector_inputs, read_det
 from veriground.vision.embeddings import embedding_maps
 from veriground.vision.owl import Tokens
 from veriground.vision.scene import PATCH_STEP, Scene
-from veriground.vision.siglip import RegionEmbedder
+from veriground.vision.siglip import CROP_GRID, GRID, RegionEmbedder
+from veriground.vision.tiles import Tile, windows, with_tiles
 
 TABLES = ASSETS / "encoder.safetensors"
 PATCH_WIDTH = 40
@@ -30,6 +31,8 @@ FINGERPRINT = "owlvit-b32+detr-r50/1/932a90df8868"
 """Names what a Scene's numbers mean. New tables need a new one. New adapters do not, as they copy
 the same published networks."""
 
+_REVISION = 2
+"""Raise this when full Scenes change for a reason that no network's stamp shows."""
 _MOST_REGIONS = 112
 _THUMBNAIL_PIXELS = 160 * 120
 _OVERVIEW_PIXELS = 640 * 480
@@ -73,7 +76,8 @@ class Encoding(Protocol):
 
 
 class Encoder:
-    """`fast` shows the detectors a smaller picture, with no closer look and no SigLIP 2."""
+    """`fast` shows the detectors a smaller picture, with no closer look and no SigLIP 2.
+    `thorough` also encodes tiles of every picture."""
 
     def __init__(
         self,
@@ -84,17 +88,32 @@ class Encoder:
         thorough: bool = False,
     ) -> None:
         self.fingerprint, self.device = FINGERPRINT + FAST * fast, device
-        self._detail = _REDUCED if fast else _FULL
+        self._detail, self._thorough = _REDUCED if fast else _FULL, thorough
         self._embedder = RegionEmbedder(device, threads) if embeddings and not fast else None
         settings: tuple[object, ...] = self.fingerprint, tuple(self._detail)
-        settings += (self._embedder.stamp,) if self._embedder else ()
+        settings += (self._embedder.stamp, _REVISION) if self._embedder else ()
         settings += ("thorough",) * thorough
         self.stamp = manifest.stamp("detr", "owl-image", settings=settings)
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
 
     def encode(self, frame: Frame) -> Scene:
-        image, detail = _overview(frame.pixels), self._detail
+        scene = self._look(frame, self._detail, GRID)
+        return self.tiled(scene, frame.pixels) if self._thorough else scene
+
+    def tiled(self, scene: Scene, picture: Image.Image) -> Scene:
+        """The Scene with tiles of its picture, which may be at any scale."""
+        scale = [picture.width / scene.width, picture.height / scene.height] * 2
+        detail, tiles = self._detail._replace(looks_closer=False), []
+        for window in windows(scene.width, scene.height, self._thorough):
+            pixels = picture.crop(to_pixels(window * scale, *picture.size))
+            width, height = sizes(window[None])[0].astype(int).tolist()
+            frame = Frame(pixels, width, height, scene.image, scene.monochrome)
+            tiles.append(Tile(window, self._look(frame, detail, CROP_GRID)))
+        return with_tiles(scene, tiles)
+
+    def _look(self, frame: Frame, detail: _Detail, grid: int) -> Scene:
+        image = _overview(frame.pixels)
         inputs = detector_inputs(image, detail.detector_cells)
         detections, classes = read_detections(self._detector(**inputs))
         tokens, patches = owl.look(self._owl, image, detail.region_cells)
@@ -103,7 +122,8 @@ class Encoder:
             tokens = tokens.join(closer) if closer else tokens
         maps = pack(frame, Observation(detections, classes, tokens, patches))
         if self._embedder:
-            maps |= embedding_maps(self._embedder, image, maps, (frame.width, frame.height))
+            embed = partial(self._embedder.embed, image, grid=grid)
+            maps |= embedding_maps(embed, maps, (frame.width, frame.height))
         return scene_of(
             replace(frame, pixels=image), self.fingerprint, maps, detail.thumbnail_pixels
         )

@@ -24,6 +24,9 @@ NATIVE = 24
 TILE = (4, 7)
 """Columns and rows of patches given to each closer look."""
 _MOST_TILES = 4
+_OVERSHOOT, _AT_EDGE = 0.45, 0.003
+"""The share of a patch's excess size by which boxes overshoot, measured on COCO val; and how near
+the picture's edge a box is taken to end there."""
 _SMALL = (0.007, 0.037)
 """A person gets a closer look if a patch of their tile would be this wide, as a share of the
 picture's mean side."""
@@ -84,7 +87,18 @@ def look(network: Network, image: Image.Image, cells: int = CELLS) -> tuple[Toke
     """`run` on the whole picture. A small one is shown as a tile, which OWL-ViT sees better."""
     columns, rows = grid_for(image, cells)
     canvas = image.resize((columns * 32, rows * 32), Image.Resampling.BICUBIC)
-    return run(network, canvas, stretched=cells > NATIVE**2 / 3)
+    stretched = cells > NATIVE**2 / 3
+    tokens, patches = run(network, canvas, stretched)
+    return _trimmed(tokens, columns, rows) if stretched else tokens, patches
+
+
+def _trimmed(tokens: Tokens, columns: int, rows: int) -> Tokens:
+    """A box's prior lies on the bottom right corner of its patch. On a coarser grid than the
+    native one that corner is further out, and the box's right and bottom edges follow it."""
+    excess = _OVERSHOOT * (1 / np.array([columns, rows], np.float32) - 1 / NATIVE)
+    near, far = tokens.boxes[:, :2], tokens.boxes[:, 2:]
+    far = np.where(far < 1 - _AT_EDGE, np.maximum(far - excess, (near + far) / 2), far)
+    return replace(tokens, boxes=np.hstack([near, far]))
 
 
 def _windows(image: Image.Image, people: Array, confidence: Array) -> Array:

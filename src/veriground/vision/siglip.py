@@ -1,6 +1,5 @@
-"""SigLIP 2's embeddings of a picture's regions, and of crops."""
+"""SigLIP 2's embeddings of a picture's regions."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +14,7 @@ from veriground.runtime.siglip import HEADS, WIDTH
 GRID = 20
 """Patches along each side of a picture, which is squeezed to a square as in training."""
 CROP_GRID = 16
+"""The same for a tile or a crop."""
 WHOLE = np.array([[0, 0, 1, 1]], np.float32)
 _PATCH = 16
 _CUBIC = -0.75
@@ -71,31 +71,16 @@ class RegionEmbedder:
     Time grows with the square of a grid. Nothing is downloaded or loaded until the first call.
     """
 
-    def __init__(
-        self,
-        device: str = "cpu",
-        threads: int | None = None,
-        grid: int = GRID,
-        crop_grid: int = CROP_GRID,
-    ) -> None:
+    def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
         self._network = LazyNetwork("siglip-image", device, threads)
-        self._grid, self._crop_grid = grid, crop_grid
-        self.stamp = manifest.stamp("siglip-image", settings=(grid, crop_grid))
+        self.stamp = manifest.stamp("siglip-image", settings=(GRID, CROP_GRID))
 
-    def embed(self, image: Image.Image, boxes: Array) -> Array:
+    def embed(self, image: Image.Image, boxes: Array, grid: int = GRID) -> Array:
         """(N, 768) for (N, 4) boxes: left, top, right and bottom, as fractions of the picture.
 
         The picture runs once, and the network's attention pooling looks inside each box.
         `WHOLE` gives the ordinary embedding of the picture.
         """
-        return self._embed(image, boxes, self._grid)
-
-    def embed_crops(self, crops: Sequence[Image.Image]) -> Array:
-        """(N, 768). Each crop runs as a picture of its own."""
-        vectors = [self._embed(crop, WHOLE, self._crop_grid) for crop in crops]
-        return np.array(vectors, np.float32).reshape(-1, WIDTH)
-
-    def _embed(self, image: Image.Image, boxes: Array, grid: int) -> Array:
         if not len(boxes):
             return np.zeros((0, WIDTH), np.float32)
         return unit(self._network(**region_inputs(image, boxes, grid))["embeddings"][0])
