@@ -21,7 +21,7 @@ from veriground.runtime.siglip_text import (
     siglip_ids,
     text_inputs,
 )
-from veriground.vision.siglip import GRID, WHOLE, RegionEmbedder, log_coverage
+from veriground.vision.siglip import CROP_GRID, GRID, WHOLE, RegionEmbedder, log_coverage
 
 TEXTS = [
     "An astronaut",
@@ -102,9 +102,10 @@ def test_the_exports_stay_close_and_tell_the_regions_apart(photo, published, enc
 
 def test_crops_are_told_apart(photos, encoder, embedder):
     crops = [Image.open(photos / "cat.png").convert("L"), Image.open(photos / "coffee.png")]
-    similarity = embedder.embed_crops(crops) @ np.transpose(encoder.embed_all(["a cat", "coffee"]))
+    vectors = np.vstack([embedder.embed(crop, WHOLE, CROP_GRID) for crop in crops])
+    similarity = vectors @ np.transpose(encoder.embed_all(["a cat", "coffee"]))
     assert similarity.argmax(axis=1).tolist() == [0, 1]
-    assert embedder.embed_crops([]).shape == embedder.embed(crops[0], WHOLE[:0]).shape == (0, 768)
+    assert embedder.embed(crops[0], WHOLE[:0]).shape == (0, 768)
 
 
 def test_a_text_has_one_vector_whatever_its_batch(encoder):
