@@ -1,0 +1,143 @@
+"""Reads the writing in a picture with RapidOCR, and keeps the lines in its Scene."""
+
+import json
+from dataclasses import replace
+from functools import cache, lru_cache
+from importlib import metadata, util
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+from cachetools import cached
+from PIL import Image
+
+from veriground.core.boxes import Array, Box, to_pixels
+from veriground.core.errors import VerigroundError, require
+from veriground.runtime.cores import network_threads
+from veriground.vision.scene import Scene
+
+_MAP = "writing"
+_LEAST_PIXELS, _MOST_PIXELS = 960 * 720, 1600 * 1200
+"""A picture is scaled to lie between these before lines are looked for."""
+_CROP_PIXELS = 448 * 448
+_MOST_LINES = 100
+"""Of one look, the largest lines are read and the rest count as unreadable."""
+_LONGEST_LINE = 40
+"""In heights of the line. A longer one is squeezed."""
+_LINE_HEIGHT = 48
+_UPRIGHT = 1.3
+"""A line that is so many times as tall as wide may run up or down, or be one tall digit."""
+_SURE, _LEGIBLE = 0.9, 0.5
+
+
+class Line(NamedTuple):
+    """One line of writing."""
+
+    text: str
+    """Empty where there seems to be writing, but it cannot be read."""
+    box: Box
+    """(x1, y1, x2, y2) in pixels of the Scene."""
+    confidence: float
+    """From 0 to 1, that its letters were read rightly."""
+
+
+def can_read() -> bool:
+    """Whether the `text` extra is installed."""
+    return util.find_spec("rapidocr") is not None
+
+
+def has_writing(scene: Scene) -> bool:
+    """Whether the Scene's picture has been read and the lines stored, even if there were none."""
+    return _MAP in scene.maps
+
+
+def with_writing(scene: Scene) -> Scene:
+    """The Scene with its picture's lines in its maps, so that they are stored with it."""
+    if has_writing(scene):
+        return scene
+    stored = json.dumps(written_lines(scene), ensure_ascii=False, separators=(",", ":"))
+    return replace(scene, maps={**scene.maps, _MAP: np.frombuffer(stored.encode(), np.uint8)})
+
+
+@lru_cache(maxsize=8)
+def written_lines(scene: Scene) -> tuple[Line, ...]:
+    """From top to bottom: the stored lines, or else those read from the picture now."""
+    if has_writing(scene):
+        stored = json.loads(scene.maps[_MAP].tobytes())
+        return tuple(Line(text, tuple(box), confidence) for text, box, confidence in stored)
+    if (picture := scene.crop()) is None:
+        raise VerigroundError(f"{scene.image or 'the picture'} is not at hand to be read")
+    pixels = min(max(picture.width * picture.height, _LEAST_PIXELS), _MOST_PIXELS)
+    return _read(picture, (0, 0, scene.width, scene.height), pixels)
+
+
+@lru_cache(maxsize=64)
+def lines_within(scene: Scene, box: Box) -> tuple[Line, ...]:
+    """From a closer look at one box. There are none if the picture is not at hand."""
+    crop = scene.crop(box)
+    return () if crop is None else _read(crop, box, _CROP_PIXELS)
+
+
+def _read(picture: Image.Image, window: Box, pixels: int) -> tuple[Line, ...]:
+    """`picture` shows the `window` of a Scene. Lines are looked for on a copy of so many pixels."""
+    zoom = (pixels / picture.width / picture.height) ** 0.5
+    size = np.clip(np.multiply(picture.size, zoom), 32, 4096).astype(int)
+    found = _engine("det")(picture.resize(tuple(size), Image.Resampling.BICUBIC))
+    if (quads := getattr(found, "boxes", None)) is None:
+        return ()
+    quads = quads * np.divide(picture.size, size)
+    largest = np.argsort(-np.ptp(quads, axis=1).prod(axis=1), kind="stable")[:_MOST_LINES]
+    scale = np.subtract(window[2:], window[:2]) / picture.size
+    lines = []
+    for quad in quads[np.sort(largest)]:
+        corners = np.concatenate([quad.min(axis=0), quad.max(axis=0)]) * np.tile(scale, 2)
+        box = to_pixels(corners + np.tile(window[:2], 2), *window[2:])
+        text, confidence = _recognise(picture, quad)
+        lines.append(Line(text * (confidence >= _LEGIBLE), box, round(confidence, 2)))
+    return tuple(lines)
+
+
+def _recognise(picture: Image.Image, quad: Array) -> tuple[str, float]:
+    """The text in a (4, 2) quadrilateral, clockwise from its top left, with its confidence."""
+    width, height = (max(float(np.hypot(*(quad[end] - quad[0]))), 1) for end in (1, 3))
+    turns = (0, 1, 3) if height > _UPRIGHT * width else (0, 2)
+    best = "", 0.0
+    for turn in turns:
+        aspect = height / width if turn % 2 else width / height
+        size = round(_LINE_HEIGHT * min(max(aspect, 0.25), _LONGEST_LINE)), _LINE_HEIGHT
+        corners = np.roll(quad, -turn, axis=0)[[0, 3, 2, 1]].ravel().tolist()
+        # Sampled at twice the size, so that large letters are not aliased.
+        twice = 2 * size[0], 2 * size[1]
+        line = picture.transform(twice, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC)
+        read = _engine("rec")(line.reduce(2))
+        text, confidence = read.txts[0].strip(), float(read.scores[0])
+        if text and confidence > best[1]:
+            best = text, confidence
+        if best[1] >= _SURE and (turn or height < 2.5 * width):
+            break
+    return best
+
+
+@cached({}, lock=Lock())
+def _engine(stage: str) -> Any:
+    """RapidOCR with one stage, "det" or "rec". Given a model's path, it downloads nothing."""
+    rapidocr = require("rapidocr", "text")
+    options = {
+        **{f"Global.use_{each}": each == stage for each in ("det", "cls", "rec")},
+        f"{stage.title()}.model_path": _packaged_model(stage),
+        "Global.log_level": "error",
+        "Global.use_preprocess_img": False,
+        "Global.use_vertical_padding": False,
+        "Det.limit_side_len": 32,
+        "Rec.rec_img_shape": [3, _LINE_HEIGHT, 2 * _LINE_HEIGHT],
+        "EngineConfig.onnxruntime.intra_op_num_threads": network_threads(),
+    }
+    return rapidocr.RapidOCR(params=options)
+
+
+@cache
+def _packaged_model(stage: str) -> str:
+    files = metadata.files("rapidocr") or ()
+    for file in (file for file in files if file.match(f"*_{stage}*.onnx")):
+        return str(file.locate())
+    raise VerigroundError("this copy of rapidocr carries no models; install it again with pip")
