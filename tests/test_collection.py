@@ -63,7 +63,9 @@ def test_an_index_follows_its_folder(cli, album, clip, photos, grounder, tmp_pat
     entity.taught("moggy", "animal", moggy).save(tmp_path / "mine")
     taught = "search", "index", "a moggy", "--weights", "mine"
     once, twice = cli(*taught), cli(*taught)
-    assert "my cat.JPG" in once.out == twice.out and "(once)" in once.err and not twice.err
+    assert "my cat.JPG" in once.out == twice.out and "(once)" in once.err
+    (only_message,) = twice.err.splitlines()
+    assert only_message.startswith("Missing since the last veriground index: 1 of 1")
     assert (
         "1 labelled, 1 negative"
         in cli("label", "index", "a cat", "--format", "csv", "--out", "a.csv").err
