@@ -4,6 +4,8 @@ import pytest
 from helpers import read_jsonl
 
 from veriground.datasets.cases import read_cases
+from veriground.datasets.mined import read_captions
+from veriground.datasets.reviews import Item, add_item
 
 
 @pytest.fixture
@@ -42,6 +44,20 @@ def test_a_review_adds_and_strikes_out_words(cli, captions, tmp_path):
     words = false_words(tmp_path / "cases.jsonl")
     assert "blue" in words and "gray" not in words
     assert not any("navy" in row["phrase"] for row in read_jsonl(tmp_path / "cases.jsonl"))
+
+
+def test_a_word_unmarked_on_the_page_drops_only_what_is_said_of_people(cli, tmp_path):
+    kept = ["A man climbs red ropes", "A girl in a blue hat sits on a red bench"]
+    dropped = ["A man in a red hat", "A woman wearing red", "A boy in a shirt and red shorts"]
+    rows = "".join(f"a.png,{caption}\n" for caption in kept + dropped)
+    (tmp_path / "c.csv").write_text(f"image,caption\n{rows}")
+    cli("counterfactuals", "c.csv", "--out", "cases.jsonl", "--mined", "mined.jsonl")
+    mined, photo = tmp_path / "mined.jsonl", tmp_path / "a.png"
+    assert read_captions(mined) == {photo: kept + dropped}
+    add_item(mined, Item(photo, "red", False, is_word=True, reviewed=True))
+    assert cli("counterfactuals", "c.csv", "--out", "cases.jsonl", "--review", mined).status == 0
+    true = {row["phrase"] for row in read_jsonl(tmp_path / "cases.jsonl") if row["present"]}
+    assert true == set(kept) and "red" in false_words(tmp_path / "cases.jsonl")
 
 
 @pytest.mark.parametrize(

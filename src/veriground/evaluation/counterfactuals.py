@@ -4,7 +4,8 @@ A word is taken to be absent from a photo if none of its captions has it, or has
 could stand for, and no review says otherwise.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from veriground.datasets.annotations import Photo
@@ -73,11 +74,26 @@ def _itself(word: str) -> str:
     return shades[0] if len(shades) == 1 else _canonical(word)
 
 
-def denied(text: str, review: Mapping[str, bool]) -> bool:
-    """Whether a review has struck out a word of the caption, which is then not true itself."""
-    struck = {_itself(word) for word, present in review.items() if not present}
-    terms = (term for thing in _things(text) for term in thing.terms() if not term.negated)
-    return any(_itself(term.word) in struck for term in terms)
+def _said_of(things: Iterable[Thing]) -> set[str]:
+    """The words for these things themselves, without those for what they are linked to."""
+    terms = (term for each in things for term in replace(each, links=()).terms())
+    return {_itself(term.word) for term in terms if not term.negated}
+
+
+def denied(text: str, review: Mapping[str, bool], of_people: Collection[str] = ()) -> bool:
+    """Whether a review has struck out a word of the caption, which is then not true itself.
+
+    The words in `of_people` were judged only of people and what they wear: red ropes stay red.
+    """
+    things = _things(text)
+    people = [each for each in things if each.kind == "person"]
+    worn = [each for one in people for each in one.things() if each.kind in ("clothing", "body")]
+    said, said_of_people = _said_of(things), _said_of([*people, *worn])
+    return any(
+        _itself(word) in (said_of_people if word in of_people else said)
+        for word, present in review.items()
+        if not present
+    )
 
 
 def _swapped(text: str, term: Term, word: str) -> str:
@@ -110,11 +126,15 @@ def variants(text: str, present: set[str]) -> Iterator[Variant]:
                     yield Variant(_swapped(text, term, typed), kind, typed)
 
 
-def cases(photo: Photo, review: Mapping[str, bool]) -> Iterator[dict[str, object]]:
+def cases(
+    photo: Photo, review: Mapping[str, bool], of_people: Collection[str] = ()
+) -> Iterator[dict[str, object]]:
     """For each kind, the true caption and then its variants. All share a `pair`."""
     present = present_in(photo, review)
     for number, text in enumerate(dict.fromkeys(each.text for each in photo.captions)):
-        found = [] if denied(text, review) else list(dict.fromkeys(variants(text, present)))
+        if denied(text, review, of_people):
+            continue
+        found = list(dict.fromkeys(variants(text, present)))
         for kind in dict.fromkeys(each.kind for each in found):
             shared = {"boxes": [], "kind": kind, "pair": f"{photo.path.stem}-{number}-{kind}"}
             yield {"phrase": text, "present": True, **shared}
