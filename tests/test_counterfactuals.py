@@ -47,7 +47,7 @@ def test_a_review_adds_and_strikes_out_words(cli, captions, tmp_path):
 
 
 def test_a_word_unmarked_on_the_page_drops_only_what_is_said_of_people(cli, tmp_path):
-    kept = ["A man climbs red ropes", "A girl in a blue hat sits on a red bench"]
+    kept = ["A young man climbs red ropes", "A girl in a blue hat sits on a red bench"]
     dropped = ["A man in a red hat", "A woman wearing red", "A boy in a shirt and red shorts"]
     rows = "".join(f"a.png,{caption}\n" for caption in kept + dropped)
     (tmp_path / "c.csv").write_text(f"image,caption\n{rows}")
