@@ -11,7 +11,9 @@ from PIL import Image
 
 from veriground.core.errors import InputError
 from veriground.core.files import PathLike
+from veriground.core.masks import Mask
 from veriground.core.result import Result
+from veriground.grounding import outlining
 from veriground.grounding.engine import Engine, load_model, start
 from veriground.grounding.explanation import sheet
 from veriground.grounding.policy import Policy
@@ -112,20 +114,41 @@ class Grounder:
     def find(self, image: Scene | ImageLike, phrase: str) -> Result:
         """Give a Scene to ask several phrases of one picture."""
         with single_blas_thread:
-            return engine_of(self).answer(self._scene(image, phrase), phrase, self._policy)
+            scene = self._scene(image, phrase)
+            return self._masked(scene, engine_of(self).answer(scene, phrase, self._policy))
 
     def verify(self, image: Scene | ImageLike, phrase: str, box: ArrayLike) -> Result:
         """Whether the phrase is true of what lies in one box, (x1, y1, x2, y2) in pixels."""
         with single_blas_thread:
             scene = self._scene(image, phrase)
             corners = checked_box(box, scene.width, scene.height)
-            return engine_of(self).verify(scene, phrase, corners, self._policy)
+            return self._masked(scene, engine_of(self).verify(scene, phrase, corners, self._policy))
 
     def explain(self, image: Scene | ImageLike, phrase: str) -> Image.Image:
         """The picture with its answer, beside each word's heat map and score."""
         with single_blas_thread:
             scene = self._scene(image, phrase)
             return sheet(scene, *engine_of(self).maps(scene, phrase, self._policy))
+
+    def with_masks(self, masks: bool = True) -> "Grounder":
+        """A copy that gives masks, or none. It costs nothing, as it shares the networks."""
+        other = Grounder(*self._parts, self._policy)
+        other._options = replace(self._options, masks=masks)
+        return other
+
+    def outline(self, image: Scene | ImageLike, boxes: Sequence[ArrayLike]) -> list[Mask]:
+        """The mask of the thing in each box, (x1, y1, x2, y2) in pixels. Nothing is encoded."""
+        return outlining.outline(device_of(self), image, boxes)
+
+    def add_masks(self, image: Scene | ImageLike, result: Result) -> Result:
+        """Any model's Result for this picture, with a mask for each match."""
+        return outlining.add_masks(device_of(self), image, result)
+
+    def _masked(self, scene: Scene, result: Result) -> Result:
+        if not self._options.masks:
+            return result
+        outlining.check_picture(scene)
+        return self.add_masks(scene, result)
 
     def _scene(self, image: Scene | ImageLike, phrase: str) -> Scene:
         check_phrase(phrase)

@@ -13,6 +13,7 @@ from veriground.grounding.engine import Engine
 from veriground.grounding.grounder import Grounder, encoder_of, engine_of, options_of
 from veriground.grounding.model import OPEN_PARTS
 from veriground.runtime import hub, manifest
+from veriground.vision import segmenter
 from veriground.vision.encoder import Encoding
 
 FIRST_NETWORKS = {
@@ -69,6 +70,7 @@ def ingredients(grounder: Grounder) -> list[object]:
     networks = [encoder_of(grounder).stamp, manifest.stamp(engine.searcher.text.network)]
     is_open = isinstance(engine, Engine) and not options_of(grounder).fast
     networks += [manifest.stamp("siglip-text")] * is_open
+    networks += [segmenter.stamp()] * options_of(grounder).masks
     unused = () if is_open else tuple(f"{part.name}." for part in OPEN_PARTS)
     weights = [contents(folder, unused) for folder in folders]
     return [*weights, *(each for each in networks if each not in FIRST_NETWORKS)]

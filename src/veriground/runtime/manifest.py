@@ -9,7 +9,7 @@ from typing import NamedTuple
 from safetensors.numpy import save
 
 from veriground.core.files import ASSETS
-from veriground.runtime import architectures, siglip
+from veriground.runtime import architectures, sam, siglip
 from veriground.runtime.hub import WEIGHTS, Source
 from veriground.runtime.ops import Architecture, Checkpoint
 
@@ -61,6 +61,13 @@ SIGLIP = Source(
 SIGLIP_LOGIT_SCALE, SIGLIP_LOGIT_BIAS = 112.846, -16.7722
 SIGLIP_GRID = 24
 """The checkpoint was trained on square pictures with so many patches along a side."""
+SAM = Source(
+    "facebook/sam2.1-hiera-tiny",
+    revision="de431c4043854a71d8101e17995dfe596bf101a5",
+    megabytes=156,
+    licence="Apache-2.0",
+    sha256={WEIGHTS: "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7"},
+)
 
 
 class Entry(NamedTuple):
@@ -77,6 +84,8 @@ NETWORKS = {
     "minilm": Entry(MINILM, architectures.minilm),
     "siglip-image": Entry(SIGLIP, siglip.image, siglip.folded),
     "siglip-text": Entry(SIGLIP, siglip.text),
+    "sam-image": Entry(SAM, sam.image, sam.rearranged),
+    "sam-decoder": Entry(SAM, sam.decoder, sam.rearranged),
 }
 
 

@@ -110,6 +110,15 @@ class _Graph:
         bounds = np.array([[start], [2**31 if stop is None else stop], [1]], np.int64)
         return self._node("Slice", x, *bounds)
 
+    def reshape(self, x: str, *shape: int) -> str:
+        return self._node("Reshape", x, np.array(shape, np.int64))
+
+    def reshape_like(self, x: str, other: str) -> str:
+        return self._node("Reshape", x, self._node("Shape", other))
+
+    def pool_tokens(self, x: str, channels: int) -> str:
+        return self._node("ReduceMax", self.reshape(x, 0, -1, 4, channels), axes=[2], keepdims=0)
+
     def best(self, scores: str, most: int) -> str:
         count = self._node("Min", self._node("Shape", scores, start=1, end=2), np.int64(most))
         values = self._node("TopK", scores, count, axis=1)
@@ -170,8 +179,8 @@ class _Graph:
         return y
 
     def activate(self, x: str, kind: Activation) -> str:
-        if kind == "relu":
-            return self._node("Relu", x)
+        if kind in ("relu", "sine"):
+            return self._node("Relu" if kind == "relu" else "Sin", x)
         return self._node(_GELUS[kind], x, domain=_CONTRIB)
 
     def attend(
@@ -220,7 +229,5 @@ class _Graph:
         return _Bytes(self._node("QLinearAdd", *a, *b, *grid, domain=_CONTRIB), *grid)
 
     def flatten(self, x: _Bytes) -> str:
-        y = self._node(
-            "Reshape", self._node("DequantizeLinear", *x), np.array([0, 0, -1], np.int64)
-        )
+        y = self.reshape(self._node("DequantizeLinear", *x), 0, 0, -1)
         return self._node("Transpose", y, perm=[0, 2, 1])

@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol
 from veriground.core.boxes import Array
 
 Tensor = Any
-Activation = Literal["relu", "gelu", "quick_gelu", "tanh_gelu"]
+Activation = Literal["relu", "gelu", "quick_gelu", "tanh_gelu", "sine"]
 Checkpoint = Callable[[str], Array]
 """A published checkpoint: the name of a weight to its value."""
 Ranges = Mapping[str, Sequence[float] | Array]
@@ -39,6 +39,13 @@ class Ops(Protocol):
 
     def tokens(self, x: Tensor, start: int, stop: int | None = None) -> Tensor:
         """A slice along the token axis."""
+
+    def reshape(self, x: Tensor, *shape: int) -> Tensor: ...
+
+    def reshape_like(self, x: Tensor, other: Tensor) -> Tensor: ...
+
+    def pool_tokens(self, x: Tensor, channels: int) -> Tensor:
+        """The maximum of every four tokens in turn: (B, N, C) to (B, N / 4, C)."""
 
     def best(self, scores: Tensor, most: int) -> Tensor:
         """Which tokens have the highest of the (B, N, 1) scores, best first."""

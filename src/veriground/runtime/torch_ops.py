@@ -92,6 +92,15 @@ class _Run:
     def tokens(self, x: Tensor, start: int, stop: int | None = None) -> Tensor:
         return x[:, start:stop]
 
+    def reshape(self, x: Tensor, *shape: int) -> Tensor:
+        return x.reshape(shape)
+
+    def reshape_like(self, x: Tensor, other: Tensor) -> Tensor:
+        return x.reshape_as(other)
+
+    def pool_tokens(self, x: Tensor, channels: int) -> Tensor:
+        return x.unflatten(1, (-1, 4)).amax(2)
+
     def best(self, scores: Tensor, most: int) -> Tensor:
         return scores.topk(min(most, scores.shape[1]), dim=1).indices
 
@@ -109,6 +118,8 @@ class _Run:
     def activate(self, x: Tensor, kind: Activation) -> Tensor:
         if kind == "quick_gelu":
             return x * torch.sigmoid(1.702 * x)
+        if kind == "sine":
+            return x.sin()
         if kind == "tanh_gelu":
             return functional.gelu(x, approximate="tanh")
         return functional.gelu(x) if kind == "gelu" else x.relu()
