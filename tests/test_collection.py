@@ -10,7 +10,7 @@ from helpers import overlap, read_jsonl, write_jsonl
 from PIL import Image
 from pycocotools.coco import COCO
 
-from veriground.collection import indexing, labelling
+from veriground.collection import indexing, proposing
 from veriground.collection.store import opened
 from veriground.grounding.model import Model
 
@@ -98,7 +98,7 @@ def test_labels_read_back_in_other_tools(cli, album, cat, grounder, monkeypatch)
         ("label", album, "pet=a cat", "a zebra", "--format"),
     )
     assert cli(*command, "coco", "--out", "coco.json", "--copy-images").status == 0
-    monkeypatch.setattr(labelling, "_ask", lambda *arguments: 1 / 0)  # The answers are kept.
+    monkeypatch.setattr(proposing, "_ask", lambda *arguments: 1 / 0)  # The answers are kept.
     coco = COCO("coco.json")
     assert len(coco.imgs) == 2 and [each["name"] for each in coco.cats.values()] == [
         "pet",

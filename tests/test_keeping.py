@@ -14,12 +14,13 @@ import pytest
 from helpers import ROOT, read_jsonl, write_jsonl
 from PIL import Image
 
-from veriground import Grounder, Scene
-from veriground.collection.classes import classes_of, merged
+from veriground import Grounder, Match, Scene
+from veriground.collection.classes import classes_of
+from veriground.collection.overlaps import merged
 from veriground.collection.store import opened
 from veriground.core.outputs import FOLDER_NOTE, preserving
 from veriground.datasets.cases import Question
-from veriground.datasets.exports import Finding
+from veriground.datasets.labelled import Finding
 from veriground.datasets.tags import read_tagged
 from veriground.grounding.model import Model
 from veriground.jobs.answering import answers
@@ -168,9 +169,9 @@ HERE, NEAR, FAR = (0, 0, 10, 10), (0, 0, 10, 11), (20, 20, 30, 30)
     ],
 )
 def test_the_findings_of_a_classes_phrases_are_merged(second, verdict, boxes):
-    other = Finding(second[0], 0.9, [(box, 0.9) for box in second[1]])
-    both = merged([Finding("found", 0.8, [(HERE, 0.8)]), other])
-    assert (both.verdict, [box for box, _ in both.boxes]) == (verdict, boxes)
+    other = Finding(second[0], 0.9, [Match(box, 0.9) for box in second[1]])
+    both = merged([Finding("found", 0.8, [Match(HERE, 0.8)]), other])
+    assert (both.verdict, [each.box for each in both.matches]) == (verdict, boxes)
 
 
 def test_bins_thumbnails_and_our_own_outputs_are_skipped_and_counted(run, album):

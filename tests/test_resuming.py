@@ -19,7 +19,7 @@ from PIL import Image
 
 from veriground import Grounder, InputError, Scene
 from veriground.collection import indexing
-from veriground.collection.labelling import Labelling
+from veriground.collection.labelling import label
 from veriground.collection.store import opened
 from veriground.core.files import ASSETS
 from veriground.datasets.cases import Question
@@ -149,9 +149,9 @@ def test_labelling_is_strict_unless_told_otherwise(
     grounder = Grounder.load(threshold=threshold)
     middling = replace(grounder.find(astronaut, "a person"), score=0.7)
     monkeypatch.setattr(Grounder, "find", lambda *_: middling)
-    labelling = Labelling(album, {"person": "a person"}, grounder)
-    counts, _ = labelling.run("csv", album.parent / "out.csv", album.parent / "review.jsonl")
-    assert counts == {outcome: 3}
+    report = label(grounder, album, {"person": "a person"}, album.parent / "out.csv", format="csv")
+    counts = {name: getattr(report, name) for name in ("labelled", "negative", "unsure")}
+    assert counts == dict.fromkeys(counts, 0) | {outcome: 3}
 
 
 def test_labels_continue_from_the_first_release_until_the_networks_change(

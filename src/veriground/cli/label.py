@@ -5,26 +5,42 @@ command again to continue after a stop, or to take in the review's verdicts.
 """
 
 import logging
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from veriground.cli import options
-from veriground.collection.classes import classes_of
-from veriground.collection.labelling import Labelling, review_beside
-from veriground.datasets.exports import FORMATS
+from veriground.collection.labelling import label
+from veriground.datasets.labelled import FORMATS
 
 log = logging.getLogger(__name__)
+
+_HELD_OUT = 0.2
+
+
+def share(text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise ArgumentTypeError(f"must be a share, such as 0.2 or 20%, not {text!r}") from None
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, help="of photos, or an index")
     text = 'a class: "a dog" or "pet=a dog"; repeat a name to give it several phrases'
-    add("phrases", nargs="+", metavar="phrase", help=text)
+    # With nargs="*", argparse would refuse phrases that come after an option.
+    add("phrases", nargs="+", metavar="phrase", help=text).required = False
+    options.add_path(parser, "--classes", "one class a line, a table, YAML or JSON", "FILE")
     add("--format", choices=FORMATS, required=True, help="how the labels are written")
     add("--out", type=Path, required=True, metavar="PATH", help="a file, or for yolo a folder")
-    add("--copy-images", action="store_true", help="also write upright copies of the photos")
-    add("--review", type=Path, metavar="FILE.jsonl", help="unsure photos (default: beside --out)")
+    text = f"hold out this share of the photos as val (alone: {_HELD_OUT})"
+    add("--split", type=share, nargs="?", const=_HELD_OUT, metavar="SHARE", help=text)
+    options.add_masks(parser)
+    options.add_flag(parser, "--copy-images", "also write upright copies of the photos")
+    options.add_flag(parser, "--hide-unsure", "paint unsure objects grey, and keep their photos")
+    options.add_path(parser, "--sheet", "save a contact sheet of the labels", "PICTURE")
+    options.add_path(parser, "--review", "unsure photos (default: beside --out)", "FILE.jsonl")
+    options.add_json(parser, "the counts")
     options.add_strict(parser)
     options.add_unsure(parser, "0.5 up to the threshold")
     options.add_ray(parser)
@@ -32,16 +48,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    classes, out = classes_of(arguments.phrases), arguments.out.absolute()
-    review = arguments.review or review_beside(out)
-    options.check_output(None if arguments.format == "yolo" else out, arguments.folder)
-    options.check_output(review, out, suffixes=(".jsonl",))
-    grounder = options.strict_grounder(arguments, [p for each in classes.values() for p in each])
-    labelling = Labelling(arguments.folder, classes, grounder, arguments.allow_unchecked)
-    kind, copies = arguments.format, arguments.copy_images
-    counts, faults = labelling.run(kind, out, review, copies, arguments.ray)
-    tally = ", ".join(f"{counts[name]} {name}" for name in ("labelled", "negative", "unsure"))
-    log.info("%s: %s, %d unreadable", arguments.out, tally, len(faults))
-    if counts["unsure"]:
-        log.info("To settle the unsure ones: veriground serve --review %s", review)
-    return options.status(faults)
+    options.check_output(None if arguments.format == "yolo" else arguments.out, arguments.classes)
+    classes = [*filter(None, [arguments.classes]), *(arguments.phrases or ())]
+    names = "format split copy_images hide_unsure review sheet allow_unchecked ray".split()
+    choices = {name: getattr(arguments, name) for name in names}
+    report = label(options.grounder(arguments), arguments.folder, classes, arguments.out, **choices)
+    log.info("%s: %s", arguments.out, report)
+    if report.withheld and arguments.format == "yolo" and not arguments.hide_unsure:
+        log.info("--hide-unsure keeps the sure objects of the photos that were withheld")
+    purpose = "settle the unsure ones" if report.unsure else "look through the labels"
+    log.info("To %s: veriground serve --review %s", purpose, report.review)
+    if arguments.json:
+        options.show(arguments, report.to_dict())
+    return options.status(report.faults)

@@ -1,44 +1,93 @@
-"""The classes that `label` is asked for. Each has one phrase or several."""
+"""The classes that `label` is asked for, typed or in a file. Each has one phrase or several."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-import numpy as np
+from veriground.core.errors import InputError, reported
+from veriground.datasets.rows import read_rows
+from veriground.datasets.text import EDGES, read_lines
 
-from veriground.core.boxes import as_boxes, iou, nms
-from veriground.core.errors import InputError
-from veriground.datasets.exports import Finding
-
-_SAME_OBJECT = 0.6
-"""Boxes of two phrases with at least this IoU are taken to be on one object."""
+Given = str | Path | Sequence[str | Path] | Mapping[str, str | Sequence[str]]
+"""Texts, each PHRASE or NAME=PHRASE, and classes files; or each class's name to its phrases."""
+_NAME = ("class", "name", "label")
+_MOST_BYTES = 1_000_000
 
 
-def classes_of(typed: Sequence[str]) -> dict[str, list[str]]:
-    """Each class's name to its phrases, from PHRASE or NAME=PHRASE."""
+def _pair(text: str) -> tuple[str, str]:
+    name, sign, phrase = text.partition("=")
+    return name, phrase if sign else name.replace("_", " ")
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     classes: dict[str, list[str]] = {}
-    for text in typed:
-        name, _, phrase = (part.strip() for part in text.partition("="))
-        if not name:
-            raise InputError(f"{text!r}: each class needs a name")
-        if (phrase := phrase if "=" in text else name) not in classes.setdefault(name, []):
+    for pair in pairs:
+        name, phrase = (each.strip(EDGES) for each in pair)
+        if not name or not phrase:
+            raise InputError(f"{f'{name}={phrase}'!r}: each class needs a name and a phrase")
+        if phrase not in classes.setdefault(name, []):
             classes[name].append(phrase)
+    if not classes:
+        raise InputError("names no class")
     return classes
 
 
-def merged(findings: Sequence[Finding]) -> Finding:
-    """A class's finding from those of its phrases, with each object boxed once.
+def _pairs(given: Any) -> Iterator[tuple[str, str]]:
+    named = isinstance(given, Mapping)
+    for name, value in given.items() if named else [(None, given)]:
+        texts = [value] if isinstance(value, str) else value or [""] * named
+        if not isinstance(texts, list | tuple) or not all(isinstance(each, str) for each in texts):
+            raise InputError("expected a list of classes, or each class's name with its phrases")
+        if named:
+            yield from ((str(name), each) if each else _pair(str(name)) for each in texts)
+        else:
+            yield from map(_pair, texts)
 
-    It is unsure if a phrase is unsure of an object that no other phrase has found.
-    """
-    if len(findings) == 1:
-        return findings[0]
-    rows = [(*box, number) for number, each in enumerate(findings) for box in each.boxes]
-    score = max(each.score for each in findings)
-    if not rows:
-        return Finding("absent", score, [])
-    corners, scores, phrases = zip(*rows, strict=True)
-    found = np.array([findings[number].verdict == "found" for number in phrases])
-    # One phrase's own boxes are distinct already, however much they overlap.
-    clashes = iou(as_boxes(corners), as_boxes(corners)) >= _SAME_OBJECT
-    kept = nms(clashes & np.not_equal.outer(phrases, phrases), found + np.array(scores))
-    verdict = "found" if found[kept].all() else "unsure"
-    return Finding(verdict, score, [(corners[row], scores[row]) for row in kept])
+
+def classes_of(given: Given) -> dict[str, list[str]]:
+    """Each class's name to its phrases, in the order given."""
+    parts = [given] if isinstance(given, str | Path | Mapping) else given
+    read = (read_classes(each) if isinstance(each, Path) else each for each in parts)
+    pairs = [pair for each in read for pair in _pairs(each)]
+    if not pairs:
+        raise InputError("nothing to label: give a phrase, or --classes")
+    return _grouped(pairs)
+
+
+def _document(path: Path) -> Any:
+    """JSON or YAML. Of a trainer's data.yaml it takes `names`, a list or a mapping by number."""
+    import yaml
+
+    text = "".join(read_lines(path))
+    with reported(path, ValueError, RecursionError, yaml.YAMLError):
+        is_json = path.suffix.lower() == ".json"
+        found = json.loads(text) if is_json else yaml.load(text, yaml.BaseLoader)  # Only texts.
+    if isinstance(found, dict):
+        found = found.get("names", found.get("classes", found))
+    if isinstance(found, dict) and all(map(str.isdecimal, found)):
+        return [found[number] for number in sorted(found, key=int)]
+    return found
+
+
+def _table(path: Path) -> Iterator[tuple[str, str]]:
+    for row in read_rows(path, (_NAME, "phrase")):
+        if row.error:
+            raise InputError(f"{path}: line {row.line}: {row.error}")
+        name, phrase = (str(each or "") for each in (row.first(_NAME), row.fields.get("phrase")))
+        yield (name, phrase) if name and phrase else _pair(name or phrase)
+
+
+def read_classes(path: Path) -> dict[str, list[str]]:
+    """By its suffix: YAML or JSON, a table of `class` and `phrase`, or a class on each line."""
+    if path.is_file() and path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path}: is over the limit of {_MOST_BYTES:,} bytes")
+    if path.suffix.lower() in (".yaml", ".yml", ".json"):
+        pairs = _pairs(_document(path))
+    elif path.suffix.lower() in (".csv", ".tsv", ".jsonl"):
+        pairs = iter(list(_table(path)))
+    else:
+        lines = [line.strip(EDGES) for line in read_lines(path)]
+        pairs = map(_pair, (line for line in lines if line and not line.startswith("#")))
+    with reported(path, InputError):
+        return _grouped(pairs)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from veriground.core.boxes import Box, as_boxes, to_pixels
 from veriground.core.files import replacing
 from veriground.media.images import read_frame
 
@@ -18,6 +19,9 @@ _JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
 _TRAINABLE_STARTS = (_JPEG_START, b"\x89P", b"BM", b"II", b"MM", b"RI")
 """The first two bytes of those formats."""
 _ORIENTATION = 0x0112
+_GREY = (114, 114, 114)
+"""YOLO trainers pad their pictures with it."""
+_QUALITY = 95
 
 
 def flat_names(names: Sequence[str], copies: bool) -> dict[str, str]:
@@ -42,9 +46,25 @@ def copy_upright(source: Path, target: Path) -> None:
             if plain and image.getexif().get(_ORIENTATION, 1) == 1:
                 shutil.copyfile(source, temporary)
                 return
-        pixels = read_frame(source, reduce=False).pixels
-        pixels.info = {}
-        pixels.save(temporary, quality=95)
+        _upright(source).save(temporary, quality=_QUALITY)
+
+
+def _upright(source: Path) -> Image.Image:
+    pixels = read_frame(source, reduce=False).pixels
+    pixels.info = {}
+    return pixels
+
+
+def copy_hiding(source: Path, target: Path, hidden: Sequence[Box], shown: Sequence[Box]) -> None:
+    """An upright copy with the `hidden` boxes painted grey, except where a `shown` one lies."""
+    pixels = _upright(source)
+    painted = pixels.copy()
+    for box in hidden:
+        painted.paste(_GREY, box)
+    for box in (to_pixels(each, *pixels.size) for each in as_boxes(shown)):
+        painted.paste(pixels.crop(box), box)
+    with replacing(target) as temporary:
+        painted.save(temporary, quality=_QUALITY)
 
 
 def link_or_copy(export: Path, source: Path, target: Path) -> None:

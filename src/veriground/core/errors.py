@@ -14,6 +14,10 @@ class InputError(VerigroundError, ValueError):
     """A picture, phrase, file or option that cannot be used."""
 
 
+class Outdated(InputError):
+    """What a reviewer decided on has changed since it was shown."""
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say which command installs it."""
     try:

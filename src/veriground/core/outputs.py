@@ -13,6 +13,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,9 @@ YOLO_MARK = "# Written by veriground label"
 """Begins an export's data.yaml. It is all that the first release's exports are known by."""
 _VERSION = 1
 _WORK = ".part-"
+_NOBODYS_WORK = {".DS_Store", "train.cache", "val.cache"}
+"""What the Finder and Ultralytics leave in a folder that they have merely read."""
+_announced: ContextVar[list[str]] = ContextVar("announced")
 
 
 class _Note(NamedTuple):
@@ -64,7 +68,7 @@ def _checksums(folder: Path, names: Iterable[str]) -> dict[str, str]:
         if (path := folder / name).is_symlink():
             found[name] = f"link to {path.readlink()}"
         elif path.is_dir():
-            inner = _checksums(path, {each.name for each in path.iterdir()} - {".DS_Store"})
+            inner = _checksums(path, {each.name for each in path.iterdir()} - _NOBODYS_WORK)
             found[name] = hashlib.sha256(ascii(inner).encode()).hexdigest()
         elif path.is_file():
             found[name] = checksum(path)
@@ -103,7 +107,18 @@ def copy_aside(file: Path) -> Path:
 
 
 def announce(path: Path, why: str, backup: Path) -> None:
-    log.warning("%s %s; what it held is now in %s", path, why, backup)
+    log.warning("%s", message := f"{path} {why}; what it held is now in {backup}")
+    _announced.get([]).append(message)
+
+
+@contextmanager
+def announcements() -> Iterator[list[str]]:
+    """Collects the messages about the backups that are made within, for those who see no log."""
+    token = _announced.set([])
+    try:
+        yield _announced.get()
+    finally:
+        _announced.reset(token)
 
 
 @contextmanager
