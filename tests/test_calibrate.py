@@ -21,7 +21,7 @@ def test_the_threshold_is_the_lowest_that_keeps_to_the_rate(scores, rate):
 
 @pytest.fixture
 def cases(photos, tmp_path):
-    asked = {"a cat": True, "a dog": False, "a bus": False, "a theodolite": False}
+    asked = {"a cat": True, "a dog": False, "a bus": False, "a criminal": False}
     rows = [{"image": photos / "cat.png", "phrase": k, "present": v} for k, v in asked.items()]
     return write_jsonl(tmp_path / "cases.jsonl", rows)
 

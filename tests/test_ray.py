@@ -34,7 +34,8 @@ class Fragile:
 @pytest.fixture(scope="module")
 def cluster():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(ROOT / "tests"))
+        # Added to, so that the workers import the same copy of veriground as this process.
+        patch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
         with connected("local") as ray:
             yield ray.get_runtime_context().gcs_address
 

@@ -66,9 +66,9 @@ def test_boxes_come_back_in_original_pixels(kind, tmp_path):
     assert model.embed(["a dog", "two small cats"]).shape == (2, 16)
 
 
-def test_a_real_detector_opens_the_vocabulary(grounder, photos):
+def test_a_real_detector_opens_the_vocabulary(fast, photos):
     photo, phrase = photos / "astronaut.png", "a rocket"
-    assert grounder.find(photo, "a theodolite").verdict == "unsure"
+    assert fast.find(photo, "a theodolite").verdict == "unsure"
     wide = Grounder.load(entity=manifest.OWL.repository)
     scene = wide.encode(photo)
     assert wide.find(scene, "a theodolite").failed == ("theodolite",)
