@@ -4,21 +4,24 @@ import logging
 import os
 import site
 import socket
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from veriground.core.errors import VerigroundError, cause, require
+from veriground.core.files import cache_folder, write_atomically
 
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
-def _start(ray: Any, home: Path) -> None:
+def _start(ray: Any) -> None:
     """Even with its usage reports off, a new Ray asks the clouds' metadata services where it is,
-    unless its home folder holds this file. So its processes get a home of their own."""
-    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    unless its home folder holds this file. So its processes get a home of their own, in the
+    cache: a temporary folder would be left behind by a kill."""
+    home = cache_folder().absolute() / "ray-home"
+    if not (settings := home / "ray_bootstrap_config.yaml").exists():
+        write_atomically(settings, "{}")
     before = os.environ.copy()
     os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     os.environ.setdefault("PYTHONUSERBASE", site.getuserbase())
@@ -51,18 +54,17 @@ def connected(address: str) -> Iterator[Any]:
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     ray = require("ray", "ray")
     ours = not ray.is_initialized()
-    with tempfile.TemporaryDirectory(prefix="veriground-") as home:
-        try:
-            if ours and address == "local":
-                _start(ray, Path(home))
-            elif ours:
-                _join(ray, address)
-        except (OSError, ValueError, OverflowError, RuntimeError) as error:
-            raise VerigroundError(f"{address}: no Ray cluster: {cause(error)}") from error
-        try:
-            yield ray
-        except ray.exceptions.RayError as error:
-            raise VerigroundError(f"Ray: {str(error).strip().splitlines()[-1]}") from error
-        finally:
-            if ours:
-                ray.shutdown()
+    try:
+        if ours and address == "local":
+            _start(ray)
+        elif ours:
+            _join(ray, address)
+    except (OSError, ValueError, OverflowError, RuntimeError) as error:
+        raise VerigroundError(f"{address}: no Ray cluster: {cause(error)}") from error
+    try:
+        yield ray
+    except ray.exceptions.RayError as error:
+        raise VerigroundError(f"Ray: {str(error).strip().splitlines()[-1]}") from error
+    finally:
+        if ours:
+            ray.shutdown()
