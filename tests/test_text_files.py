@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from veriground import InputError
 from veriground.cli.main import _parser
+from veriground.datasets.annotations import read_json
 from veriground.datasets.cases import read_cases, read_questions
+from veriground.datasets.flickr import read_flickr
 from veriground.datasets.reviews import read_items
 from veriground.datasets.subtitles import Cue, read_cues
 from veriground.datasets.text import read_lines, stated_encoding
@@ -36,12 +38,50 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize(
     ("encoding", "texts"),
-    [("cp1252", WESTERN)]
+    [("cp1252", WESTERN), ("cp1251", CYRILLIC)]
     + [(f"utf-{each}", WESTERN + CYRILLIC) for each in ("8", "8-sig", "16", "16-le", "32")],
 )
 def test_common_encodings_are_recognised(saved, encoding, texts):
     for number, text in enumerate(form.format(each) for form in FILES for each in texts):
         assert "".join(read_lines(saved(text, str(number), encoding))) == text
+
+
+SENTENCES = {
+    "koi8-r": "Человек в красной куртке",
+    "cp1250": "Mężczyzna w czerwonej kurtce",
+    "cp1253": "Ένας άντρας με κόκκινο μπουφάν",
+    "cp1255": "איש במעיל אדום",
+    "cp1256": "رجل يرتدي سترة حمراء",
+    "shift_jis": "赤いジャケットの男性",
+    "gbk": "穿红色夹克的男人",
+    "big5": "穿紅色夾克的男人",
+    "euc_kr": "빨간 재킷을 입은 남자",
+}
+
+
+@pytest.mark.parametrize("encoding", SENTENCES)
+def test_a_subtitle_in_another_code_page_is_recognised(saved, encoding):
+    path = saved(FILES[2].format(SENTENCES[encoding]), "a.srt", encoding)
+    assert read_cues(path) == [Cue(SENTENCES[encoding], 1, 2)]
+
+
+@pytest.mark.parametrize("lines", [2, 30])
+def test_an_accent_among_english_sentences_is_western(saved, lines):
+    english = "A man in a red shirt stands at the table.\nTwo dogs run on the grass.\n" * lines
+    for number, text in enumerate(f"{english}{each}" for each in WESTERN):
+        assert "".join(read_lines(saved(text, str(number), "cp1252"))) == text
+
+
+def test_data_sets_are_read_in_the_stated_encoding(saved, tmp_path):
+    for name in ("Sentences", "Annotations", "images"):
+        (tmp_path / name).mkdir()
+    saved("1", "val.txt", "utf-16")
+    saved("[/EN#1/people Şoför]", "Sentences/1.txt", "cp1254")
+    saved("<annotation/>", "Annotations/1.xml")
+    with stated_encoding("cp1254"):
+        assert read_flickr(tmp_path, "val")[0].captions[0].text == "Şoför"
+        assert read_json(saved('{"name": "Şoför"}', "a.json", "cp1254")) == {"name": "Şoför"}
+    assert read_json(saved('["café"]', "b.json", "cp1252")) == ["café"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

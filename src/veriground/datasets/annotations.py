@@ -7,6 +7,7 @@ from typing import Any
 
 from veriground.core.boxes import Array, as_boxes
 from veriground.core.errors import InputError, reported
+from veriground.datasets.text import EDGES, read_text
 
 Corners = tuple[float, float, float, float]
 
@@ -56,5 +57,5 @@ def expect(folder: Path, what: str, *names: str) -> None:
 
 
 def read_json(path: Path) -> Any:
-    with reported(path, OSError), reported(f"{path}: not valid JSON", ValueError):
-        return json.loads(path.read_bytes())
+    with reported(f"{path}: not valid JSON", ValueError, RecursionError):
+        return json.loads(read_text(path).strip(EDGES))

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from veriground.core.errors import InputError, reported
 from veriground.datasets.annotations import Caption, Corners, Mention, Photo, expect
+from veriground.datasets.text import read_text
 
 _MENTION = re.compile(r"\[/EN#(\d+)/(\S+) ([^\]]*)\]")
 _IMAGE_FOLDERS = ("flickr30k-images", "flickr30k_images", "images")
@@ -18,19 +19,15 @@ def read_flickr(folder: Path, split: str) -> list[Photo]:
     images = next((place for place in places if place.is_dir()), None)
     if images is None:
         raise InputError(f"{folder}: the photos are expected in {places[0]}")
-    names = _text(folder / f"{split}.txt").split()
+    names = read_text(folder / f"{split}.txt").split()
     return [_photo(folder, name, images / f"{name}.jpg") for name in names]
-
-
-def _text(path: Path) -> str:
-    with reported(path, OSError, UnicodeError):
-        return path.read_text("utf-8-sig")
 
 
 def _photo(folder: Path, name: str, image: Path) -> Photo:
     boxes = _boxes(folder / "Annotations" / f"{name}.xml")
     captions = []
-    for line in filter(str.strip, _text(folder / "Sentences" / f"{name}.txt").splitlines()):
+    lines = read_text(folder / "Sentences" / f"{name}.txt").splitlines()
+    for line in filter(str.strip, lines):
         mentions = []
         for match in _MENTION.finditer(line):
             chain, types, phrase = match.groups()
@@ -44,7 +41,7 @@ def _photo(folder: Path, name: str, image: Path) -> Photo:
 def _boxes(path: Path) -> dict[str, list[Corners]]:
     boxes = defaultdict(list)
     with reported(f"{path}: not a Flickr30k annotation", ElementTree.ParseError, ValueError):
-        for thing in ElementTree.fromstring(_text(path)).iter("object"):
+        for thing in ElementTree.fromstring(read_text(path)).iter("object"):
             if (box := thing.find("bndbox")) is not None:
                 corners = (box.findtext(tag, "") for tag in ("xmin", "ymin", "xmax", "ymax"))
                 x1, y1, x2, y2 = (float(value) - 1 for value in corners)  # They count from 1.
