@@ -1,6 +1,6 @@
 """The public face of the library."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from veriground.core.masks import Mask
 from veriground.core.result import Result
 from veriground.grounding import outlining
 from veriground.grounding.engine import Engine, load_model, start
+from veriground.grounding.examples import Example, ExampleEngine, examples_of, read_example
 from veriground.grounding.explanation import sheet
 from veriground.grounding.policy import Policy
 from veriground.grounding.verification import checked_box
@@ -56,11 +57,13 @@ class Grounder:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy in another process loads the weights again, on first use."""
-        return {"_policy": self._policy, "_options": self._options.portable()}
+        state = {"_policy": self._policy, "_options": self._options.portable()}
+        return state | {"_examples": examples_of(engine_of(self))}
 
     @cached_property
     def _parts(self) -> tuple[Engine, Encoding]:
-        return Grounder.load(**vars(self._options))._parts
+        loaded, examples = Grounder.load(**vars(self._options)), vars(self)["_examples"]
+        return (with_examples(loaded, examples) if examples else loaded)._parts
 
     @classmethod
     def load(
@@ -136,6 +139,17 @@ class Grounder:
         other._options = replace(self._options, masks=masks)
         return other
 
+    def with_example(
+        self, phrase: str, image: Scene | ImageLike, box: ArrayLike | None = None
+    ) -> "Grounder":
+        """A copy for which this exact phrase means "a thing like the one in this picture".
+
+        It serves `find`, labelling and search. `box` is (x1, y1, x2, y2) in pixels; without it,
+        the example is the picture's main thing.
+        """
+        check_phrase(phrase)
+        return with_examples(self, {phrase: example_of(self, image, box)})
+
     def outline(self, image: Scene | ImageLike, boxes: Sequence[ArrayLike]) -> list[Mask]:
         """The mask of the thing in each box, (x1, y1, x2, y2) in pixels. Nothing is encoded."""
         return outlining.outline(device_of(self), image, boxes)
@@ -193,6 +207,24 @@ def find_all(grounder: Grounder, image: Scene | ImageLike, phrases: Sequence[str
     scene = image if isinstance(image, Scene) else grounder.encode(image)
     prepare(grounder, list(phrases))
     return [grounder.find(scene, phrase) for phrase in phrases]
+
+
+def example_of(
+    grounder: Grounder, image: Scene | ImageLike, box: ArrayLike | None, whole: bool = False
+) -> Example:
+    if not isinstance(engine := engine_of(grounder), Engine):
+        raise InputError("a heat-map model cannot find things by example")
+    with single_blas_thread:
+        return read_example(grounder.encode, engine.searcher.resources, image, box, whole)
+
+
+def with_examples(grounder: Grounder, examples: Mapping[str, Example]) -> Grounder:
+    """A copy in which each of these phrases stands for its example."""
+    engine, encoder = grounder._parts
+    engine = ExampleEngine(engine.searcher, {**examples_of(engine), **examples})
+    other = Grounder(engine, encoder, grounder._policy)
+    other._options = grounder._options
+    return other
 
 
 def with_policy(grounder: Grounder, **changes: Any) -> Grounder:

@@ -10,6 +10,7 @@ from veriground.adapters.models import LazyModel, Model, description_of
 from veriground.adapters.registry import OURS, path_in
 from veriground.core.files import ASSETS
 from veriground.grounding.engine import Engine
+from veriground.grounding.examples import examples_of
 from veriground.grounding.grounder import Grounder, encoder_of, engine_of, options_of
 from veriground.grounding.model import OPEN_PARTS
 from veriground.runtime import hub, manifest
@@ -73,6 +74,7 @@ def ingredients(grounder: Grounder) -> list[object]:
     networks += [segmenter.stamp()] * options_of(grounder).masks
     unused = () if is_open else tuple(f"{part.name}." for part in OPEN_PARTS)
     weights = [contents(folder, unused) for folder in folders]
+    weights += [[name, each.stamp] for name, each in examples_of(engine).items()]
     return [*weights, *(each for each in networks if each not in FIRST_NETWORKS)]
 
 

@@ -1,0 +1,121 @@
+"""Is this box like the one in an example photo? No word is involved.
+
+SigLIP 2's embeddings say best whether such a thing is there, and OWL-ViT's where it is. Each is
+also compared through the shipped nouns: two boxes that suit the same nouns are alike, whatever
+their light and pose. `benchmarks/examples.py fit` gives the weights.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from veriground.core.boxes import Array, areas, iou
+from veriground.core.maths import softmax, table, unit
+from veriground.scorers.entity import Entity
+from veriground.scorers.open.base import SCALE, TextVectors
+from veriground.scorers.scorer import Resources
+from veriground.vision.embeddings import WINDOWS, stored_embeddings
+from veriground.vision.regions import Regions
+from veriground.vision.scene import Scene
+
+WHERE = np.array([1.89, 0.74, 11.41, 0.19, 0.26, 0.23, 0.9])
+"""For `features`: the logit that a box is such a thing, given that the picture has one."""
+WHETHER = np.array([0.15, 8.87, 1.72, 4.44, -0.72])
+"""For `presence_features`: the logit, from even odds, that the picture has one."""
+FURTHER = np.array([0.06, 0.39, 0.73, 1.57, -0.86])
+"""For `instance_features`: the logit that a box apart from the best one is another."""
+ALIKE = np.array([5.05, 7.68, -2.98])
+"""For `picture_features`: the logit, from even odds, that two pictures have the same subject."""
+
+_SATURATION, _FLOOR = 2.0, 0.01
+"""The most and the least that a direction is stretched by, where the nouns' mean variance is 1."""
+_NOUN_SCALE = 0.6 * SCALE
+_SHARPNESS = 25.0
+_SIZE_WORTH = 1.5
+"""In choosing a photo's main thing, what the log of a box's area counts beside its logit."""
+
+
+class Looks(NamedTuple):
+    """How N boxes look. Without the first axis, it is how an example looks."""
+
+    meaning: Array
+    """(N, 768) unit vectors, with less of what words do not tell apart, such as light and blur."""
+    siglip_nouns: Array
+    owl_nouns: Array
+    """(N, nouns) unit vectors: the roots of each network's probabilities of the shipped nouns."""
+    objectness: Array
+    detected: Array
+    """(N,) OWL-ViT's and DETR's logits that a box is a thing."""
+
+
+@lru_cache(maxsize=2)
+def stretch(part: TextVectors) -> Array:
+    """(768, 768) stretches the directions in which nouns differ. It is symmetric."""
+    vectors = part.weights["vectors"][: len(part.nouns)]
+    nouns = unit(vectors - vectors.mean(axis=0))
+    variances, axes = np.linalg.eigh(nouns.T @ nouns)
+    variances /= variances.mean()
+    return np.asarray((axes * np.sqrt(variances / (1 + variances / _SATURATION) + _FLOOR)) @ axes.T)
+
+
+def meaning(embeddings: Array, part: TextVectors) -> Array:
+    """`Looks.meaning` of SigLIP 2's embeddings."""
+    return unit((embeddings - part.weights["centre"]) @ stretch(part))
+
+
+def looks_of(scene: Scene, resources: Resources) -> tuple[Array, Looks]:
+    """The Scene's embedded boxes in pixels, the `WINDOWS` first, and how they look."""
+    count = len(scene.maps["siglip_boxes"])
+    part, embeddings = resources.part(TextVectors), stored_embeddings(scene)[:count]
+    regions = Regions(scene, scene.maps["siglip_boxes"] * ([scene.width, scene.height] * 2))
+    siglip = embeddings @ part.weights["vectors"][: len(part.nouns)].T * _NOUN_SCALE
+    owl = regions.own @ regions.seen.logits(resources.part(Entity).weights["vectors"].T)
+    nouns = np.sqrt(softmax(siglip)), np.sqrt(softmax(owl))
+    things = regions.objectness, regions.any_detection.clip(-6, 3)
+    return regions.pixels, Looks(meaning(embeddings, part), *nouns, *things)
+
+
+def example_at(box: Array, boxes: Array, looks: Looks) -> Looks:
+    """How a (4,) box looks: as those of the `boxes` that it overlaps most."""
+    weights = softmax(iou(box[None], boxes)[0] * _SHARPNESS).astype(np.float32)
+    mixed = [weights @ each for each in looks]
+    return Looks(unit(mixed[0]), unit(mixed[1]), unit(mixed[2]), mixed[3], mixed[4])
+
+
+def main_box(boxes: Array, looks: Looks) -> Array:
+    """(4,) the large, clear thing that a photo is of."""
+    clear = np.maximum(looks.objectness, looks.detected / 2 - 2).clip(None, -1)
+    worth = clear + _SIZE_WORTH * np.log(areas(boxes) + 1)
+    return np.asarray(boxes[len(WINDOWS) + worth[len(WINDOWS) :].argmax()])
+
+
+def features(example: Looks, looks: Looks, shares: Array) -> Array:
+    """(N, 7) for boxes that cover these shares of their picture. The first three are likenesses."""
+    columns = [
+        looks.meaning @ example.meaning,
+        np.log(looks.siglip_nouns @ example.siglip_nouns + 0.01),
+        np.log(looks.owl_nouns @ example.owl_nouns + 0.01),
+        looks.objectness,
+        # DETR knows 80 classes, and has a say only if it saw the example.
+        np.minimum(looks.detected, example.detected),
+        np.log(shares + 1e-4),
+    ]
+    return table([*columns, 1], len(shares))
+
+
+def presence_features(boxes: Array, where: Array) -> Array:
+    """(5,) from the boxes' `features` and their logits by `WHERE`."""
+    return np.array([where.max(), *boxes[:, :3].max(axis=0), 1])
+
+
+def instance_features(boxes: Array, where: Array, presence: float) -> Array:
+    """(N, 5) from the same, and the picture's logit by `WHETHER`."""
+    behind = boxes[:, 0] - boxes[:, 0].max()
+    return table([presence, where, where - where.max(), behind, 1], len(boxes))
+
+
+def picture_features(example: Looks, looks: Looks) -> Array:
+    """(3,) for an example that is a whole picture. It may be a crop of a part of the other."""
+    likeness = looks.meaning @ example.meaning
+    return np.array([likeness[0], likeness.max(), 1])
