@@ -100,6 +100,17 @@ def test_a_save_names_what_was_shown(review):
     assert undone["objects"] == shown["objects"] and review.states()[DOUBT] == "unsure"
 
 
+def test_undo_takes_back_one_decision_at_a_time(review):
+    first = decide(review, DOUBT, ("cat", LEFT))
+    second = decide(review, DOUBT, ("dog", RIGHT))
+    shown = review.decide(DOUBT, second["revision"], None, excluded=True)
+    assert (shown["state"], shown["objects"]) == ("excluded", second["objects"])
+    for earlier in (second, first):
+        shown = LabelReview(REVIEW).decide(DOUBT, shown["revision"], None)
+        assert (shown["state"], shown["objects"]) == ("decided", earlier["objects"])
+        assert shown["revision"] != earlier["revision"]
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [

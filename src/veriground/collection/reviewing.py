@@ -39,7 +39,7 @@ def _work_in(review: Path, photos: Collection[Path], classes: Classes) -> int:
     if answers.flags:  # It is about somebody's own labels.
         return 0
     items = [each for each in answers.items.values() if each.present is not None]
-    decisions = [each[-1] for each in answers.decisions.values()]
+    decisions = [each for path in answers.decisions for each in answers.standing(path)[-1:]]
     return sum(each.path in photos and each.phrase in phrases for each in items) + sum(
         each.path in photos and bool(each.phrases & phrases or each.classes.keys() & classes)
         for each in decisions
@@ -158,6 +158,7 @@ class LabelReview:
         """
         with self._lock:
             photo = (settled := self._settled(name)).photo
+            saves = len(self._answers.decisions.get(settled.key, []))
             state, flags = self._state(settled), self._answers.flags.get(settled.key, [])
         objects = [
             _shown(each, match, finding.verdict == "unsure")
@@ -165,7 +166,7 @@ class LabelReview:
             for match in finding.matches
         ]
         row = {"image": name, "width": photo.width, "height": photo.height, "objects": objects}
-        revision = digest((row, settled.key, list(photo.findings), len(settled.decisions)))
+        revision = digest((row, settled.key, list(photo.findings), saves))
         return row | {"flags": flags, "state": state, "revision": revision}
 
     def decide(
@@ -181,8 +182,8 @@ class LabelReview:
             name: The photo's `image`.
             revision: Of the `photo` that was shown. If it is no longer so, `Outdated` is raised.
             objects: Each with `class` and `box`, and perhaps `mask` or `polygons`. A box that has
-                not moved keeps its mask. None takes the decision back.
-            excluded: Keep the photo out of the data set.
+                not moved keeps its mask. None takes the photo's latest decision back.
+            excluded: Keep the photo out of the data set. `objects` may then be None, to leave them.
         """
         with self._lock:
             shown, classes = self.photo(name), self._proposals.setup.classes

@@ -43,10 +43,9 @@ def _decided(decisions: list[Decision], name: str, phrases: list[str]) -> Findin
     """By the latest decision on the class. One that was renamed is known by its phrases."""
     for decision in reversed(decisions):
         same = (old for old, each in decision.classes.items() if set(each) == set(phrases))
-        if (then := name if name in decision.classes else next(same, None)) is None:
+        then = name if name in decision.classes else next(same, None)
+        if then is None or decision.objects is None:
             continue
-        if decision.objects is None:
-            return None
         matches = [match for each, match in decision.objects if each == then]
         return Finding("found" if matches else "absent", CERTAIN * bool(matches), matches, True)
     return None
@@ -58,7 +57,7 @@ class Settled:
     def __init__(self, proposal: Proposal, setup: Setup, answers: Answers) -> None:
         path, size = setup.root / proposal.name, proposal.size
         self.key: Path = path.resolve()
-        made = answers.decisions.get(self.key, [])
+        made = answers.standing(self.key)
         self.decisions = [each for each in made if each.size == size]
         self.is_replaced = bool(made) and not self.decisions
         """Whether it was decided on only when it had another size."""

@@ -30,13 +30,18 @@ class Decision:
     classes: Classes
     """Those that the reviewer looked for. It says nothing of any other."""
     objects: list[tuple[str, Match]] | None
-    """All that there are of those classes. None takes the earlier decisions on them back."""
+    """All that there are of those classes. With None, it only excludes or takes back."""
     excluded: bool = False
     """Whether the photo is to stay out of the data set."""
 
     @property
     def phrases(self) -> set[str]:
         return {phrase for each in self.classes.values() for phrase in each}
+
+    @property
+    def is_undo(self) -> bool:
+        """Whether it takes back the latest decision that still stands."""
+        return self.objects is None and not self.excluded
 
     def answer(self, phrase: str) -> bool | None:
         """Whether the phrase is true of the photo, if that follows."""

@@ -124,10 +124,17 @@ class Answers:
         kept = {name: getattr(entry, name) or getattr(old, name) for name in _CONTEXT}
         self.items[key] = replace(entry, **kept)
 
+    def standing(self, photo: Path) -> list[Decision]:
+        """The decisions on a photo that have not been taken back, oldest first."""
+        standing: list[Decision] = []
+        for each in self.decisions.get(photo, []):
+            standing = standing[:-1] if each.is_undo else [*standing, each]
+        return standing
+
     def settled(self) -> Iterator[Item]:
         """The questions, with the answers that follow from the decisions on their photos."""
         for item in self.items.values():
-            latest = reversed(self.decisions.get(item.path, []))
+            latest = (each for each in self.standing(item.path)[::-1] if each.objects is not None)
             decision = next((each for each in latest if item.phrase in each.phrases), None)
             present = decision.answer(item.phrase) if decision else None
             yield item if present is None else replace(item, present=present, reviewed=True)
