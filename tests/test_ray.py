@@ -81,6 +81,17 @@ def test_index_label_and_audit_give_what_one_process_gives(cli, cluster, copies,
     assert outputs[0] == outputs[1] and all(outputs[0])
 
 
+def test_boxes_masks_and_errors_give_the_same_rows(cli, cluster, copies):
+    Path("in.csv").write_text(
+        'image,phrase,box\ncat.png,a cat,\ncat.png,a cat,"20,0,420,300"\ngone.png,a cat,\n'
+    )
+    command = "batch", "in.csv", "--images", copies.name, "--masks", "--fast", "--out"
+    assert cli(*command, "ray.jsonl", "--ray", cluster).status == cli(*command, "one.jsonl").status
+    found, verified, missing = rows = read_jsonl(Path("ray.jsonl"))
+    assert rows == read_jsonl(Path("one.jsonl")) and "no such file" in missing["error"]
+    assert found["matches"][0]["mask"] and verified["given_box"] == [20, 0, 420, 300]
+
+
 def test_without_the_option_nothing_of_ray_is_imported():
     heavy = "ray torch transformers spacy av fastapi httpx".split()
     check = "import sys; from veriground.cli.main import _parser; _parser(); "

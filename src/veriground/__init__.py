@@ -13,19 +13,38 @@ from veriground.grounding.grounder import Grounder
 from veriground.vision.scene import Scene
 
 if TYPE_CHECKING:
+    from veriground.audit.comparison import compare_audits
+    from veriground.audit.encoders import measure_anisotropy
+    from veriground.audit.workflow import run_audit
     from veriground.collection.exporting import LabelReport
     from veriground.collection.labelling import label
     from veriground.collection.reviewing import LabelReview
+    from veriground.datasets.text import stated_encoding
+    from veriground.evaluation.threshold import Fitted
+    from veriground.evaluation.workflow import calibrate, evaluate
+    from veriground.jobs.batch import run_batch
+    from veriground.jobs.finding import find_all, find_many
 
 _LAZY = {
+    "Fitted": "evaluation.threshold",
     "LabelReport": "collection.exporting",
     "LabelReview": "collection.reviewing",
+    "calibrate": "evaluation.workflow",
+    "compare_audits": "audit.comparison",
+    "evaluate": "evaluation.workflow",
+    "find_all": "jobs.finding",
+    "find_many": "jobs.finding",
     "label": "collection.labelling",
+    "measure_anisotropy": "audit.encoders",
+    "run_audit": "audit.workflow",
+    "run_batch": "jobs.batch",
+    "stated_encoding": "datasets.text",
 }
 """The workflows' names, to the modules that are imported when they are first used."""
 
 __all__ = [
     "Evidence",
+    "Fitted",
     "Grounder",
     "GroundingModel",
     "Guard",
@@ -39,8 +58,17 @@ __all__ = [
     "Result",
     "Scene",
     "VerigroundError",
+    "calibrate",
+    "compare_audits",
+    "evaluate",
+    "find_all",
+    "find_many",
     "label",
+    "measure_anisotropy",
     "open_model",
+    "run_audit",
+    "run_batch",
+    "stated_encoding",
 ]
 
 

@@ -61,7 +61,7 @@ def _wait(asked: str | None, attempt: int) -> float:
 
 class Endpoint:
     def __init__(self, model: str, server: Server) -> None:
-        self._model, self._server, self._address = model, server, server.address()
+        self.name, self.server, self._address = model, server, server.address()
         if server.dialect not in DIALECTS:
             raise InputError(f"say how {model} writes boxes, with --dialect {'|'.join(DIALECTS)}")
         self._dialect = DIALECTS[server.dialect]
@@ -82,7 +82,7 @@ class Endpoint:
         return text.replace(self._key, "[key]") if self._key else text
 
     def _send(self, body: bytes) -> tuple[Any, str]:
-        deadline, received = time.monotonic() + self._server.timeout, b""
+        deadline, received = time.monotonic() + self.server.timeout, b""
         headers = {"Content-Type": "application/json"}
         with self._client.stream("POST", self._address, content=body, headers=headers) as response:
             for block in response.iter_bytes():
@@ -96,7 +96,7 @@ class Endpoint:
     def _post(self, body: bytes) -> str:
         """A slot is held while waiting too, so that a busy server is not sent more."""
         with self._slots:
-            for attempt in range(self._server.retries + 1):
+            for attempt in range(self.server.retries + 1):
                 try:
                     response, text = self._send(body)
                 except self._httpx.RequestError as error:
@@ -110,7 +110,7 @@ class Endpoint:
                         raise InputError(f"{self._address}: {fault}")
                     if response.status_code not in _PASSING or wait > _LONGEST_WAIT:
                         break
-                time.sleep(wait if attempt < self._server.retries else 0)
+                time.sleep(wait if attempt < self.server.retries else 0)
         raise VerigroundError(f"{self._address}: {fault}")
 
     def _ask(self, picture: str, sent: Size, size: Size, phrase: str) -> Prediction:
@@ -118,7 +118,7 @@ class Endpoint:
             {"type": "image_url", "image_url": {"url": picture}},
             {"type": "text", "text": self.prompt.replace("{phrase}", phrase)},
         ]
-        body = {"model": self._model, "messages": [{"role": "user", "content": content}]}
+        body = {"model": self.name, "messages": [{"role": "user", "content": content}]}
         options: dict[str, Any] = {"temperature": 0, "max_tokens": _MOST_TOKENS}
         options |= {"skip_special_tokens": False} if self._dialect.special_tokens else {}
         text = self._post(json.dumps(body | options).encode())
@@ -138,7 +138,7 @@ class Endpoint:
         sent = self._dialect.size_to_send(image.size)
         resized = image.resize(sent, Image.Resampling.BICUBIC)
         picture = data_address(resized.save, "jpeg", quality=92)
-        pool = ThreadPoolExecutor(self._server.concurrency)
+        pool = ThreadPoolExecutor(self.server.concurrency)
         try:
             return list(pool.map(partial(self._ask, picture, sent, image.size), phrases))
         finally:

@@ -8,7 +8,7 @@ from typing import Any
 from PIL import Image
 
 from veriground.adapters.dialects import DIALECTS
-from veriground.adapters.endpoint import Server
+from veriground.adapters.endpoint import Endpoint, Server
 from veriground.adapters.guard import Guard, results
 from veriground.adapters.own import Forced, Ours
 from veriground.adapters.protocol import GroundingModel, open_picture
@@ -18,6 +18,7 @@ from veriground.core.errors import InputError
 from veriground.grounding.grounder import Grounder, Options, device_of, find_all, options_of
 from veriground.media.images import ImageLike
 from veriground.runtime.cores import workers_for
+from veriground.vision.scene import Scene
 
 Model = Grounder | GroundingModel
 
@@ -59,6 +60,15 @@ class LazyModel:
         return self.model.ground(image, phrases)
 
 
+def resolved(model: Model | str) -> Model:
+    """A model that is known by name has a stamp, and so a run with it can be continued."""
+    if isinstance(model, Endpoint):
+        return LazyModel(f"openai:{model.name}", server=model.server)
+    if isinstance(model, str):
+        return Grounder.load() if model == DEFAULT else LazyModel(model)
+    return model
+
+
 def loaded(model: Model) -> GroundingModel:
     """Call it before reading photos, so that a failure to load is not blamed on one of them."""
     if isinstance(model, Grounder):
@@ -66,10 +76,12 @@ def loaded(model: Model) -> GroundingModel:
     return model.model if isinstance(model, LazyModel) else model
 
 
-def outcomes(model: Model, image: ImageLike, phrases: Sequence[str]) -> Sequence[Outcome]:
+def outcomes(model: Model, image: Scene | ImageLike, phrases: Sequence[str]) -> Sequence[Outcome]:
     """For each phrase a Result, or the error of an unreadable reply."""
     if isinstance(model, Grounder):
         return find_all(model, image, phrases)
+    if isinstance(image, Scene):
+        raise InputError("only a Grounder can answer from a Scene; give the picture")
     return results(loaded(model), open_picture(image), phrases)
 
 

@@ -7,6 +7,7 @@ from veriground.audit.captions import SETS
 from veriground.audit.statistics import Estimate
 from veriground.audit.store import Row, Run
 from veriground.core.errors import InputError
+from veriground.core.files import PathLike
 
 
 def _summary(folder: Path) -> Row:
@@ -29,8 +30,13 @@ def _figures(summary: Row) -> dict[str, Estimate]:
     return figures
 
 
-def compare(folders: Sequence[Path]) -> Row:
-    summaries = list(map(_summary, folders))
+def compare_audits(folders: Sequence[PathLike]) -> Row:
+    """The main figures of finished audits, as `veriground compare --json` prints them.
+
+    `runs` has those of each folder, and `same_captions` says whether the models saw the same
+    captions on the same photos.
+    """
+    summaries = [_summary(Path(folder)) for folder in folders]
     seen = {(each["captions"]["digest"], each["images"]["digest"]) for each in summaries}
     runs = [
         {

@@ -11,18 +11,19 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from veriground.adapters.encoders import HubEncoder
-from veriground.adapters.models import Model, description_of, loaded
+from veriground.adapters.models import Model, description_of, loaded, resolved
 from veriground.adapters.protocol import Embed, embeddings_of
 from veriground.audit import questions, validity
 from veriground.audit.captions import SETS, Settings
 from veriground.audit.findings import findings
+from veriground.audit.heads import RULES
 from veriground.audit.measures import Measures, discards
 from veriground.audit.preparation import Preparation, check_same, copy_captions, digest_of
 from veriground.audit.records import records_of
 from veriground.audit.report import write_report
 from veriground.audit.store import Row, Run
 from veriground.core.errors import InputError
-from veriground.core.files import alone
+from veriground.core.files import PathLike, alone, as_path
 from veriground.datasets.expressions import Expression, read_expressions
 from veriground.jobs.stamps import digest, stamp_of
 from veriground.runtime.networks import choose_device
@@ -213,3 +214,86 @@ class Audit:
             validity.draw_sample(samples, drawn, self.review_sample, settings["seed"])
             summary["validity"] = validity.validity(samples, self.review or drawn)
         return summary, records
+
+
+def run_audit(
+    model: Model | str,
+    data: PathLike | None,
+    out: PathLike,
+    *,
+    split: str | None = None,
+    images: PathLike | None = None,
+    limit: int | None = None,
+    stage: str | None = None,
+    captions: PathLike | None = None,
+    encoder: str | None = None,
+    pooling: str | None = None,
+    bins: int | None = None,
+    heads: str | None = None,
+    budget: int | None = None,
+    exhaustive: bool = False,
+    spacy: str | None = None,
+    seed: int | None = None,
+    review: PathLike | None = None,
+    review_sample: int = validity.SAMPLE,
+    keep_answers: bool = False,
+    ray: str | None = None,
+    device: str = "auto",
+) -> Row:
+    """Measures how often a model keeps its answer when the caption has become false.
+
+    It writes report.html into `out`, and called again it continues where it stopped. The keywords
+    are the options of `veriground audit`. One that is None takes its value from the captions that
+    the run has already, or else its default.
+
+    Args:
+        model: A Grounder, any other grounding model, or a name that `open_model` takes.
+        data: A RefCOCO folder, or a table of image, phrase and box. It may be None if `out` or
+            `captions` is a run that has its captions.
+        out: The run's folder.
+        split: Which split of a RefCOCO folder; by default all but train.
+        images: Where the photos are, if not with the data.
+        limit: Use only a seeded sample of this many captions.
+        stage: Run only this, and what it rests on.
+        captions: Another run, whose false captions are used again.
+        encoder: A text encoder that makes the bins, for a model that has no embedding.
+        pooling: How that encoder's tokens make one vector.
+        bins: How many bins of similarity, from 2 to 20.
+        heads: The rule that finds a caption's object.
+        budget: How many replacements are tried for each caption.
+        exhaustive: Try them all.
+        spacy: A spaCy pipeline's folder or package.
+        seed: For all that is random.
+        review: Verdicts on the false captions, if not in the run's review.jsonl.
+        review_sample: How many are drawn for review.
+        keep_answers: If the run has another model's answers, report on those and ask nothing.
+        ray: The address of a Ray cluster to run on: HOST:PORT, auto or local.
+        device: Where the `encoder` runs.
+
+    Returns:
+        What summary.json holds. Its `findings` are in plain words.
+    """
+    choices = {"stage": (stage, STAGES), "heads": (heads, RULES), "bins": (bins, range(2, 21))}
+    for name, (value, allowed) in choices.items():
+        if value is not None and value not in allowed:
+            raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}, not {value!r}")
+    given = {"seed": seed, "bins": bins, "heads": heads, "budget": budget}
+    settings: Row = {name: value for name, value in given.items() if value is not None}
+    return Audit(
+        Path(out),
+        resolved(model),
+        named=not keep_answers,
+        settings=settings | ({"budget": None} if exhaustive else {}),
+        data=as_path(data),
+        split=split,
+        images=as_path(images),
+        limit=limit,
+        encoder=encoder,
+        pooling=pooling,
+        spacy=spacy,
+        captions=as_path(captions),
+        review=as_path(review),
+        review_sample=review_sample,
+        ray=ray,
+        device=device,
+    ).run(stage)

@@ -5,11 +5,9 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from veriground.adapters.encoders import HubEncoder
-from veriground.audit import geometry
+from veriground import measure_anisotropy
+from veriground.audit.geometry import PAIRS
 from veriground.cli import options
-from veriground.datasets.expressions import read_caption_list
-from veriground.runtime.networks import choose_device
 
 _BARS, _LONGEST_BAR = 20, 50
 
@@ -19,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_encoder(parser, "by hub name or folder", required=True)
     splits = "which split of a data set (default: val; of RefCOCO, all but train)"
     parser.add_argument("--split", help=splits)
-    options.add_count(parser, "--pairs", "how many pairs of captions", geometry.PAIRS)
+    options.add_count(parser, "--pairs", "how many pairs of captions", PAIRS)
     options.add_bins(parser)
     options.add_json(parser, "print the figures")
     options.add_seed(parser)
@@ -28,16 +26,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    listed = read_caption_list(arguments.captions, arguments.split)
-    captions = geometry.distinct(listed, f"{arguments.captions}:")
-    encoder = HubEncoder(arguments.encoder, arguments.pooling, choose_device(arguments.device))
-    vectors, bins = geometry.embedded(encoder, captions), arguments.bins or geometry.BINS
-    found = geometry.anisotropy(vectors, arguments.seed, arguments.pairs, bins)
+    given = options.picked(arguments, "pooling split pairs bins seed device")
+    found = measure_anisotropy(arguments.encoder, arguments.captions, **given)
     if arguments.json:
-        used = {"encoder": arguments.encoder, "pooling": encoder.pooling, "seed": arguments.seed}
-        print(json.dumps(used | found))
+        print(json.dumps(found))
         return 0
-    print(f"{arguments.encoder} ({encoder.pooling}), {len(captions):,} captions")
+    print(f"{arguments.encoder} ({found['pooling']}), {found['captions']:,} captions")
     print(f"mean cosine {found['mean']:.3f}")
     print("edges      ", *(f"{edge:.3f}" for edge in found["edges"]))
     print(f"IsoScore    {found['isoscore']:.3f}")

@@ -8,15 +8,19 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from veriground import run_audit
 from veriground.audit import validity
 from veriground.audit.captions import BUDGET
 from veriground.audit.heads import RULES
-from veriground.audit.workflow import STAGES, Audit
+from veriground.audit.workflow import STAGES
 from veriground.cli import options
 
 log = logging.getLogger(__name__)
 
-_PASSED = "data split images limit encoder pooling spacy captions review review_sample ray device"
+_PASSED = (
+    "split images limit stage captions encoder pooling bins heads budget exhaustive spacy seed "
+    "review review_sample ray device"
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,16 +51,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    given = vars(arguments)
-    settings = {k: given[k] for k in ("seed", "bins", "heads", "budget") if given[k] is not None}
-    audit = Audit(
-        arguments.out,
-        options.lazy_model(arguments),
-        bool(arguments.model or arguments.guard),
-        settings | ({"budget": None} if arguments.exhaustive else {}),
-        **{name: given[name] for name in _PASSED.split()},
-    )
-    summary = audit.run(arguments.stage)
+    given = options.picked(arguments, _PASSED)
+    given["keep_answers"] = not (arguments.model or arguments.guard)
+    summary = run_audit(options.lazy_model(arguments), arguments.data, arguments.out, **given)
     options.show(arguments, summary, *summary["findings"])
     log.info("Report: %s", arguments.out / "report.html")
     return 2 if summary.get("images", {}).get("unreadable") else 0

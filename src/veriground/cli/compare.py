@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from veriground.audit.comparison import compare
+from veriground import compare_audits
 from veriground.audit.findings import number
 from veriground.cli import options
 from veriground.evaluation.report import aligned
@@ -14,7 +14,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    found = compare(arguments.runs)
+    found = compare_audits(arguments.runs)
     runs = found["runs"]
     lines = [[key, *(str(each[key]) for each in runs)] for key in ("run", "model", "photos")]
     lines.append(["bins", *("a proxy's" if each["proxy"] else "its own" for each in runs)])

@@ -7,12 +7,9 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from veriground import evaluate
 from veriground.cli import options
-from veriground.core.outputs import preserving
-from veriground.datasets.cases import read_cases
-from veriground.evaluation import report
-from veriground.evaluation.plots import PLOT_SUFFIXES, plot_roc
-from veriground.evaluation.results import answer_cases, read_results
+from veriground.evaluation.report import table
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     cases = "a JSONL or CSV file, or a Flickr30k Entities or RefCOCO folder"
     options.add_path(parser, "cases", cases)
     options.add_split(parser)
+    options.add_images(parser)
     source = parser.add_mutually_exclusive_group()
     options.add_results(source)
     options.add_path(source, "--out", "keep the answers here, and continue after a stop", "FILE")
@@ -32,26 +30,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    source: Path = arguments.cases
-    plot = arguments.roc or Path(f"{source.resolve().stem}-roc.png")
-    options.check_output(plot, source, suffixes=PLOT_SUFFIXES)
-    options.check_output(arguments.out, source)
-    cases = read_cases(source, arguments.split)
-    if arguments.results:
-        rows = read_results(arguments.results, cases)
-    else:
-        rows = answer_cases(options.model(arguments), cases, arguments.out)
-    groups = report.groups(cases, rows)
-    figures = report.summary(groups)
-    options.show(arguments, figures, report.table(figures))
-    scored = {name: group for name, group in groups.items() if not group.unscored.any()}
-    curves = {name: (group.score, group.present) for name, group in scored.items()}
-    with preserving(plot):
-        is_drawn = plot_roc(curves, source.name, plot)
-    if is_drawn:
-        log.info("ROC curves: %s", plot)
-    elif arguments.roc:
-        log.info("No ROC curve was drawn: that needs scores for true and false phrases")
+    roc = arguments.roc or Path(f"{arguments.cases.resolve().stem}-roc.png")
+    model = options.lazy_model(arguments) if arguments.results else options.model(arguments)
+    given = options.picked(arguments, "split images out results")
+    figures = evaluate(model, arguments.cases, roc=roc, **given)
+    options.show(arguments, figures, table(figures))
     if errors := figures["all"]["errors"]:
-        log.warning("%d of %d cases had no answer, and count as wrong", errors, len(cases))
+        log.warning("%d of %d cases had no answer, and count as wrong", errors, figures["all"]["n"])
     return 2 if errors else 0

@@ -15,7 +15,7 @@ from veriground.adapters.encoders import POOLINGS
 from veriground.adapters.endpoint import KEY_VARIABLE, Server
 from veriground.adapters.models import LazyModel, Model
 from veriground.adapters.registry import DEFAULT
-from veriground.core.errors import InputError
+from veriground.core.files import check_output as check_output
 from veriground.grounding.fusion import FUSIONS
 from veriground.grounding.grounder import Grounder, Options
 from veriground.jobs.strictness import STRICT, check_words, strict
@@ -205,6 +205,11 @@ def _given(kind: Any, arguments: Namespace) -> dict[str, Any]:
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values if v is not None}
 
 
+def picked(arguments: Namespace, names: str) -> dict[str, Any]:
+    """The named options that were given or have a default, as an entry point's keywords."""
+    return {k: value for k in names.split() if (value := getattr(arguments, k)) is not None}
+
+
 def grounder(arguments: Namespace) -> Grounder:
     return Grounder.load(**_given(Options, arguments))
 
@@ -231,17 +236,3 @@ def status(faults: Sequence[str]) -> int:
     for fault in faults:
         print("veriground:", fault, file=sys.stderr)
     return 2 if faults else 0
-
-
-def check_output(path: Path | None, *inputs: Path | None, suffixes: tuple[str, ...] = ()) -> None:
-    """Refuse, before any work is done, an output that cannot be written or would destroy a file."""
-    if path is None:
-        return
-    if path.is_dir():
-        raise InputError(f"{path}: cannot be written: it is a folder")
-    if suffixes and path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the name must end in one of {', '.join(suffixes)}")
-    for other in filter(None, inputs):
-        both_exist = path.exists() and other.exists()
-        if path.samefile(other) if both_exist else path.resolve() == other.resolve():
-            raise InputError(f"{path}: would overwrite {other}; choose another name")

@@ -28,6 +28,24 @@ def checksum(path: Path) -> str:
     return digest.hexdigest()
 
 
+def as_path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def check_output(path: Path | None, *inputs: Path | None, suffixes: tuple[str, ...] = ()) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would destroy a file."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise InputError(f"{path}: cannot be written: it is a folder")
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: the name must end in one of {', '.join(suffixes)}")
+    for other in filter(None, inputs):
+        both_exist = path.exists() and other.exists()
+        if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+            raise InputError(f"{path}: would overwrite {other}; choose another name")
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, which replaces `path` on success."""

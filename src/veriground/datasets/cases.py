@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,9 @@ _COLUMNS = ("image", "phrase")
 _TRUE = "true yes y t 1 wahr vrai verdadero verdadeiro vero waar".split()
 _FALSE = "false no n f 0 falsch faux falso onwaar".split()
 """With the words that spreadsheets in other languages write for them."""
+_NUMBER = r"(-?\d+(?:\.\d*)?)"
+_TYPED_BOX = re.compile(r"[\[(\s]*" + r"[,;\s]+".join([_NUMBER] * 4) + r"[\])\s]*")
+_NO_BOX = ("", "null", "none", "nan", "na", "n/a", "-")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Question:
     path: Path | None = None
     error: str | None = None
     """Why it cannot be asked."""
+    box: Corners | None = None
+    """Asks whether the phrase is true of what lies here, and not of the whole picture."""
 
 
 @dataclass(frozen=True)
@@ -71,31 +76,64 @@ def locate(name: str, folder: Path) -> Path:
         return path
 
 
-def _question(row: Row, source: Path) -> Question:
+def _question(row: Row, source: Path, images: Path | None) -> Question:
     values = map(row.fields.get, _COLUMNS)
     image, phrase = (each if isinstance(each, str) else None for each in values)
     if row.error or not image or phrase is None:
         reason = row.error or f'"{"phrase" if image else "image"}" is missing or is not text'
         return Question(image, phrase, error=f"{source}: line {row.line}: {reason}")
-    return Question(image, phrase, locate(image, source.parent))
+    return Question(image, phrase, locate(image, images or source.parent))
 
 
-def read_questions(path: Path) -> Iterator[Question]:
-    """A bad row becomes a Question with an error, so that the rest can still be answered."""
+def _check_folder(images: Path | None) -> None:
+    if images and not images.is_dir():
+        raise InputError(f"{images}: {'not a folder' if images.exists() else 'no such folder'}")
+
+
+def _given_box(value: Any) -> Corners | None:
+    boxes = read_boxes(value, "box")
+    if len(boxes) > 1:
+        raise InputError('"box" must be one box; give each its own row')
+    if boxes and max(boxes[0]) <= 1:
+        raise InputError('"box" must be in pixels, not in shares of the picture')
+    return boxes[0] if boxes else None
+
+
+def read_questions(
+    path: Path, images: Path | None = None, boxes: bool = True
+) -> Iterator[Question]:
+    """A bad row becomes a Question with an error, so that the rest can still be answered.
+
+    Paths start from `images`, or else from the file's folder. Unless `boxes`, the column `box` is
+    passed over.
+    """
+    _check_folder(images)
     row = None
     for row in read_rows(path, _COLUMNS):
-        yield _question(row, path)
+        question = _question(row, path, images)
+        try:
+            if boxes and not question.error and "box" in row.fields:
+                question = replace(question, box=_given_box(row.fields["box"]))
+        except InputError as error:
+            question = replace(question, path=None, error=f"{path}: line {row.line}: {error}")
+        yield question
     if row is None:
         raise InputError(f"{path}: has no rows")
 
 
+def _from_cell(text: str) -> Any:
+    """JSON, or four numbers as people, Python and NumPy write them."""
+    if typed := _TYPED_BOX.fullmatch(text):
+        return list(map(float, typed.groups()))
+    return [] if text.strip().lower() in _NO_BOX else json.loads(text)
+
+
 def read_boxes(value: Any, name: str = "boxes") -> tuple[Corners, ...]:
     try:
-        listed = json.loads(value or "[]") if isinstance(value, str) else value or []
-        boxes = np.array(listed, float)
-        if (boxes.size and boxes.shape[-1] != 4) or not all(map(math.isfinite, boxes.flat)):
+        boxes = np.array(_from_cell(value) if isinstance(value, str) else value or [], float)
+        if (boxes.size and boxes.shape[-1:] != (4,)) or not all(map(math.isfinite, boxes.flat)):
             raise ValueError
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError, RecursionError):
         raise InputError(f'"{name}" must be a list of [x1, y1, x2, y2]') from None
     boxes = boxes.reshape(-1, 4)
     if (boxes[:, 2:] < boxes[:, :2]).any():
@@ -103,8 +141,8 @@ def read_boxes(value: Any, name: str = "boxes") -> tuple[Corners, ...]:
     return tuple(map(tuple, boxes.tolist()))
 
 
-def _case(row: Row, source: Path) -> Case:
-    question, fields = _question(row, source), row.fields
+def _case(row: Row, source: Path, images: Path | None) -> Case:
+    question, fields = _question(row, source, images), row.fields
     if question.error:
         raise InputError(question.error)
     with reported(f"{source}: line {row.line}", InputError):
@@ -116,10 +154,11 @@ def _case(row: Row, source: Path) -> Case:
     return Case(question, present, boxes, kind, false_word)
 
 
-def read_cases(source: Path, split: str = "val") -> list[Case]:
+def read_cases(source: Path, split: str = "val", images: Path | None = None) -> list[Case]:
     """From a JSONL or CSV file, or from a split of a Flickr30k Entities or RefCOCO folder."""
+    _check_folder(images)
     if not source.is_dir():
-        cases = [_case(row, source) for row in read_rows(source, _COLUMNS)]
+        cases = [_case(row, source, images) for row in read_rows(source, _COLUMNS)]
     elif (source / "Sentences").exists() or (source / "Annotations").exists():
         cases = [
             _boxed(photo.path, mention.phrase, mention.boxes, mention.type)
@@ -131,7 +170,7 @@ def read_cases(source: Path, split: str = "val") -> list[Case]:
     elif any(source.glob("refs(*).p")) or (source / "instances.json").exists():
         cases = [
             _boxed(photo.path, mention.phrase, mention.boxes, split)
-            for photo in read_refcoco(source, split)
+            for photo in read_refcoco(source, split, images)
             for mention in photo.expressions
         ]
     else:

@@ -8,14 +8,14 @@ from veriground.core.errors import InputError, reported
 from veriground.datasets.cases import Case, Question, read_boxes
 from veriground.datasets.rows import Row, read_rows
 from veriground.jobs.answering import Answer, answers
-from veriground.jobs.batch import run_batch, with_progress
+from veriground.jobs.batch import with_progress, write_answers
 
 
 def answer_cases(model: Model, cases: Sequence[Case], out: Path | None) -> list[Answer]:
     questions = [case.question for case in cases]
     if out is None:
         return list(with_progress(answers(model, lambda: questions), len(cases)))
-    run_batch(model, lambda: questions, out, overwrite=False)
+    write_answers(model, lambda: questions, out, overwrite=False)
     return read_results(out, cases)
 
 

@@ -13,12 +13,17 @@ _STEP = 1e-4
 
 
 class Fitted(NamedTuple):
+    """A threshold, and how it does on the cases that it was fitted to."""
+
     threshold: float
     false_finds: float
     true_finds: float | None
+    """The shares of the false and of the true phrases that it finds."""
     true: int
     false: int
     """How many cases of each sort had a score that counts."""
+    errors: int = 0
+    """How many could not be answered."""
 
 
 def fit_threshold(cases: Sequence[Case], rows: Sequence[dict[str, Any]], rate: float) -> Fitted:
@@ -38,4 +43,5 @@ def fit_threshold(cases: Sequence[Case], rows: Sequence[dict[str, Any]], rate: f
     allowed = int(rate * len(false) + 1e-9)
     threshold = min(round(float(false[-allowed - 1]) + _STEP, 4), 1.0)
     kept = float((true >= threshold).mean()) if len(true) else None
-    return Fitted(threshold, float((false >= threshold).mean()), kept, len(true), len(false))
+    found, errors = float((false >= threshold).mean()), sum("error" in row for row in rows)
+    return Fitted(threshold, found, kept, len(true), len(false), errors)

@@ -12,6 +12,7 @@ from typing import Any
 from veriground.adapters.models import Model, description_of, loaded, outcomes, workers_of
 from veriground.adapters.results import Outcome
 from veriground.core.errors import InputError, reported
+from veriground.datasets.annotations import Corners
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import Grounder, device_of, prepare
 from veriground.jobs.spreading import spread
@@ -48,6 +49,8 @@ def _outcome(grounder: Grounder, seen: Scene | str | None, question: Question) -
     if not isinstance(seen, Scene):
         return InputError(seen or question.error)
     try:
+        if question.box:
+            return grounder.verify(seen, str(question.phrase), question.box)
         return grounder.find(seen, str(question.phrase))
     except InputError as error:
         return error
@@ -66,28 +69,49 @@ def row_of(outcome: Outcome, image: str | None, phrase: str | None, signature: A
     return outcome.to_dict() | {"image": image} | signature
 
 
-def _answer_run(model: Model, signature: Answer, run: list[dict[str, Any]]) -> list[Answer]:
+def given_box(box: Corners | None) -> Answer:
+    """The key by which a row says that it verifies a box."""
+    return {"given_box": [int(n) if n == int(n) else n for n in box]} if box else {}
+
+
+def _row(outcome: Outcome, question: Question, signature: Answer) -> Answer:
+    return row_of(outcome, question.image, question.phrase, signature | given_box(question.box))
+
+
+def _answer_run(model: Model, signature: Answer, job: dict[str, Any]) -> list[Answer]:
+    """The job has `questions` about one picture, its `path`, and that as the user has it."""
+    run, path = [Question(**each) for each in job["questions"]], job["path"]
+    phrases = [str(each.phrase) for each in run]
     loaded(model)
     try:
-        found: Sequence[Outcome] = [InputError(each["error"]) for each in run]
-        if run[0]["path"]:
-            found = outcomes(model, run[0]["path"], [each["phrase"] for each in run])
+        if path is None:
+            found: Sequence[Outcome] = [InputError(each.error) for each in run]
+        elif isinstance(model, Grounder):
+            scene = model.encode(path)
+            prepare(model, phrases)
+            found = [_outcome(model, scene, each) for each in run]
+        else:
+            found = outcomes(model, path, phrases)
     except InputError as error:
-        found = [error] * len(run)
-    pairs = zip(found, run, strict=True)
-    return [row_of(outcome, each["image"], each["phrase"], signature) for outcome, each in pairs]
+        found = [InputError(str(error).replace(path, job["shown"]))] * len(run)
+    return [_row(outcome, each, signature) for outcome, each in zip(found, run, strict=True)]
 
 
 def answers(model: Model, questions: Questions, ray: str | None = None) -> Iterator[Answer]:
-    """A question that cannot be answered gives a row with `image`, `phrase` and `error`."""
+    """A question that cannot be answered gives a row with `image`, `phrase` and `error`.
+
+    Only a Grounder can be asked a question that has a box.
+    """
     if isinstance(model, Grounder) and ray is None:
         return _from_scenes(model, questions)
 
-    def sent(question: Question) -> dict[str, Any]:
-        path = question.path and (question.path.absolute() if ray else question.path)
-        return vars(question) | {"path": path and str(path)}
+    def job(run: list[Question]) -> dict[str, Any]:
+        shown = run[0].path
+        path = shown and str(shown.absolute() if ray else shown)
+        sent = [vars(each) | {"path": None} for each in run]
+        return {"questions": sent, "path": path, "shown": str(shown)}
 
-    runs = (list(map(sent, run)) for run in _runs(questions()))
+    runs = map(job, _runs(questions()))
     work = partial(_answer_run, model, signature_of(model))
     return chain.from_iterable(spread(work, runs, workers_of(model), ray))
 
@@ -131,4 +155,4 @@ def _from_scenes(grounder: Grounder, questions: Questions) -> Iterator[Answer]:
                 held.pop(path, None)
                 waiting.execute("DELETE FROM scenes WHERE run = ?", (first,))
             for each in run:
-                yield row_of(_outcome(grounder, seen, each), each.image, each.phrase, {})
+                yield _row(_outcome(grounder, seen, each), each, {})

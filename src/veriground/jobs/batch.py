@@ -5,20 +5,21 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from tqdm import tqdm
 
-from veriground.adapters.models import Model
+from veriground.adapters.models import Model, resolved
 from veriground.adapters.registry import DEFAULT
 from veriground.core.errors import InputError, reported
-from veriground.core.files import alone, checksum
+from veriground.core.files import PathLike, alone, as_path, check_output, checksum
 from veriground.core.outputs import announce, copy_aside
-from veriground.datasets.cases import Question
-from veriground.grounding.grounder import Grounder, device_of, policy_of
-from veriground.jobs.answering import Answer, Questions, answers, signature_of
+from veriground.datasets.cases import Question, read_questions
+from veriground.grounding.grounder import Grounder, device_of, options_of, policy_of
+from veriground.jobs.answering import Answer, Questions, answers, given_box, signature_of
 from veriground.jobs.journal import FileJournal
 from veriground.jobs.stamps import digest, ingredients
 from veriground.runtime.cores import GPUS
@@ -99,6 +100,15 @@ class _Photos:
         return max(status.st_mtime, status.st_ctime) > self._written
 
 
+def _fits_options(row: Answer, grounder: Grounder) -> bool:
+    """Whether it has today's verdict for its score, and masks just if they are asked for."""
+    verdicts = policy_of(grounder).verdict(row["score"]), *["unsure"] * ("given_box" in row)
+    masks = options_of(grounder).masks
+    return row["verdict"] in verdicts and all(
+        ("mask" in match) == masks for match in row.get("matches", ())
+    )
+
+
 def _still_good(
     file: BinaryIO, questions: Questions, model: Model, photos: _Photos
 ) -> tuple[Counter[str], int]:
@@ -117,17 +127,18 @@ def _still_good(
     for (row, offset), question in zip(_earlier_rows(file), questions(), strict=False):
         if (row.get("image"), row["phrase"]) != (question.image, question.phrase):
             break
+        same_box = row.get("given_box") == given_box(question.box).get("given_box")
         if "error" in row:
             if "error" not in again(question):
                 break
-        elif photos.has_changed(question):
+        elif not same_box or photos.has_changed(question):
             break
         elif (name := row.get("model", DEFAULT)) != signature.get("model", DEFAULT):
             raise InputError(f"{file.name}: holds answers of {name}; {_ADVICE}")
         elif row.get("model_stamp") != signature.get("model_stamp"):
             return Counter(), 0
         elif isinstance(model, Grounder) and row.get("evidence"):
-            if row["verdict"] != policy_of(model).verdict(row["score"]):
+            if not _fits_options(row, model):
                 return Counter(), 0
             # The extremes look alike under any weights, so a middling score is the better test.
             better = sample is None or abs(row["score"] - 0.5) < abs(sample[0]["score"] - 0.5)
@@ -160,7 +171,13 @@ def _holds_work(file: BinaryIO, start: int) -> bool:
     return False
 
 
-def run_batch(
+def _stamp(grounder: Grounder) -> str:
+    """The threshold is left out: the rows themselves show whether they fit it."""
+    options = options_of(grounder)
+    return digest([*ingredients(grounder), options.entity, options.fusion])
+
+
+def write_answers(
     model: Model, questions: Questions, out: Path, overwrite: bool, ray: str | None = None
 ) -> Counter[str]:
     """Returns how many rows have each verdict, or `error`.
@@ -169,7 +186,7 @@ def run_batch(
     """
     total = sum(1 for _ in questions())
     journal = FileJournal.cached("batch", out.resolve())
-    stamp = digest(ingredients(model)) if isinstance(model, Grounder) else None
+    stamp = _stamp(model) if isinstance(model, Grounder) else None
     with reported(f"{out}: cannot be written", OSError), alone(out), out.open("a+b") as file:
         photos = _Photos(journal, out)
         counts, end = (Counter(), 0) if overwrite else _still_good(file, questions, model, photos)
@@ -203,3 +220,34 @@ def run_batch(
         if done == total:
             drop_the_rest()
     return counts
+
+
+def run_batch(
+    model: Model | str,
+    cases: PathLike,
+    out: PathLike,
+    *,
+    images: PathLike | None = None,
+    overwrite: bool = False,
+    ray: str | None = None,
+) -> Counter[str]:
+    """Answers each row of a table, in order. Called again, it continues where it stopped.
+
+    Args:
+        model: A Grounder, any other grounding model, or a name that `open_model` takes.
+        cases: JSONL or CSV with the columns image and phrase. For a row that also has a `box`,
+            a Grounder verifies that box.
+        out: The JSONL file of answers. A row that cannot be answered holds its `error`.
+        images: The folder that the paths start from, if not the table's own.
+        overwrite: Start afresh. Otherwise answers that no longer fit are kept in a backup.
+        ray: The address of a Ray cluster to run on: HOST:PORT, auto or local.
+
+    Returns:
+        How many rows are `found`, `absent`, `unsure` and `error`.
+    """
+    ready, table = resolved(model), partial(read_questions, Path(cases), as_path(images))
+    check_output(Path(out), Path(cases))
+    verifies = isinstance(ready, Grounder)
+    if not verifies and any(question.box for question in table()):
+        log.warning('%s: the column "box" is passed over; only our own model verifies', cases)
+    return write_answers(ready, partial(table, verifies), Path(out), overwrite, ray)
