@@ -15,7 +15,7 @@ TOWER = {
 }
 
 
-def tiny(kind, folder):
+def tiny(kind, folder, dtype=torch.float32):
     """Random weights in the real classes, with the real processors."""
     if kind == "GroundingDino":
         tokenizer = library.AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
@@ -34,7 +34,7 @@ def tiny(kind, folder):
         size = {"height": 64, "width": 64}
     images = getattr(library, f"{kind}ImageProcessorPil")(size=size)
     getattr(library, f"{kind}Processor")(images, tokenizer).save_pretrained(folder)
-    getattr(library, f"{kind}ForObjectDetection")(config).save_pretrained(folder)
+    getattr(library, f"{kind}ForObjectDetection")(config).to(dtype).save_pretrained(folder)
     return open_model(str(folder), threshold=0)
 
 
@@ -64,6 +64,13 @@ def test_boxes_come_back_in_original_pixels(kind, tmp_path):
         assert overlap(alone[0].box, box) > 0.85 and alone[0] == together[0]
     assert "limit" in model.ground(image, ["a " * 300])[0].unreadable
     assert model.embed(["a dog", "two small cats"]).shape == (2, 16)
+
+
+@pytest.mark.parametrize(("kind", "dtype"), [("GroundingDino", "float16"), ("OwlViT", "bfloat16")])
+def test_a_checkpoint_in_half_precision_runs(kind, dtype, tmp_path):
+    model = tiny(kind, tmp_path, getattr(torch, dtype))
+    assert model.ground(Image.new("RGB", (64, 48), "gray"), ["a dog"])[0].box
+    assert model._detector.model.dtype == torch.float32
 
 
 def test_a_real_detector_opens_the_vocabulary(fast, photos):

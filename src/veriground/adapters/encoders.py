@@ -38,7 +38,9 @@ class HubEncoder:
 
     def __init__(self, name: str, pooling: str | None = None, device: str = "cpu") -> None:
         library = transformers()
-        model, loading = pretrained(library.AutoModel, name, output_loading_info=True)
+        model, loading = pretrained(
+            library.AutoModel, name, dtype="float32", output_loading_info=True
+        )
         self._tokenizer = pretrained(library.AutoTokenizer, name)
         self._projection = getattr(model, "text_projection", None)
         tower = getattr(model, "text_model", None)

@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from functools import partial
 from typing import Any
@@ -15,17 +16,29 @@ from urllib.parse import urlsplit
 
 from PIL import Image
 
+from veriground.adapters.completions import Completion, read_completion
 from veriground.adapters.dialects import DIALECTS, Size
 from veriground.adapters.protocol import Prediction
 from veriground.core.drawing import data_address
 from veriground.core.errors import InputError, VerigroundError, cause, require
 
 KEY_VARIABLE = "VERIGROUND_API_KEY"
+REVISION = 2
+"""Part of the stamp of kept answers. Raise it with any change to how models are asked or read."""
+MAX_TOKENS, _MAX_TOKENS_UNTHINKING = 4096, 512
 _LONGEST_WAIT = 120
-_MOST_BYTES = 1_000_000
-_MOST_TOKENS = 512
+_MOST_BYTES = 32_000_000
 _PASSING = (408, 429, 500, 502, 503, 504)
-_THIS_REQUEST = (413, 422)
+_THIS_REQUEST = (400, 413, 422)
+_MODERATED = re.compile(
+    r"content.?(filter|polic|manage)|moderat|data.?inspection|safety|inappropriate|prohibited"
+    r"|flagged|sensitive|usage (polic|guideline)",
+    re.IGNORECASE,
+)
+_EVERY_REQUEST = re.compile(r"api.?key|max_tokens|context length|multi.?modal", re.IGNORECASE)
+"""What some servers answer with 400, though no other photo would fare better."""
+_COMPLAINTS = {"logprobs": "logprobs", "max_tokens": "max_tokens|context length"}
+"""What a server says if it cannot take a setting of ours, which is then left out."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +46,11 @@ class Server:
     endpoint: str | None = None
     dialect: str | None = None
     prompt: str | None = None
-    timeout: float = 60.0
+    timeout: float = 300.0
     retries: int = 4
     concurrency: int = 4
+    max_tokens: int | None = None
+    """Of a reply, with its thoughts."""
 
     def address(self) -> str:
         try:
@@ -50,13 +65,20 @@ class Server:
         return parts.geturl().rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
 
 
-def _wait(asked: str | None, attempt: int) -> float:
-    """What Retry-After asks for, in seconds or as a date; or else twice as long each time."""
+def _wait(attempt: int, asked: str | None = None, body: str = "") -> float:
+    """What Retry-After asks for, in seconds or as a date, or Gemini's retryDelay in the body; or
+    else twice as long each time."""
     with suppress(ValueError, TypeError):
         return float(max(int(asked or ""), 0))
     with suppress(ValueError, TypeError):
         return max(parsedate_to_datetime(asked or "").timestamp() - time.time(), 0)
+    if delay := re.search(r'retryDelay[\\"]*\s*:[\s\\"]*(\d+(?:\.\d+)?)s', body):
+        return float(delay[1])
     return float(min(0.5 * 2**attempt, 30))
+
+
+def _fault(status: int, body: str) -> str:
+    return f"HTTP {status}: {' '.join(body.split())[:200]}"
 
 
 class Endpoint:
@@ -70,6 +92,9 @@ class Endpoint:
             raise InputError("the prompt must hold {phrase}")
         if not (0 < server.timeout < 1e6 and server.retries >= 0 and server.concurrency > 0):
             raise InputError("the time-out and concurrency must be above 0, and retries no less")
+        if server.max_tokens is not None and server.max_tokens < 1:
+            raise InputError("max_tokens must be at least 1")
+        self._left_out: set[str] = set()
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{KEY_VARIABLE} holds characters that no key has")
@@ -82,7 +107,7 @@ class Endpoint:
         return text.replace(self._key, "[key]") if self._key else text
 
     def _send(self, body: bytes) -> tuple[Any, str]:
-        deadline, received = time.monotonic() + self.server.timeout, b""
+        deadline, received = time.monotonic() + self.server.timeout, bytearray()
         headers = {"Content-Type": "application/json"}
         with self._client.stream("POST", self._address, content=body, headers=headers) as response:
             for block in response.iter_bytes():
@@ -93,46 +118,73 @@ class Endpoint:
                     break
         return response, self._without_key(received.decode(errors="replace"))
 
-    def _post(self, body: bytes) -> str:
-        """A slot is held while waiting too, so that a busy server is not sent more."""
+    def _post(self, body: bytes) -> tuple[int, str]:
+        """The status and body of the first response that is not worth another try.
+
+        A slot is held while waiting too, so that a busy server is not sent more.
+        """
         with self._slots:
             for attempt in range(self.server.retries + 1):
                 try:
                     response, text = self._send(body)
                 except self._httpx.RequestError as error:
-                    fault, wait = self._without_key(cause(error)), _wait(None, attempt)
+                    fault, wait = self._without_key(cause(error)), _wait(attempt)
                 else:
-                    if response.is_success:
-                        return text
-                    fault = f"HTTP {response.status_code}: {' '.join(text.split())[:200]}"
-                    wait = _wait(response.headers.get("Retry-After"), attempt)
-                    if response.status_code in _THIS_REQUEST:
-                        raise InputError(f"{self._address}: {fault}")
-                    if response.status_code not in _PASSING or wait > _LONGEST_WAIT:
+                    if response.status_code not in _PASSING:
+                        return response.status_code, text
+                    fault = _fault(response.status_code, text)
+                    wait = _wait(attempt, response.headers.get("Retry-After"), text)
+                    if wait > _LONGEST_WAIT:
                         break
                 time.sleep(wait if attempt < self.server.retries else 0)
         raise VerigroundError(f"{self._address}: {fault}")
 
+    def _settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = {"model": self.name, "temperature": 0}
+        if "max_tokens" not in self._left_out:
+            usual = MAX_TOKENS if self._dialect.chats else _MAX_TOKENS_UNTHINKING
+            settings["max_tokens"] = self.server.max_tokens or usual
+        if self._dialect.special_tokens:
+            settings["skip_special_tokens"] = False
+        if not self._dialect.draws_boxes and "logprobs" not in self._left_out:
+            settings |= {"logprobs": True, "top_logprobs": 5}
+        return settings
+
+    def _complete(self, content: list[Any]) -> Completion:
+        """Raises InputError if only this picture is at fault."""
+        settings, messages = self._settings(), [{"role": "user", "content": content}]
+        status, text = self._post(json.dumps(settings | {"messages": messages}).encode())
+        if 200 <= status < 300:
+            if completion := read_completion(text):
+                return completion
+            raise VerigroundError(f"{self._address}: not a chat completion: {text!r:.200}")
+        if status in (*_THIS_REQUEST, 403, 451) and _MODERATED.search(text):
+            return Completion(declined=f"the server declined it: {_fault(status, text)}")
+        refused = {k for k, said in _COMPLAINTS.items() if k in settings and re.search(said, text)}
+        refused -= {"max_tokens"} if self.server.max_tokens else set()
+        if status in _THIS_REQUEST and refused:
+            self._left_out |= refused
+            return self._complete(content)
+        only_this = status in _THIS_REQUEST and not _EVERY_REQUEST.search(text)
+        kind = InputError if only_this else VerigroundError
+        raise kind(f"{self._address}: {_fault(status, text)}")
+
     def _ask(self, picture: str, sent: Size, size: Size, phrase: str) -> Prediction:
-        content = [
-            {"type": "image_url", "image_url": {"url": picture}},
-            {"type": "text", "text": self.prompt.replace("{phrase}", phrase)},
-        ]
-        body = {"model": self.name, "messages": [{"role": "user", "content": content}]}
-        options: dict[str, Any] = {"temperature": 0, "max_tokens": _MOST_TOKENS}
-        options |= {"skip_special_tokens": False} if self._dialect.special_tokens else {}
-        text = self._post(json.dumps(body | options).encode())
-        try:
-            choice = json.loads(text)["choices"][0]
-            reply, ending = choice["message"]["content"], choice.get("finish_reason")
-        except (ValueError, LookupError, TypeError, RecursionError):
-            fault = f"not a chat completion: {text!r:.200}"
-            raise VerigroundError(f"{self._address}: {fault}") from None
-        if not isinstance(reply, str) or ending == "content_filter":
-            return Prediction(unreadable=f"the server gave no text (finish reason: {ending!r:.40})")
-        if ending == "length" and not any(map(str.isdigit, reply)):
-            return Prediction(unreadable=f"the reply was cut off: {reply!r:.200}")
-        return self._dialect.parse(self._without_key(reply), sent, size)
+        reply = self._complete(
+            [
+                {"type": "image_url", "image_url": {"url": picture}},
+                {"type": "text", "text": self.prompt.replace("{phrase}", phrase)},
+            ]
+        )
+        if reply.declined:
+            return Prediction(unreadable=self._without_key(reply.declined))
+        found = self._dialect.parse(self._without_key(reply.answer), sent, size, phrase)
+        # What is cut off is never a refusal, and its box may be the draft of an unended thought.
+        if reply.cut_off and not (found.box and (reply.has_thought or not self._dialect.chats)):
+            return Prediction(unreadable="it was cut off; raise --max-tokens")
+        if self._dialect.draws_boxes or found.unreadable or reply.yes is None:
+            return found
+        return replace(found, box=(0, 0, *size) if reply.yes >= 0.5 else None, confidence=reply.yes)
 
     def ground(self, image: Image.Image, phrases: Sequence[str]) -> list[Prediction]:
         sent = self._dialect.size_to_send(image.size)

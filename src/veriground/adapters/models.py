@@ -35,6 +35,8 @@ class LazyModel:
     def __post_init__(self) -> None:
         if self.server != Server() and not self.name.startswith("openai:"):
             raise InputError("--endpoint, --dialect and the like go with --model openai:NAME")
+        if self.guard and not draws_boxes(self):
+            raise InputError(f"--dialect {self.server.dialect} gives no box for --guard to check")
 
     def __reduce__(self) -> tuple[object, ...]:
         return LazyModel, (self.name, self.guard, self.options.portable(), self.server)
@@ -67,6 +69,12 @@ def resolved(model: Model | str) -> Model:
     if isinstance(model, str):
         return Grounder.load() if model == DEFAULT else LazyModel(model)
     return model
+
+
+def draws_boxes(model: Model) -> bool:
+    """If not, it only says yes or no, and its box is the whole picture."""
+    dialect = isinstance(model, LazyModel) and DIALECTS.get(model.server.dialect or "")
+    return not dialect or dialect.draws_boxes
 
 
 def loaded(model: Model) -> GroundingModel:
@@ -109,6 +117,7 @@ def description_of(model: Model) -> dict[str, Any]:
     }
     if model.name.startswith("openai:"):
         options |= {"endpoint": server.address(), "dialect": str(server.dialect)}
+        options |= {"max_tokens": str(server.max_tokens)} if server.max_tokens else {}
         dialect = DIALECTS.get(server.dialect or "")
         prompt = server.prompt or (dialect and dialect.prompt)
     return {
@@ -116,4 +125,4 @@ def description_of(model: Model) -> dict[str, Any]:
         "options": options,
         "prompt": prompt,
         "embedding": Forced.embedding_name if model.name in OURS else f"{model.name}'s own",
-    }
+    } | ({} if draws_boxes(model) else {"draws_boxes": False})

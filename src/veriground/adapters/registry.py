@@ -101,7 +101,7 @@ def open_model(
 ) -> GroundingModel:
     """Any model that `--model` takes.
 
-    For openai:NAME, give `endpoint` and `dialect`, and perhaps `prompt`, `timeout`, `retries` and
-    `concurrency`.
+    For openai:NAME, give `endpoint` and `dialect`, and perhaps `prompt`, `max_tokens`, `timeout`,
+    `retries` and `concurrency`.
     """
     return build_model(name, device, threshold, Server(**server))

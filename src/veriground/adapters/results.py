@@ -17,6 +17,8 @@ def result_of(prediction: Prediction, image: Image.Image, phrase: str) -> Outcom
     if prediction.unreadable:
         return InputError(f"the model's reply is unreadable: {prediction.unreadable}")
     box, score = pixels(prediction.box), prediction.confidence
+    says = "is there" if box else "is not there"
+    drew = box and box != (0, 0, *image.size)
     return Result(
         image.info.get("path"),
         *image.size,
@@ -28,6 +30,6 @@ def result_of(prediction: Prediction, image: Image.Image, phrase: str) -> Outcom
         closest=box or pixels(prediction.closest),
         failed=(),
         unchecked=(),
-        reason="The model drew a box." if box else "The model says that it is not there.",
+        reason="The model drew a box." if drew else f"The model says that it {says}.",
         evidence=(),
     )

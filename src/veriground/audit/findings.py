@@ -28,6 +28,8 @@ def _headline(summary: Row) -> Iterator[str]:
     if true["accuracy"] is None:
         yield "The model gave no readable answer to any true caption."
         return
+    if not summary["model"].get("draws_boxes", True):
+        yield "The model only says yes or no. Below, each yes counts as the right box."
     text = f"The model is right on {percent(true['accuracy'])} of {true['n']} true captions"
     if false["rejected"] is None:
         yield f"{text}. It answered no false caption, so nothing can be said of those."

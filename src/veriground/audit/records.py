@@ -48,8 +48,17 @@ def _attention_moves(sample: Row, caption: Row, answer: Row, original: Row) -> R
     return {"attention_before": then[0], "attention_after": now[0], "attention_shift": shift}
 
 
-def records_of(sample: Row, photo: Row, seed: int) -> Iterator[Row]:
-    """A refusal has overlaps of 0; an unreadable answer has none."""
+def records_of(sample: Row, photo: Row, seed: int, draws_boxes: bool = True) -> Iterator[Row]:
+    """A refusal has overlaps of 0; an unreadable answer has none.
+
+    Of a model that draws no boxes, each yes counts as the true caption's own box.
+    """
+    answers = photo["answers"]
+    if not draws_boxes:
+        own_box = {"box": sample["boxes"][0]}
+        answers = {
+            text: each | own_box if "box" in each else each for text, each in answers.items()
+        }
     own, rng = as_boxes(sample["boxes"]), np.random.default_rng([seed, sample["sample"]])
     alike = [box for name, box in sample["objects"] if name and name == sample["category"]]
     truths = {
@@ -57,10 +66,10 @@ def records_of(sample: Row, photo: Row, seed: int) -> Iterator[Row]:
         "iou_category": np.vstack([own, as_boxes(alike)]),
         "iou_any": as_boxes([box for _, box in sample["objects"]]),
     }
-    original = photo["answers"][sample["phrase"]]
+    original = answers[sample["phrase"]]
     right = bool(_best(original.get("box", []), own).max(initial=0) >= HIT)
     for caption in captions_of(sample):
-        answer, name = photo["answers"][caption["phrase"]], caption["set"]
+        answer, name = answers[caption["phrase"]], caption["set"]
         outcome = next((key for key in ("unreadable", "box") if key in answer), "refusal")
         record = {"sample": sample["sample"], "image": sample["image"], **caption}
         record |= {"original": sample["phrase"], "original_right": right, "outcome": outcome}

@@ -159,14 +159,15 @@ class Audit:
     def _measured(self, samples: list[Row], summary: Row, does: Callable[[str], bool]) -> list[Row]:
         """Adds the model's figures to the summary, and returns its records."""
         settings, (model, answered) = summary["captions"]["settings"], self._answered(samples)
+        seed, boxes = settings["seed"], model.get("draws_boxes", True)
         records = [
             record
             for sample in samples
             if sample["image"] in answered
-            for record in records_of(sample, answered[sample["image"]], settings["seed"])
+            for record in records_of(sample, answered[sample["image"]], seed, boxes)
         ]
         self._run.write_rows("records", records)
-        measures = Measures(records, settings["bins"], settings["seed"])
+        measures = Measures(records, settings["bins"], seed)
         summary |= {
             "model": model,
             "proxy": not settings["embedding"].startswith(model["embedding"]),
@@ -177,7 +178,7 @@ class Audit:
         if does("approximation"):
             summary["approximation"] = {name: measures.approximation(name) for name in SETS}
             summary["context_against_object"] = measures.context_against_object()
-        if does("causes"):
+        if does("causes") and boxes:
             summary["objectness"] = measures.objectness()
             summary["geometry"] = {name: measures.geometry(name) for name in SETS}
             summary["attention"] = {name: measures.attention(name) for name in SETS}

@@ -12,7 +12,7 @@ from typing import Any
 
 from veriground.adapters.dialects import DIALECTS
 from veriground.adapters.encoders import POOLINGS
-from veriground.adapters.endpoint import KEY_VARIABLE, Server
+from veriground.adapters.endpoint import KEY_VARIABLE, MAX_TOKENS, Server
 from veriground.adapters.models import LazyModel, Model
 from veriground.adapters.registry import DEFAULT
 from veriground.core.files import check_output as check_output
@@ -177,9 +177,11 @@ def add_model(parser: ArgumentParser) -> None:
     add("--guard", action="store_true", help="check each word on the model's box")
     add("--entity", metavar="NAME", help="judge nouns with this zero-shot detector")
     add("--endpoint", metavar="URL", help=f"the server of openai:NAME; its key is ${KEY_VARIABLE}")
-    add("--dialect", choices=DIALECTS, help="how that model writes boxes")
+    add("--dialect", choices=DIALECTS, help="how that model writes boxes, or yes-no")
     add("--prompt", metavar="TEXT", help="what it is asked, with {phrase} (default: by dialect)")
-    add("--timeout", type=float, metavar="SECONDS", help="for each request (default: 60)")
+    tokens = f"of a reply, with its thoughts (default: {MAX_TOKENS})"
+    add("--max-tokens", type=count, metavar="N", help=tokens)
+    add("--timeout", type=float, metavar="SECONDS", help="for each request (default: 300)")
     add("--retries", type=whole, metavar="N", help="for each request (default: 4)")
     add("--concurrency", type=count, metavar="N", help="requests at once (default: 4)")
 

@@ -50,16 +50,17 @@ class Outcomes:
 def _outcome(case: Case, row: dict[str, Any]) -> tuple[object, ...]:
     """The fields of `Outcomes`. A row without an answer counts as the worst possible answer."""
     box, verdict, score = row.get("box") or row.get("closest"), row.get("verdict"), row.get("score")
-    located = iou(as_boxes(box or []), as_boxes(case.boxes)).max(initial=0) >= 0.5
+    truths = case.boxes if row.get("draws_boxes", True) else ()
+    located = iou(as_boxes(box or []), as_boxes(truths)).max(initial=0) >= 0.5
     named = [set(words.lower().split()) for words in row.get("failed") or ()]
     false = set(case.false_word.lower().split())
     return (
         str(case.question.path),
         case.present,
-        bool(case.boxes),
+        bool(truths),
         float(not case.present if score is None else score),
         located,
-        verdict == "found" and (located or not case.boxes),
+        verdict == "found" and (located or not truths),
         verdict == "absent",
         verdict == "absent" and not case.present and bool(false),
         bool(named) and all(words & false for words in named),

@@ -9,7 +9,14 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from veriground.adapters.models import Model, description_of, loaded, outcomes, workers_of
+from veriground.adapters.models import (
+    Model,
+    description_of,
+    draws_boxes,
+    loaded,
+    outcomes,
+    workers_of,
+)
 from veriground.adapters.results import Outcome
 from veriground.core.errors import InputError, reported
 from veriground.datasets.annotations import Corners
@@ -60,7 +67,8 @@ def signature_of(model: Model) -> Answer:
     """The keys by which another model's rows say whose they are. Our own have none."""
     if isinstance(model, Grounder):
         return {}
-    return {"model": description_of(model)["name"], "model_stamp": stamp_of(model)}
+    signature = {"model": description_of(model)["name"], "model_stamp": stamp_of(model)}
+    return signature | ({} if draws_boxes(model) else {"draws_boxes": False})
 
 
 def row_of(outcome: Outcome, image: str | None, phrase: str | None, signature: Answer) -> Answer:

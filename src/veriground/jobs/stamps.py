@@ -6,6 +6,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
+from veriground.adapters import endpoint
 from veriground.adapters.models import LazyModel, Model, description_of
 from veriground.adapters.registry import OURS, path_in
 from veriground.core.files import ASSETS
@@ -85,6 +86,7 @@ def stamp_of(model: Model) -> str:
     elif isinstance(model, LazyModel):
         parts = [] if model.name in OURS else [contents(path_in(model.name))]
         parts += ingredients(model.grounder) if model.grounder else []
+        parts += [endpoint.REVISION] * model.name.startswith("openai:")
     else:
         parts = [uuid.uuid4()]
     return digest((version("veriground"), description_of(model), parts))

@@ -32,7 +32,8 @@ class ZeroShotDetector:
             raise InputError(f"{name}: is a {self.kind}, not Grounding DINO, OWLv2 or OWL-ViT")
         self.threshold, self._device = _THRESHOLDS[self.kind], torch_device(device)
         self._processor = pretrained(library.AutoProcessor, name)
-        model = pretrained(library.AutoModelForZeroShotObjectDetection, name)
+        # A checkpoint in half precision would otherwise keep it, while its inputs are float32.
+        model = pretrained(library.AutoModelForZeroShotObjectDetection, name, dtype="float32")
         self.model, self._owl = model.to(self._device).eval(), self.kind.startswith("owl")
         config = model.config
         self.longest = (
