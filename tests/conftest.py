@@ -15,6 +15,7 @@ from skimage import data as samples
 from veriground import Grounder
 from veriground.cli.main import main
 
+pytest_plugins = ["browsing"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 

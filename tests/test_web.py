@@ -1,5 +1,4 @@
 import http.client
-import os
 import re
 import shutil
 import socket
@@ -12,12 +11,12 @@ from pathlib import Path
 import httpx
 import pytest
 from helpers import COMMAND, write_jsonl
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from veriground.cli.main import main
 from veriground.datasets.reviews import read_items, read_review
+from veriground.web.cache import Cache
 from veriground.web.gate import MOST_AT_ONCE
-from veriground.web.photos import Cache
 
 HTML = "<img src=x onerror=alert(1)>"
 PORT = re.compile(r"Open (http://\S+)")
@@ -58,31 +57,6 @@ def address(folder):
     reviews = folder / "phrases.jsonl", folder / "words.jsonl"
     with serving("--index", folder / "index", "--review", *reviews) as found:
         yield found
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs Chromium on the PATH")
-    flags = "gpu quic background-networking component-update sync".split()
-    with sync_playwright() as driver:
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        options = {"args": [f"--disable-{flag}" for flag in flags], "chromium_sandbox": not is_root}
-        yield driver.chromium.launch(executable_path=program, **options)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails if the page throws, opens a dialog or asks another host for anything."""
-    expect.set_options(timeout=60_000)
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    for event in ("pageerror", "dialog"):
-        page.on(event, lambda fault: faults.append(fault))
-    ours = re.compile(r"(blob:)?http://127\.0\.0\.1:|data:")
-    page.on("request", lambda request: ours.match(request.url) or faults.append(request.url))
-    yield page
-    page.close()
-    assert not faults
 
 
 def find(address, image, *phrases, **options):
@@ -232,6 +206,7 @@ def test_a_review_by_keyboard_survives_a_restart(page, address, folder):
     for key in ("q", "w", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("button", pressed=True)).to_have_text("Wwoman")
+    expect(page.locator("#review-status")).to_contain_text("all answered and saved")
     assert list(read_review(folder / "words.jsonl").values()) == [{"man": False, "woman": True}]
 
     with serving("--review", folder / "phrases.jsonl", "--token", "s3cret") as again:

@@ -13,9 +13,9 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from veriground.collection.store import opened
-from veriground.core.errors import InputError, VerigroundError
-from veriground.grounding.grounder import Grounder
-from veriground.web import clips, reviews, searches
+from veriground.core.errors import InputError, Outdated, VerigroundError
+from veriground.grounding.grounder import Grounder, options_of
+from veriground.web import clips, labels, questions, reviews, searches
 from veriground.web.gate import COOKIE, Gate
 from veriground.web.photos import Photos
 
@@ -33,7 +33,8 @@ def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
         return _Ascii({"detail": "; ".join(faults)}, 422)
-    return _Ascii({"detail": str(error)}, 400 if isinstance(error, InputError) else 500)
+    status = 409 if isinstance(error, Outdated) else 400 if isinstance(error, InputError) else 500
+    return _Ascii({"detail": str(error)}, status)
 
 
 def create_app(
@@ -52,9 +53,10 @@ def create_app(
     )
     routes, photos = APIRouter(prefix="/v1"), Photos(grounder)
     opened_reviews = list(map(reviews.Review, review_files))
-    routes.include_router(photos.router())
+    routes.include_router(questions.router(grounder, photos))
     routes.include_router(clips.router(grounder))
     routes.include_router(reviews.router(opened_reviews))
+    routes.include_router(labels.router(opened_reviews, grounder))
     if index:
         with opened(index):
             routes.include_router(searches.router(index, grounder, photos))
@@ -64,7 +66,12 @@ def create_app(
         """What this server offers. It also turns a bearer token into a cookie, for the page."""
         if token:
             response.set_cookie(COOKIE, token, httponly=True, samesite="strict")
-        return {"index": bool(index), "reviews": [each.progress() for each in opened_reviews]}
+        options = options_of(grounder)
+        return {
+            "index": bool(index),
+            "reviews": [each.progress() for each in opened_reviews],
+            "options": {"masks": options.masks, "thorough": options.thorough},
+        }
 
     @app.get("/", include_in_schema=False)
     def page() -> FileResponse:

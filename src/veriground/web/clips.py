@@ -1,25 +1,30 @@
 """The routes for an uploaded clip."""
 
+import asyncio
 import shutil
 import tempfile
 import threading
 import uuid
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Response, UploadFile
+from fastapi import APIRouter, HTTPException, Query, Request, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
 
 from veriground.core.errors import InputError
 from veriground.grounding.grounder import Grounder
 from veriground.jobs.strictness import strict
 from veriground.language.parser import check_phrase
 from veriground.media.images import WORKING_SIDE
-from veriground.media.video import Clip
+from veriground.media.video import Clip, VideoFrame
 from veriground.video.sampling import Sampler, TimeRange
-from veriground.video.segments import segments_of
+from veriground.video.segments import Row, segments_of
 from veriground.vision.scene import Scene
-from veriground.web.photos import Cache, Question, picture_response, shown
+from veriground.web.cache import Cache
+from veriground.web.photos import picture_response, shown
+from veriground.web.questions import Phrase, is_denial
 
 LONGEST = 600
 """Seconds of a clip that are looked at."""
@@ -44,6 +49,40 @@ class _Upload:
         return message.replace(str(self.path), self.name or "the clip")
 
 
+class _Stoppable(Clip):
+    """Its reading ends with an error once nobody waits for the answer."""
+
+    def __init__(self, path: Path, abandoned: threading.Event) -> None:
+        super().__init__(path)
+        self._abandoned = abandoned
+
+    def check(self) -> None:
+        if self._abandoned.is_set():
+            raise HTTPException(499, "the client has gone")
+
+    def frames(self, start: float = 0, end: float | None = None) -> Iterator[VideoFrame]:
+        for frame in super().frames(start, end):
+            self.check()
+            yield frame
+
+
+async def _while_awaited(request: Request, work: Callable[[threading.Event], Row]) -> Row:
+    """Runs `work` on a thread, with an event that is set if the client closes the connection."""
+    abandoned = threading.Event()
+
+    async def watch() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        abandoned.set()
+
+    watcher = asyncio.create_task(watch())
+    try:
+        return await run_in_threadpool(work, abandoned)
+    finally:
+        abandoned.set()  # Also when the server stops.
+        watcher.cancel()
+
+
 def router(grounder: Grounder) -> APIRouter:
     routes, grounder = APIRouter(prefix="/clips", tags=["clips"]), strict(grounder)
     uploads, scenes = Cache[_Upload](_MOST_CLIPS), Cache[Scene](_MOST_SCENES)
@@ -55,22 +94,32 @@ def router(grounder: Grounder) -> APIRouter:
         upload = uploads.get(key := uuid.uuid4().hex, partial(_Upload, clip))
         return {"id": key, "duration": upload.clip.duration}
 
-    @routes.post("/{key}/find")
-    def ask(key: str, question: Question) -> dict[str, Any]:
-        """As `veriground video --json` gives it, for the first ten minutes."""
-        check_phrase(question.phrase)
+    def search(key: str, phrase: str, abandoned: threading.Event) -> Row:
+        check_phrase(phrase)
         upload = uploads.get(key)
+
+        def scene(time: float, make: Callable[[], Scene]) -> Scene:
+            clip.check()
+            return scenes.get((key, time), make)
+
         try:
             with turn:
-                upload.clip = Clip(upload.path)
-                sampler = Sampler(grounder, upload.clip, [question.phrase], TimeRange(end=LONGEST))
-                sampler.journal = {}
-                sampler.scene = lambda time, make: scenes.get((key, time), make)
+                upload.clip = clip = _Stoppable(upload.path, abandoned)
+                sampler = Sampler(grounder, clip, [phrase], TimeRange(end=LONGEST))
+                sampler.journal, sampler.scene = {}, scene
                 (row,) = segments_of(sampler)
         except InputError as error:
             raise InputError(upload.renamed(str(error))) from None
         fault = {"error": upload.renamed(row["error"])} if "error" in row else {}
-        return row | {"clip": upload.name} | fault
+        return row | {"clip": upload.name, "is_statement": is_denial(grounder, phrase)} | fault
+
+    @routes.post("/{key}/find")
+    async def ask(key: str, question: Phrase, request: Request) -> dict[str, Any]:
+        """As `veriground video --json` gives it, for the first ten minutes.
+
+        Closing the connection stops the search.
+        """
+        return await _while_awaited(request, partial(search, key, question.phrase))
 
     @routes.get("/{key}/progress")
     def progress(key: str) -> dict[str, float]:

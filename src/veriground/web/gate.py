@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -13,10 +14,17 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "veriground_token"
-MOST_BYTES = {"/v1/find": 50_000_000, "/v1/scenes": 50_000_000, "/v1/clips": 500_000_000}
+MOST_BYTES = {
+    "/v1/(find|check|scenes)": 50_000_000,
+    "/v1/clips": 500_000_000,
+    "/v1/labels/.*": 20_000_000,
+}
+"""By a pattern for the whole path."""
 _OTHER_BYTES = 100_000
 MOST_AT_ONCE = 32
-_OWN_ONLY = "default-src 'self'; img-src 'self' data:; media-src blob:; frame-ancestors 'none'"
+_OWN_ONLY = (
+    "default-src 'self'; img-src 'self' data: blob:; media-src blob:; frame-ancestors 'none'"
+)
 _API_PAGE = "; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
 
 
@@ -51,11 +59,11 @@ class Gate:
         if elsewhere or origin not in (None, f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "requests from other sites' pages are refused")
         if self._token and is_api:
-            bearer = headers.get("authorization", "").removeprefix("Bearer ")
+            bearer = re.sub(r"(?i)^bearer\s+", "", headers.get("authorization", ""))
             given = (bearer or request.cookies.get(COOKIE, "")).encode()
             if not hmac.compare_digest(given, self._token.encode()):
-                challenge = {"WWW-Authenticate": "Bearer"}
-                raise HTTPException(401, "this server needs its token", challenge)
+                fault = "the token is wrong" if given else "this server needs its token"
+                raise HTTPException(401, fault, {"WWW-Authenticate": "Bearer"})
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > limit:
             raise _too_large(limit)
@@ -64,7 +72,8 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         path, received = scope["path"], 0
-        limit = MOST_BYTES.get(path, _OTHER_BYTES)
+        limits = (most for paths, most in MOST_BYTES.items() if re.fullmatch(paths, path))
+        limit = next(limits, _OTHER_BYTES)
         costly = scope["method"] == "POST" or path == "/v1/search"
 
         async def counted() -> Message:

@@ -1,61 +1,29 @@
-"""The routes for one photo: the API's `find`, and the page's kept Scenes."""
+"""The photos that the server keeps, encoded, so that further phrases are quick."""
 
 import hashlib
-import re
 import threading
-from collections.abc import Callable, Hashable
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
-import numpy as np
-from cachetools import LRUCache
-from fastapi import APIRouter, File, Form, HTTPException, Response, UploadFile
+from fastapi import Response, UploadFile
 from PIL import Image
-from pydantic import BaseModel
 
+from veriground import Grounder, InputError, Scene
 from veriground.adapters.models import workers_of
-from veriground.core.boxes import Array
-from veriground.core.drawing import data_address, jpeg
-from veriground.core.errors import InputError
-from veriground.core.result import Result
-from veriground.grounding.explanation import Maps, tinted
-from veriground.grounding.grounder import Grounder, encode_frame, engine_of, find_all, policy_of
-from veriground.language.parser import check_phrase
-from veriground.media.images import WORKING_SIDE, read_frame
-from veriground.runtime.cores import single_blas_thread
-from veriground.vision.scene import Scene
+from veriground.core.drawing import jpeg
+from veriground.grounding.grounder import options_of
+from veriground.media.images import WORKING_SIDE
+from veriground.web.cache import Cache
 
-MOST_PHRASES = 64
-_MOST_SCENES = 64
-_MAP_SIZE = (128, 128)
-T = TypeVar("T")
-
-
-class Cache(Generic[T]):
-    """A thread-safe LRU cache. A missing key is a 404, unless `make` can supply its value."""
-
-    def __init__(self, size: int) -> None:
-        self._items: LRUCache[Hashable, T] = LRUCache(size)
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable, make: Callable[[], T] | None = None) -> T:
-        with self._lock:
-            value: T | None = self._items.get(key)
-        if value is None:
-            if make is None:
-                raise HTTPException(404, "this is no longer kept; send it again")
-            value = make()
-            with self._lock:
-                self._items[key] = value
-        return value
-
-
-class Question(BaseModel):
-    phrase: str
+_MOST_PHOTOS = 64
+_MOST_BYTES = 512_000_000
 
 
 class Photo(NamedTuple):
     scene: Scene
-    picture: bytes
+    file: bytes
+    """As it was sent. Masks, crops and closer looks read it again."""
 
 
 def shown(image: Image.Image) -> bytes:
@@ -69,85 +37,59 @@ def picture_response(picture: bytes) -> Response:
     return Response(picture, media_type="image/jpeg")
 
 
-def _map_address(heat: Array) -> str:
-    image = Image.fromarray(tinted(heat, _MAP_SIZE).astype(np.uint8))
-    return data_address(image.save, "png", compress_level=1)
+def _key(file: bytes) -> str:
+    return hashlib.sha256(file).hexdigest()[:32]
 
 
-def parts_of(result: Result, maps: Maps) -> list[dict[str, Any]]:
-    """The phrase in pieces, each with its `state`: holds, false, doubtful, unchecked or plain."""
-    marked: dict[tuple[int, int], dict[str, Any]] = {}
-    for item in result.evidence:
-        state = "holds" if item.holds else "false" if item.words in result.failed else "doubtful"
-        heat = {"map": _map_address(maps[item.span])} if item.span in maps else {}
-        marked[item.span] = {"state": state, "score": item.score, "seen": item.seen} | heat
-        marked[item.span]["read_as"] = item.read_as
-    for words in result.unchecked:
-        for found in re.finditer(rf"(?<!\w){re.escape(words)}(?!\w)", result.phrase):
-            marked.setdefault(found.span(), {"state": "unchecked"})
-    parts, done = [], 0
-    for (start, end), facts in sorted(marked.items(), key=lambda each: each[0]):
-        if start >= done:
-            parts += [{"text": result.phrase[done:start], "state": "plain"}]
-            parts += [{"text": result.phrase[start:end], **facts}]
-            done = end
-    return [p for p in (*parts, {"text": result.phrase[done:], "state": "plain"}) if p["text"]]
+def _weight(photo: Photo) -> int:
+    return max(len(photo.file), _MOST_BYTES // _MOST_PHOTOS)
 
 
 class Photos:
+    """Each is kept under the hash of its file, and a closer look at it beside it."""
+
     def __init__(self, grounder: Grounder) -> None:
-        self._grounder, self.cache = grounder, Cache[Photo](_MOST_SCENES)
+        self._grounder, self._cache = grounder, Cache[Photo](_MOST_BYTES, _weight)
         self._turn = threading.BoundedSemaphore(workers_of(grounder))
 
-    def take(self, upload: UploadFile) -> tuple[str, Photo]:
+    @cached_property
+    def _other(self) -> Grounder:
+        """Looks in tiles if the server's own Grounder does not, and the other way round."""
+        options = options_of(self._grounder)
+        return Grounder.load(**vars(replace(options, thorough=not options.thorough)))
+
+    def __getitem__(self, key: str) -> Photo:
+        return self._cache.get(key)
+
+    def describe(self, key: str) -> dict[str, Any]:
+        scene = self[key].scene
+        return {"id": key, "width": scene.width, "height": scene.height}
+
+    def take(self, upload: UploadFile) -> str:
+        """Encodes it unless it is kept already, and gives its key."""
         with self._turn:
-            data = upload.file.read()
+            key = _key(file := upload.file.read())
+            try:
+                self._cache.get(key, lambda: Photo(self._grounder.encode(file), file))
+            except InputError as error:
+                name = upload.filename or "the image"
+                raise InputError(name + str(error).removeprefix("the image")) from None
+        return key
 
-            def encode() -> Photo:
-                try:
-                    frame = read_frame(data)
-                except InputError as error:
-                    name = upload.filename or "the image"
-                    raise InputError(name + str(error).removeprefix("the image")) from None
-                return Photo(encode_frame(self._grounder, frame), shown(frame.pixels))
+    def keep(self, scene: Scene, image: Image.Image) -> dict[str, Any]:
+        """Keeps a Scene of an index, with its picture at any scale, and describes it."""
+        key = _key(file := jpeg(image))
+        self._cache.get(key, lambda: Photo(replace(scene, picture=image.copy), file))
+        return self.describe(key)
 
-            key = hashlib.sha256(data).hexdigest()[:32]
-            return key, self.cache.get(key, encode)
+    def scene(self, key: str, thorough: bool | None) -> Scene:
+        """Encoded with tiles or without, or if `thorough` is None, as the server was started."""
+        photo = self[key]
+        if thorough in (None, options_of(self._grounder).thorough):
+            return photo.scene
 
-    def router(self) -> APIRouter:
-        router, grounder = APIRouter(tags=["photos"]), self._grounder
+        def encode() -> Photo:
+            with self._turn:
+                return Photo(self._other.encode(photo.file), photo.file)
 
-        @router.post("/find")
-        def find(
-            image: Annotated[UploadFile, File(description="A photo of up to 50 MB")],
-            phrase: Annotated[list[str], Form(description="One or more")],
-        ) -> list[dict[str, Any]]:
-            """An answer for each phrase, as `veriground find --json` gives it."""
-            if len(phrase) > MOST_PHRASES:
-                raise InputError(f"{len(phrase)} phrases is over the limit of {MOST_PHRASES}")
-            for each in phrase:
-                check_phrase(each)
-            results = find_all(grounder, self.take(image)[1].scene, phrase)
-            return [each.to_dict() | {"image": image.filename} for each in results]
-
-        @router.post("/scenes")
-        def encode(image: UploadFile) -> dict[str, Any]:
-            """Encodes a photo, and keeps it until others push it out."""
-            key, photo = self.take(image)
-            return {"id": key, "width": photo.scene.width, "height": photo.scene.height}
-
-        @router.get("/scenes/{key}/picture", response_class=Response)
-        def picture(key: str) -> Response:
-            """The photo, upright, as a JPEG."""
-            return picture_response(self.cache.get(key).picture)
-
-        @router.post("/scenes/{key}/find")
-        def ask(key: str, question: Question) -> dict[str, Any]:
-            """The answer, with `parts`: the phrase in pieces, with each word's heat map."""
-            check_phrase(question.phrase)
-            scene, policy = self.cache.get(key).scene, policy_of(grounder)
-            with single_blas_thread:
-                result, maps, _ = engine_of(grounder).maps(scene, question.phrase, policy)
-            return result.to_dict() | {"parts": parts_of(result, maps)}
-
-        return router
+        return self._cache.get((key, thorough), encode).scene

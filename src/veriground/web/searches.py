@@ -13,7 +13,7 @@ from veriground.collection.store import Entry, Store, opened
 from veriground.core.drawing import jpeg
 from veriground.grounding.grounder import Grounder
 from veriground.jobs.strictness import check_words, strict
-from veriground.web.photos import Photo, Photos, picture_response, shown
+from veriground.web.photos import Photos, picture_response
 
 _SMALL = (480, 480)
 Number = Annotated[int, InPath(ge=0, lt=2**62)]
@@ -56,8 +56,7 @@ def router(index: Path, grounder: Grounder, photos: Photos) -> APIRouter:
     def keep(number: Number) -> dict[str, Any]:
         """Makes an entry one of the kept Scenes."""
         with opened(index) as store:
-            image, key = picture(store, _entry(store, number)), f"entry-{number}"
-            scene = photos.cache.get(key, lambda: Photo(store.scene(number), shown(image))).scene
-        return {"id": key, "width": scene.width, "height": scene.height}
+            image = picture(store, _entry(store, number))
+            return photos.keep(store.scene(number), image)
 
     return routes

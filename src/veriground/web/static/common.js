@@ -1,4 +1,8 @@
 // Requests, and making elements. Text only ever becomes a text node.
+import { signIn } from "./login.js";
+import { currentPage, showError } from "./pages.js";
+
+export { showError };
 
 export const $ = (id) => document.getElementById(id);
 
@@ -8,17 +12,26 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
-export async function api(path, { method = "POST", body, headers = {}, onHeaders } = { method: "GET" }) {
-  if (body && !(body instanceof FormData)) {
-    [body, headers] = [JSON.stringify(body), { "Content-Type": "application/json" }];
-  }
-  const response = await fetch(`/v1/${path}`, { method, body, headers }).catch(() => {
-    throw new Error("The server does not answer. Is veriground serve still running?");
+async function send(path, request) {
+  const response = await fetch(`/v1/${path}`, request).catch((error) => {
+    throw request.signal?.aborted ? error : new Error("The server does not answer. Is veriground serve still running?");
   });
-  const answer = await response.json().catch(() => ({ detail: response.statusText }));
-  if (!response.ok) throw Object.assign(new Error(answer.detail), { status: response.status });
+  if (response.status !== 401) return response;
+  await signIn();
+  return send(path, request);
+}
+
+/** The route's JSON, or a Blob if it gives a file. A refusal is thrown, with its `status`. */
+export async function api(path, { method = "POST", body, signal, onHeaders } = { method: "GET" }) {
+  const isJson = body && !(body instanceof FormData);
+  const headers = isJson ? { "Content-Type": "application/json" } : {};
+  const response = await send(path, { method, headers, signal, body: isJson ? JSON.stringify(body) : body });
+  if (!response.ok) {
+    const { detail } = await response.json().catch(() => ({ detail: `The server failed (${response.status}).` }));
+    throw Object.assign(new Error(detail), { status: response.status });
+  }
   onHeaders?.(response.headers);
-  return answer;
+  return response.headers.get("Content-Type") === "application/json" ? response.json() : response.blob();
 }
 
 export function upload(path, field, file) {
@@ -27,19 +40,13 @@ export function upload(path, field, file) {
   return api(path, { body });
 }
 
-export function showError(message) {
-  Object.assign($("error"), { textContent: message, hidden: !message });
-}
-
-/** An event handler whose failure is shown on the page. */
+/** An event handler whose failure is shown on the page where its work began. */
 export const handler = (work) => async (event) => {
   if (event?.type === "submit") event.preventDefault();
   showError("");
-  try {
-    await work(event);
-  } catch (error) {
-    showError(error.message);
-  }
+  const running = (async () => work(event))();
+  const page = currentPage();
+  await running.catch((error) => error.name === "AbortError" || showError(error.message, page));
 };
 
 export function setStage(stage, size, ...children) {
@@ -49,21 +56,22 @@ export function setStage(stage, size, ...children) {
   return stage;
 }
 
-export function box([x1, y1, x2, y2], { width, height }, label, kind = "") {
-  const element = make("div", { className: `box ${kind}` }, label && make("span", {}, label));
+/** Lays an element over a box of the picture on its stage. */
+export function place(element, [x1, y1, x2, y2], { width, height }) {
   const sides = { left: x1 / width, top: y1 / height, width: (x2 - x1) / width, height: (y2 - y1) / height };
   for (const [side, share] of Object.entries(sides)) element.style[side] = `${share * 100}%`;
   return element;
 }
 
+export function box(corners, size, label, kind = "") {
+  return place(make("div", { className: `box ${kind}` }, label && make("span", {}, label)), corners, size);
+}
+
 export function replaceMarks(stage, ...marks) {
-  stage.querySelectorAll(".box, .stamp, .heat").forEach((mark) => mark.remove());
+  stage.querySelectorAll(":scope > :not(:first-child)").forEach((mark) => mark.remove());
   stage.append(...marks.filter(Boolean));
 }
 
 export const clock = (time) => `${Math.floor(time / 60)}:${(time % 60).toFixed(1).padStart(4, "0")}`;
 
-export function verdictLine({ verdict, score }) {
-  const name = { found: "Found", absent: "Not there", unsure: "Not sure" }[verdict];
-  return make("div", { className: `verdict ${verdict}` }, make("span", {}, name), score?.toFixed(2));
-}
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,52 +1,98 @@
-// A photo on the Ask page: its boxes, and each word's heat map.
-import { $, api, box, make, replaceMarks, setStage, verdictLine } from "./common.js";
+// A photo on the Ask page: its boxes and masks, each word's heat map, and each claim of a caption.
+import { $, api, box, counted, make, replaceMarks, setStage, upload } from "./common.js";
+import { maskOf } from "./masks.js";
+import { resending, showBlob } from "./remote.js";
+import { verdictLine, verdictName } from "./verdicts.js";
 
 const stage = $("ask-stage");
+const SAYS = { holds: "holds", false: "is false", doubtful: "is doubtful" };
+const CLAIM_STATES = { found: "holds", absent: "false", unsure: "unchecked" };
 
-function draw(answer) {
-  const marks = answer.matches.map((match) => box(match.box, answer, match.score.toFixed(2)));
+function matchMarks(answer, label) {
+  const boxes = answer.matches.map((match) => box(match.box, answer, label ?? match.score.toFixed(2)));
+  return [...answer.matches.map((match) => maskOf(match, answer)), ...boxes];
+}
+
+function marks(answer) {
+  const stamp = answer.verdict === "absent" && make("div", { className: "stamp" }, verdictName(answer));
+  if (answer.claims) return [...answer.claims.flatMap((claim) => matchMarks(claim, "")), stamp];
   // The closest candidate means something only if the noun itself was there.
-  const nearly = answer.verdict === "unsure" || answer.evidence.some((word) => word.holds);
-  if (!marks.length && nearly) marks.push(box(answer.closest, answer, "closest", "closest"));
-  replaceMarks(stage, ...marks, answer.verdict === "absent" && make("div", { className: "stamp" }, "Not there"));
+  const nearly = answer.verdict === "unsure" || (answer.verdict === "absent" && answer.evidence.some((word) => word.holds));
+  return [...matchMarks(answer), nearly && answer.closest && box(answer.closest, answer, "closest", "closest"), stamp];
 }
 
-function word(part, answer, note, choose) {
-  if (part.state === "plain") return part.text;
-  const state = { holds: "holds", false: "is false", doubtful: "is doubtful" }[part.state];
-  const details = state ? `${state} (${part.score.toFixed(2)})` : "was not checked";
-  const show = () => {
-    choose();
-    const read = part.read_as ? `, read as “${part.read_as}”,` : "";
-    note.textContent = `“${part.text}”${read} ${details}${part.seen ? `; it looks like: ${part.seen}` : ""}`;
-    if (part.map) stage.firstChild.after(make("img", { className: "heat", src: part.map, alt: "" }));
-  };
-  const hide = () => {
-    note.textContent = answer.reason;
-    stage.querySelector(".heat")?.remove();
-  };
-  const events = { onmouseenter: show, onfocus: show, onmouseleave: hide, onblur: hide };
-  const onclick = (event) => event.stopPropagation();
-  return make("span", { className: `word ${part.state}`, tabIndex: 0, onclick, ...events }, part.text);
+/** A word's heat map under the answer's boxes, with what its colours mean. */
+function heatMarks(part, answer) {
+  const scale = make("img", { src: answer.scale, alt: "from dark blue to pale yellow" });
+  const legend = make("div", { className: "legend" }, make("b", {}, part.text), "unlikely", scale, "likely");
+  return [make("img", { className: "heat", src: part.map, alt: "" }), ...marks(answer), legend];
 }
 
-/** `send` makes the server keep the Scene, and is called again if it has been pushed out. */
-export async function openPhoto(send) {
-  let scene = await send();
+/** The `note` and the `marks` that show while a piece of the text is pointed at. */
+function detail(part, answer) {
+  const claim = answer.claims?.[part.claim];
+  if (claim) return { note: `“${claim.phrase}”: ${claim.reason}`, marks: () => marks({ ...claim, is_statement: true }) };
+  const read = part.read_as ? `, read as “${part.read_as}”,` : "";
+  const says = SAYS[part.state] ? `${SAYS[part.state]} (${part.score.toFixed(2)})` : "was not checked";
+  const note = `“${part.text}”${read} ${says}${part.seen ? `; it looks like: ${part.seen}` : ""}`;
+  return { note, marks: () => (part.map ? heatMarks(part, answer) : marks(answer)) };
+}
+
+function summary({ claims, reason }) {
+  if (!claims) return reason;
+  const held = claims.filter((claim) => claim.verdict === "found");
+  const rest = claims.filter((claim) => !held.includes(claim)).map((claim) => `“${claim.phrase}”: ${claim.reason}`);
+  return [`${held.length} of ${counted(claims.length, "claim")} ${held.length === 1 ? "holds" : "hold"}.`, ...rest].join("\n");
+}
+
+function view({ question, answer }, { redraw }) {
+  const note = make("p", { className: "quiet" }, summary(answer));
+  const piece = (part) => {
+    if (part.state === "plain") return part.text;
+    const show = () => {
+      const shown = detail(part, answer);
+      note.style.minHeight = `${note.offsetHeight}px`; // So that nothing moves under the pointer.
+      note.textContent = shown.note;
+      replaceMarks(stage, ...shown.marks());
+    };
+    const hide = () => {
+      [note.textContent, note.style.minHeight] = [summary(answer), ""];
+      redraw();
+    };
+    const events = { onmouseenter: show, onfocus: show, onclick: show, onmouseleave: hide, onblur: hide };
+    return make("span", { className: `word ${CLAIM_STATES[part.state] ?? part.state}`, tabIndex: 0, ...events }, part.text);
+  };
+  const text = make("p", { className: `phrase ${answer.claims ? "caption" : ""}` }, ...answer.parts.map(piece));
+  const line = verdictLine(answer, question.thorough && "closer look", question.masks && "masks");
+  return { content: [line, text, note], draw: () => replaceMarks(stage, ...marks(answer)) };
+}
+
+async function send({ file, entry, remote }) {
+  if (file) return upload("scenes", "image", file);
+  const scene = await api(`entries/${entry}/scene`, {});
+  if (remote && scene.id !== remote.id) throw new Error("This picture is no longer in the server's index.");
+  return scene;
+}
+
+/** A subject, as ask.js describes it, from a record with a `file` or an index's `entry`. */
+export async function openPhoto(record) {
+  record.remote ??= await send(record);
+  const withScene = resending(record, () => send(record));
+  const picture = make("img", { alt: "The photo" });
+  showBlob(picture, await withScene((id) => api(`scenes/${id}/picture`)));
   return {
     hint: "Point at a word to see where it is true.",
-    show: () => setStage(stage, scene, make("img", { src: `/v1/scenes/${scene.id}/picture`, alt: "The photo" })),
-    async ask(phrase, choose) {
-      const find = () => api(`scenes/${scene.id}/find`, { body: { phrase } });
-      const answer = await find().catch(async (error) => {
-        if (error.status !== 404) throw error;
-        scene = await send();
-        return find();
-      });
-      const note = make("p", { className: "quiet" }, answer.reason);
-      const words = answer.parts.map((part) => word(part, answer, note, choose));
-      const content = [verdictLine(answer), make("p", { className: "phrase" }, ...words), note];
-      return { content, draw: () => draw(answer) };
+    hasOptions: true,
+    show: () => setStage(stage, record.remote, picture),
+    close: () => URL.revokeObjectURL(picture.src),
+    ask: (question, { signal }) => withScene((id) => api(`scenes/${id}/find`, { body: question, signal })),
+    view,
+    files({ question, answer: { parts, scale, is_statement, ...answer } }) {
+      const made = (kind) => () => withScene((id) => api(`scenes/${id}/files/${kind}`, { body: question }));
+      const named = (each) => ({ ...each, image: record.name });
+      const json = named(answer.claims ? { ...answer, claims: answer.claims.map(named) } : answer);
+      const hasMatch = (answer.claims ?? [answer]).some((each) => each.matches.length);
+      return { Picture: made("picture"), JSON: () => json, ...(hasMatch && { Crops: made("crops"), Masks: made("masks") }) };
     },
   };
 }

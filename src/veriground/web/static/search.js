@@ -1,7 +1,6 @@
 // The Search page: a grid of the index's pictures. One opens on the Ask page.
-import { open } from "./ask.js";
+import { openEntry } from "./ask.js";
 import { $, api, box, clock, handler, make, setStage } from "./common.js";
-import { openPhoto } from "./photo.js";
 
 const status = $("search-status");
 let latest = 0;
@@ -10,10 +9,7 @@ function tile(hit) {
   const name = hit.image + (hit.time === undefined ? "" : ` at ${clock(hit.time)}`);
   const picture = make("img", { src: `/v1/entries/${hit.entry}/picture`, alt: "" });
   const stage = setStage(make("div", { className: "stage" }), hit, picture, ...hit.matches.map((each) => box(each.box, hit)));
-  const onclick = handler(() => {
-    [location.hash, $("phrase").value] = ["ask", hit.phrase];
-    return open(name, () => openPhoto(() => api(`entries/${hit.entry}/scene`, {})));
-  });
+  const onclick = handler(() => openEntry(hit.entry, name, hit.phrase));
   return make("button", { onclick, title: name }, stage, make("span", { className: "quiet" }, `${hit.score.toFixed(2)} · ${name.split("/").pop()}`));
 }
 

@@ -1,0 +1,21 @@
+// The server's copy of a photo or a clip. It is lost in a restart, or pushed out by others.
+
+/** Gives a function that calls `request(id)`, and on a 404 calls it again after `send`. */
+export function resending(record, send) {
+  let sending = null;
+  return async (request) => {
+    try {
+      return await request(record.remote.id);
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      record.remote = await (sending ??= send().finally(() => (sending = null)));
+      return request(record.remote.id);
+    }
+  };
+}
+
+/** Shows a Blob in an img, and frees the one that it showed. */
+export function showBlob(img, blob) {
+  URL.revokeObjectURL(img.src);
+  img.src = URL.createObjectURL(blob);
+}
