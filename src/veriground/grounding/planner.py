@@ -7,7 +7,7 @@ from veriground.grounding.plan import Assigned, Plan, PlannedLink, PlannedPair, 
 from veriground.language import lexicon
 from veriground.language.claims import Claim, Kind, Role, claims_about, role_of
 from veriground.language.predicates import predicate_start
-from veriground.language.query import GENERIC_NOUN, Link, Query, Span, Term, Thing
+from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Query, Span, Term, Thing
 from veriground.language.words import PERSON_WORDS, SYNONYMS
 from veriground.scorers.picture import PictureScorer
 from veriground.scorers.scorer import Scorer
@@ -165,6 +165,10 @@ class Planner:
     def _sees_colours(self, thing: Thing) -> bool:
         return all(self._assign(Claim("colour", term, thing)) for term in thing.colours)
 
+    def _reads(self, thing: Thing) -> bool:
+        written = (term for term in thing.attributes if term.written)
+        return all(self._assign(Claim("writing", term, thing)) for term in written)
+
     def _thing(
         self, thing: Thing, role: Role, kind: Kind = "noun", is_component: bool = False
     ) -> PlannedThing | None:
@@ -173,19 +177,21 @@ class Planner:
         # Without its colour, "in red" says nothing.
         if noun is None or not (thing.noun.text or self._sees_colours(thing)):
             return None
+        if thing.noun.word == WRITING_NOUN and not self._reads(thing):
+            return None
         term = noun.claim.term
         sort = self._kinds.get(term.word, "person" if term.word in PERSON_WORDS else "thing")
         thing = replace(thing, noun=term, kind=thing.kind or sort)
         said = [each for claim in claims_about(thing, role) if (each := self._modifier(claim))]
         links = [kept for link in thing.links if (kept := self._link(thing, link, role))]
 
-        def terms(kind: Kind) -> tuple[Term, ...]:
-            return tuple(c.term for c, _ in said if c.kind == kind and not c.from_noun)
+        def terms(*kinds: Kind) -> tuple[Term, ...]:
+            return tuple(c.term for c, _ in said if c.kind in kinds and not c.from_noun)
 
         thing = replace(
             thing,
             colours=terms("colour"),
-            attributes=terms("attribute"),
+            attributes=terms("attribute", "writing"),
             identities=tuple(dict.fromkeys(c.term for c, _ in said if c.is_identity)),
             links=tuple(each.link for each in links),
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isclose
 
 from veriground.core.result import Evidence
 from veriground.grounding import wording
@@ -12,6 +13,7 @@ from veriground.language import words
 from veriground.language.claims import SHARED_LINKS
 from veriground.language.query import Link, Thing
 from veriground.scorers.number import instance_logits
+from veriground.scorers.writing import ILLEGIBLE
 
 
 def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
@@ -19,8 +21,11 @@ def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
     if head.noun.negated and not head.every:
         return f"{there_is(head.noun.word)} no {wording.description(head)}."
     holds = "Every checked word holds."
+    read = [f'"{item.seen}"' for item in evidence if item.holds and item.seen]
     if false := [f'"{item.words}"' for item in evidence if not item.holds]:
         holds = f"The phrase holds, though not for {joined(false, 'or')}."
+    if read:
+        holds += f" The writing reads {joined(read, 'and')}."
     if count == 1:
         return holds
     noun = "match" if head.alternative else head.noun.word
@@ -40,6 +45,17 @@ def in_band(score: float) -> str:
 def undecided(fault: str) -> str:
     """`fault` is what is false of the checked words."""
     return f"{fault} The answer depends on words that could not be checked."
+
+
+def is_illegible(faults: Sequence[tuple[Plan, list[Word]]]) -> bool:
+    """Whether nothing speaks against the phrase but writing that could not be made out."""
+    blamed = [word for _, words in faults for word in words]
+    return bool(blamed) and all(map(_is_illegible, blamed))
+
+
+def _is_illegible(word: Word) -> bool:
+    unread = word.claim.kind == "writing" and not word.of_denied
+    return unread and isclose(abs(word.weakest.raw), -ILLEGIBLE, rel_tol=1e-6)
 
 
 def unknown(plan: Plan, monochrome: bool) -> str:
@@ -149,6 +165,8 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
     subject = f"the {thing.noun.word}" if not is_head else "they" if many else "it"
     be, look, do = ("are", "look", "do") if many else ("is", "looks", "does")
     typed = joined((plan.spelt(each.term).lower() for each in blamed), "or")
+    if claim.kind == "writing":
+        return _miswritten(blamed, subject.replace("they", "them"), seen)
     if claim.is_identity:
         wanted = article(word.term.word)
         if claim.denied:
@@ -182,6 +200,18 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         return f"not {typed}"
     verb = "seem to be" if _is_doing(claim.word) else "look"
     return f"{subject} {do} not {verb} {typed}"
+
+
+def _miswritten(blamed: list[Word], bearer: str, seen: str | None) -> str:
+    word = blamed[0]
+    wanted = joined((f'"{each.term.written}"' for each in blamed), "or")
+    if _is_illegible(word):
+        return f"any writing on {bearer} is too small or unclear to read"
+    if word.claim.denied:
+        return f"the writing on {bearer} reads {wanted}"
+    if seen:
+        return f'the writing on {bearer} reads "{seen}", not {wanted}'
+    return f"no writing was found on {bearer}"
 
 
 def _is_doing(attribute: str) -> bool:

@@ -6,10 +6,12 @@ from typing import Literal
 from veriground.language.query import Link, Ordinal, Term, Thing
 from veriground.language.words import PERSON_WORDS, POSSESSION, WORN
 
-Kind = Literal["noun", "phrase", "attribute", "colour", "setting", "relation", "position", "number"]
+Kind = Literal[
+    "noun", "phrase", "attribute", "colour", "writing", "setting", "relation", "position", "number"
+]
 """A `phrase` is in another language, and stands whole in the place of the head noun. A `setting`
 is said of the whole picture. A `number` says that there are at least so many or, if its
-word is "every", that there is no exception."""
+word is "every", that there is no exception. `writing` is text that is to be read on the thing."""
 Role = Literal["entity", "part", "other"]
 """A thing is the `entity` that the phrase is about, a `part` that is worn, or an `other`."""
 
@@ -47,7 +49,7 @@ class Claim:
     def word(self) -> str:
         """What is to be judged. The noun "man" is a "person", with "man" as an attribute."""
         is_person = self.kind == "noun" and self.term.word in PERSON_WORDS
-        return "person" if is_person else self.term.word
+        return "person" if is_person else self.term.written.casefold() or self.term.word
 
     @property
     def is_identity(self) -> bool:
@@ -119,8 +121,9 @@ def claims_about(thing: Thing, role: Role) -> list[Claim]:
     people = [t for t in nouns if t.word in PERSON_WORDS and (is_person or not t.negated)]
     terms: dict[Kind, list[Term]] = {
         "noun": [term for term in thing.identities if not (is_person and term in people)],
-        "attribute": [*people, *thing.attributes],
+        "attribute": [*people, *(term for term in thing.attributes if not term.written)],
         "colour": [*thing.colours],
+        "writing": [term for term in thing.attributes if term.written],
         "position": [*thing.positions, *([thing.ordinal.term] if thing.ordinal else [])],
         "number": _numbers(thing),
     }

@@ -9,6 +9,7 @@ _VAGUE = ("single", "both", "several", "many", "multiple", "few")
 _WORDS = "|".join(word for word in words.NUMBERS if word not in _VAGUE)
 _TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 _N = rf"(?:{_TENS} (?:{_WORDS})|(?:a )?dozen|{_WORDS}|[1-9][0-9]{{0,2}})"
+IN_WORDS = rf"{_TENS}[ -](?:{_WORDS})|{_WORDS}"
 _ORDINAL = rf"(?:{'|'.join(words.ORDINALS)}|[1-9][0-9]?(?:st|nd|rd|th))"
 _NO_ROW = (
     "base|baseman|basemen|floor|story|storey|aid|hand|class|place|prize|grade|birthday|century"
@@ -31,7 +32,8 @@ def value(number: str) -> int:
     """Of digits or words: "21", "twenty one", "a dozen", "3rd"."""
     if number[0].isdecimal():
         return int(number.rstrip("stndrh"))
-    return sum(words.NUMBERS.get(word) or words.ORDINALS.get(word, 0) for word in number.split())
+    parts = number.replace("-", " ").split()
+    return sum(words.NUMBERS.get(word) or words.ORDINALS.get(word, 0) for word in parts)
 
 
 def age_group(modifier: str) -> str | None:
@@ -105,10 +107,6 @@ _RULES = (
     (
         "in (?:his|her|their) ([2-9]0)(?: ')?s|aged? ([0-9]{1,2})",
         lambda found: _modifier(found, f"{found.match[1] or found.match[2]} year old"),
-    ),
-    (
-        f"(?:the )?(?:number|no \\.) ({_N}|[0-9]{{1,6}})",
-        lambda found: _modifier(found, f"number {value(found.match[1])}"),
     ),
     (f"(?:{'|'.join(f'({lead})' for lead in _BOUNDS)}) ({_N})", _bounded),
     (f"({_N}) or (more|fewer|less)", _open_ended),

@@ -179,9 +179,32 @@ class Discourse:
     def _predicate(self, token: Token) -> None:
         negated = self._negated()
         owner = self._wearer() if token.word.startswith("with ") else self._topic()
-        if not token.word.startswith("with ") and self.last_tie and not self.between:
+        if token.written:
+            owner, negated = self._bearer(token), negated or token.negated
+            token = replace(token, negated=False)
+        elif not token.word.startswith("with ") and self.last_tie and not self.between:
             owner = self.last if self.last.kind not in (*WORN, "place") else owner
         self._say(owner, [Draft(attributes=[token.term(negated=negated)])], negated)
+
+    def _bearer(self, writing: Token) -> Draft:
+        """What the writing is on: in "a sign on a pole that says STOP", not the pole."""
+
+        def is_bearer(draft: Draft) -> bool:
+            return draft.noun is not None and draft.noun.word.split()[-1] in words.BEARERS
+
+        if self._has("and", "or", "instead") and self.latest:
+            return self.latest
+        owner = self.last_tie[0] if self.last_tie else self.subject
+        main_verb = self._has("is") and not self._typed(*_RELATIVE)
+        if is_bearer(self.last) and self.last.kind != "clothing" and not main_verb:
+            return self.last
+        if is_bearer(owner) or main_verb:
+            return owner
+        named = self.last.noun is not None and bool(self.last.noun.text)
+        if writing.word.startswith("number") and owner.kind == "person" != self.last.kind:
+            return self.last if named and self.last.kind == "clothing" else owner
+        relative = self._typed(*_RELATIVE)
+        return self.last if named and (self.last.kind != "place" or relative) else owner
 
     def _setting(self, token: Token) -> None:
         negated = self._negated()

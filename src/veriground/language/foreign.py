@@ -27,11 +27,16 @@ _SHARED = frozenset("a in no an do as so me her was also am i of".split())
 _LAST_LATIN = "\u024f"
 
 
+def _words(tokens: list[Token]) -> list[Token]:
+    """Writing that is quoted may be in any language."""
+    return [token for token in tokens if any(map(str.isalpha, token.word)) and not token.written]
+
+
 def is_foreign(
     tokens: list[Token], corrected: list[Token], is_english: Callable[[str], bool]
 ) -> bool:
     """Whether most of the words are in another script or language. One odd word is just a noun."""
-    said = [token for token in tokens if any(map(str.isalpha, token.word))]
+    said = _words(tokens)
     letters = [letter for token in said for letter in token.word if letter.isalpha()]
     if 2 * sum(letter > _LAST_LATIN for letter in letters) > len(letters):
         return True
@@ -39,7 +44,7 @@ def is_foreign(
         return False
     marked = [token for token in said if token.word in FOREIGN_WORDS]
     # Beside a foreign word, what looks like a misspelling is likely another.
-    words = said if marked else [token for token in corrected if any(map(str.isalpha, token.word))]
+    words = said if marked else _words(corrected)
     strange = [token for token in words if token in marked or not is_english(token.word)]
     if len(said) == 1:
         return not is_english(words[0].word) and (bool(marked) or not said[0].text.isascii())

@@ -15,6 +15,7 @@ from veriground.language import (
     phrases,
     spelling,
     words,
+    writing,
 )
 from veriground.language.attachment import Reader
 from veriground.language.chunks import WORN, Chunk, chunk, is_modifier
@@ -54,11 +55,12 @@ def parse(
     """
     check_phrase(phrase)
     nouns = nouns or {}
-    typed = split(phrase)
+    typed, unread = writing.mark(phrase)
     tokens = spelling.correct(typed, nouns)
     corrections = {new.span: new.word for old, new in zip(typed, tokens, strict=True) if new != old}
     if _is_foreign(phrase, typed, tokens, nouns):
-        whole = spanning(phrase, typed[0], typed[-1], "")
+        first, *_, last = split(phrase) * 2
+        whole = spanning(phrase, first, last, "")
         noun = whole.term(" ".join(whole.text.lower().split()))
         if is_private and is_private(noun.text, True):
             return Query(phrase, NOTHING, unchecked=(noun,), withheld=(noun,))
@@ -90,7 +92,7 @@ def parse(
     query = replace(query, head=quantified(phrase, query.head, query.terms()))
     spent = [span for reader in readers for span in reader.spent]
     left = _left_over(query, [part for chunks in parts for part in chunks], spent)
-    return replace(query, unchecked=_in_order([*query.withheld, *left]))
+    return replace(query, unchecked=_in_order([*query.withheld, *left, *unread]))
 
 
 def _in_order(terms: list[Term]) -> tuple[Term, ...]:

@@ -213,7 +213,7 @@ class Screen:
 
     def _keep(self, terms: tuple[Term, ...], allowed: list[bool]) -> tuple[Term, ...]:
         verdicts = [
-            (term, ok or self._is_taught(term.word))
+            (term, ok or bool(term.written) or self._is_taught(term.word))
             for term, ok in zip(terms, allowed, strict=True)
         ]
         self.withheld += [term for term, ok in verdicts if not ok]
@@ -227,7 +227,7 @@ class Screen:
         typed, everyday = noun.text.lower(), noun.word in self._taught or noun.word in words.KINDS
         if self._is_taught(noun.word) or (everyday and lexicon.knows(typed)):
             return False
-        start = min(term.span[0] for term in (noun, *thing.attributes))
+        start = min(term.span[0] for term in (noun, *thing.attributes) if not term.written)
         typed = self._phrase[start : noun.span[1]].lower()
         return not lexicon.knows(typed) and self._is_private(typed, False)
 

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 GENERIC_NOUN = "object"
+WRITING_NOUN = "text"
+"""The noun of "the word STOP", where the writing is itself the thing to find."""
+ANY_WRITING = "*"
 _PLAIN_RELATIONS = ("in", "with", "without", "has", "have", "having", "had")
 
 Span = tuple[int, int]
@@ -21,6 +24,8 @@ class Term:
     span: Span
     word: str
     negated: bool = False
+    written: str = ""
+    """For an attribute such as "number 8": the text that must be read on the thing."""
 
     @property
     def says_something(self) -> bool:
@@ -110,6 +115,10 @@ class Thing:
 
     def terms(self) -> list[Term]:
         return [term for term, _ in self.roles()]
+
+    @property
+    def has_writing(self) -> bool:
+        return any(term.written for term in self.attributes)
 
     @property
     def name(self) -> Term:

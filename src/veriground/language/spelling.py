@@ -103,7 +103,7 @@ def nearest(typed: str) -> str | None:
 
 def correct(tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
     """The same tokens, with each misspelt word replaced. A model's own words are never touched."""
-    suspects = [at for at, token in enumerate(tokens) if not is_word(token.word)]
+    suspects = [at for at, token in enumerate(tokens) if not (token.tag or is_word(token.word))]
     if not suspects:
         return tokens
     own = {part for noun in nouns for part in noun.replace("-", " ").split()}

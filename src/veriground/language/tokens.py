@@ -74,9 +74,11 @@ class Token:
     negated: bool = False
     bounds: tuple[int, int | None] = (1, None)
     """A count's least and most."""
+    written: str = ""
+    """As for a Term."""
 
     def term(self, word: str | None = None, negated: bool = False) -> Term:
-        return Term(self.text, self.span, word or self.word, negated != self.negated)
+        return Term(self.text, self.span, word or self.word, negated != self.negated, self.written)
 
 
 def spanning(phrase: str, first: Token | Term, last: Token | Term, word: str) -> Token:
@@ -213,7 +215,7 @@ def join(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> list[Tok
             if joined := _joined(plain[start:end], gaps[start : end - 1], nouns):
                 token, stop = spanning(phrase, token, tokens[end - 1], joined), end
                 break
-        if token.word in words.NOBODY:
+        if token.word in words.NOBODY and not token.tag:
             token = replace(token, word=words.NOBODY[token.word], negated=True)
         if nouns.get(token.word) == TAUGHT_ATTRIBUTE and not lexicon.knows(token.word):
             token = replace(token, tag="modifier")

@@ -340,6 +340,14 @@ def follows_noun(attribute: str) -> bool:
     return bool(rest) and (first in _FOLLOWING or first.endswith("ing") or first == "number")
 
 
+BEARERS = frozenset(
+    _listed(
+        "sign signpost banner billboard board whiteboard blackboard chalkboard poster placard "
+        "plaque label sticker tag plate note notice card text writing graffiti logo headline "
+        "screen display shirt t-shirt tshirt jersey sweatshirt hoodie bib cap hat mug"
+    )
+)
+"""Things that are made to be written on."""
 WORN = ("clothing", "body")
 """The kinds of thing that belong to someone."""
 KINDS = _grouped(

@@ -13,9 +13,11 @@ from veriground.scorers.open.taught import TaughtAttributeScorer, TaughtNounScor
 from veriground.scorers.position import PositionScorer
 from veriground.scorers.relation import PrepositionScorer, RelationScorer
 from veriground.scorers.scorer import Scorer
+from veriground.scorers.writing import WritingScorer
 from veriground.scorers.zero_shot import ZeroShotScorer
 
 SCORERS: list[type[Scorer]] = [
+    WritingScorer,
     ZeroShotScorer,
     TaughtNounScorer,
     TaughtAttributeScorer,
