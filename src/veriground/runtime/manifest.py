@@ -85,7 +85,7 @@ NETWORKS = {
     "siglip-image": Entry(SIGLIP, siglip.image, siglip.folded),
     "siglip-text": Entry(SIGLIP, siglip.text),
     "sam-image": Entry(SAM, sam.image, sam.rearranged),
-    "sam-decoder": Entry(SAM, sam.decoder, sam.rearranged),
+    "sam-mask": Entry(SAM, sam.decoder, sam.rearranged),
 }
 
 

@@ -16,8 +16,9 @@ from veriground.runtime.ops import Checkpoint, Ops, Tensor
 SQUARE = 224
 STRIDE, KERNEL = 4, 7
 """Of the first convolution, in pixels. The masks have a logit for each of its patches."""
-MASKS = 4
-"""The decoder's one best guess, and three that read the box as a part or as a whole."""
+MASK_TOKEN = 3
+"""Which of the decoder's four masks is used. The last reads a box as the whole thing in it, and
+with a detector's loose boxes beats both the first and the one of the best predicted IoU."""
 _WIDTH = 256
 _STAGES = ((1, 96, 64), (2, 192, 16), (7, 384, 196), (2, 768, 49))
 """The blocks, channels, and tokens in an attention window."""
@@ -89,10 +90,10 @@ def _perceptron(ops: Ops, x: Tensor, name: str, deep: bool = True) -> Tensor:
 
 
 def decoder(ops: Ops) -> dict[str, Tensor]:
-    """`image`'s outputs and a box to (B, N, 1) logits `mask0` to `mask3`. Needs `rearranged`.
+    """`image`'s outputs and a box to the (B, N, 1) logits of its `mask`. Needs `rearranged`.
 
     `corners` is the box as (B, 2, 2) x and y from -1 to 1, and `centres` (B, N / 16, 2) likewise
-    places the coarse tokens. `quality` (B, 1, 4) is each mask's expected IoU, as a logit.
+    places the coarse tokens.
     """
     corners, cells = (
         ops.activate(ops.linear(ops.input(points, 3), "waves", exact=True), "sine")
@@ -121,12 +122,9 @@ def decoder(ops: Ops) -> dict[str, Tensor]:
     picture = doubled(picture, "upscale.1", ops.input("middle", 3))
     picture = ops.activate(ops.norm(picture, f"{_DECODER}.upscale_layer_norm", _EPSILON), "gelu")
     picture = ops.activate(doubled(picture, "upscale.2", ops.input("fine", 3)), "gelu")
-    outputs = {"quality": _perceptron(ops, ops.tokens(x, 1, 2), f"{_DECODER}.iou_prediction_head")}
-    for index in range(MASKS):
-        name = f"{_DECODER}.output_hypernetworks_mlps.{index}"
-        kernel = _perceptron(ops, ops.tokens(x, 2 + index, 3 + index), name)
-        outputs[f"mask{index}"] = ops.matmul(picture, ops.reshape(kernel, -1, _WIDTH // 8, 1))
-    return outputs
+    token = ops.tokens(x, 2 + MASK_TOKEN, 3 + MASK_TOKEN)
+    kernel = _perceptron(ops, token, f"{_DECODER}.output_hypernetworks_mlps.{MASK_TOKEN}")
+    return {"mask": ops.matmul(picture, ops.reshape(kernel, -1, _WIDTH // 8, 1))}
 
 
 def rearranged(checkpoint: Checkpoint) -> Checkpoint:
