@@ -16,9 +16,10 @@ from labels import LEFT, MIDDLE, RIGHT, SIZE, diamond, fake_album
 from PIL import Image
 from pycocotools.coco import COCO
 
-from veriground import InputError, Mask, Match, label
+from veriground import Grounder, InputError, Mask, Match, label
 from veriground.collection.classes import classes_of
 from veriground.collection.exporting import split_names
+from veriground.collection.overlaps import are_rivals
 from veriground.datasets.decisions import read_mask
 from veriground.datasets.labelled import one_ring
 
@@ -62,7 +63,7 @@ def test_yolo_withholds_an_unsure_photo_unless_the_object_is_hidden(run):
     assert "2 (50%) withheld" in done.err and "--hide-unsure" in done.err
     assert sorted(each.stem for each in Path("set/labels").iterdir()) == ["cats", "empty"]
     original = Path("album/mixed.jpg").read_bytes()
-    assert "1 (25%) withheld" in run("yolo", "set", "--hide-unsure").err
+    assert "0 (0%) withheld" in run("yolo", "set", "--hide-unsure").err
     painted = Image.open("set/images/mixed.jpg")
     assert painted.getpixel((100, 50)) == pytest.approx((114, 114, 114), abs=4)
     assert painted.getpixel((20, 30)) == pytest.approx((0, 128, 128), abs=4)
@@ -121,12 +122,32 @@ def test_a_split_parts_the_photos_alike_in_every_format(run):
     assert not list(Path().glob("*backup*")) and not Path("set/labels/val").exists()
 
 
-@given(st.sets(st.text("abc/", min_size=1), min_size=3), st.floats(0.01, 0.99))
-def test_a_split_fills_both_parts_and_a_new_photo_moves_at_most_one(names, share):
-    new, *old = sorted(names)
-    before, after = split_names(old, share), split_names([new, *old], share)
-    assert set(before.values()) == {"train", "val"}
-    assert sum(before[name] != after[name] for name in old) <= 1
+@given(st.sets(st.text("abc/"), min_size=3), st.sets(st.text("xy", min_size=1)), st.floats(0, 1))
+def test_both_parts_get_labels_and_a_new_photo_moves_few(labelled, negative, share):
+    new, *old = sorted(labelled)
+    before, after = (split_names(each, [*negative], share) for each in (old, [new, *old]))
+    assert {before[name] for name in old} == {"train", "val"}
+    assert abs([*before.values()].count("val") - share * len(before)) <= 1.5
+    assert sum(before[name] != after[name] for name in before) <= 2
+
+
+def test_a_trainer_gets_the_pixels_that_were_labelled(run, monkeypatch, tmp_path):
+    table = {
+        "deep.png": {},
+        "motion.jpg": {},
+        "turned.webp": {},
+        "scan.tif": {"a cat": {LEFT: 0.7}},
+    }
+    fake_album(monkeypatch, tmp_path / "odd", table)
+    Image.new("I;16", SIZE, 1000).save("odd/deep.png")
+    (exif := Image.Exif())[0x0112] = 6
+    Image.new("RGB", SIZE[::-1]).save("odd/turned.webp", exif=exif)
+    Path("odd/motion.jpg").write_bytes(Path("odd/motion.jpg").read_bytes() + b"a clip")
+    label(Grounder.load(fast=True), "odd", "a cat", "set", format="yolo", hide_unsure=True)
+    images = {name: Image.open(Path("set/images", name)) for name in table}
+    assert {(each.size, each.mode) for each in images.values()} == {(SIZE, "RGB")}
+    assert min(images["deep.png"].getpixel((0, 0))) > 200
+    assert Path("set/images/motion.jpg").read_bytes().endswith(b"a clip\xff\xd9")
 
 
 @pytest.mark.parametrize(
@@ -150,6 +171,11 @@ def test_one_object_gets_one_class_unless_one_includes_the_other(
     report = label(fast, "one", [second, first], "set.json")
     given = [report.classes[name] for name in (first, second)]
     assert [n for n, each in enumerate(given) if each.objects or each.unsure] == kept
+
+
+def test_examples_compete_with_each_other_but_not_with_words():
+    assert are_rivals("like a.jpg", "like b.jpg [1, 2, 3, 4]")
+    assert not are_rivals("like poodle.jpg", "a dog")
 
 
 def test_another_format_or_place_finds_the_finished_review(run, work):

@@ -9,6 +9,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from veriground.cli import options
+from veriground.cli.examples import add_like, add_phrases, with_likes
 from veriground.collection.labelling import label
 from veriground.datasets.labelled import FORMATS
 
@@ -28,8 +29,8 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, help="of photos, or an index")
     text = 'a class: "a dog" or "pet=a dog"; repeat a name to give it several phrases'
-    # With nargs="*", argparse would refuse phrases that come after an option.
-    add("phrases", nargs="+", metavar="phrase", help=text).required = False
+    add_phrases(parser, "phrases", text, nargs="+")
+    add_like(parser, "a class given by an example; may be repeated", "[NAME=]PHOTO")
     options.add_path(parser, "--classes", "one class a line, a table, YAML or JSON", "FILE")
     add("--format", choices=FORMATS, required=True, help="how the labels are written")
     add("--out", type=Path, required=True, metavar="PATH", help="a file, or for yolo a folder")
@@ -50,12 +51,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     options.check_output(None if arguments.format == "yolo" else arguments.out, arguments.classes)
     classes = [*filter(None, [arguments.classes]), *(arguments.phrases or ())]
+    classes += [f"{like.name}={like.phrase}" for like in arguments.like]
+    grounder = with_likes(options.grounder(arguments), arguments.like)
     names = "format split copy_images hide_unsure review sheet allow_unchecked ray".split()
     choices = {name: getattr(arguments, name) for name in names}
-    report = label(options.grounder(arguments), arguments.folder, classes, arguments.out, **choices)
+    report = label(grounder, arguments.folder, classes, arguments.out, **choices)
     log.info("%s: %s", arguments.out, report)
-    if report.withheld and arguments.format == "yolo" and not arguments.hide_unsure:
-        log.info("--hide-unsure keeps the sure objects of the photos that were withheld")
+    if report.withheld and arguments.format == "yolo":
+        log.info("To export the withheld photos too, with the unsure objects grey: --hide-unsure")
     purpose = "settle the unsure ones" if report.unsure else "look through the labels"
     log.info("To %s: veriground serve --review %s", purpose, report.review)
     if arguments.json:

@@ -37,6 +37,42 @@ def flat_names(names: Sequence[str], copies: bool) -> dict[str, str]:
     return flat
 
 
+def _ends(photo: Path) -> tuple[bytes, bytes]:
+    """Its first two bytes, and its last two."""
+    with photo.open("rb") as file:
+        start = file.read(2)
+        file.seek(-len(start), os.SEEK_END)
+        return start, file.read()
+
+
+def _is_unended(photo: Path) -> bool:
+    """Ultralytics saves such a JPEG again, in place. A phone's motion photo is one."""
+    start, end = _ends(photo)
+    return start == _JPEG_START and end != _JPEG_END
+
+
+def _copy(source: Path, target: Path) -> None:
+    shutil.copyfile(source, target)
+    if _is_unended(target):
+        with target.open("ab") as file:
+            file.write(_JPEG_END)
+
+
+def _save(pixels: Image.Image, target: Path) -> None:
+    is_tiff = target.suffix in (".tif", ".tiff")  # Pillow refuses a quality for it.
+    pixels.save(target, None, **({} if is_tiff else {"quality": _QUALITY}))
+
+
+def _looks_the_same(source: Path) -> bool:
+    """Whether a trainer sees the pixels that we saw. All of them turn a JPEG by its EXIF."""
+    with suppress(OSError, Image.DecompressionBombError), Image.open(source) as image:
+        if image.format in ("JPEG", "MPO"):
+            return True
+        is_deep = image.mode.startswith(("I", "F"))
+        return not is_deep and image.getexif().get(_ORIENTATION, 1) == 1
+    return False
+
+
 def copy_upright(source: Path, target: Path) -> None:
     """Byte for byte if any tool would read it rightly, and otherwise in the target's format."""
     with replacing(target) as temporary:
@@ -44,9 +80,9 @@ def copy_upright(source: Path, target: Path) -> None:
             formats = ("JPEG", "PNG") if source.suffix.lower() in _PLAIN else ("JPEG",)
             plain = image.format in formats and image.mode in ("RGB", "L")
             if plain and image.getexif().get(_ORIENTATION, 1) == 1:
-                shutil.copyfile(source, temporary)
+                _copy(source, temporary)
                 return
-        _upright(source).save(temporary, quality=_QUALITY)
+        _save(_upright(source), temporary)
 
 
 def _upright(source: Path) -> Image.Image:
@@ -64,26 +100,22 @@ def copy_hiding(source: Path, target: Path, hidden: Sequence[Box], shown: Sequen
     for box in (to_pixels(each, *pixels.size) for each in as_boxes(shown)):
         painted.paste(pixels.crop(box), box)
     with replacing(target) as temporary:
-        painted.save(temporary, quality=_QUALITY)
+        _save(painted, temporary)
 
 
 def link_or_copy(export: Path, source: Path, target: Path) -> None:
-    """A link, unless a trainer would pass over the photo or write to it.
+    """A link, unless a trainer would pass over the photo, misread it or write to it.
 
-    Ultralytics saves again, in place, any JPEG that does not end as JPEGs should, such as a
-    phone's motion photo. A photo that lies in the `export` itself is about to be moved.
+    A photo that lies in the `export` itself is about to be moved.
     """
     if source.is_file():  # An index may be labelled while its photos are away.
-        with source.open("rb") as file:
-            start = file.read(2)
-            file.seek(-len(start), os.SEEK_END)
-            end = file.read()
-        if source.suffix.lower() not in _TRAINABLE or start not in _TRAINABLE_STARTS:
+        is_known = source.suffix.lower() in _TRAINABLE and _ends(source)[0] in _TRAINABLE_STARTS
+        if not is_known or not _looks_the_same(source):
             copy_upright(source, target)
             return
         is_inside = source.resolve().is_relative_to(export.resolve() / "images")
-        if is_inside or (start == _JPEG_START and end != _JPEG_END):
-            shutil.copyfile(source, target)
+        if is_inside or _is_unended(source):
+            _copy(source, target)
             return
     try:
         target.symlink_to(source.resolve())

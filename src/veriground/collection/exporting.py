@@ -20,6 +20,8 @@ from veriground.datasets.proposals import Setup
 
 log = logging.getLogger(__name__)
 
+_FOR_BROWSERS = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".gif", ".bmp")
+
 
 @dataclass
 class ClassCounts:
@@ -91,11 +93,23 @@ def _count(report: LabelReport, photo: Labelled, is_taken: bool) -> None:
             counts.photos += 1
 
 
-def split_names(names: Sequence[str], share: float) -> dict[str, str]:
-    """Each name to train or val. They are ranked by a hash, so new photos move few of the old."""
-    ranked = sorted(names, key=lambda name: hashlib.sha256(os.fsencode(name)).digest())
-    held_out = min(max(round(share * len(names)), 1), len(names) - 1)
-    return {name: PARTS[rank < held_out] for rank, name in enumerate(ranked)}
+def _held_out(count: int, share: float) -> int:
+    """At least one, and never all."""
+    return min(max(round(share * count), 1), max(count - 1, 0))
+
+
+def split_names(labelled: Sequence[str], negative: Sequence[str], share: float) -> dict[str, str]:
+    """Each name to train or val, which both get their share of the labelled photos.
+
+    Names are ranked by a hash, so new photos move few of the old.
+    """
+    first = _held_out(len(labelled), share)
+    second = _held_out(len(labelled) + len(negative), share) - first
+    parts = {}
+    for names, held_out in ((labelled, first), (negative, second)):
+        ranked = sorted(names, key=lambda name: hashlib.sha256(os.fsencode(name)).digest())
+        parts |= {name: PARTS[rank < held_out] for rank, name in enumerate(ranked)}
+    return parts
 
 
 def _put(export: Export, photo: Labelled, target: Path) -> None:
@@ -113,6 +127,8 @@ def _advice(export: Export, data: DataSet, report: LabelReport) -> Iterator[str]
     if export.split and not all(report.parts.values()):
         yield "There are too few photos to fill both train and val"
     if export.format == "label-studio":
+        if any(Path(each.name).suffix.lower() not in _FOR_BROWSERS for each in data.photos()):
+            yield "A browser cannot show some of these photos, such as HEIC; add --copy-images"
         yield (
             f"For Label Studio: LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT is {data.folder.parent}, "
             f"the local storage {data.folder}, and the labelling interface is in "
@@ -127,6 +143,7 @@ def write_data_set(
     export = setup.export
     report = LabelReport(export.out, review, {name: ClassCounts() for name in setup.classes})
     names, parts, unoutlined = [], {}, 0
+    labelled, negative = list[str](), list[str]()
     for each in settled():
         names.append((photo := each.photo).name)
         if each.is_replaced:
@@ -139,9 +156,10 @@ def write_data_set(
         _count(report, photo, is_taken := export.takes(photo))
         if is_taken:
             parts[photo.name] = photo.origin.part
+            (labelled if photo.boxes() else negative).append(photo.name)
             unoutlined += sum(match.rle is None for _, match in photo.instances())
     if export.split:
-        parts, report.parts = split_names(list(parts), export.split), dict.fromkeys(PARTS, 0)
+        parts, report.parts = split_names(labelled, negative, export.split), dict.fromkeys(PARTS, 0)
     report.parts |= Counter(filter(None, parts.values()))
     is_flat = export.copy_images or export.format == "yolo"
     flat = flat_names(names, export.copy_images) if is_flat else {}

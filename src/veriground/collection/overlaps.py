@@ -18,6 +18,8 @@ _SAME_OBJECT = 0.6
 """Boxes of one class's phrases with at least this IoU are on one object."""
 _RIVAL_OBJECT = 0.7
 """The same for two classes. It is higher, as a pizza may nearly fill its plate."""
+_EXAMPLE = "like "
+"""Begins the phrase of a class that is given by a photo."""
 _BROAD = frozenset(
     "animal pet mammal wildlife livestock insect plant flower food fruit vegetable meat dessert "
     "snack drink beverage vehicle furniture appliance device electronics tool utensil cutlery "
@@ -43,6 +45,8 @@ def _includes(broad: Query, narrow: Query) -> bool:
 @lru_cache(maxsize=65_536)
 def are_rivals(phrase: str, other: str) -> bool:
     """Whether one object may have only one of them. A person and a coat are two objects."""
+    if any(examples := [each.startswith(_EXAMPLE) for each in (phrase, other)]):
+        return all(examples)  # An example may be a sort of what the other phrase names.
     first, second = parse(phrase), parse(other)
     kinds = {each.head.kind or "thing" for each in (first, second)}
     if len(kinds) > 1 or any(q.foreign or q.head.noun.negated for q in (first, second)):

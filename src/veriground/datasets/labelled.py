@@ -87,6 +87,8 @@ class Export:
             raise InputError(f"unknown format {self.format!r}; choose from {', '.join(FORMATS)}")
         if self.split is not None and not 0 < self.split < 1:
             raise InputError(f"the split must be a share between 0 and 1, not {self.split:g}")
+        if self.hide_unsure and self.format == "label-studio":
+            raise InputError("--hide-unsure would hide what Label Studio is to show; leave it out")
         if self.hide_unsure and not (self.format == "yolo" or self.copy_images):
             raise InputError("--hide-unsure paints on copies of the photos; add --copy-images")
 
@@ -102,14 +104,14 @@ class Export:
         """Beside this one, under a name of its own."""
         suffix = {"yolo": "", "csv": ".csv"}.get(format, ".json")
         out = self.out if format == self.format else self.beside(format, suffix)
-        hidden = self.hide_unsure and (format == "yolo" or self.copy_images)
+        hidden = self.hide_unsure and (format == "yolo" or (format == "coco" and self.copy_images))
         return Export(out, format, self.split, self.copy_images, hidden)
 
     def takes(self, photo: Labelled) -> bool:
         """Whether the photo goes in. One with an unsure class must not pass for a negative."""
-        if not photo.unsure or self.format in ("label-studio", "csv"):
+        if not photo.unsure or self.hide_unsure or self.format in ("label-studio", "csv"):
             return True
-        return bool(photo.boxes()) and (self.format == "coco" or self.hide_unsure)
+        return self.format == "coco" and bool(photo.boxes())
 
 
 def rings(match: Match) -> list[Array]:
