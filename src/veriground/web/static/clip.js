@@ -1,6 +1,6 @@
 // A clip on the Ask page: a timeline for each phrase, and its boxes as the clip plays.
-import { $, api, box, clock, handler, make, replaceMarks, setStage, upload } from "./common.js";
-import { resending, showBlob } from "./remote.js";
+import { $, api, box, clock, handler, make, replaceMarks, setStage, showBlob, upload } from "./common.js";
+import { resending } from "./remote.js";
 import { verdictLine } from "./verdicts.js";
 
 const stage = $("ask-stage");
@@ -40,8 +40,7 @@ export async function openClip(record) {
   record.remote ??= await send();
   const withClip = resending(record, send);
   const frameAt = (at) => withClip((id) => api(`clips/${id}/frame?time=${at.toFixed(2)}`));
-  const still = make("img", { alt: "A frame of the clip" });
-  showBlob(still, await frameAt(0));
+  const still = showBlob(make("img", { alt: "A frame of the clip" }), await frameAt(0));
   await still.decode();
   const video = make("video", { controls: true, muted: true, playsInline: true });
   let [chosen, time, length] = [null, 0, record.remote.duration];
@@ -73,7 +72,9 @@ export async function openClip(record) {
 
   function timeline(row) {
     const bar = make("div", { className: "timeline", tabIndex: 0, role: "slider", ariaValueMax: length, ariaLabel: `Timeline of ${row.phrase}` });
-    const span = (className, start, end) => Object.assign(bar.appendChild(make("div", { className })).style, { left: share(start), width: share(end - start) });
+    const span = (className, start, end) => {
+      Object.assign(bar.appendChild(make("div", { className })).style, { left: share(start), width: share(end - start) });
+    };
     for (const interval of row.intervals) span("true", ...interval);
     if (row.searched[1] < length - 1) span("unread", row.searched[1], length);
     span("now", time, time);
@@ -124,7 +125,7 @@ export async function openClip(record) {
     },
     close() {
       video.onerror = video.onloadedmetadata = null;
-      for (const each of [video, still]) URL.revokeObjectURL(each.src);
+      URL.revokeObjectURL(video.src);
     },
     async ask({ phrase }, { signal, say }) {
       const report = ({ reached }) => timer && say(`Watching… ${clock(reached)} of ${clock(length ?? reached)}`);

@@ -49,6 +49,12 @@ export const handler = (work) => async (event) => {
   await running.catch((error) => error.name === "AbortError" || showError(error.message, page));
 };
 
+export function showBlob(img, blob) {
+  const src = URL.createObjectURL(blob);
+  img.addEventListener("load", () => URL.revokeObjectURL(src), { once: true });
+  return Object.assign(img, { src });
+}
+
 export function setStage(stage, size, ...children) {
   stage.style.setProperty("--shape", size.width / size.height);
   stage.replaceChildren(...children);

@@ -18,6 +18,6 @@ async function exportSet(review) {
 export function offerExport(review, inTurn) {
   [$("export").hidden, $("export-report").textContent] = [!review.formats, ""];
   const options = (review.formats ?? []).map((value) => make("option", { value }, NAMES[value] ?? value));
-  $("export-format").replaceChildren(make("option", { value: "" }, "Format as before"), ...options);
+  $("export-format").replaceChildren(make("option", { value: "" }, "Same format"), ...options);
   $("export-button").onclick = ({ detail }) => detail > 1 || inTurn(() => exportSet(review));
 }

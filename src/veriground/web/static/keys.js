@@ -10,7 +10,16 @@ export function keyButton(key, label, onclick, properties = {}) {
 }
 
 /** Names a control, so that the focus comes back to it after it has been made anew. */
-export const keyed = (element, key) => ((element.dataset.key = key), element);
+export function keyed(element, key) {
+  element.dataset.key = key;
+  return element;
+}
+
+/** Focuses the control of that name, or the card if it has gone. */
+export function refocus(key) {
+  const control = $("review").querySelector(`[data-key="${key}"]:not(:disabled)`);
+  (control ?? $("question")).focus({ preventScroll: true });
+}
 
 /** The shortcuts that have no button: a lower-case key to its action. */
 export const setKeys = (keys) => (extraKeys = keys);

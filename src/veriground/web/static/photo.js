@@ -1,7 +1,7 @@
 // A photo on the Ask page: its boxes and masks, each word's heat map, and each claim of a caption.
-import { $, api, box, counted, make, replaceMarks, setStage, upload } from "./common.js";
+import { $, api, box, counted, make, replaceMarks, setStage, showBlob, upload } from "./common.js";
 import { maskOf } from "./masks.js";
-import { resending, showBlob } from "./remote.js";
+import { resending } from "./remote.js";
 import { verdictLine, verdictName } from "./verdicts.js";
 
 const stage = $("ask-stage");
@@ -78,13 +78,12 @@ async function send({ file, entry, remote }) {
 export async function openPhoto(record) {
   record.remote ??= await send(record);
   const withScene = resending(record, () => send(record));
-  const picture = make("img", { alt: "The photo" });
-  showBlob(picture, await withScene((id) => api(`scenes/${id}/picture`)));
+  const picture = showBlob(make("img", { alt: "The photo" }), await withScene((id) => api(`scenes/${id}/picture`)));
   return {
     hint: "Point at a word to see where it is true.",
     hasOptions: true,
     show: () => setStage(stage, record.remote, picture),
-    close: () => URL.revokeObjectURL(picture.src),
+    close() {},
     ask: (question, { signal }) => withScene((id) => api(`scenes/${id}/find`, { body: question, signal })),
     view,
     files({ question, answer: { parts, scale, is_statement, ...answer } }) {

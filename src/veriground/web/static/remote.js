@@ -13,9 +13,3 @@ export function resending(record, send) {
     }
   };
 }
-
-/** Shows a Blob in an img, and frees the one that it showed. */
-export function showBlob(img, blob) {
-  URL.revokeObjectURL(img.src);
-  img.src = URL.createObjectURL(blob);
-}

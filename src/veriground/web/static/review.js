@@ -6,19 +6,17 @@
 //   undoing(item, body)   the request that takes back the answer in `body`
 //   view(item, desk)      gives `render`, which makes the `marks`, `panel` and `keys` for desk.value
 import { cards } from "./cards.js";
-import { $, api, make, replaceMarks, setStage, showError } from "./common.js";
+import { $, api, make, replaceMarks, setStage, showBlob, showError } from "./common.js";
 import { Draft } from "./drafts.js";
 import { editor } from "./editor.js";
 import { offerExport } from "./exporting.js";
-import { keyButton, setKeys } from "./keys.js";
-import { showBlob } from "./remote.js";
+import { keyButton, refocus, setKeys } from "./keys.js";
 
 /** In milliseconds. An answer that follows another so soon was given before the photo was seen. */
 const LEAST_LOOK = 300;
 const DONE = ["answered", "decided", "excluded"];
 const FILTERS = { unsure: "Unsure", flagged: "Flagged", sure: "Sure", decided: "Decided", excluded: "Left out" };
 const MOST_LISTED = 1000;
-const picture = make("img", { alt: "The photo under review", draggable: false });
 
 /** The server's listing, with `which`, its `kind`, and in `order` the numbers of the items to show. */
 let review = null;
@@ -51,15 +49,14 @@ function draw() {
   const focused = document.activeElement.closest("#review [data-key]")?.dataset.key;
   const { marks, panel, keys, focus } = view.render();
   const canUndo = draft.canUndo || answered.length > 0;
-  const undoButton = keyButton("U", draft.canUndo ? "Undo the change" : "Undo the last answer", () => inTurn(undo), { disabled: !canUndo });
+  const undoButton = keyButton("U", draft.canUndo ? "Undo edit" : "Undo", () => inTurn(undo), { disabled: !canUndo });
   replaceMarks($("review-stage"), ...marks);
   $("question").replaceChildren(...panel.filter(Boolean));
   $("undo").replaceChildren(undoButton);
   $("unsaved").textContent = draft.notice;
   const step = (by) => (event) => (event.repeat && waiting) || inTurn(() => move(by));
   setKeys({ arrowleft: step(-1), arrowright: step(1), ...keys });
-  const key = focus ?? focused;
-  if (key) (document.querySelector(`#review [data-key="${CSS.escape(key)}"]:not(:disabled)`) ?? $("question")).focus({ preventScroll: true });
+  if (focus ?? focused) refocus(focus ?? focused);
 }
 
 function drawPlace() {
@@ -80,16 +77,14 @@ async function load(number) {
     if (error.status !== 400) throw error;
     loaded.error = error.message;
   });
-  const next = picture.cloneNode();
-  if (blob) {
-    showBlob(picture, blob);
-    await Object.assign(next, { src: picture.src }).decode();
-  }
+  const picture = blob ? make("img", { alt: "The photo under review" }) : make("p", { className: "empty" }, loaded.error);
+  if (blob) await showBlob(picture, blob).decode();
   [item, review.items[number].state] = [loaded, loaded.state];
   if (!review.order.includes(number)) review.order = [...review.order, number].sort((a, b) => a - b);
   draft = new Draft(item, review.kind.saved(item));
   view = review.kind.view(item, deskFor(item));
-  setStage($("review-stage"), blob ? item : { width: 3, height: 2 }, blob ? next : make("p", { className: "empty" }, item.error));
+  $("review-stage").removeAttribute("style"); // The last photo's zoom.
+  setStage($("review-stage"), blob ? item : { width: 3, height: 2 }, picture);
   $("review-name").textContent = item.image;
   drawPlace();
   draw();
@@ -117,7 +112,10 @@ async function answer(body, staying) {
 /** An answer that is taken back is shown again, with the edits that led to it. */
 async function undo() {
   lastAnswer = -Infinity;
-  if (draft.canUndo) return draft.undo(), draw();
+  if (draft.canUndo) {
+    draft.undo();
+    return draw();
+  }
   const last = answered.at(-1);
   if (!last) return;
   await save(last.number, { ...last.body, item: last.item, revision: revisions[last.item] });
@@ -136,8 +134,10 @@ function deskFor(own) {
     get value() { return draft.value; },
     redraw: () => own === item && draw(),
     edit(value) {
-      if (isLive()) [lastAnswer] = [-Infinity, draft.edit(value)];
-      if (own === item) draw();
+      if (!isLive()) return;
+      lastAnswer = -Infinity;
+      draft.edit(value);
+      draw();
     },
     answer(event, body, staying = false) {
       if (!isLive() || (own.error && !body.excluded) || event.detail > 1 || event.timeStamp - lastAnswer < LEAST_LOOK) return;
