@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, File, Form, Response, UploadFile
 from pydantic import BaseModel
 
-from veriground import Grounder, InputError, Result
-from veriground.grounding.grounder import engine_of, find_all, options_of, policy_of
+from veriground import Grounder, InputError, Result, find_all
+from veriground.grounding.grounder import engine_of, options_of, policy_of
 from veriground.language.parser import check_phrase
 from veriground.media.images import read_frame
 from veriground.runtime.cores import single_blas_thread
