@@ -21,7 +21,8 @@ def test_find_draws_and_explains(cli, photos, tmp_path):
     options = "--draw", "drawn.png", "--explain", "new/why.png"
     assert cli("find", photos / "cat.png", "a brown cat", "a green cat", *options).status == 0
     original, drawn = Image.open(photos / "cat.png"), Image.open(tmp_path / "drawn.png")
-    assert drawn.size == original.size and drawn.tobytes() != original.tobytes()
+    assert drawn.width == original.width and 0 < drawn.height - original.height < 80  # The legend.
+    assert drawn.crop((0, 0, *original.size)).tobytes() != original.tobytes()
     assert Image.open(tmp_path / "new" / "why.png").width > 2 * original.width
 
 

@@ -122,8 +122,8 @@ def test_a_phone_photo_is_boxed_and_drawn_upright(cli, grounder, astronaut, phot
     assert (row["width"], row["height"]) == (400, 512)
     assert overlap(row["box"], grounder.find(astronaut, "a person").box) > 0.8
     drawn = ImageOps.exif_transpose(Image.open(tmp_path / "out.jpg"))
-    assert drawn.size == (400, 512)
-    assert np.median(np.abs(np.asarray(drawn, int) - np.asarray(upright))) < 5
+    assert drawn.width == 400 and 512 < drawn.height < 560  # The legend lies under the photo.
+    assert np.median(np.abs(np.asarray(drawn, int)[:512] - np.asarray(upright))) < 5
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB"])

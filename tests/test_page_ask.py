@@ -84,7 +84,7 @@ def test_an_answer_is_saved_as_a_picture_json_crops_and_masks(page, site, photos
     photo, drawn = Image.open(photos / "cat.png"), Image.open(save(page, "Picture"))
     x1, y1, x2, y2 = box = result.matches[0].box
     red, green, _ = drawn.getpixel((x1 + 1, (y1 + y2) // 2))
-    assert drawn.size == photo.size and green > red + 60
+    assert drawn.width == photo.width and drawn.height > photo.height and green > red + 60
     assert Image.open(save(page, "Crops")).tobytes() == photo.crop(box).tobytes()
     with zipfile.ZipFile(save(page, "Masks")) as masks:
         mask, cutout = (Image.open(masks.open(name)) for name in masks.namelist())

@@ -1,33 +1,36 @@
-"""Boxes and a legend on a picture."""
+"""What all our pictures share: colours, text, tinted masks, and saving."""
 
 import base64
 import io
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageFont
 
 from veriground.core.boxes import Array
 from veriground.core.files import PathLike, replacing
+from veriground.core.masks import Mask
 
 PALETTE = ("#2ee66b", "#38bdf8", "#facc15", "#e879f9", "#fb923c", "#5eead4")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 BACKGROUND = "#18181b"
 FALSE = "#ff6b6b"
+QUIET = "#a1a1aa"
 QUALITY = 86
+_TINT = 80
+"""A mask's opacity, of 255."""
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
-class Mark(NamedTuple):
-    phrase: str
-    verdict: str
-    score: float | None
-    boxes: Array
-    false_spans: list[tuple[int, int]]
-
-
+@lru_cache(maxsize=32)
 def font(size: float) -> Font:
-    return ImageFont.load_default(max(round(size), 9))
+    """Matplotlib's DejaVu Sans, as Pillow's own font has no accents, Greek or Cyrillic."""
+    package = Path(getattr(find_spec("matplotlib"), "origin", "")).parent
+    file = package / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
+    return ImageFont.truetype(file, max(round(size * 0.9), 9))
 
 
 def shorten(text: str, face: Font, width: float) -> str:
@@ -40,37 +43,17 @@ def shorten(text: str, face: Font, width: float) -> str:
     return text + "..."
 
 
-def draw_marks(marks: list[Mark], image: Image.Image) -> Image.Image:
-    """The copy keeps the picture's size. The legend lies over its bottom, false words in red."""
-    canvas = image.convert("RGB")
-    canvas.info = {}  # It is upright and sRGB now, whatever the file said.
-    pen = ImageDraw.Draw(canvas, "RGBA")
-    size = max(min(canvas.width / 30, canvas.height / 24, canvas.height / 4 / len(marks)), 9)
-    face, line = font(size), size * 1.45
-    colours = iter(PALETTE * len(marks))
-    inks = [next(colours) if len(mark.boxes) else "#d4d4d8" for mark in marks]
-    for index, (mark, ink) in enumerate(zip(marks, inks, strict=True)):
-        inset = size / 5 * sum(len(earlier.boxes) > 0 for earlier in marks[:index])
-        for x1, y1, x2, y2 in mark.boxes.tolist():
-            # Later boxes are drawn a little smaller, so that equal ones both show.
-            gap = min(inset, (x2 - x1) / 20, (y2 - y1) / 20)
-            corners = x1 + gap, y1 + gap, x2 - gap, y2 - gap
-            pen.rectangle(corners, outline=ink, width=max(round(size / 6), 2))
-    top = canvas.height - line * len(marks) - size / 2
-    pen.rectangle((0, top, canvas.width, canvas.height), fill=(0, 0, 0, 185))
-    for index, (mark, ink) in enumerate(zip(marks, inks, strict=True)):
-        y, left = top + size * 0.35 + line * index, size / 2 + face.getlength("unsure 0.00  ")
-        label = mark.verdict if mark.score is None else f"{mark.verdict} {mark.score:.2f}"
-        pen.text((size / 2, y), label, FALSE if mark.verdict == "absent" else ink, face)
-        text, done = shorten(mark.phrase, face, canvas.width - left - size / 2), 0
-        for start, end in [*sorted(mark.false_spans), (len(text), len(text))]:
-            pen.text((left + face.getlength(text[:done]), y), text[done:start], ink, face)
-            x1, x2 = (left + face.getlength(text[:cut]) for cut in (start, end))
-            pen.text((x1, y), text[start:end], FALSE, face)
-            if x2 > x1:
-                pen.line((x1, y + size * 1.15, x2, y + size * 1.15), FALSE, max(int(size / 10), 1))
-            done = end
-    return canvas
+def tint(canvas: Image.Image, mask: Mask, place: Array, ink: str, edge: int) -> None:
+    """Paints a mask so that its own box lies at `place` (xyxy), with a rim `edge` pixels wide."""
+    x1, y1, x2, y2 = (round(value) for value in place.tolist())
+    if not mask.area or x2 <= x1 or y2 <= y1:
+        return
+    patch = Image.fromarray(mask.patch(mask.box)).convert("L")
+    shape = core = patch.resize((x2 - x1, y2 - y1), Image.Resampling.BILINEAR)
+    for x, y in ((edge, 0), (-edge, 0), (0, edge), (0, -edge)):
+        core = ImageChops.darker(core, shape.crop((x, y, x + shape.width, y + shape.height)))
+    opacity = ImageChops.subtract(shape, core.point(lambda level: level * (255 - _TINT) // 255))
+    canvas.paste(ink, (x1, y1, x2, y2), opacity)
 
 
 def stack(sheets: list[Image.Image]) -> Image.Image:

@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from PIL import Image
 
-from veriground.core.boxes import Array, Box, as_boxes
-from veriground.core.drawing import QUALITY, Mark, data_address, draw_marks
+from veriground.core.annotation import Mark, annotated
+from veriground.core.boxes import Array, Box, as_boxes, to_pixels, union
+from veriground.core.drawing import QUALITY, data_address
 from veriground.core.errors import require
 from veriground.core.masks import Mask
 
@@ -93,10 +94,8 @@ class Result:
 
     def to_supervision(self) -> Any:
         """The matches as `supervision.Detections`, with their masks if any; empty unless found."""
-        count, masks = (
-            len(self.matches),
-            [match.rle.to_array() for match in self.matches if match.rle],
-        )
+        count = len(self.matches)
+        masks = [match.rle.to_array() for match in self.matches if match.rle]
         return require("supervision", "supervision").Detections(
             xyxy=as_boxes([match.box for match in self.matches]),
             mask=np.stack(masks) if masks else None,
@@ -105,11 +104,30 @@ class Result:
             data={"class_name": np.array([self.phrase] * count, str)},
         )
 
-    def draw(self, image: Image.Image | None = None) -> Image.Image:
-        """The answer on a copy of the upright picture (of any size), or on a small preview."""
+    def draw(self, image: Image.Image | None = None, *, legend: bool = True) -> Image.Image:
+        """The answer on a copy of the upright picture (of any size), or on a small preview.
+
+        The legend is added under the picture. Without it, the copy has the picture's size.
+        """
         if image is None and self._preview:
             image = Image.open(io.BytesIO(self._preview))
-        return draw([self], image or Image.new("RGB", (480, 360), "gray"))
+        return draw([self], image or Image.new("RGB", (480, 360), "gray"), legend)
+
+    def crops(self, image: Image.Image) -> list[Image.Image]:
+        """Each match, cut from the upright picture (of any size).
+
+        One with a mask is RGBA, transparent outside the mask, and grown to hold all of it.
+        """
+        scale, crops = [image.width / self.width, image.height / self.height] * 2, []
+        for match in self.matches:
+            boxes = as_boxes([match.box, match.rle.box if match.rle else match.box])
+            box = to_pixels(union(boxes), self.width, self.height)
+            crop = image.crop(to_pixels(np.multiply(box, scale), *image.size)).convert("RGB")
+            crop.info = {}
+            if match.rle:
+                crop.putalpha(Image.fromarray(match.rle.patch(box)).convert("L").resize(crop.size))
+            crops.append(crop)
+        return crops
 
     def __str__(self) -> str:
         score = "" if self.score is None else f" {self.score:.2f}"
@@ -125,14 +143,22 @@ class Result:
         )
 
 
-def draw(results: list[Result], image: Image.Image) -> Image.Image:
+def _mark(result: Result, size: tuple[int, int]) -> Mark:
+    matches, failed = result.matches, result.failed
+    scale = np.tile(np.divide(size, (result.width, result.height)), 2)
+    notes = [f"{len(matches)} matches"] * (len(matches) > 1)
+    notes += [f"not checked: {', '.join(result.unchecked)}"] * bool(result.unchecked)
+    return Mark(
+        result.phrase,
+        result.verdict,
+        result.score,
+        as_boxes([match.box for match in matches]) * scale,
+        [match.rle for match in matches if match.rle],
+        [item.span for item in result.evidence if not item.holds and item.words in failed],
+        f"({'; '.join(notes)})" if notes else "",
+    )
+
+
+def draw(results: list[Result], image: Image.Image, legend: bool = True) -> Image.Image:
     """Several answers about one picture, on a copy of it."""
-    marks = []
-    for result in results:
-        scale = [image.width / result.width, image.height / result.height] * 2
-        boxes = as_boxes([match.box for match in result.matches]) * scale
-        false = [
-            item.span for item in result.evidence if not item.holds and item.words in result.failed
-        ]
-        marks.append(Mark(result.phrase, result.verdict, result.score, boxes, false))
-    return draw_marks(marks, image)
+    return annotated(image, [_mark(result, image.size) for result in results], legend)
