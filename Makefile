@@ -34,6 +34,8 @@ lint: $(VENV)/dev.installed
 	$(BIN)/mypy src
 	$(BIN)/lint-imports
 
+test-slow: $(VENV)/smolvlm.installed
+
 bench: $(VENV)/dev.installed
 	$(BIN)/python benchmarks/speed.py $(PHOTOS)
 
