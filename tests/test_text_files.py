@@ -12,6 +12,7 @@ from veriground import InputError
 from veriground.cli.main import _parser
 from veriground.datasets.annotations import read_json
 from veriground.datasets.cases import read_cases, read_questions
+from veriground.datasets.coco import read_instances
 from veriground.datasets.flickr import read_flickr
 from veriground.datasets.reviews import read_items
 from veriground.datasets.subtitles import Cue, read_cues
@@ -157,6 +158,20 @@ def test_a_name_is_found_however_its_accents_are_stored(saved, tmp_path, typed):
     photo.touch()
     table = unicodedata.normalize(typed, "image,phrase\nété/café.jpg,a\nété\\café.jpg,a\n")
     assert [each.path.samefile(photo) for each in read_questions(saved(table))] == [True, True]
+
+
+def test_coco_as_converters_write_it(saved, tmp_path):
+    def read(**fields):
+        data = {"images": [{"id": 1, "file_name": "caf\u00e9.jpg"}]}
+        data["categories"] = [{"id": 3, "name": "dog"}]
+        data["annotations"] = [{"id": 7, "image_id": 1, "category_id": 3} | fields]
+        return read_instances(saved(json.dumps(data)), tmp_path)[0][1]
+
+    (tmp_path / "cafe\u0301.jpg").touch()
+    photo = read(bbox=["1", "2", "30.5", "40"], iscrowd="0")
+    assert photo.objects == (("dog", (1, 2, 31.5, 42)),) and photo.path.exists()
+    with pytest.raises(InputError, match="annotation 7"):
+        read(bbox=[float("nan"), 2, 3, 4])
 
 
 EVENT = "{}: {},0:00:0{},0:00:0{},Default,,0,0,0,,{}\n"

@@ -1,6 +1,7 @@
 """What the data set readers return."""
 
 import json
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,27 @@ class Photo:
         """The (N, 4) boxes of each class in `objects`."""
         objects = self.objects or ()
         return {name: as_boxes([b for each, b in objects if each == name]) for name, _ in objects}
+
+
+def _as_on_disk(path: Path) -> Path:
+    """An accent may be part of its letter (NFC) or follow it (NFD, as a Mac writes names), and
+    each folder on the way may have it either way."""
+    found = Path()
+    for part in path.parts:
+        forms = (part, *(unicodedata.normalize(form, part) for form in ("NFC", "NFD")))
+        found /= next((form for form in forms if (found / form).exists()), part)
+    return found
+
+
+def locate(name: str, folder: Path) -> Path:
+    """A path in a table: absolute, or relative to its folder, perhaps as another system has it."""
+    path, forward = folder / name, folder / name.replace("\\", "/")
+    try:
+        if (path == forward and name.isascii()) or path.exists():
+            return path
+        return found if (found := _as_on_disk(forward)).exists() else path
+    except (OSError, ValueError):
+        return path
 
 
 def expect(folder: Path, what: str, *names: str) -> None:

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 
 from veriground.core.boxes import as_boxes, union
 from veriground.core.errors import InputError, reported
-from veriground.datasets.annotations import Corners
+from veriground.datasets.annotations import Corners, locate
 from veriground.datasets.flickr import read_flickr
 from veriground.datasets.refcoco import read_refcoco
 from veriground.datasets.rows import Row, read_rows
@@ -53,27 +52,6 @@ def truth(value: object) -> bool | None:
     """None if it says neither. A column of 1 and 0 with a gap in it is often saved as 1.0, 0.0."""
     text = re.sub(r"(?<=\d)[.,]0*$", "", str(value).strip().lower())
     return True if text in _TRUE else False if text in _FALSE else None
-
-
-def _as_on_disk(path: Path) -> Path:
-    """An accent may be part of its letter (NFC) or follow it (NFD, as a Mac writes names), and
-    each folder on the way may have it either way."""
-    found = Path()
-    for part in path.parts:
-        forms = (part, *(unicodedata.normalize(form, part) for form in ("NFC", "NFD")))
-        found /= next((form for form in forms if (found / form).exists()), part)
-    return found
-
-
-def locate(name: str, folder: Path) -> Path:
-    """A path in a table: absolute, or relative to its folder, perhaps as another system has it."""
-    path, forward = folder / name, folder / name.replace("\\", "/")
-    try:
-        if (path == forward and name.isascii()) or path.exists():
-            return path
-        return found if (found := _as_on_disk(forward)).exists() else path
-    except (OSError, ValueError):
-        return path
 
 
 def _question(row: Row, source: Path, images: Path | None) -> Question:

@@ -1,16 +1,20 @@
 """COCO: annotations/instances_SPLIT.json, captions_SPLIT.json and the images in SPLIT/."""
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from veriground.core.errors import reported
-from veriground.datasets.annotations import Caption, Corners, Photo, expect, read_json
+from veriground.datasets.annotations import Caption, Corners, Photo, expect, locate, read_json
 
 
 def corners(annotation: dict[str, Any]) -> Corners:
-    x, y, width, height = annotation["bbox"]
+    """Some converters write the numbers as text."""
+    x, y, width, height = (float(n) if isinstance(n, str) else n for n in annotation["bbox"])
+    if not all(map(math.isfinite, (x, y, width, height))):
+        raise ValueError(f"annotation {annotation.get('id')} has the bbox {annotation['bbox']}")
     return x, y, x + width, y + height
 
 
@@ -18,16 +22,16 @@ def read_instances(path: Path, images: Path) -> tuple[dict[int, Photo], dict[int
     """Photos by image id, and boxes by annotation id."""
     data = read_json(path)
     objects, crowds = defaultdict(list), defaultdict(set)
-    with reported(f"{path}: not in COCO's format", KeyError, TypeError, ValueError):
+    with reported(f"{path}: not in COCO's format", KeyError, TypeError, ValueError, AttributeError):
         names = {category["id"]: category["name"] for category in data["categories"]}
         for row in data["annotations"]:
-            if row.get("iscrowd"):
+            if row.get("iscrowd") not in (None, 0, "0", ""):
                 crowds[row["image_id"]].add(names[row["category_id"]])
             else:
                 objects[row["image_id"]].append((names[row["category_id"]], corners(row)))
         photos = {
             row["id"]: Photo(
-                images / row["file_name"],
+                locate(row["file_name"], images),
                 objects=tuple(objects[row["id"]]),
                 crowds=frozenset(crowds[row["id"]]),
             )
