@@ -93,6 +93,14 @@ def test_any_model_can_be_asked(fast):
         find_all(Centre(), fast.encode("album/a.jpg"), ["a dog"])
 
 
+def test_another_models_boxes_get_masks_too(cli):
+    model = "--model", "test_entry_points:Centre"
+    cases = write_jsonl(Path("in.jsonl"), [{"image": "album/a.jpg", "phrase": "a dog"}])
+    assert cli("batch", cases, "--out", "out.jsonl", *model, "--masks").status == 0
+    (row,) = read_jsonl(Path("out.jsonl"))
+    assert row["matches"][0]["mask"]["size"] == [HEIGHT, WIDTH]
+
+
 def table(*boxes, name="in.jsonl"):
     rows = [{"image": "a.jpg", "phrase": "a person", "box": box} for box in boxes]
     return write_jsonl(Path(name), rows)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from PIL import Image
@@ -15,9 +15,12 @@ from veriground.adapters.protocol import GroundingModel, open_picture
 from veriground.adapters.registry import DEFAULT, OURS, build_model
 from veriground.adapters.results import Outcome
 from veriground.core.errors import InputError
+from veriground.core.result import Result
 from veriground.grounding.grounder import Grounder, Options, device_of, find_all, options_of
+from veriground.grounding.outlining import add_masks
 from veriground.media.images import ImageLike
 from veriground.runtime.cores import workers_for
+from veriground.runtime.networks import choose_device
 from veriground.vision.scene import Scene
 
 Model = Grounder | GroundingModel
@@ -90,7 +93,11 @@ def outcomes(model: Model, image: Scene | ImageLike, phrases: Sequence[str]) -> 
         return find_all(model, image, phrases)
     if isinstance(image, Scene):
         raise InputError("only a Grounder can answer from a Scene; give the picture")
-    return results(loaded(model), open_picture(image), phrases)
+    found = results(loaded(model), picture := open_picture(image), phrases)
+    if isinstance(model, LazyModel) and model.options.masks and not model.guard:
+        outlined = partial(add_masks, choose_device(model.options.device), picture)
+        return [outlined(each) if isinstance(each, Result) else each for each in found]
+    return found
 
 
 def workers_of(model: Model) -> int:

@@ -17,6 +17,7 @@ from veriground.grounding.model import OPEN_PARTS
 from veriground.runtime import hub, manifest
 from veriground.vision import segmenter
 from veriground.vision.encoder import Encoding
+from veriground.vision.writing import can_read
 
 FIRST_NETWORKS = {
     *("cc64b14a00701c08", "9765bc897f220c64", "0304303c119cb6eb"),  # Encoder, fast encoder, text.
@@ -73,6 +74,7 @@ def ingredients(grounder: Grounder) -> list[object]:
     is_open = isinstance(engine, Engine) and not options_of(grounder).fast
     networks += [manifest.stamp("siglip-text")] * is_open
     networks += [segmenter.stamp()] * options_of(grounder).masks
+    networks += ["writing"] * (is_open and can_read())
     unused = () if is_open else tuple(f"{part.name}." for part in OPEN_PARTS)
     weights = [contents(folder, unused) for folder in folders]
     weights += [[name, each.stamp] for name, each in examples_of(engine).items()]
@@ -86,6 +88,7 @@ def stamp_of(model: Model) -> str:
     elif isinstance(model, LazyModel):
         parts = [] if model.name in OURS else [contents(path_in(model.name))]
         parts += ingredients(model.grounder) if model.grounder else []
+        parts += [segmenter.stamp()] * model.options.masks
         parts += [endpoint.REVISION] * model.name.startswith("openai:")
     else:
         parts = [uuid.uuid4()]
