@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from veriground.collection.labelling import label
     from veriground.collection.reviewing import LabelReview
     from veriground.datasets.text import stated_encoding
+    from veriground.evaluation.counterfactual_files import write_counterfactuals
     from veriground.evaluation.threshold import Fitted
     from veriground.evaluation.workflow import calibrate, evaluate
+    from veriground.grounding.vocabulary import list_words
     from veriground.jobs.batch import run_batch
     from veriground.jobs.finding import find_all, find_many
 
@@ -35,10 +37,12 @@ _LAZY = {
     "find_all": "jobs.finding",
     "find_many": "jobs.finding",
     "label": "collection.labelling",
+    "list_words": "grounding.vocabulary",
     "measure_anisotropy": "audit.encoders",
     "run_audit": "audit.workflow",
     "run_batch": "jobs.batch",
     "stated_encoding": "datasets.text",
+    "write_counterfactuals": "evaluation.counterfactual_files",
 }
 """The workflows' names, to the modules that are imported when they are first used."""
 
@@ -64,11 +68,13 @@ __all__ = [
     "find_all",
     "find_many",
     "label",
+    "list_words",
     "measure_anisotropy",
     "open_model",
     "run_audit",
     "run_batch",
     "stated_encoding",
+    "write_counterfactuals",
 ]
 
 

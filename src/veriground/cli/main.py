@@ -10,8 +10,8 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
 
+from veriground import stated_encoding
 from veriground.core.errors import VerigroundError, cause
-from veriground.datasets.text import stated_encoding
 
 _COMMANDS = (
     "find batch evaluate serve video align index search label audit anisotropy compare baseline "

@@ -7,9 +7,10 @@ import logging
 import textwrap
 from argparse import ArgumentParser, Namespace
 
+from veriground import Grounder, list_words
 from veriground.cli import options
 from veriground.grounding.engine import Engine
-from veriground.grounding.grounder import Grounder, engine_of
+from veriground.grounding.grounder import engine_of
 
 log = logging.getLogger(__name__)
 
@@ -26,9 +27,9 @@ def _paragraph(name: str, words: list[str]) -> str:
 
 
 def run(arguments: Namespace) -> int:
-    engine = engine_of(Grounder.load(arguments.weights, device="cpu"))
-    groups = engine.vocabulary()
+    grounder = Grounder.load(arguments.weights, device="cpu")
+    groups = list_words(grounder)
     options.show(arguments, groups, *map(_paragraph, groups, groups.values()))
-    if isinstance(engine, Engine):  # A heat-map model knows no other words.
+    if isinstance(engine_of(grounder), Engine):  # A heat-map model knows no other words.
         log.info("By default any word is checked. This list is what --fast checks.")
     return 0
