@@ -3,13 +3,12 @@
 import io
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
-import numpy as np
 from fastapi import Response
 from PIL import Image
 
-from veriground.core.boxes import to_pixels
 from veriground.core.errors import InputError
 from veriground.core.result import Result, draw
 
@@ -22,27 +21,25 @@ def _encoded(image: Image.Image, kind: str) -> bytes:
     return file.getvalue()
 
 
-def _pieces(kind: Kind, results: list[Result], photo: Image.Image) -> Iterator[tuple[str, bytes]]:
+def _pieces(results: list[Result], photo: Image.Image) -> Iterator[tuple[str, bytes]]:
     """Each PNG's name and bytes. A box that several results share is given once."""
-    matches = {match.box: match for result in results for match in result.matches}
-    scale = [photo.width / results[0].width, photo.height / results[0].height] * 2
-    for number, match in enumerate(matches.values(), 1):
-        box = to_pixels(np.multiply(match.box, scale), *photo.size)
-        crop = photo.crop(box)
-        if kind == "masks" and match.rle:
+    matches = {match.box: match for result in results for match in result.matches}.values()
+    crops = replace(results[0], matches=tuple(matches)).crops(photo)
+    for number, (match, crop) in enumerate(zip(matches, crops, strict=True), 1):
+        if match.rle:
             mask = Image.fromarray(match.rle.to_array()).convert("L")
             yield f"mask-{number}.png", _encoded(mask, "png")
-            crop.putalpha(mask.resize(photo.size).crop(box))
-        yield f"{'cutout' if kind == 'masks' else 'crop'}-{number}.png", _encoded(crop, "png")
+        yield f"{'cutout' if match.rle else 'crop'}-{number}.png", _encoded(crop, "png")
 
 
 def response(kind: Kind, results: list[Result], photo: Image.Image) -> Response:
     """The drawn photo as a JPEG, a single crop as a PNG, or several files as a ZIP."""
-    if not any(kind == "picture" or result.matches for result in results):
-        raise InputError(f"nothing was found, so there is no {kind.removesuffix('s')} to save")
     if kind == "picture":
-        return Response(_encoded(draw(results, photo), "jpeg"), media_type="image/jpeg")
-    pieces = dict(_pieces(kind, results, photo))
+        drawn = draw(results, photo) if results else photo
+        return Response(_encoded(drawn, "jpeg"), media_type="image/jpeg")
+    if not any(result.matches for result in results):
+        raise InputError(f"nothing was found, so there are no {kind} to save")
+    pieces = dict(_pieces(results, photo))
     if len(pieces) == 1:
         return Response(pieces.popitem()[1], media_type="image/png")
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
