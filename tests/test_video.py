@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from veriground import InputError, Mask, align_captions, render_clip, search_clip
 from veriground.datasets.subtitles import Cue, read_cues, subtitles
 from veriground.media.video import Clip
-from veriground.video import alignment, sampling, segments
+from veriground.video import alignment, outlines, sampling, segments
 from veriground.video.sampling import Instance, TimeRange
 from veriground.video.tracks import follow, true_runs
 
@@ -212,3 +213,59 @@ def test_subtitles_survive_writing(tmp_path_factory, rows, web):
     path = tmp_path_factory.getbasetemp() / "round.txt"
     path.write_text(subtitles(cues, web))
     assert read_cues(path) == cues
+
+
+def test_masks_follow_a_track_and_are_rendered_and_kept(cli, clip, tmp_path, monkeypatch):
+    command = "video", clip, "a person", "--start", 7.5, "--fast", "--json"
+    (plain,) = cli(*command, "--render", "plain.mp4").rows
+    monkeypatch.setattr(sampling.Sampler, "_ask", None)  # The frames' answers are shared.
+    (row,) = cli(*command, "--masks", "--render", "masks.mp4").rows
+    ((segment,), (bare,)) = row["segments"], plain["segments"]
+    for point, same in zip(segment["track"], bare["track"], strict=True):
+        mask, (x1, y1, x2, y2) = Mask.from_dict(point["mask"]), same["box"]
+        assert "mask" not in same and point == same | {"mask": point["mask"]}
+        assert (mask.width, mask.height) == (row["width"], row["height"])
+        assert 0.3 < mask.area / (x2 - x1) / (y2 - y1) < 0.9
+    before, after = (
+        np.asarray(next(Clip(tmp_path / name).frames(1.5)).image(), int)[: mask.height]
+        for name in ("plain.mp4", "masks.mp4")
+    )
+    changed = np.abs(after - before).sum(axis=2) > 40
+    assert changed[mask.to_array()].mean() > 0.8 and changed[~mask.to_array()].mean() < 0.05
+    monkeypatch.setattr(outlines, "outline", None)
+    assert cli(*command, "--masks").rows == [row]
+
+
+def test_a_search_from_python_can_be_cancelled_and_keeps_its_scenes(fast, clip, monkeypatch):
+    class CancelledError(Exception):
+        pass
+
+    def until_three(seconds):
+        if seconds > 3:
+            raise CancelledError
+
+    monkeypatch.setattr(sampling, "FileJournal", None)  # Nothing goes to disk.
+    scenes, reached = {}, []
+    with pytest.raises(CancelledError):
+        search_clip(fast, clip, "a cat", progress=until_three, scenes=scenes)
+    assert scenes and max(scenes) <= 3
+    (row,) = search_clip(fast, str(clip), "a cat", end=7, progress=reached.append, scenes=scenes)
+    assert row["intervals"] == [pytest.approx([2.3, 5.6], abs=0.15)] and max(reached) == 7
+    monkeypatch.setattr(sampling, "encode_frame", None)
+    assert search_clip(fast, clip, ["a cat"], end=7, scenes=scenes) == [row]
+    with pytest.raises(InputError, match="whimsical"):
+        search_clip(fast, clip, "a whimsical cat")
+    with pytest.raises(InputError, match="would overwrite"):
+        render_clip([row], clip)
+
+
+def test_captions_from_python_may_be_a_list(grounder, scripted, tmp_path):
+    def between(start, end):
+        return lambda t: seen(0.99, [0.99]) if start <= t < end else seen(0, [0], "x", there=False)
+
+    path = scripted({"A cat.": between(0, 4), "A dog.": between(4, 8)})
+    dog, cat = align_captions(grounder, path, ["A dog.", "A cat."], out=tmp_path / "a.srt")
+    assert (cat["start"], dog["start"], dog["end"]) == pytest.approx((0, 4, 8), abs=0.15)
+    assert [cue.text for cue in read_cues(tmp_path / "a.srt")] == ["A cat.", "A dog."]
+    with pytest.raises(InputError, match="1 to 2,000 captions"):
+        align_captions(grounder, path, [])

@@ -26,21 +26,26 @@ if TYPE_CHECKING:
     from veriground.grounding.vocabulary import list_words
     from veriground.jobs.batch import run_batch
     from veriground.jobs.finding import find_all, find_many
+    from veriground.video.workflow import align_captions, draw_timeline, render_clip, search_clip
 
 _LAZY = {
     "Fitted": "evaluation.threshold",
     "LabelReport": "collection.exporting",
     "LabelReview": "collection.reviewing",
+    "align_captions": "video.workflow",
     "calibrate": "evaluation.workflow",
     "compare_audits": "audit.comparison",
+    "draw_timeline": "video.workflow",
     "evaluate": "evaluation.workflow",
     "find_all": "jobs.finding",
     "find_many": "jobs.finding",
     "label": "collection.labelling",
     "list_words": "grounding.vocabulary",
     "measure_anisotropy": "audit.encoders",
+    "render_clip": "video.workflow",
     "run_audit": "audit.workflow",
     "run_batch": "jobs.batch",
+    "search_clip": "video.workflow",
     "stated_encoding": "datasets.text",
     "write_counterfactuals": "evaluation.counterfactual_files",
 }
@@ -62,8 +67,10 @@ __all__ = [
     "Result",
     "Scene",
     "VerigroundError",
+    "align_captions",
     "calibrate",
     "compare_audits",
+    "draw_timeline",
     "evaluate",
     "find_all",
     "find_many",
@@ -71,8 +78,10 @@ __all__ = [
     "list_words",
     "measure_anisotropy",
     "open_model",
+    "render_clip",
     "run_audit",
     "run_batch",
+    "search_clip",
     "stated_encoding",
     "write_counterfactuals",
 ]

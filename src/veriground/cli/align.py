@@ -3,19 +3,12 @@
 The captions are sentences in any order, one on each line, or a mistimed subtitle file.
 """
 
-import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from veriground.cli import options
-from veriground.core.files import write_atomically
-from veriground.core.outputs import preserving
-from veriground.datasets.subtitles import SUBTITLE_SUFFIXES, Cue, read_cues, subtitles
-from veriground.video.alignment import align
 from veriground.video.rendering import clock
-from veriground.video.segments import Row
-
-log = logging.getLogger(__name__)
+from veriground.video.workflow import Row, align_captions
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,16 +33,9 @@ def _lines(row: Row) -> Iterator[str]:
 
 
 def run(arguments: Namespace) -> int:
-    out, stretch = arguments.out, options.stretch(arguments)
-    options.check_output(out, arguments.clip, arguments.captions, suffixes=SUBTITLE_SUFFIXES)
-    cues = read_cues(arguments.captions)
-    rows, fault = align(options.grounder(arguments), arguments.clip, cues, stretch)
+    clip, captions, out = arguments.clip, arguments.captions, arguments.out
+    stretch = vars(options.stretch(arguments))
+    rows = align_captions(options.grounder(arguments), clip, captions, out=out, **stretch)
     for row in rows:
         options.show(arguments, row, *_lines(row))
-    if out:
-        timed = [Cue(row["caption"], row["start"], row["end"]) for row in rows]
-        with preserving(out, [arguments.clip.resolve(), arguments.captions.resolve()]):
-            write_atomically(out, subtitles(timed, web=out.suffix.lower() == ".vtt"))
-        if left_out := sum(cue.start is None for cue in timed):
-            log.warning("%s leaves out the %d that fit nowhere", out, left_out)
-    return options.status([fault] if fault else [])
+    return options.status([rows[0]["error"]] if "error" in rows[0] else [])

@@ -12,18 +12,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from veriground.cli import options
-from veriground.core.drawing import PICTURE_SUFFIXES, save_picture, stack
+from veriground.core.drawing import PICTURE_SUFFIXES, save_picture
 from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
 from veriground.core.outputs import preserving
 from veriground.datasets.rows import write_csv
 from veriground.media.folders import CLIPS, Listing, list_folder
-from veriground.video.rendering import CLIP_SUFFIXES, Timeline, clock, render, text_timeline
-from veriground.video.segments import Row, find_in_clip
+from veriground.video.rendering import CLIP_SUFFIXES, clock, text_timeline
+from veriground.video.workflow import Row, draw_timeline, render_clip, search_clip
 
 log = logging.getLogger(__name__)
-
-_TIMELINE_WIDTH = 1000
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--csv", type=Path, nargs="?", const=Path("-"), metavar="OUT.csv", help="a row a segment")
     add("--render", type=Path, metavar="OUT.mp4", help="save the clip with its boxes and timeline")
     add("--timeline", type=Path, metavar="OUT.png", help="save the timeline")
+    options.add_masks(parser)
     options.add_stretch(parser)
     options.add_strict(parser)
 
@@ -69,7 +68,7 @@ def run(arguments: Namespace) -> int:
     found: list[list[Row]] = []
     for path in [source / each.name for each in listing.files] or [source]:
         try:
-            rows = find_in_clip(grounder, path, phrases, stretch)
+            rows = search_clip(grounder, path, phrases, allow_unchecked=True, **vars(stretch))
         except InputError as error:
             if not many:
                 raise
@@ -91,16 +90,10 @@ def run(arguments: Namespace) -> int:
             with preserving(arguments.csv, [*clips, *phrases]):
                 write_atomically(arguments.csv, table.getvalue().encode(errors="replace"))
     if arguments.timeline and (read := [rows for rows in found if "segments" in rows[0]]):
-        named = [
-            [r | {"phrase": f"{Path(r['clip']).stem}: " * many + r["phrase"]} for r in rows]
-            for rows in read
-        ]
-        timelines = [Timeline(rows, _TIMELINE_WIDTH).image for rows in named]
         with preserving(arguments.timeline):
-            save_picture(stack(timelines), arguments.timeline)
+            save_picture(draw_timeline([row for rows in read for row in rows]), arguments.timeline)
     if arguments.render:
-        with preserving(arguments.render, [source.resolve()]):
-            render(source, found[0], arguments.render)
+        render_clip(found[0], arguments.render)
     if many:
         log.info("%d clips%s", len(found), listing.remarks)
     return options.status(faults)

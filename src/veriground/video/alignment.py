@@ -13,7 +13,7 @@ from veriground.core.maths import logit
 from veriground.datasets.subtitles import Cue
 from veriground.grounding.grounder import Grounder, engine_of
 from veriground.media.video import Clip
-from veriground.video.sampling import FrameResult, Sample, Sampler, TimeRange
+from veriground.video.sampling import FrameResult, Progress, Sample, Sampler, TimeRange
 from veriground.video.segments import Row, why_not
 from veriground.video.tracks import best_path, true_runs
 
@@ -118,14 +118,20 @@ def _nearer(before: Sample, after: Sample, sample: Sample) -> bool:
 
 
 def align(
-    grounder: Grounder, path: Path, cues: Sequence[Cue], stretch: TimeRange
+    grounder: Grounder,
+    path: Path,
+    cues: Sequence[Cue],
+    stretch: TimeRange,
+    progress: Progress | None = None,
 ) -> tuple[list[Row], str | None]:
     """A row for each caption, in their order; and what went wrong in reading the clip."""
     phrases = [" ".join(cue.text.split()) for cue in cues]
     asked = {number: cue for number, cue in enumerate(cues) if is_phrase(phrases[number])}
     unread: Row = {"start": None, "end": None, "reason": "The caption has no words, or too many."}
     rows = [{"caption": cue.text} | unread for cue in cues]
-    sampler = Sampler(grounder, Clip(path), [phrases[number] for number in asked], stretch)
+    sampler = Sampler(
+        grounder, Clip(path), [phrases[number] for number in asked], stretch, progress
+    )
     if not asked:
         return rows, None
     samples = sampler.samples()

@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from veriground.core.drawing import BACKGROUND, PALETTE, font, shorten
+from veriground.core.boxes import Array
+from veriground.core.drawing import BACKGROUND, PALETTE, QUIET, font, shorten, tint
 from veriground.core.errors import reported, require
 from veriground.core.files import replacing
+from veriground.core.masks import Mask
 from veriground.media.video import Clip
 from veriground.video.segments import Row
 
 CLIP_SUFFIXES = (".mp4", ".mov", ".mkv")
 _LONGEST_SIDE = 1920
 _TICK = Fraction(1, 90_000)
-_QUIET = "#a1a1aa"
 
 
 def clock(seconds: float) -> str:
@@ -45,13 +46,13 @@ class Timeline:
         for index, row in enumerate(rows):
             top, ink = index * line + line // 3, PALETTE[index % len(PALETTE)]
             label = shorten(row["phrase"], face, self._span[0] - 2 * size)
-            pen.text((size, top), label, ink if row["segments"] else _QUIET, face)
+            pen.text((size, top), label, ink if row["segments"] else QUIET, face)
             bars = [(self._times, "#3f3f46"), *((each, ink) for each in row["intervals"])]
             for (start, end), fill in bars:
                 pen.rectangle((self._x(start), top, self._x(end), top + size * 1.2), fill)
         marks = np.linspace(self._times[0], self._times[1], 5 if width > 500 else 2)
         for time, anchor in zip(marks, "l" + "m" * (len(marks) - 2) + "r", strict=True):
-            pen.text((self._x(time), self._bottom), clock(time), _QUIET, face, anchor + "a")
+            pen.text((self._x(time), self._bottom), clock(time), QUIET, face, anchor + "a")
 
     def _x(self, time: float) -> float:
         return float(np.interp(time, self._times, self._span))
@@ -60,6 +61,13 @@ class Timeline:
         image = self.image.copy()
         ImageDraw.Draw(image).line((self._x(time), 2, self._x(time), self._bottom), "white", 2)
         return image
+
+
+def _moved(box: Array, old: Array, new: Array) -> Array:
+    """Where a box goes when the box `old` is moved and stretched onto `new`."""
+    (old_corner, old_far), (corner, far) = old.reshape(2, 2), new.reshape(2, 2)
+    shares = (box.reshape(2, 2) - old_corner) / (old_far - old_corner)
+    return np.ravel(corner + shares * (far - corner))
 
 
 def _draw(image: Image.Image, rows: Sequence[Row], time: float) -> None:
@@ -72,6 +80,11 @@ def _draw(image: Image.Image, rows: Sequence[Row], time: float) -> None:
             if segment["start"] <= time < segment["end"]:
                 times, boxes = ([each[key] for each in segment["track"]] for key in ("time", "box"))
                 box = scale * [np.interp(time, times, side) for side in np.transpose(boxes)]
+                nearest = segment["track"][np.abs(np.subtract(times, time)).argmin()]
+                if "mask" in nearest:  # Between samples, it follows the box.
+                    mask = Mask.from_dict(nearest["mask"])
+                    place = _moved(np.array(mask.box), np.array(nearest["box"]), box)
+                    tint(image, mask, place, ink, max(round(size / 12), 1))
                 pen.rectangle(box.tolist(), None, ink, max(round(size / 6), 2))
                 label = shorten(f"{number}: {row['phrase']}", face, image.width - box[0] - 6)
                 corner = box[0] + 3, box[1] + 1 + index * size * 1.2

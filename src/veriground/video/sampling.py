@@ -1,8 +1,10 @@
 """Asks the phrases of a clip's frames: of samples first, then closer where something changes."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from veriground.core.maths import logit
 from veriground.grounding.grounder import Grounder, encode_frame, engine_of, policy_of, prepare
 from veriground.jobs.journal import FileJournal, identity
 from veriground.jobs.stamps import stamp_of
+from veriground.language.parser import parse
 from veriground.media.video import (
     Clip,
     VideoFrame,
@@ -25,6 +28,7 @@ from veriground.media.video import (
 )
 from veriground.runtime.cores import side_by_side, single_blas_thread
 from veriground.vision.scene import Scene
+from veriground.vision.writing import can_read
 
 STEP = 1.0
 _FINEST = 8
@@ -63,6 +67,8 @@ class Sample(NamedTuple):
 
 Side = Callable[[Sample], object]
 """Tells the samples on one side of a boundary from those on the other."""
+Progress = Callable[[float], object]
+SceneCache = MutableMapping[float, Scene]
 
 
 @dataclass(frozen=True)
@@ -91,22 +97,58 @@ class Sampler:
     """Answers the phrases on a clip's frames. A journal keeps the results for a rerun."""
 
     def __init__(
-        self, grounder: Grounder, clip: Clip, phrases: Sequence[str], stretch: TimeRange
+        self,
+        grounder: Grounder,
+        clip: Clip,
+        phrases: Sequence[str],
+        stretch: TimeRange,
+        progress: Progress | None = None,
+        scenes: SceneCache | None = None,
     ) -> None:
-        self.clip, self.stretch, self.grounder, self.phrases = clip, stretch, grounder, phrases
-        # 0.1.0 misread such clips, so what it kept of them is not used.
-        reading = ["HDR or mirrored"] if is_hdr_or_mirrored(clip.path) else []
-        self.journal: FileJournal | dict[str, Any] = FileJournal.cached(
-            "frames", identity(clip.path), stamp_of(grounder), list(phrases), *reading
-        )
+        """With `scenes`, the frames' Scenes are kept there, and nothing is written to disk."""
+        self.clip, self.stretch, self.phrases = clip, stretch, phrases
+        self.grounder = grounder.with_masks(False)  # So a run with masks shares the journal.
+        self._progress, self._scenes, self._lock = progress, scenes, threading.Lock()
+        self.journal: FileJournal | dict[str, Any] = self._journal() if scenes is None else {}
         self.scene: Callable[[float, Callable[[], Scene]], Scene] = lambda time, make: make()
-        """Gives the Scene of the frame at a time. Replace it to keep Scenes for other phrases."""
         self.size = (0, 0)
+
+    def _journal(self) -> FileJournal:
+        path, phrases = self.clip.path, list(self.phrases)
+        # 0.1.0 misread such clips, so what it kept of them is not used.
+        notes = ["HDR or mirrored"] * is_hdr_or_mirrored(path)
+        is_written = any(term.written for phrase in phrases for term in parse(phrase).terms())
+        notes += ["read"] * (is_written and can_read())
+        return FileJournal.cached(
+            "frames", identity(path), stamp_of(self.grounder), phrases, *notes
+        )
+
+    def report(self) -> None:
+        """Tells the caller how far the clip has been read. The caller may raise, to cancel."""
+        if self._progress:
+            self._progress(self.clip.reached)
+
+    def frames(self, start: float, end: float | None, again: bool = True) -> Iterator[VideoFrame]:
+        """Only the first reading, which is not `again`, counts for progress and for faults."""
+        for frame in (Clip(self.clip.path) if again else self.clip).frames(start, end):
+            self.report()
+            yield frame
+
+    def _scene(self, frame: VideoFrame) -> Scene:
+        self.report()
+        scenes, picture = {} if self._scenes is None else self._scenes, cache(frame.to_frame)
+        with self._lock:
+            scene = scenes.get(frame.time)
+        if scene is None:
+            scene = self.scene(frame.time, lambda: encode_frame(self.grounder, picture()))
+            with self._lock:
+                scenes[frame.time] = scene
+        return replace(scene, picture=lambda: picture().pixels)
 
     def _ask(self, frame: VideoFrame) -> list[Any]:
         grounder, policy, rows = self.grounder, policy_of(self.grounder), []
         with single_blas_thread:
-            scene = self.scene(frame.time, lambda: encode_frame(grounder, frame.to_frame()))
+            scene = self._scene(frame)
             prepare(grounder, list(self.phrases))
             pixels = np.asarray(scene.thumbnail())
             for phrase in self.phrases:
@@ -137,7 +179,7 @@ class Sampler:
 
         last = min(end or math.inf, self.clip.duration or math.inf)
         total = math.ceil((last - start) / step) if start < last < math.inf else None
-        frames = sampled(self.clip.frames(start, end), step)
+        frames = sampled(self.frames(start, end, again=False), step)
         looked = side_by_side(look, frames, workers_of(self.grounder))
         bar = tqdm(looked, total=total, unit="frame", disable=None, leave=False)
         found: list[Sample] = []
@@ -155,7 +197,7 @@ class Sampler:
         """Halves the gap again and again, towards where `side` changes. A frame that looks like
         either end needs no encoding, so a cut is found at no cost."""
         frames, due = [], before.time
-        for frame in Clip(self.clip.path).frames(before.time, after.time + 0.002):
+        for frame in self.frames(before.time, after.time + 0.002):
             if frame.time >= min(due, after.time) - 1e-3:
                 frames.append(frame)
                 due = frame.time + (after.time - before.time) / _FINEST / 1.3

@@ -10,12 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from veriground.grounding.grounder import Grounder, engine_of, policy_of
+from veriground.grounding.grounder import Grounder, engine_of, options_of, policy_of
 from veriground.grounding.reasons import caveats
 from veriground.jobs.strictness import strict
 from veriground.language.query import Thing
 from veriground.media.video import Clip
-from veriground.video.sampling import FrameResult, Sample, Sampler, Side, TimeRange, evidence
+from veriground.video.outlines import outline_tracks
+from veriground.video.sampling import (
+    FrameResult,
+    Progress,
+    Sample,
+    Sampler,
+    SceneCache,
+    Side,
+    TimeRange,
+    evidence,
+)
 from veriground.video.tracks import Track, follow, true_runs
 
 Row = dict[str, Any]
@@ -149,10 +159,23 @@ def segments_of(sampler: Sampler) -> list[Row]:
 
 
 def find_in_clip(
-    grounder: Grounder, path: Path, phrases: Sequence[str], stretch: TimeRange
+    grounder: Grounder,
+    path: Path,
+    phrases: Sequence[str],
+    stretch: TimeRange,
+    progress: Progress | None = None,
+    scenes: SceneCache | None = None,
 ) -> list[Row]:
     """With the strict threshold, unless one was given. A finished clip is not decoded again."""
-    sampler = Sampler(strict(grounder), Clip(path), phrases, stretch)
+    sampler = Sampler(strict(grounder), Clip(path), phrases, stretch, progress, scenes)
+    rows = _kept_segments(sampler)
+    if options_of(grounder).masks:
+        outline_tracks(sampler, [each["track"] for row in rows for each in row["segments"]])
+    return rows
+
+
+def _kept_segments(sampler: Sampler) -> list[Row]:
+    path, phrases, stretch = sampler.clip.path, sampler.phrases, sampler.stretch
     times = "(start={start}, end={end}, step={step})".format(**vars(stretch))
     key, first_key = f"segments 2 {times}", f"segments Stretch{times}"
     if first_key in sampler.journal and len(phrases) == 1:
