@@ -34,6 +34,9 @@ def examples(photos, clip, tmp_path):
     shutil.copy(clip, tmp_path / "clip.mp4")
     (tmp_path / "captions.txt").write_text("A cat.\nA cup of coffee.\n")
     (tmp_path / "captions.csv").write_text("image,caption\nphoto.jpg,a bald person in orange\n")
+    shown = ("a person in orange", "a woman with a flag", "a helmet on a table")
+    boxes = "".join(f"photo.jpg,{phrase},20 15 365 510\n" for phrase in shown)
+    (tmp_path / "boxes.csv").write_text(f"image,phrase,box\n{boxes}")
     cases = [
         {"image": "photo.jpg", "phrase": p, "present": p == "a person"}
         for p in ("a person", "a dog")
