@@ -143,6 +143,41 @@ where is the cat -> cat
 can you see a red bus? -> bus(red)
 The image shows a dog on a sofa. -> dog(on couch)
 a photo of a cat -> cat
+I think there's a dog -> dog
+isn't that a dog? -> dog
+is the man wearing a hat or not? -> man(wearing hat)
+is the door open or closed? -> door(open) | door(closed)
+why is the man running? -> man(running)
+what is the man doing? -> man ?doing
+
+the chair the woman is sitting on -> chair(under woman(sitting))
+the red book she is reading -> book(red; >read by woman)
+the banana that the man is holding -> banana(>held by man)
+two men in ties are outside -> man*(2; wearing tie*) @outside
+a dog being walked by a woman -> dog(>walked by woman)
+a man holding on to a pole -> man(holding pole)
+a table with plates of food on it -> table(having plate*(having food))
+a bus with its doors open -> bus(having door*(open))
+a cake that has been cut -> cake(cut)
+a sad looking dog -> dog(sad)
+a man is rock climbing -> man(rock_climbing)
+a man dressed as a clown -> man(dressed_as_a_clown)
+the dogs' bowls -> bowl*(of dog*)
+person w/ helmet -> person(wearing helmet)
+the top-left window -> window(top left)
+the dog in the middle of the picture -> dog(middle)
+zebra behind -> zebra(back)
+a side view of a train -> train @from_the_side
+>3 cars -> car*(4)
+half a dozen donuts -> donut*(6)
+cat | dog -> cat + dog
+a no parking sign -> no parking sign
+a dog off the leash -> dog(!having leash)
+nobody's sitting -> !person(sitting)
+the cups except the one on the left -> cup*(!left)
+everyone except the man in red -> person(!wearing clothes(red)) ?man
+more cats than dogs -> cat*(and dog*) ?more
+a dog as big as the cat -> dog(and cat) ?as big as
 """
 
 
@@ -176,6 +211,8 @@ def test_every_preposition_is_a_term(typed):
     [
         ("labtop", "labtop", "laptop"),
         ("a balck cat", "balck", "black"),
+        ("a womn", "womn", "woman"),
+        ("a dgo", "dgo", "dog"),
         ("a girafe", "girafe", "giraffe"),
         ("a man wiht a dog", "wiht", "with"),
     ],

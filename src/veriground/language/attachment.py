@@ -89,7 +89,13 @@ class Reader(Discourse):
             or self._lists_materials()
         ):
             self._read_as_material(draft)
-        if draft.noun and draft.noun.text.lower() in ("one", "ones") and self.head.noun:
+        stands_in = draft.noun is not None and draft.noun.text.lower() in ("one", "ones")
+        narrowed = bool(rest) and rest[0].role in ("relation", "verb") and self._denies_in_place()
+        if draft.noun and narrowed and (self._has("except") or stands_in):
+            # "Everyone except the man in red" is judged as those who are not in red.
+            self.spent += [draft.noun.span] * stands_in
+            return
+        if draft.noun and stands_in and self.head.noun:
             if self._denies_in_place() or not (relation or self._has("and", "or", "of", "verb")):
                 self.spent.append(draft.noun.span)
                 draft.noun = None  # "a dog, the one on the left"
@@ -531,6 +537,7 @@ class Reader(Discourse):
 
     def _tie(self, owner: Draft, tie: Tie, said: list[Term] | None = None) -> None:
         self.last_tie = owner, tie
+        self.ties.append(tie)
         claim = self._hair_style(owner, tie.relation, tie.draft)
         if claim is None:
             claim, self.last = Draft(ties=[tie]), tie.draft

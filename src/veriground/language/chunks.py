@@ -41,6 +41,8 @@ _ROLES: dict[str, Role] = {
 }
 _TAG_ROLES: dict[str, Role] = {"setting": "setting", "predicate": "predicate", "made of": "made of"}
 _DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
+_STATES = ("open", "shut", "empty", "dry", "clean")
+"""Without an object, these are no verbs."""
 ANIMATE = ("person", "animal")
 
 
@@ -108,6 +110,8 @@ def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
         return False
     base, ending = form
     noun = run[-1]
+    if token.word in _STATES and not (following and following.word in words.DETERMINERS):
+        return False  # "with its doors open"
     if ending == "ed" and _continues(following):
         assert following
         names = following.noun or is_modifier(following)
@@ -146,6 +150,8 @@ def _starts_anew(token: Token, run: list[Token], following: Token | None) -> boo
         return not is_modifier(last) or (
             token.word in words.DETERMINERS and last.word in words.SHADES
         )
+    if token.word in _STATES and last.kind and not (is_modifier(last) or _continues(following)):
+        return True  # "is the door open or closed"
     if token.negated and token.noun:
         return True  # "nobody"
     if is_modifier(last) or not last.noun:
@@ -308,7 +314,7 @@ def _acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
     before = chunks[-1]
     if before.role == "noun phrase":
         last = before.tokens[-1]
-        if last.word == ",":
+        if last.word == "," or role_of(last) == "or":
             return False
         if is_modifier(last) and last.word != "one":
             # "a man in red running", but not "a red running shoe".
@@ -344,7 +350,9 @@ def _acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
     if copula.word in _DO or before.word in _DO:
         return True
     if copula.role == "is":
-        return form[1] == "ed" and not _continues(following)
+        return (form[1] == "ed" or token.word in ("cut", "hit", "set", "split")) and not _continues(
+            following
+        )
     verbal = lexicon.classes(form[0])[:1] == "v" and token.kind not in WORN
     if before.role in ("and", "or", "break", "instead", "except", "not") and not form[1]:
         # "Cat, stop sign" and "a cup and remote control" go on with nouns.

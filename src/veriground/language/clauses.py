@@ -22,7 +22,12 @@ def bind(phrase: str, chunks: list[Chunk]) -> list[Chunk]:
         if part.role == "noun phrase" and rest and rest[0].word == "than":
             part = _comparison(phrase, part, rest, result)
         elif part.role == "verb":
-            _bind_verb(phrase, part, rest)
+            _bind_verb(
+                phrase,
+                part,
+                rest,
+                bool(result) and result[-1].role == "is" and result[-1].word[:2] != "do",
+            )
         result.append(part)
     return result
 
@@ -51,6 +56,9 @@ def _has_object(rest: list[Chunk]) -> bool:
 def _bind_relation(phrase: str, part: Chunk, rest: list[Chunk]) -> None:
     link = words.RELATIONS.get(part.word)
     particles = {"holding": _HELD, "riding": ("on",)}.get(link or "", ())
+    if link == "holding" and [each.word for each in rest[:2]] == ["on", "to"]:
+        _take(phrase, part, rest, part.word)
+        particles = ("to",)
     if rest and rest[0].word in particles and _has_object(rest[1:]):
         _take(phrase, part, rest, part.word)  # "holding up a sign"
     directed = bool(rest) and rest[0].word in verbs.DIRECTIONS and len(rest[0].tokens) == 1
@@ -70,10 +78,11 @@ def _bind_relation(phrase: str, part: Chunk, rest: list[Chunk]) -> None:
         link = following
 
 
-def _bind_verb(phrase: str, part: Chunk, rest: list[Chunk]) -> None:
+def _bind_verb(phrase: str, part: Chunk, rest: list[Chunk], after_be: bool) -> None:
     token = part.tokens[0]
     base, ending = lexicon.verb_form(token.word) or (token.word, "ing")
-    active = token.word in verbs.SIMPLE_PASTS or (
+    undergone = after_be and base not in verbs.POSTURES  # "is being walked", but not "is sat"
+    active = (token.word in verbs.SIMPLE_PASTS and not undergone) or (
         bool(rest) and rest[0].role == "noun phrase" and rest[0].word in words.DETERMINERS
     )
     passive = ending == "ed" and not active
@@ -82,6 +91,8 @@ def _bind_verb(phrase: str, part: Chunk, rest: list[Chunk]) -> None:
         if ending == "ed" and active
         else lexicon.participle(token.word)
     )
+    if after_be and not ending:  # "has been cut"
+        word, passive = token.word, True
     part.base, part.tokens = base, [replace(token, word=word)]
     while rest:
         following, word = rest[0], part.word

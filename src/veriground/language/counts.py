@@ -16,10 +16,10 @@ _NO_ROW = (
 )
 _BOUNDS = {
     "exactly|precisely|only|just": (0, 0),
-    "at least|(?:no|not) (?:fewer|less) than|a minimum of": (0, None),
-    "at most|up to|(?:no|not) more than|a maximum of": (None, 0),
-    "more than|over": (1, None),
-    "(?:fewer|less) than|under": (None, -1),
+    "at least|(?:no|not) (?:fewer|less) than|a minimum of|>=": (0, None),
+    "at most|up to|(?:no|not) more than|a maximum of|<=": (None, 0),
+    "more than|over|>": (1, None),
+    "(?:fewer|less) than|under|<": (None, -1),
     "about|around|roughly|approximately": (-1, 1),
 }
 """The words before a number, to what they add to it for the least and the most; None is open."""
@@ -89,6 +89,12 @@ def _modifier(found: Found, word: str) -> list[Token]:
     return [replace(found.token, word=word, tag="modifier")]
 
 
+def _height(found: Found) -> list[Token] | None:
+    """In "a six foot man" there is no foot."""
+    described = bool(found.after) and found.after[0].word in words.PEOPLE
+    return _modifier(found, "tall" if value(found.match[1]) > 5 else "short") if described else None
+
+
 def _ordinal(found: Found) -> list[Token]:
     """Its word is the rank, and the direction if that follows at once."""
     direction = {"last": "right"}.get(found.match[2]) or words.POSITIONS.get(found.match[2], "")
@@ -105,9 +111,12 @@ _RULES = (
         ),
     ),
     (
-        "in (?:his|her|their) ([2-9]0)(?: ')?s|aged? ([0-9]{1,2})",
+        "in (?:his|her|their) ([2-9]0)(?: ')?s|aged? (?:about |around )?([0-9]{1,2})",
         lambda found: _modifier(found, f"{found.match[1] or found.match[2]} year old"),
     ),
+    ("half a dozen|(?:a )?half dozen", lambda found: _count(found, 6, None)),
+    ("^([1-9][0-9]?)x", lambda found: _count(found, int(found.match[1]), None)),
+    (f"({_N}) (?:foot|feet|ft)(?: tall)?", _height),
     (f"(?:{'|'.join(f'({lead})' for lead in _BOUNDS)}) ({_N})", _bounded),
     (f"({_N}) or (more|fewer|less)", _open_ended),
     (f"between ({_N}) and ({_N})|({_N}) (?:or|to) ({_N})", _range),

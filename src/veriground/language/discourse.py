@@ -26,6 +26,7 @@ class Discourse:
         """The thing named most recently."""
         self.last_tie: tuple[Draft, Tie] | None = None
         """Whose link `last` is."""
+        self.ties: list[Tie] = []
         self.latest: Draft | None = None
         """Of whom the last claim was made."""
         self.denying = False
@@ -150,7 +151,11 @@ class Discourse:
             return
         typed, tie = relation.text.lower(), self.last_tie[1] if self.last_tie else None
         owned = tie is not None and tie.relation.word in words.POSSESSION and not verb
-        if tie and owned and (typed == "missing" or (typed == "off" and tie.draft.kind in WORN)):
+        if (
+            tie
+            and owned
+            and (self._typed("missing") or (typed == "off" and tie.draft.kind in WORN))
+        ):
             tie.relation = replace(relation, word=tie.relation.word, negated=True)
         elif tie and owned and typed in ("on", "up", "out") and tie.relation.word != "having":
             self.spent.append(relation.span)  # "with a hat on", "holding a sign up"
@@ -164,7 +169,8 @@ class Discourse:
 
     def _turns_back(self, relation: Term, negated: bool) -> bool:
         """ "A table with a cat under it" is a table above a cat."""
-        tie = self.last_tie[1] if self.last_tie else None
+        # In "a table with plates of food on it", the plates are on it.
+        tie = next((tie for tie in reversed(self.ties) if tie.relation.text.lower() != "of"), None)
         if tie is None or tie.relation.word not in ("having", "wearing", "and"):
             return False
         if relation.word not in words.CONVERSES or tie.relation.says_something:

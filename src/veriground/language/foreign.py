@@ -10,7 +10,7 @@ FOREIGN_WORDS = frozenset(
         "un una unos unas el la los las del con en y sobre de al que le les une des du avec sur "
         "dans et au aux sous qui ein eine einen einem einer der die das dem den mit und auf im "
         "ohne neben unter uno il gli di della sul sulla che um uma com em na da os een het met op "
-        "ett och med og bir ve yang dan dengan "
+        "hors ett och med og bir ve yang dan dengan "
         # Their everyday words that English lacks, which must not be taken for misspellings.
         "perro gato coche hombre mujer nino nina caballo pajaro rojo roja azul verde blanco blanca "
         "negra amarillo camisa silla calle arbol persona bicicleta chien voiture homme femme fille "

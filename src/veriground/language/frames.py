@@ -1,19 +1,21 @@
 """Strips questions and lead-ins of their frame: "is there a dog?" asks for "a dog"."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from veriground.language import lexicon, words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, rewrite
+from veriground.language import lexicon, verbs, words
+from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, rewrite
 
 _PICTURE = "(?:image|picture|photo|photograph|pic|scene|shot|snapshot|frame|video)"
 _THIS_PICTURE = f"(?:the|this|that|my) {_PICTURE}"
 _SEEK = "(?:see|find|spot|show|locate|detect|identify|highlight|segment|mark|box|select|count)"
 _DETERMINER = "(?:me|a|an|the|all|any|every|each|some)"
 _LEAD_INS = (
-    "please|hey|ok|okay|[,:]",
+    "please|hey|ok|okay|[,:]|why(?= (?:is|are|does|do) )|(?:have you )?got(?= (?:an?|any) )",
+    "(?:isn't|aren't) (?:this|that|there|it|those|these)",
     "(?:can|could|would|will|do|did) (?:you|we|i)(?: please)? "
     f"(?:{_SEEK}|tell|check|point (?:to|out|at))(?: me)?(?: if| whether)?",
-    "(?:tell me|check|see|i wonder) (?:if|whether)",
+    "(?:tell me|check|see|i wonder) (?:if|whether)|i (?:think|believe|guess)(?: that)?",
     f"(?:find|locate|detect|identify|(?:{_SEEK}|give|get)(?= {_DETERMINER} ))(?: me)?",
     "(?:i (?:am|m) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
     "(?:i|we|you|one) (?:can see|see|want|need)",
@@ -31,6 +33,7 @@ _ANYWHERE = (
     f"(?:(?:is |are )?(?:visible|present) )?(?:in|within) {_THIS_PICTURE}(?! (?:of|frame) )"
     "|there (?:is|are|was|were)|(?:is|are) (?:there|present)(?= [?.]|$)"
 )
+_BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
 
@@ -57,9 +60,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(
         phrase,
         tokens,
-        "|".join(
-            rf"(?<=\b{word} )'s" for word in "that who what here there where it he she".split()
-        ),
+        "|".join(rf"(?<=\b{word} )'s" for word in _BEFORE_IS),
         lambda found: [replace(found.token, word="is")],
     )
     tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)
@@ -69,8 +70,14 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         tokens = shorter
     while len(tokens) > 1 and tokens[-1].word in ("?", ".", "!"):
         tokens = tokens[:-1]
+    tokens = rewrite(phrase, tokens, "(?:, )?(?:or not|yes or no)$", _drop)
+    if tokens[0].word == "what" and tokens[-1].word == "doing":  # Only the doer can be found.
+        tokens = rewrite(phrase, tokens, "^what (?:is|are)", _drop)
+        return Framed([*tokens[:-1], replace(tokens[-1], tag="unread")])
     if len(tokens) < 2:
         return Framed(tokens)
+    if turned := _object_last(tokens):
+        return Framed(turned, asks_object=True)
     first, second, *rest = tokens
     if first.word in _AUXILIARIES and not (
         first.word == "can" and second.word not in words.ARTICLES
@@ -90,6 +97,36 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     if second.word in _AUXILIARIES and len(rest) > 1 and _lacks_object(rest):
         return Framed([*rest, asked], asks_object=True)
     return Framed([asked, *tokens[1:]])
+
+
+def _object_last(tokens: list[Token]) -> list[Token] | None:
+    """ "The chair that the woman is sitting on" as "the woman is sitting on the chair"."""
+    *_, before, last = (token.word for token in tokens)
+    verb, earlier = lexicon.verb_form(last), lexicon.verb_form(before)
+    stranded = (
+        last in words.RELATIONS
+        and last not in (*verbs.PARTICLES, "outside")
+        and (
+            before in words.COPULAS
+            or bool(earlier and earlier[1] in ("ing", "s") and not kind_named(tokens[-2]))
+        )
+    )
+    transitive = verb is not None and verb[0] in verbs.TRANSITIVE and verb[1] in ("ing", "s")
+    if not (stranded or (transitive and before in words.COPULAS)):
+        return None
+    for at, (noun, following) in enumerate(pairwise(tokens[:-2]), 1):
+        asks = at == 1 and noun.word == "what"
+        if noun.word in FUNCTION_WORDS - words.DETERMINERS and not asks:
+            return None
+        clause = tokens[at + (following.word in ("that", "which")) :]
+        doer = {"he": "man", "she": "woman"}.get(clause[0].word)
+        opens = doer or clause[0].word in words.DETERMINERS or kind_named(clause[0]) == "person"
+        if opens and (asks or kind_named(noun) in ("thing", "animal", "place", "clothing")):
+            if kind_named(noun) == "clothing" and clause[0] is following and kind_named(following):
+                return None  # "blue shirt guy is eating"
+            named = [replace(noun, word="object")] if asks else tokens[:at]
+            return [replace(clause[0], word=doer or clause[0].word), *clause[1:], *named]
+    return None
 
 
 def _lacks_object(clause: list[Token]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from veriground.language import lexicon, words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Tag, Token, rewrite
+from veriground.language.tokens import FUNCTION_WORDS, Found, Tag, Token, kind_named, rewrite
 
 Reader = Callable[[Found], list[Token] | None]
 
@@ -34,6 +34,15 @@ _TAKEN = {
     "indoor|interior": "indoors",
     "outdoor": "outdoors",
     "underwater": "underwater",
+    "clear|sharp": "in focus",
+    "side|profile": "from the side",
+    "front|frontal": "from the front",
+    "rear|back": "from behind",
+    "portrait": "as a portrait",
+    "colou?r": "in colour",
+    "old|vintage|antique": "long ago",
+    "dark|dim": "in the dark",
+    "distant|wide": "from far away",
     _MONOCHROME: "in black and white",
 }
 """What a picture may be called, to how it was taken."""
@@ -104,10 +113,75 @@ def _pose(found: Found) -> list[Token] | None:
     return [replace(found.token, word=f"with {body} {pose}", tag="predicate")]
 
 
+def _looking(found: Found) -> list[Token] | None:
+    """ "A sad looking dog" does no looking."""
+    described = lexicon.classes(found.match[1])[:1] == "a" and found.match[1] not in words.SHADES
+    opens = not found.before or found.before[-1].word in words.DETERMINERS
+    return _read_as(r"\1")(found) if described and opens and not _ends_there(found) else None
+
+
+def _most(found: Found) -> list[Token] | None:
+    """No rivals are compared for "the most colourful kite", but it must be colourful."""
+    described = lexicon.classes(found.match[1])[:1] == "a" or found.match[1] in words.POSITIONS
+    return _read_as(r"\1")(found) if described else None
+
+
+def _sport(found: Found) -> list[Token] | None:
+    """After "is" or a person, "rock climbing" is one action, unlike in "a rock climbing wall"."""
+    last = found.before[-1] if found.before else None
+    acts = last is not None and (last.word in words.COPULAS or kind_named(last) == "person")
+    return _tagged("predicate")(found) if acts else None
+
+
+def _dropped_if_last(found: Found) -> list[Token] | None:
+    """ "The sky above" is just the sky."""
+    return None if found.after else []
+
+
+def _unread(instead: str) -> Reader:
+    """The words go unchecked, and a connective takes their place."""
+    return lambda found: [replace(found.token, tag="unread"), replace(found.token, word=instead)]
+
+
+def _as_much(found: Found) -> list[Token] | None:
+    """Nothing judges "as big as"."""
+    return None if found.match[0] in ("as well as", "as soon as") else _unread("and")(found)
+
+
+def _compared_counts(found: Found) -> list[Token]:
+    """Of "more cats than dogs", only that there are cats and dogs is checked."""
+    more, noun, than = found.inside
+    return [replace(more, tag="unread"), noun, replace(than, word="and")]
+
+
+def _at_their_side(found: Found) -> list[Token]:
+    """A woman's right may be either side of the picture."""
+    first, article, noun, _, side, *_ = found.inside
+    return [replace(first, word="next to"), article, noun, replace(side, tag="unread")]
+
+
+def _named_sign(found: Found) -> list[Token]:
+    """The "no" of "a no parking sign" denies nothing."""
+    name = f"{found.match[1]} sign"
+    return [replace(found.token, word=name, noun=name, kind="thing", plural=bool(found.match[2]))]
+
+
+def _if_last(word: str) -> Reader:
+    """For a preposition that ends the phrase, and so says where in the picture: "zebra behind"."""
+
+    def read(found: Found) -> list[Token] | None:
+        said = {token.word for token in found.before}
+        plain = bool(said) and said.isdisjoint((*words.RELATIONS, *words.CLAUSE_WORDS, "and"))
+        looking = any(each.startswith(("look", "from")) for each in said)
+        return [replace(found.token, word=word)] if plain and not looking else None
+
+    return read
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     (
-        f"^(?:an? )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
-        f"(?: {_PICTURE}(?: of)?|(?<=up) of)",
+        f"^(?:an? |the )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
+        f"(?: {_PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) of)",
         _kind_of_picture,
     ),
     (
@@ -124,7 +198,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:in|during) (?:the |a )?(?:(?:heavy|light|pouring|thick|bright|early|late) )?"
         "(?:morning|evening|afternoon|dark|darkness|rain|fog|mist|sunshine|sunlight|storm|snowstorm"
         f"|blizzard)|in the sun|in {_FINE} weather"
-        f"|(?:on|during) an? (?:{_FINE} (?:, |and )?)+(?:day|night|morning|evening|afternoon)",
+        f"|(?:on|during) (?:an? )?(?:{_FINE} (?:, |and )?)+(?:day|night|morning|evening|afternoon)",
         _tagged("setting"),
     ),
     (
@@ -152,6 +226,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"^(an? (?:{_FINE} )+(?:day|night|morning|evening))(?= (?:at|in|on|by) )",
         _tagged("setting", r"on \1"),
     ),
+    ("^(?:an? )?night ?time(?= [a-z])", _tagged("setting", "at night", alone=False)),
     ("under ?water", _tagged("setting", "underwater")),
     ("outside|inside", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),
@@ -197,6 +272,42 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         lambda found: _read_as("crosswalk")(found) if _has_no_object(found) else None,
     ),
     ("(?:is |are )?about to", _read_as("to")),
+    (
+        "(?:(?<=^a )|(?<= a )|(?<=the ))(no [a-z]+(?: [a-z]+)?) sign(s)?",
+        _named_sign,
+    ),
+    (
+        "(no [a-z]+ing|no entry|no u turn|do not [a-z]+|for sale|wet floor|one way) sign(s)?",
+        _named_sign,
+    ),
+    ("off(?= (?:(?:the|a|its|his|her) )?(?:leash|lead)(?: |$))", _read_as("without")),
+    ("(?:all )?by (?:it|him|her)self|on (?:its|his|her) own", _tagged("predicate", "alone")),
+    ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", _tagged("predicate")),
+    ("(?:is |are )?not (?:shown|showing|visible|seen)$", _read_as("missing")),
+    (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{_PICTURE}|frame)", _read_as(r"\1")),
+    ("(?<=[a-z] )left(?= (?:open|closed|ajar|unattended|running)(?: |$))", _read_as("is")),
+    ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),
+    ("as [a-z]+ as(?= (?:an?|the) )", _as_much),
+    ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread("and")),
+    ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
+    ("in which", _read_as("where")),
+    (
+        "(?:(?<=something )|(?<=anything ))to ([a-z]+(?: on| in| with)?)$",
+        _tagged("predicate", r"to \1"),
+    ),
+    ("([a-z]+) looking(?= [a-z])", _looking),
+    ("(?:(?<=the )|^)most ([a-z]+)(?= [a-z])", _most),
+    (
+        "(?:rock|ice|free|line|pole|water|para|kite|wind|horse|horseback|mountain|cross country|sky"
+        "|scuba|roller|break|ballroom|fly) (?:climbing|fishing|skating|dancing|vaulting|skiing"
+        "|sailing|boarding|surfing|biking|diving|blading)",
+        _sport,
+    ),
+    ("behind$", _if_last("back")),
+    ("(?:in )?between$", _if_last("middle")),
+    ("(?<=sky )(?:above|overhead)|(?<=ground )below|(?<=water )below", _dropped_if_last),
+    ("above$", _if_last("top")),
+    ("(?:below|underneath)$", _if_last("bottom")),
     ("each other|one another", _read_as("each other")),
     (
         "(?<=man )of colou?r|(?<=men )of colou?r|(?<=person )of colou?r|(?<=people )of colou?r",

@@ -151,6 +151,8 @@ def verb_form(word: str) -> tuple[str, str] | None:
                 and "v" in classes(base)
             ):
                 return base, ending
+    if word.endswith(words.SPORTS):
+        return word.removesuffix("ing"), "ing"
     return (word, "") if "v" in classes(word) else None
 
 

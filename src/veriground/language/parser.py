@@ -55,7 +55,7 @@ def parse(
     """
     check_phrase(phrase)
     nouns = nouns or {}
-    typed, unread = writing.mark(phrase)
+    typed = writing.mark(phrase)
     tokens = spelling.correct(typed, nouns)
     corrections = {new.span: new.word for old, new in zip(typed, tokens, strict=True) if new != old}
     if _is_foreign(phrase, typed, tokens, nouns):
@@ -66,8 +66,11 @@ def parse(
             return Query(phrase, NOTHING, unchecked=(noun,), withheld=(noun,))
         return Query(phrase, Thing(noun, ""), foreign=True)
 
-    framed = frames.strip(phrase, tokens)
+    unread = [token.term() for token in tokens if token.tag == "unread"]
+    framed = frames.strip(phrase, [token for token in tokens if token.tag != "unread"])
     tokens = idioms.mark(phrase, counts.mark(phrase, framed.tokens))
+    unread += [token.term() for token in tokens if token.tag == "unread"]
+    tokens = [token for token in tokens if token.tag != "unread"]
     tokens = names.mark(phrase, join(phrase, tokens, nouns), nouns)
     classes = _class_list(phrase, tokens)
     parts = classes or [clauses.bind(phrase, chunk(tokens))]

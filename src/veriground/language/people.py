@@ -33,7 +33,11 @@ _LOOKS = frozenset(
         "shadowy shaggy sharp shirtless shocked short shut sideways silhouetted silly sleepy slow "
         "small snowy soaked soaking solo spiked spiky steep stern still straight sweaty "
         "synchronized tall tattooed tearful teenaged together topless torn uniform upright upset "
-        "upside visible whole wide worried young younger youngest"
+        "upside visible whole wide worried young younger youngest "
+        "amazed astonished attentive bent blurred careful cheerful darkened delighted down eager "
+        "energetic fed frightened furious gentle graceful intense intent joyful leading "
+        "muscular playful rapid relaxing scared startled steady surprised swift thoughtful tight "
+        "twin unfocused unmasked up vigorous yawning"
     ).split()
 )
 _ACTIONS = frozenset(
@@ -52,7 +56,18 @@ _ACTIONS = frozenset(
         "shout shovel show silhouette skate skateboard sketch ski skip skydive sled slice smell "
         "smoke sniff snowboard speak speed spot spray stare start stay stick stop stretch strum "
         "study surf sweat tackle take talk taste teach tend text top tow train try type use "
-        "videotape view wait watch wave wield windsurf work yell"
+        "videotape view wait watch wave wield windsurf work yell "
+        "aim argue await bark bat battle bend blast boil bottle brush cast chase choose clap clear "
+        "coach comb compete conduct control count crouch curl cut decorate defend deliver descend "
+        "dial direct dodge dribble dry edit empty engage entertain exhibit explore feed feel field "
+        "find fit flash flex frown garnish glare groan guard guide harvest heat instruct "
+        "interview iron join kick knead knit laugh lead lean learn lecture loom lounge mow nurse "
+        "operate order pack paddle paint parade participate pass pat pay perform pitch plant play "
+        "pour pout press pretend pull punch rake rap react rehearse rescue return review ring "
+        "roast sample saw scan scoop scrub search set sew shave shower sign signal sing sip sort "
+        "spar spell splash squint steer stir supervise survey swap sweep switch tag toast tour "
+        "trim tune unload unwrap vacuum visit wade warm wash water weigh weld whisper whistle "
+        "wink wipe yawn"
     ).split()
 )
 _ROLES = frozenset(
@@ -65,11 +80,29 @@ _ROLES = frozenset(
         "onlooker outfielder paddler paramedic passenger passerby pirate postman presenter reader "
         "reporter rower salesman saxophonist schoolgirl scientist shepherd shopper skateboarder "
         "skier skydiver smoker snowboarder speaker spectator stranger student teacher team "
-        "tourist trainer traveler traveller trumpeter violinist worker wrestler"
+        "tourist trainer traveler traveller trumpeter violinist worker wrestler "
+        "adventurer angel angler announcer army author bellhop boarder bodyguard bouncer "
+        "bridegroom bullfighter butler caddie cadet caterer cavalry cosmonaut courier crew devil "
+        "doorman elf engineer fairy gladiator grocer handler helper hitchhiker host hostess "
+        "housekeeper instructor interviewer king lecturer listener maid matador mermaid observer "
+        "picker prince princess professor ranger ref rescuer saleswoman salesperson seamstress "
+        "shopkeeper sightseer spotter steward stewardess stylist surveyor throng troupe ump valet "
+        "warrior witch wizard zombie"
     ).split()
 )
-_TRADES = frozenset("security fire motocross bmx league line hockey karate".split())
+_COSTUMES = ("angel", "devil", "witch", "zombie", "king", "prince", "princess", "warrior")
+"""These roles show, but "he is a devil" speaks of character."""
+_TRADES = frozenset("security fire motocross bmx league line hockey karate business body".split())
 """Further words that may stand before a role."""
+_SIGHTS = frozenset(
+    (
+        "amazement astonishment awe concentration contact delight disbelief disgust electronics "
+        "excitement expression flight focus fun joy laughter liquid maneuver manoeuvre mark motion "
+        "object peak pitch pose reflection rest sale shadow silhouette stance surprise thought "
+        "topic trick view wilderness"
+    ).split()
+)
+"""Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""
 _FEATURES = ("face", "nose", "lip", "head", "body", "neck", "cheek", "feature")
 """The parts of a person whose colour may be meant of their skin."""
 _SKIN = ("skin", "complexion")
@@ -111,7 +144,11 @@ def _is_visible_noun(noun: str) -> bool:
 
 
 def is_action(word: str) -> bool:
+    if word.endswith(words.SPORTS) or word == "fasting":  # WordNet files fasting under eating.
+        return word != "fasting"
     form = lexicon.verb_form(word)
+    if form is None and word.endswith("ing"):  # "Cutting" and "setting" are also nouns.
+        return any(word == lexicon.present_participle(verb) for verb in _ACTIONS)
     return form is not None and (form[0] in _ACTIONS or "action" in lexicon.sorts(form[0]))
 
 
@@ -129,9 +166,11 @@ def _word_shows(word: str) -> bool:
         styled = all(_describes_a_part(part) or part in words.SHADES for part in first)
         return (worn and styled) or _phrase_shows([*first, last])
     form = lexicon.verb_form(word)
-    if form and form[1] in ("ing", "ed") and is_action(word):
+    if word.endswith("ing") and is_action(word):
+        return True
+    if form and form[1] == "ed" and is_action(word):
         # As an adjective, a participle is seldom meant to the letter: "driven", "touched".
-        figurative = form[1] == "ed" and "a" in lexicon.classes(word)
+        figurative = "a" in lexicon.classes(word)
         if not figurative or form[0] in _ACTIONS | verbs.PLACED | {
             "cover",
             "bend",
@@ -160,12 +199,22 @@ def _phrase_shows(parts: list[str]) -> bool:
             return True
         if word.endswith("ly") and (_word_shows(word[:-2]) or _word_shows(word[:-3] + "y")):
             return True
-        if at and parts[at - 1] == "to":
-            return is_action(word) or _is_visible_noun(word)
+        if (
+            not at
+            and word in ("para", "free", "roller", "sky")
+            and parts[-1].endswith(words.SPORTS)
+        ):
+            return True
+        if word in words.BRANDS or (word == "dressed" and "as" in parts):
+            return True
+        if at and parts[at - 1] == "to" and is_action(word):
+            return True
         if parts[-1] in ("by", "in", "with") and is_action(word):
             return True
         noun = lexicon.noun_form(word)
         adjective = lexicon.classes(word)[:1] == "a"
+        if noun and at and (noun[0] in _SIGHTS or lexicon.sorts(noun[0]) == {"action", "event"}):
+            return True
         return noun is not None and not adjective and _is_visible_noun(noun[0])
 
     return all(fits(at, word) for at, word in enumerate(parts))
@@ -278,6 +327,7 @@ class Screen:
         if thing.kind == "person":
             *before, last = noun.split()
             plain = is_role(noun) or (is_role(last) and all(map(shows, before)))
+            plain = plain and last not in _COSTUMES
             return plain or last in ("statue", "mannequin", "doll", "robot", "sculpture")
         return (
             not personal
@@ -331,6 +381,9 @@ class Screen:
         if verb and (owner.kind == "person" or agent) and not shows(verb.word):
             self.withheld.append(verb)
             relation, verb = replace(relation, word="around"), None
+        vague = thing is not None and not (thing.terms() or thing.links)
+        if vague and owner.kind == "person" and relation.word in ("doing", "around"):
+            return None  # "A man named John" needs no second person.
         if thing is None or (relation.negated and len(self.withheld) > before):
             return None  # "Not next to an Asian man" must not become "not next to a man".
         return Link(relation, thing, verb)
@@ -341,9 +394,16 @@ class Screen:
         noun = other.noun.word
         if other.kind == "person" or self._is_taught(noun) or not other.noun.text:
             return False
+        if noun == "drug" and (typed == "on" or link.verb):
+            return True
         concrete = _is_visible_noun(noun) or _is_visible_noun(_last(noun)) or noun in words.BRANDS
+        concrete = concrete or noun in _SIGHTS
         if typed in ("from", "of"):
             return not concrete or lexicon.standing(noun) == "landmark"
+        event = not (concrete or other.plural or noun in self._taught) and lexicon.knows(noun)
+        bare = typed == "to" and self._is_bare(other)
+        if event and (bare or (link.verb and not shows(link.verb.word))):
+            return True  # "going to confession", "committing a fraud"
         if link.relation.word == "having" and not concrete:
             return "quality" in lexicon.sorts(_last(noun)) or (
                 not other.kind and self._is_bare(other)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from string import ascii_lowercase
 
+from veriground.core.coco import COCO_CLASSES
 from veriground.language import lexicon, people, words
 from veriground.language.foreign import FOREIGN_WORDS
 from veriground.language.tokens import FUNCTION_WORDS, Token
@@ -19,6 +20,7 @@ _PICTURE_WORDS = frozenset(
         *words.RELATIONS,
         *words.NUMBERS,
         *words.SENSITIVE,
+        *COCO_CLASSES,
         *(word for word, kind in words.KINDS.items() if kind != "abstract"),
         *"the and people women children men".split(),
     )
@@ -98,12 +100,19 @@ def nearest(typed: str) -> str | None:
     ranked = sorted(costs, key=costs.__getitem__)
     if not ranked or costs[ranked[0]] > _MOST_COST.get(len(typed), _MOST_COST_IF_LONG):
         return None
-    return None if ranked[1:] and costs[ranked[1]] == costs[ranked[0]] else ranked[0]
+    tied = [word for word in ranked if costs[word] == costs[ranked[0]]]
+    # "Womn" is as near to "women" as to "woman", and is read as the singular.
+    tied = [word for word in tied if set(lexicon.singulars(word)).isdisjoint(tied)]
+    return tied[0] if len(tied) == 1 else None
+
+
+def _is_suspect(token: Token) -> bool:
+    return not token.tag and token.word[0] not in "<>" and not is_word(token.word)
 
 
 def correct(tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
     """The same tokens, with each misspelt word replaced. A model's own words are never touched."""
-    suspects = [at for at, token in enumerate(tokens) if not (token.tag or is_word(token.word))]
+    suspects = [at for at, token in enumerate(tokens) if _is_suspect(token)]
     if not suspects:
         return tokens
     own = {part for noun in nouns for part in noun.replace("-", " ").split()}

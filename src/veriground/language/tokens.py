@@ -15,9 +15,11 @@ TAUGHT_ATTRIBUTE = "attribute"
 """Among a model's own nouns and their kinds, this kind marks a describing word."""
 
 _WORD = re.compile(
-    r"(?<=\w)\s?['’]\s?s\b|\bw/o\b|(?:[^\W_][\u0300-\u036f]*)+(?:['’]t\b)?|[,;.:!?&/]",
+    r"(?<=\w)\s?['’]\s?s\b|(?<=\ws)['’](?= \w)|\bw/o\b|\bw/|[<>]=?(?=\s*\d)|[≤≥|]|(?<= )\+(?= )"
+    r"|(?:[^\W_][\u0300-\u036f]*)+(?:['’]t\b)?|[,;.:!?&/]",
     re.IGNORECASE,
 )
+_SIGNS = {"'": "'s", "w/": "with", "≤": "<=", "≥": ">=", "|": ";", "+": "and"}
 _LONGEST = 5
 _FIXED = {
     *words.SHADES,
@@ -55,7 +57,9 @@ _OPENS_NO_COMPOUND = {*words.SHADES, *words.POSITIONS, *words.DETERMINERS, *word
 _OPENS_NO_COMPOUND |= {*words.RELATIONS, *words.PEOPLE, *words.NEGATIONS, *words.MATERIALS}
 _SUFFIXES = "haired skinned sleeved eyed shaped headed legged faced shirted cheeked".split()
 
-Tag = Literal["", "count", "ordinal", "setting", "predicate", "modifier", "adverb", "made of"]
+Tag = Literal[
+    "", "count", "ordinal", "setting", "predicate", "modifier", "adverb", "made of", "unread"
+]
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,8 @@ class Token:
     kind: str = ""
     tag: Tag = ""
     """Set on a stretch of words whose reading is settled. A modifier describes the noun that it
-    stands with; a predicate is a whole attribute of what came before."""
+    stands with; a predicate is a whole attribute of what came before; what is unread goes
+    unchecked."""
     negated: bool = False
     bounds: tuple[int, int | None] = (1, None)
     """A count's least and most."""
@@ -94,10 +99,21 @@ def _plain(text: str) -> str:
 
 def split(phrase: str) -> list[Token]:
     """One token for each word and mark."""
-    found = _WORD.finditer(phrase)
-    return [
-        Token(match[0], match.span(), "".join(_plain(match[0]).split()) or "?") for match in found
-    ]
+    tokens = []
+    for match in _WORD.finditer(phrase):
+        word = "".join(_plain(match[0]).split()) or "?"
+        closes_quote = word == "'" and re.search(r"(?<!\w)['\u2018]\w", phrase[: match.start()])
+        tokens += [Token(match[0], match.span(), _SIGNS.get(word, word))] * (not closes_quote)
+    return tokens
+
+
+def kind_named(token: Token | None) -> str:
+    """The kind of thing that a word names, if it does, before compounds have been joined."""
+    closed = (FUNCTION_WORDS, words.SHADES, words.NUMBERS)
+    if token is None or token.tag or any(token.word in group for group in closed):
+        return ""
+    noun = lexicon.noun_form(token.word)
+    return lexicon.kind(words.SYNONYMS.get(noun[0], noun[0])) if noun else ""
 
 
 @dataclass(frozen=True)
@@ -108,6 +124,7 @@ class Found:
     token: Token
     before: list[Token]
     after: list[Token]
+    inside: list[Token]
 
 
 @cache
@@ -131,7 +148,8 @@ def rewrite(
             continue
         start, end = starts.index(match.start()), starts.index(match.end() + 1)
         token = spanning(phrase, tokens[start], tokens[end - 1], match[0])
-        if (new := read(Found(match, token, tokens[:start], tokens[end:]))) is not None:
+        found = Found(match, token, tokens[:start], tokens[end:], tokens[start:end])
+        if (new := read(found)) is not None:
             result += [*tokens[done:start], *new]
             done = end
     return result + tokens[done:]
@@ -199,7 +217,8 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
         return f"{parts[0]}-haired"
     if _is_compound(parts, nouns, set(gaps) == {"-"}):
         return spaced
-    if set(gaps) == {"-"} and not {*parts} & {*words.SHADES, *words.NEGATIONS}:
+    placed = all(part in words.POSITIONS for part in parts)  # "top-left"
+    if set(gaps) == {"-"} and not ({*parts} & {*words.SHADES, *words.NEGATIONS} or placed):
         return hyphenated
     return None
 
@@ -219,7 +238,7 @@ def join(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> list[Tok
             token = replace(token, word=words.NOBODY[token.word], negated=True)
         if nouns.get(token.word) == TAUGHT_ATTRIBUTE and not lexicon.knows(token.word):
             token = replace(token, tag="modifier")
-        if not token.tag and (noun := _as_noun(token.word, nouns)):
+        if not (token.tag or token.noun) and (noun := _as_noun(token.word, nouns)):
             token = replace(token, noun=noun[0], plural=noun[1], kind=noun[2])
         result.append(token)
         start = stop

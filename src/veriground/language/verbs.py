@@ -16,7 +16,7 @@ GOVERNED = _table(
     with_="play fight wrestle dance talk chat fill cover top decorate",
     over="jump leap hop climb step",
     to="talk speak listen point wave sing read",
-    on="talk chew type work put try turn knock nibble munch feed graze blow",
+    on="get talk chew type work put try turn knock nibble munch feed graze blow",
     for_="wait reach look search pose dive",
     from_="eat drink read",
     out_of="eat drink look",
@@ -24,7 +24,7 @@ GOVERNED = _table(
     through="look peer",
     out="look take stick pull blow",
     up="pick lift put set blow clean cut",
-    off="take show jump fall",
+    off="get take show jump fall",
     after="run go chase",
     away_from="run walk look move swim fly",
     toward="look",
@@ -37,7 +37,12 @@ DIRECTIONS = frozenset(
     "away back forward forwards backward backwards sideways ahead left right upward upwards "
     "downward downhill uphill upright straight apart together".split()
 )
-SWITCHED = _table(on="turn switch look", in_="plug tuck lean")
+TRANSITIVE = frozenset(
+    "hold carry ride wear eat drink use read touch pull push cut pet feed throw catch kick hit "
+    "drive fly hug kiss chase watch grab lift swing".split()
+)
+"""At the end of "the book that she is reading", these lack their object."""
+SWITCHED = _table(on="turn switch look power hang hold", in_="plug tuck lean")
 POSTURES = frozenset("sit stand lie lay rest".split())
 """Said of a thing before a preposition, these add nothing: "a vase sitting on a table"."""
 INTRANSITIVE = frozenset("sit stand lie smile laugh sleep kneel crouch squat grin".split())

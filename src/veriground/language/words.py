@@ -94,7 +94,7 @@ FILLERS = frozenset(
         "totally clearly currently probably possibly maybe perhaps actually apparently extremely "
         "fairly mainly rather even already still can could may might will would must should "
         "anywhere somewhere else located situated positioned placed seen shown pictured depicted "
-        "various different kind_of sort_of type_of kinds_of sorts_of types_of"
+        "various different thanks kind_of sort_of type_of kinds_of sorts_of types_of"
     )
 )
 """Words that add nothing that a picture could contradict."""
@@ -104,7 +104,7 @@ RELATIONS = _grouped(
     holding="holding holds hold held carrying carries carry gripping clutching",
     riding="riding rides ride riding_on rides_on",
     having="with has have having had containing contains contain featuring features including "
-    "includes consists_of consisting_of along_with together_with",
+    "includes possesses possessing consists_of consisting_of along_with together_with",
     of="is_part_of belongs_to belonging_to",
     on="on on_top_of atop upon onto aboard on_board",
     next_to="next_to beside besides near nearby by alongside close_to adjacent_to closest_to "
@@ -134,7 +134,7 @@ RELATIONS = _grouped(
     shorter_than="shorter_than",
     around="to into through thru across along around down up off off_of from toward towards past "
     "for out out_of among amongst amid amidst during after before about like beyond opposite "
-    "opposite_to across_from parallel_to perpendicular_to throughout",
+    "opposite_to opposite_of across_from parallel_to perpendicular_to throughout",
 )
 """Each typed relation to its link. `around` gathers those that no geometry of two boxes tells."""
 LINKS = frozenset((*RELATIONS.values(), "and", "doing"))
@@ -182,7 +182,8 @@ PORTIONS = PICTURES | frozenset(
     _listed(
         "pair piece slice body side edge top end part portion half set pile stack row line type "
         "kind sort patch back front bottom middle corner section stretch bit spread heap bundle "
-        "batch cluster array variety assortment selection collection"
+        "batch cluster array variety assortment selection collection "
+        "spoonful forkful handful mouthful scoop"
     )
 ) - {"camera"}
 GENERIC = frozenset(_listed("one ones thing things object objects item items something anything"))
@@ -190,7 +191,7 @@ PAIRS = frozenset(
     _listed(
         "jeans pants shorts trousers trunks glasses sunglasses goggles scissors clothes overalls "
         "pajamas tights leggings slacks headphones earphones binoculars stairs woods skis "
-        "spectacles eyeglasses pliers tongs bleachers blinds fries"
+        "spectacles eyeglasses pliers tongs bleachers blinds fries capris fatigues"
     )
 )
 """Plural in form, but one thing."""
@@ -216,10 +217,13 @@ PATTERNS = frozenset(
 SCENES = frozenset(
     _listed(
         "party meeting conference village game race event match concert wedding parade festival "
-        "picnic birthday market class tournament competition ceremony show fair traffic downtown"
+        "picnic birthday market class tournament competition ceremony show fair traffic downtown "
+        "business"
     )
 )
 """Abstract nouns for what fills a picture."""
+SPORTS = _listed("boarding skiing sailing surfing gliding skating diving climbing")
+"""A word with such an ending is a sport, whether or not the lexicon has it."""
 BRANDS = frozenset(
     _listed(
         "adidas speedo nike puma reebok converse crocs lego legos ikea iphone ipad imac ipod "
@@ -249,8 +253,8 @@ PEOPLE = _grouped(
 PERSON_WORDS = frozenset(PEOPLE.values()) - {"person"}
 """Nouns that are checked as a person with an attribute."""
 RELATIVES = _grouped(
-    woman="mother mom mum wife grandmother grandma aunt girlfriend",
-    man="father dad husband grandfather grandpa uncle boyfriend",
+    woman="mother mom mum mommy momma mama wife grandmother grandma aunt girlfriend",
+    man="father dad daddy papa husband grandfather grandpa uncle boyfriend",
     male="son brother",
     female="daughter sister",
     adult="parent",
@@ -362,16 +366,17 @@ KINDS = _grouped(
     "shorts jersey uniform vest visor headphones sleeve boot sneaker heel muzzle harness pants "
     "life_jacket life_vest hard_hat baseball_cap bathing_suit swim_trunks swimming_trunks jeans "
     "shoe tights leggings overalls pajamas earphones hoody sash spacesuit space_suit t-shirt "
-    "wet_suit coat dress gown scarf hijab turban",
+    "wet_suit coat dress gown scarf hijab turban capris fatigues loafer polo hi-vis high-vis",
     body="hand arm leg eye foot head face hair mouth nose ear beard mustache moustache tail paw "
     "beak wing tattoo finger shoulder knee tongue tooth ponytail mohawk neck chest fur horn elbow "
     "waist lip thumb belly stomach cheek chin wrist ankle toe lap",
     animal="animal tiger chicken pitbull labrador shepherd fish duck turkey lamb calf pet seal "
     "dalmatian siamese pekinese pekingese cardinal great_dane jack_russell pit_bull french_bulldog "
+    "chameleon canary scorpion gopher ewe unicorn "
     "retriever german_shepherd golden_retriever black_bear brown_bear polar_bear bear bird",
     place="classroom diner building wave forest woods grass snow water sand pool park area room "
     "kitchen sky mountaintop skyline sunset playground yard court track city stage ground floor "
-    "dirt mud",
+    "dirt mud crossroads paddy kindergarten parade gathering",
     thing="bike bat racket fire smoke food hose stroller poster mug pacifier fan mouse remote "
     "monitor "
     "firetruck trashcan cell_phone tv teddy_bear hair_drier potted_plant dining_table sports_ball "
@@ -383,11 +388,12 @@ KINDS = _grouped(
     "pipe post ribbon stone chain shell hoop trailer scissors binoculars stairs pliers tongs "
     "bleachers sheet tube blinds fries french_fries scratch dent bump crack pothole selfie "
     "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti "
-    "writing lettering pom_pom pile crossing",
+    "writing lettering pom_pom pile crossing brownie fry french_fry ottoman coaster bleacher "
+    "drawing gnome voucher siren browser holder",
     abstract="air midair game side way time day night distance trick stunt jump race course turn "
     "event action position direction motion background foreground front back left right middle "
     "view spot place space point end number type part color look move play ride run walk fun "
     "horseback outdoors indoors outside inside edge corner center bottom half pose kick shot "
-    "closeup forward dry small young short come see group scene sport",
+    "closeup forward dry small young short come see group scene sport business",
 )
 """Overrides the lexicon's kind, where the commonest sense in print is not the one in photos."""

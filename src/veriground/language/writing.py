@@ -9,12 +9,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from veriground.language import counts, lexicon, words
-from veriground.language.query import ANY_WRITING, WRITING_NOUN, Span, Term
-from veriground.language.tokens import FUNCTION_WORDS, Token, split
+from veriground.language.query import ANY_WRITING, WRITING_NOUN, Span
+from veriground.language.tokens import FUNCTION_WORDS, Token, kind_named, split
 
 _QUOTED = re.compile(
-    r"""(?<!\w)(?:["“”„«「`]+\s*([^"“”„«»「」`]*\w[^"“”„«»「」`]*?)\s*["“”»」`]+"""
-    r"""|['\u2018’](?!s\b)(\S.*?)(?<!\s)['’](?!\w))"""
+    r"""(?<!\w)(?:["“”„«「`]+\s*([^"“”„«»「」`]*[^\W_][^"“”„«»「」`]*?)\s*["“”»」`]+"""
+    r"""|['\u2018’](?!s\b)([#$€£]?[^\W_].*?)(?<!\s)['’](?!\w))"""
 )
 _LEAD = r"(?:with|without|has|have|having|showing|shows|displaying|displays|bearing|containing)"
 _INK = r"(?:text|writing|words?|letters?|lettering|print)"
@@ -60,12 +60,14 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _PLACING = (
-    r"(?:on|in|at|by|with|and|over|from|against|(?:\w+ing|\w+ed) (?:on|in|at|by|from|over|to))"
+    r"(?:on|in|at|by|with|and|over|from|against"
+    r"|(?<!no )(?:\w+ing|\w+ed) (?:on|in|at|by|from|over|to))"
 )
 _ENDS = re.compile(
     rf"[,;?!]|\.(?:\s|$)|\s(?:{_PUT}\b|or\b|nor\b|but\b|not\b|that\b|which\b|instead of|rather than"
     r"|next to|near\b|beside\b|behind\b|in front\b|above\b|under\b|below\b|to the (?:left|right)"
-    r"|at night|(?:is|are) \w+ing\b|(?:\w+ing|\w+ed) (?:next to|near|beside|behind|above|under)\b"
+    r"|at night|(?:is|are) \w+ing\b"
+    r"|(?<!no )(?:\w+ing|\w+ed) (?:next to|near|beside|behind|above|under)\b"
     rf"|in (?:\w+ ){{1,3}}{_INK}\b|(?:and|is|in) (?:is )?(?:{'|'.join(words.COLOURS)})\b"
     rf"|{_PLACING} (?:it|them|top|an?|the|his|her|its|their|two|three)\b(?! [A-Z]))"
 )
@@ -76,6 +78,8 @@ _NUMBERED = frozenset(
 """Before these, a bare number is written on the thing: "the 42 bus", but not "a 747 plane"."""
 _NAMED = frozenset("boat ship yacht shop store restaurant cafe bar pub hotel book street".split())
 """These show their names, whereas a dog named Rex does not."""
+_NEARBY = 80
+"""Only so many characters around some writing bear on how it is read."""
 _NO_TEXT = frozenset("tv led lcd t us uk".split())
 
 
@@ -95,17 +99,16 @@ class Writing(NamedTuple):
     """That of the letters, as in "with white text that says"."""
 
 
-def mark(phrase: str) -> tuple[list[Token], list[Term]]:
-    """The phrase's tokens, with one for each piece of writing; and what is said of the letters
-    themselves ("in red paint"), which cannot be checked."""
+def mark(phrase: str) -> list[Token]:
+    """The phrase's tokens, with one for each piece of writing. What is said of the letters
+    themselves ("in red paint") is left unread."""
     typed = split(phrase)
     if asked := _ASKS.match(phrase):
         cue = Token(asked[asked.lastindex or 0], asked.span(asked.lastindex or 0), "with writing")
         rest = [each for each in typed if each.span[0] >= asked.end() and each.span != cue.span]
         rest = [each for each in rest if each.word not in "?.!"]
-        return [*rest, replace(cue, tag="predicate", written=ANY_WRITING)], []
+        return [*rest, replace(cue, tag="predicate", written=ANY_WRITING)]
     tokens: list[Token] = []
-    unread: list[Term] = []
     done = 0
     for found in sorted(_found(phrase), key=lambda each: (each.span[0], -each.span[1])):
         if found.span[0] < done:
@@ -114,9 +117,9 @@ def mark(phrase: str) -> tuple[list[Token], list[Term]]:
         where = _WHERE.match(phrase, found.span[1])
         assert where
         done = max(where.end(), where.end("part"))
-        token, named = _token(phrase, found), any(_kind(each) or each.tag for each in tokens)
+        token, named = _token(phrase, found), any(kind_named(each) or each.tag for each in tokens)
         for span in filter(None, (found.colour, where["style"] and where.span("style"))):
-            unread.append(Term(phrase[slice(*span)], span, phrase[slice(*span)].lower()))
+            tokens.append(Token(phrase[slice(*span)], span, "lettering", tag="unread"))
         if found.noun:
             tokens.append(Token(phrase[slice(*found.noun)], found.noun, WRITING_NOUN))
         if where["part"] and named:  # "with 11 on his jersey" is "with his jersey, number 11".
@@ -130,7 +133,7 @@ def mark(phrase: str) -> tuple[list[Token], list[Term]]:
             tokens.append(replace(token, tag="modifier"))
         else:
             tokens.append(replace(token, tag="predicate", negated=found.lead == "without"))
-    return tokens + _between(typed, done, len(phrase)), unread
+    return tokens + _between(typed, done, len(phrase))
 
 
 def _start(phrase: str, found: Writing) -> int:
@@ -149,14 +152,6 @@ def _token(phrase: str, found: Writing) -> Token:
     return Token(text, found.text, word, written=found.number or text)
 
 
-def _kind(token: Token | None) -> str:
-    """The kind of thing that the word names, if it does."""
-    noun = token and not token.tag and lexicon.noun_form(token.word)
-    if not token or not noun or token.word in FUNCTION_WORDS or token.word in words.SHADES:
-        return ""
-    return lexicon.kind(words.SYNONYMS.get(noun[0], noun[0]))
-
-
 def _last(phrase: str, at: int) -> Token | None:
     """The word before a place in the phrase, passing over "that does not" and the like."""
     passed = (*words.COPULAS, *words.NEGATIONS, *words.CLAUSE_WORDS, ",", ":")
@@ -166,12 +161,14 @@ def _last(phrase: str, at: int) -> Token | None:
 def _noun_at(phrase: str, at: int) -> Token | None:
     """The noun of the words that start here, if they go on with a noun phrase."""
     noun = None
-    for token in split(phrase[at : at + 80]):
+    for token in split(phrase[at : at + _NEARBY]):
         verb = lexicon.verb_form(token.word)
         acts = verb and verb[1] in ("ing", "ed") and token.word not in words.KINDS
         if token.word in FUNCTION_WORDS - {"can"} or token.word in ("next", "close") or acts:
             break
-        if token.word not in words.POSITIONS and (_kind(token) or not lexicon.knows(token.word)):
+        if token.word not in words.POSITIONS and (
+            kind_named(token) or not lexicon.knows(token.word)
+        ):
             noun = token
     return noun
 
@@ -215,7 +212,7 @@ def _after_cue(phrase: str, cue: re.Match[str]) -> Iterator[Writing]:
     text, lead, last = phrase[slice(*span)], (cue["lead"] or "").lower(), _last(phrase, cue.start())
     quoted, first = span[0] > cue.end(), text.split()[0].lower()
     loud = quoted or (_is_loud(text) and not phrase.isupper() and not phrase.istitle())
-    animate = _kind(last) in ("person", "animal", "sensitive")
+    animate = kind_named(last) in ("person", "animal", "sensitive")
     if cue["noun"]:
         definite = re.search(r"\bthe $", phrase[: cue.start("noun")], re.IGNORECASE)
         verb = re.search(rf"\b(?:{_SAYS}|reads?|reading)\b", cue[0], re.IGNORECASE)
@@ -232,18 +229,18 @@ def _after_cue(phrase: str, cue: re.Match[str]) -> Iterator[Writing]:
         holds = quoted or not animate
     elif cue["reads"]:
         bearer = last is not None and last.word in words.BEARERS and first not in words.DETERMINERS
-        relative = cue[0].lower().startswith("reads") and _kind(last) and not animate
-        alone = not any(_kind(each) == "person" for each in split(phrase[: cue.start()]))
+        relative = cue[0].lower().startswith("reads") and kind_named(last) and not animate
+        alone = not any(kind_named(each) == "person" for each in split(phrase[: cue.start()]))
         plain = first not in words.RELATIONS and (bearer or (relative and alone))
-        holds = quoted or plain or (loud and not animate and bool(_kind(last)))
+        holds = quoted or plain or (loud and not animate and bool(kind_named(last)))
     elif cue["labelled"]:
-        holds = loud or (bool(_kind(last)) and first not in FUNCTION_WORDS and not animate)
+        holds = loud or (bool(kind_named(last)) and first not in FUNCTION_WORDS and not animate)
     else:
         wears_name = last is not None and last.word in _NAMED
         holds = loud and (wears_name or cue["marked"].lower() not in ("named", "called"))
     if not holds:
         return
-    itself = cue["noun"] and not lead and not _kind(last)
+    itself = cue["noun"] and not lead and not kind_named(last)
     noun, colour = (
         cue.span("noun") if itself else None,
         cue.span("colour") if cue["colour"] else None,
@@ -270,20 +267,22 @@ def _quotations(phrase: str) -> Iterator[Writing]:
         last = next((each for each in reversed(before) if each.word != ":"), None)
         lead = _WITH.search(phrase[: quoted.start()])
         number = text if text.isdecimal() else ""
-        if noun and (text in words.SHADES or (_kind(noun) == "person" and not number)):
+        if noun and (text in words.SHADES or (kind_named(noun) == "person" and not number)):
             continue
         if lead:
             yield Writing((lead.start(), quoted.end()), span, lead["lead"].lower(), None, number)
-        elif noun or (_kind(last) and (number or _kind(last) not in ("person", "sensitive"))):
+        elif noun or (
+            kind_named(last) and (number or kind_named(last) not in ("person", "sensitive"))
+        ):
             yield Writing(quoted.span(), span, number=number)
-        elif not any(map(_kind, before)) and _stands_alone(text, phrase[quoted.end() :]):
+        elif not any(map(kind_named, before)) and _stands_alone(text, phrase[quoted.end() :]):
             yield Writing(quoted.span(), span, noun=(quoted.start(), quoted.start()))
 
 
 def _stands_alone(text: str, rest: str) -> bool:
     """Whether a quotation is the thing to find, as in `"EXIT"` and `"open" written on a door`."""
     said = split(text)
-    ordinary = _kind(said[-1]) or any(each.word in words.ARTICLES for each in said)
+    ordinary = kind_named(said[-1]) or any(each.word in words.ARTICLES for each in said)
     lettered = text.isupper() or text.isdecimal() or (_is_loud(text) and not ordinary)
     return lettered or bool(re.match(rf" (?:is )?{_PUT} ", rest))
 
@@ -307,13 +306,14 @@ def _numbers(phrase: str) -> Iterator[Writing]:
         number = typed.upper() if any(map(str.isdecimal, typed)) else counts.value(typed.lower())
         start = match.start("said")
         definite = phrase[:start].lower().endswith("the ") and not _noun_at(phrase, match.end())
-        if definite and not lead and not any(map(_kind, split(phrase[:start]))):
+        if definite and not lead and not any(map(kind_named, split(phrase[:start]))):
             noun = start, len(phrase[: match.start("number")].rstrip())
             yield Writing(match.span(), match.span("number"), "", noun, str(number))
         else:
             yield Writing(match.span(), match.span("said"), lead, None, str(number))
     for match in _BARE_NUMBER.finditer(phrase):
-        before, after = split(phrase[: match.start()]), split(phrase[match.end() :])
+        before = split(phrase[: match.start()][-_NEARBY:])
+        after = split(phrase[match.end() :][:_NEARBY])
         noun, with_ = _noun_at(phrase, match.end()), _WITH.search(phrase[: match.start()])
         last, following = before[-1] if before else None, after[0].word if after else ""
         ends = not following or following in FUNCTION_WORDS or following.endswith("ing")
@@ -322,7 +322,9 @@ def _numbers(phrase: str) -> Iterator[Writing]:
         if with_ and ends and before[:-1]:
             lead = with_["lead"].lower()
             yield Writing((with_.start(), match.end()), match.span(), lead, None, match[0])
-        elif (ends and last and _kind(last) and last.word not in words.BRANDS and not year) or (
+        elif (
+            ends and last and kind_named(last) and last.word not in words.BRANDS and not year
+        ) or (
             last
             and last.word in words.ARTICLES
             and noun
