@@ -17,7 +17,6 @@ from veriground.core.maths import logit
 from veriground.grounding.grounder import Grounder, encode_frame, engine_of, policy_of, prepare
 from veriground.jobs.journal import FileJournal, identity
 from veriground.jobs.stamps import stamp_of
-from veriground.language.parser import parse
 from veriground.media.video import (
     Clip,
     VideoFrame,
@@ -28,7 +27,6 @@ from veriground.media.video import (
 )
 from veriground.runtime.cores import side_by_side, single_blas_thread
 from veriground.vision.scene import Scene
-from veriground.vision.writing import can_read
 
 STEP = 1.0
 _FINEST = 8
@@ -117,8 +115,6 @@ class Sampler:
         path, phrases = self.clip.path, list(self.phrases)
         # 0.1.0 misread such clips, so what it kept of them is not used.
         notes = ["HDR or mirrored"] * is_hdr_or_mirrored(path)
-        is_written = any(term.written for phrase in phrases for term in parse(phrase).terms())
-        notes += ["read"] * (is_written and can_read())
         return FileJournal.cached(
             "frames", identity(path), stamp_of(self.grounder), phrases, *notes
         )
