@@ -13,8 +13,17 @@ demo: $(VENV)/demo.installed
 test: $(VENV)/dev.installed
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow"
 
-test-slow: $(VENV)/dev.installed
-	$(BIN)/python -m pytest -m slow
+# The real tools that read our exports each get an environment of their own, of 7 GB in all.
+TOOLS ?= .venv-tools
+TOOL_label-studio := label-studio==1.23.2
+TOOL_ultralytics := ultralytics-opencv-headless==8.4.190
+test-slow: $(VENV)/dev.installed $(TOOLS)/label-studio.installed $(TOOLS)/ultralytics.installed
+	VERIGROUND_TOOLS=$(TOOLS) $(BIN)/python -m pytest -m slow
+
+$(TOOLS)/%.installed:
+	$(PYTHON) -m venv $(TOOLS)/$*
+	$(TOOLS)/$*/bin/python -m pip install --quiet --no-compile $(TOOL_$*)
+	touch $@
 
 # The oldest versions that pyproject.toml allows, without PyTorch. It needs uv.
 OLDEST ?= .venv-oldest

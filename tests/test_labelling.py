@@ -201,7 +201,7 @@ def test_the_sheet_shows_each_photo_and_is_not_labelled_next_time(run):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("classes.txt", "\ufeff# Ours\r\npet = a cat\r\n\r\npet=a dog\r\ntraffic_cone\r\n"),
+        ("classes.txt", "\ufeff# Ours\r\npet = a cat\r\n\r\npet=a\u00a0dog\r\ntraffic_cone\r\n"),
         ("classes.csv", "Class;Phrase\npet;a cat\npet;a dog\ntraffic_cone;\n"),
         ("classes.json", '{"pet": ["a cat", "a dog"], "traffic_cone": null}'),
         ("classes.yaml", "pet: [a cat, a dog]\ntraffic_cone:\n"),
@@ -226,6 +226,7 @@ def test_a_classes_file_needs_no_phrase_and_comes_before_any(cli):
     [
         ("c.txt", "# None yet\n", "names no class"),
         ("c.txt", "=a dog\n", "needs a name"),
+        ("c.txt", "pet=a dog\nPet=a cat\n", "spell them alike"),
         ("c.json", '["a dog",', "Expecting"),
         ("c.yaml", "pet: {a: b}", "expected a list"),
         ("c.csv", "class,phrase\npet,a dog,a cat\n", "line 2"),

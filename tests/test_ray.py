@@ -92,6 +92,17 @@ def test_boxes_masks_and_errors_give_the_same_rows(cli, cluster, copies):
     assert found["matches"][0]["mask"] and verified["given_box"] == [20, 0, 420, 300]
 
 
+@pytest.mark.slow
+def test_labels_with_masks_and_examples_are_the_same(cli, cluster, copies, monkeypatch):
+    command = "label", copies.name, "a cup", "--like", "pet=photos/cat.png", "--masks", "--json"
+    for name, where in {"ray": ["--ray", cluster], "one": []}.items():
+        monkeypatch.setattr(journal, "cache_folder", lambda name=name: Path(name + "-cache"))
+        (report,) = cli(*command, "--format", "coco", "--out", f"{name}.json", *where).rows
+        assert [each["objects"] for each in report["classes"].values()] == [1, 1]
+    text = Path("ray.json").read_text()
+    assert text == Path("one.json").read_text() and text.count('"segmentation": [[') == 2
+
+
 def test_without_the_option_nothing_of_ray_is_imported():
     heavy = "ray torch transformers spacy av fastapi httpx".split()
     check = "import sys; from veriground.cli.main import _parser; _parser(); "

@@ -1,6 +1,7 @@
 """The classes that `label` is asked for, typed or in a file. Each has one phrase or several."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -78,6 +79,10 @@ def _table(path: Path) -> Iterator[tuple[str, str]]:
         yield (name, phrase) if name and phrase else _pair(name or phrase)
 
 
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def read_classes(path: Path) -> dict[str, list[str]]:
     """By its suffix: YAML or JSON, a table of `class` and `phrase`, or a class on each line."""
     if path.is_file() and path.stat().st_size > _MOST_BYTES:
@@ -90,4 +95,10 @@ def read_classes(path: Path) -> dict[str, list[str]]:
         lines = [line.strip(EDGES) for line in read_lines(path)]
         pairs = map(_pair, (line for line in lines if line and not line.startswith("#")))
     with reported(path, InputError):
-        return _grouped(pairs)
+        classes = _grouped((_tidy(name), _tidy(phrase)) for name, phrase in pairs)
+        spellings: dict[str, str] = {}
+        for name in classes:
+            key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+            if (other := spellings.setdefault(key, name)) != name:
+                raise InputError(f"{other!r} and {name!r} would be two classes; spell them alike")
+    return classes
