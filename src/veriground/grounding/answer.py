@@ -14,6 +14,7 @@ from veriground.grounding.blame import Word, account, likeliest
 from veriground.grounding.plan import Plan
 from veriground.grounding.policy import Policy
 from veriground.grounding.scored import ScoredPhrase
+from veriground.vision.regions import FLOOR
 from veriground.vision.scene import Scene
 
 _NOUN_SLACK = 2.5
@@ -36,9 +37,12 @@ def _instances(scored: ScoredPhrase, ranks: Array, score: float, least: float) -
     # SigLIP 2 also likes a box round a match, so a nested one must be an instance without it.
     noun, distinct = scored.head.noun, scored.head.distinct
     doubted = (distinct < noun.logits - noun.raw) & (noun.features is not None)
-    most = thing.count and thing.count.most
+    needed, most = (thing.count.least, thing.count.most) if thing.count else (1, None)
     for index in np.argsort(-logits, kind="stable").tolist():
-        if (own := probability(logits[index])) < least or len(chosen) == most:
+        own = probability(logits[index])
+        if len(chosen) < needed and logits[index] > FLOOR:  # "Two dogs" is found, so show two.
+            own = max(own, least)
+        if own < least or len(chosen) == most:
             break
         if doubted[index] and scored.candidates.same[index, list(chosen)].any():
             continue

@@ -31,6 +31,8 @@ _OTHER_MODELS = {"backbone.json": "veriground.research.heat.engine"}
 Its model has a `calibration`, and the file's name as its `marker`."""
 _SIGLIP_LIKENESS = 1 / 3
 """Puts SigLIP 2's logit for a whole picture on the scale of a word's."""
+_HOPELESS = -5.8
+"""A noun with a lower logit is not worth a closer look."""
 _TEXT_THREADS = 4
 """The text network is bound by reading its weights, not by arithmetic."""
 
@@ -62,8 +64,14 @@ class Engine:
             scored = self.searcher.search(scene, phrase, policy.fusion)
         return answer(scored, self.searcher.rank(scored), policy)
 
+    def doubtful_box(self, scene: Scene, phrase: str) -> Array | None:
+        """(4,) where the head noun fits best, if it is neither found nor ruled out."""
+        head = self.searcher.search(scene, phrase).head
+        logits = head.noun.logits
+        return head.candidates.pixels[logits.argmax()] if _HOPELESS < logits.max() < 0 else None
+
     def verify(self, scene: Scene, phrase: str, box: Array, policy: Policy) -> Result:
-        return verdict_on(self.searcher.search(scene, phrase, policy.fusion, box), policy)
+        return verdict_on(self.searcher.verify(scene, phrase, policy.fusion, box), policy)
 
     def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
         scored = self.searcher.search(scene, phrase, policy.fusion)
@@ -90,14 +98,10 @@ def load_model(weights: PathLike | None) -> Any:
 
 
 def start(
-    model: Any, device: str, fast: bool, entity: str | None = None, thorough: bool = False
+    model: Any, device: str, fast: bool, entity: str | None = None
 ) -> tuple[Engine, Encoding]:
     if not isinstance(model, Model):
-        if thorough:
-            raise InputError("a heat-map model cannot look at tiles; leave out --thorough")
         return import_module(_OTHER_MODELS[model.marker]).start(model, device, fast, entity)
     text = TextEncoder(device, threads=min(max(usable_cores() - 1, 1), _TEXT_THREADS))
     siglip = None if fast else SiglipTextEncoder(device)
-    return Engine(Searcher(model, text, device, entity, siglip)), Encoder(
-        device, fast=fast, thorough=thorough
-    )
+    return Engine(Searcher(model, text, device, entity, siglip)), Encoder(device, fast=fast)

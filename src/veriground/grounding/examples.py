@@ -173,6 +173,9 @@ class ExampleEngine(Engine):
             scene, plan, policy, best.score, matches, best.box, evidence, failed, reason
         )
 
+    def doubtful_box(self, scene: Scene, phrase: str) -> Array | None:
+        return None if phrase in self.examples else super().doubtful_box(scene, phrase)
+
     def _refuse(self, phrase: str, what: str) -> None:
         if phrase in self.examples:
             raise InputError(f"{phrase!r} is an example, which cannot be {what}")

@@ -13,7 +13,7 @@ from veriground.core.errors import InputError
 from veriground.core.files import PathLike
 from veriground.core.masks import Mask
 from veriground.core.result import Result
-from veriground.grounding import outlining
+from veriground.grounding import closer, outlining
 from veriground.grounding.engine import Engine, load_model, start
 from veriground.grounding.examples import Example, ExampleEngine, examples_of, read_example
 from veriground.grounding.explanation import sheet
@@ -23,7 +23,7 @@ from veriground.language.parser import check_phrase
 from veriground.media.images import Frame, ImageLike, read_frame, rereader
 from veriground.runtime.cores import single_blas_thread
 from veriground.runtime.networks import choose_device
-from veriground.vision.encoder import FAST, Encoding
+from veriground.vision.encoder import FAST, Encoder, Encoding
 from veriground.vision.scene import Scene
 
 
@@ -99,12 +99,12 @@ class Grounder:
         policy = Policy(
             model.calibration.threshold if threshold is None else threshold, unsure, fusion
         )
-        grounder = cls(*start(model, choose_device(device), fast, entity, thorough), policy)
+        grounder = cls(*start(model, choose_device(device), fast, entity), policy)
         folder = None if weights is None else Path(weights)
         grounder._options = Options(
             folder, device, threshold, unsure, fusion, fast, entity, thorough, masks
         )
-        return grounder
+        return grounder.with_thorough() if thorough else grounder
 
     def encode(self, image: ImageLike) -> Scene:
         """Do the costly work once.
@@ -117,26 +117,40 @@ class Grounder:
     def find(self, image: Scene | ImageLike, phrase: str) -> Result:
         """Give a Scene to ask several phrases of one picture."""
         with single_blas_thread:
-            scene = self._scene(image, phrase)
-            return self._masked(scene, engine_of(self).answer(scene, phrase, self._policy))
+            return self._masked(*looked_at(self, self._scene(image, phrase), phrase))
 
     def verify(self, image: Scene | ImageLike, phrase: str, box: ArrayLike) -> Result:
-        """Whether the phrase is true of what lies in one box, (x1, y1, x2, y2) in pixels."""
+        """Whether the phrase is true of what lies in one box, (x1, y1, x2, y2) in pixels.
+
+        The box gets a close-up if the picture is at hand. One too small to judge is `unsure`.
+        """
         with single_blas_thread:
             scene = self._scene(image, phrase)
             corners = checked_box(box, scene.width, scene.height)
-            return self._masked(scene, engine_of(self).verify(scene, phrase, corners, self._policy))
+            close = closer.close_up(encoder_of(self), scene, corners)
+            return self._masked(scene, engine_of(self).verify(close, phrase, corners, self._policy))
 
     def explain(self, image: Scene | ImageLike, phrase: str) -> Image.Image:
         """The picture with its answer, beside each word's heat map and score."""
         with single_blas_thread:
-            scene = self._scene(image, phrase)
+            scene, _ = looked_at(self, self._scene(image, phrase), phrase)
             return sheet(scene, *engine_of(self).maps(scene, phrase, self._policy))
 
     def with_masks(self, masks: bool = True) -> "Grounder":
         """A copy that gives masks, or none. It costs nothing, as it shares the networks."""
         other = Grounder(*self._parts, self._policy)
         other._options = replace(self._options, masks=masks)
+        return other
+
+    def with_thorough(self, thorough: bool = True) -> "Grounder":
+        """A copy that always looks at tiles, or does not. It shares the networks."""
+        engine, encoder = self._parts
+        if isinstance(encoder, Encoder):
+            encoder = encoder.with_thorough(thorough)
+        elif thorough:
+            raise InputError("a heat-map model cannot look at tiles; leave out --thorough")
+        other = Grounder(engine, encoder, self._policy)
+        other._options = replace(self._options, thorough=thorough)
         return other
 
     def with_example(
@@ -200,6 +214,11 @@ def prepare(grounder: Grounder, phrases: list[str]) -> None:
 def encode_frame(grounder: Grounder, frame: Frame) -> Scene:
     with single_blas_thread:
         return encoder_of(grounder).encode(frame)
+
+
+def looked_at(grounder: Grounder, scene: Scene, phrase: str) -> tuple[Scene, Result]:
+    """The answer, after any closer look that it needs, and the Scene that gave it."""
+    return closer.answer(*grounder._parts, scene, phrase, grounder._policy)
 
 
 def find_all(grounder: Grounder, image: Scene | ImageLike, phrases: Sequence[str]) -> list[Result]:

@@ -2,15 +2,17 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from veriground.core import thresholds
-from veriground.core.boxes import Array, areas, nms
+from veriground.core.boxes import Array
 from veriground.core.maths import log_sigmoid, logit, sigmoid
 from veriground.grounding import denial, linking, shortlist
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.fusion import conjunction, fuse
+from veriground.grounding.looks import CloserLooks, merged, verified
+from veriground.grounding.nouns import ScoredNoun, nearby, scored_noun
 from veriground.grounding.plan import Assigned, Plan, PlannedLink, PlannedPair, PlannedThing
 from veriground.grounding.scored import (
     ScoredClaim,
@@ -18,18 +20,14 @@ from veriground.grounding.scored import (
     ScoredPair,
     ScoredPhrase,
     ScoredThing,
+    calibrated,
 )
 from veriground.language.claims import SHARED_LINKS, Claim
 from veriground.language.query import Term
-from veriground.scorers.base import relu
-from veriground.scorers.scorer import Context, Scorer, Scores
-from veriground.vision.candidates import Candidates
+from veriground.scorers.scorer import Context
+from veriground.vision.candidates import Candidates, GivenBox, TiledCandidates
 from veriground.vision.regions import FLOOR
 
-_HEADROOM = 1.5
-"""How far a box's noun logit may exceed that of the instance which backs it."""
-_LIFT_FADES = (1.0, 4.0)
-"""A box keeps all of its lift if its raw logit is this near the best one's, and none if so far."""
 _FORGIVEN = -2.5
 """The most that one false word costs in the lenient score."""
 _OF_ALL_BOXES = ("number", "setting")
@@ -37,6 +35,8 @@ _OF_ALL_BOXES = ("number", "setting")
 _MEMBER_SLACK = 1.5
 """Each of "two dogs on a bench" must be on it, but boxes tell that only roughly: for one member
 of a group, the link's logit gains so much."""
+_ONE_BOX = 0.6
+"""Words were calibrated on the best of many boxes. On one given box they gain so much."""
 _NONE = np.zeros(0, int)
 
 
@@ -44,6 +44,8 @@ _NONE = np.zeros(0, int)
 class Judge:
     calibration: Calibration
     fusion: str = "conjunction"
+    looks: CloserLooks | None = None
+    """Needed for tiles, and for verifying a box."""
     _allowance: float = 0.0
     """What the length of the phrase in hand will add to its logit."""
 
@@ -57,22 +59,19 @@ class Judge:
 
     def _statement(self, plan: Plan, planned: PlannedThing, candidates: Candidates) -> ScoredPhrase:
         words = planned.words()
-        allowance = self.calibration.allowance(words)
+        described = bool(planned.claims[1:] or planned.links)
+        benefit = _ONE_BOX * (isinstance(candidates, GivenBox) and described)
+        allowance = self.calibration.allowance(words) + benefit
         judge = replace(self, _allowance=allowance * (self.fusion == "conjunction"))
         head = judge._thing(planned, candidates)
-        logits = self.calibration.phrase(self.fusion, head.truth, words)
+        logits = self.calibration.phrase(self.fusion, head.truth, words) + benefit
         return ScoredPhrase(plan, head, logits, allowance)
 
     def _thing(self, planned: PlannedThing, candidates: Candidates) -> ScoredThing:
         """Positions and numbers come last, as they compare the boxes that fit all else."""
         noun, *others = planned.claims
-        scores, distinct, everywhere = _backed(noun, candidates)
-        claims = [self._calibrated(noun.claim, noun.scorer, scores, candidates)]
-        if scores.features is not None:
-            lift = _lift(claims[0].logits - scores.logits, scores.logits)
-            claims = [claims[0]._replace(logits=scores.logits + lift)]
-            distinct = np.where(distinct > FLOOR, distinct + lift, FLOOR)
-        scored = ScoredThing(planned, candidates, claims, distinct, everywhere)
+        found = self._noun(noun, candidates)
+        scored = ScoredThing(planned, candidates, [found.claim], found.distinct, found.everywhere)
         last = [each for each in others if each.claim.kind in ("position", "number")]
         costly = [each for each in others if _is_costly(each) and each not in last]
         for each in (each for each in others if each not in (*costly, *last)):
@@ -93,13 +92,26 @@ class Judge:
             if claim.is_universal:
                 distinct = np.minimum(distinct, self._row(scored))
             scores = scorer.score(claim, candidates, Context(distinct, own, _NONE))
-            placed = self._calibrated(claim, scorer, scores, candidates)
+            placed = calibrated(self.calibration, claim, scorer, scores, candidates)
             scored.claims.append(self._as_said(placed, scored))
             if (standing := scores.standing) and not claim.denied:
                 earlier = scored.standing.unbeaten if scored.standing else 0
                 scored.standing = standing._replace(unbeaten=standing.unbeaten + earlier)
             self._total(scored)
         return scored
+
+    def _noun(self, noun: Assigned, candidates: Candidates) -> ScoredNoun:
+        look = partial(scored_noun, noun, calibration=self.calibration)
+        if isinstance(candidates, TiledCandidates):
+            assert self.looks
+            return merged(
+                [look(view.candidates) for view in candidates.views], candidates, self.looks
+            )
+        if isinstance(candidates, GivenBox):
+            assert self.looks
+            close = candidates.close and look(candidates.close)
+            return verified(look(candidates.far), close, candidates, self.looks, self._allowance)
+        return look(candidates)
 
     def _row(self, scored: ScoredThing) -> Array:
         """(N,) that a box is one of those that a position, an ordinal or "every" ranges over."""
@@ -118,14 +130,6 @@ class Judge:
         self._total(row)
         return row.own
 
-    def _calibrated(
-        self, claim: Claim, scorer: Scorer | None, scores: Scores, candidates: Candidates
-    ) -> ScoredClaim:
-        raw, group = scores.logits, scores.group
-        logits = self.calibration.word(group, raw, candidates.smallness if raw.ndim == 1 else 0)
-        logits = logits + self.calibration.evidence(group, scores.features)
-        return ScoredClaim(claim, scorer, group, raw, logits, scores.features)
-
     def _as_said(self, found: ScoredClaim, scored: ScoredThing) -> ScoredClaim:
         """With its "not", if it has one."""
         if not found.claim.denied:
@@ -136,13 +140,12 @@ class Judge:
     def _quality(self, assigned: Assigned, scored: ScoredThing) -> ScoredClaim:
         (claim, scorer), candidates = assigned, scored.candidates
         if claim.kind == "noun":  # The best box of a poodle need not be the best box of the dog.
-            scores = _backed(assigned, candidates)[0]
-            found = self._calibrated(claim, scorer, scores, candidates)
-            return found._replace(logits=_nearby(found.logits, candidates))
+            found = self._noun(assigned, candidates).claim
+            return found._replace(logits=nearby(found.logits, candidates))
         scores = scorer.score(
             claim, candidates, Context(scored.distinct, scored.noun.logits, _NONE)
         )
-        return self._calibrated(claim, scorer, scores, candidates)
+        return calibrated(self.calibration, claim, scorer, scores, candidates)
 
     def _on_shortlist(self, assigned: Assigned, scored: ScoredThing) -> ScoredClaim:
         """Each box takes the score of the listed box of its thing. The claim fails on the rest."""
@@ -150,7 +153,7 @@ class Judge:
         rows = shortlist.best_instances(scored)
         few = Candidates(everything.scene, everything.pixels[rows])
         scores = scorer.score(claim, few, Context(scored.distinct[rows], scored.own[rows], _NONE))
-        found = self._calibrated(claim, scorer, scores, few)
+        found = calibrated(self.calibration, claim, scorer, scores, few)
         nearest = np.where(everything.same[rows], everything.overlap[rows], -1)
         raw, logits = (
             np.where(nearest.max(axis=0) < 0, FLOOR, each[nearest.argmax(axis=0)])
@@ -207,7 +210,7 @@ class Judge:
 
         def score(relation: Assigned, context: Context) -> ScoredClaim:
             scores = relation.scorer.score(relation.claim, candidates, context)
-            return self._calibrated(relation.claim, relation.scorer, scores, candidates)
+            return calibrated(self.calibration, relation.claim, relation.scorer, scores, candidates)
 
         # "A man holding only one cup" says nothing of the cups on the table.
         bounds = (each for each in claims if each.claim.kind == "number" and each.claim.denied)
@@ -224,40 +227,6 @@ class Judge:
 
 def _is_costly(assigned: Assigned) -> bool:
     return assigned.scorer.cost == "costly" and assigned.claim.kind in ("attribute", "colour")
-
-
-def _lift(gained: Array, raw: Array) -> Array:
-    """(N,) what each box keeps of the logit that a noun gained from its features. Much of that
-    speaks for the picture, and a flag beside a person must not become a person by it."""
-    share = np.interp(raw.max() - raw, _LIFT_FADES, (1, 0))
-    return np.asarray(np.minimum(gained, gained * share))
-
-
-def _nearby(logits: Array, candidates: Candidates) -> Array:
-    """(N,) the best logit of any box that is much the same as each."""
-    shortfall = relu(thresholds.SAME_BOX - candidates.overlap)
-    return np.asarray((logits[None] - thresholds.OVERLAP_PENALTY * shortfall).max(axis=1))
-
-
-def _backed(noun: Assigned, candidates: Candidates) -> tuple[Scores, Array, bool]:
-    """A noun's scores, with the `distinct` and `everywhere` of its ScoredThing."""
-    claim, scorer = noun
-
-    def work() -> tuple[Scores, Array, bool]:
-        scores = scorer.score(claim, candidates, Context(_NONE, _NONE, _NONE))
-        if np.ptp(scores.logits) == 0 and claim.thing.kind == "place":
-            largest = areas(candidates.pixels) == areas(candidates.pixels).max()
-            return scores, np.where(largest, scores.logits, FLOOR), True
-        if (distinct := scores.distinct) is None:
-            clashes = candidates.same | (candidates.overlap > thresholds.SAME_DETECTION)
-            kept = nms(clashes, scores.logits)
-            distinct = np.full(len(candidates), FLOOR, np.float32)
-            distinct[kept] = scores.logits[kept]
-        # Otherwise any false word would find, among a thing's poor boxes, one that suits it.
-        logits = np.minimum(scores.logits, _nearby(distinct, candidates) + _HEADROOM)
-        return scores._replace(logits=logits), distinct, False
-
-    return candidates.memo((scorer, claim.kind, claim.word, claim.role, claim.is_component), work)
 
 
 def _either(options: list[ScoredPhrase]) -> ScoredPhrase:

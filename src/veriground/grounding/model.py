@@ -8,6 +8,7 @@ from typing import TypeVar
 from veriground.core.errors import InputError
 from veriground.core.files import ASSETS, PathLike
 from veriground.grounding.calibration import Calibration, OpenCalibration
+from veriground.grounding.looks import CloserLooks
 from veriground.grounding.ranker import OpenRanker, Ranker
 from veriground.language.tokens import TAUGHT_ATTRIBUTE
 from veriground.scorers.attribute import Attribute
@@ -21,7 +22,7 @@ from veriground.scorers.relation import Relation
 
 DEFAULT_WEIGHTS = ASSETS / "weights"
 PARTS = (Entity, Attribute, Colour, Relation, Calibration, Ranker, Background)
-OPEN_PARTS = (TextVectors, OpenCalibration, OpenRanker)
+OPEN_PARTS = (TextVectors, OpenCalibration, OpenRanker, CloserLooks)
 
 S = TypeVar("S", bound=Stored)
 
@@ -40,6 +41,7 @@ class Model:
     open_ranker: OpenRanker | None = None
     """These three serve the open vocabulary. They are None only while a model is trained."""
     lessons: Lessons | None = None
+    looks: CloserLooks | None = None
 
     @property
     def own_words(self) -> dict[str, str]:
@@ -84,6 +86,7 @@ class Model:
             part(OpenCalibration),
             part(OpenRanker),
             part(Lessons) if has(Lessons) else None,
+            part(CloserLooks),
         )
 
     def save(self, folder: Path) -> None:

@@ -10,9 +10,10 @@ from cachetools import LRUCache, cached
 from veriground.core import thresholds
 from veriground.core.boxes import Array, areas, as_boxes, iou, nms, sizes
 from veriground.grounding.plan import Assigned
-from veriground.vision.candidates import Candidates
+from veriground.vision.candidates import Candidates, GivenBox, TiledCandidates, View
 from veriground.vision.regions import unpack
 from veriground.vision.scene import Scene
+from veriground.vision.tiles import Tile, close_up_of, first_look, per_scene, tiles_of
 
 _WINDOW_LEVELS, _CONTOUR_LEVEL, _WORTH_LEVEL = (0.35, 0.6), 0.5, 0.4
 """Where a heat map is cut, as shares of its highest value."""
@@ -38,18 +39,37 @@ PROPOSERS: list[Proposer] = [_by_heat, lambda scene, noun: noun.scorer.propose(n
 @cached(LRUCache(8), lambda scene, noun: (scene, noun.scorer, noun.claim.word), Lock())
 def proposed(scene: Scene, noun: Assigned) -> Candidates:
     """Kept for the next phrase about the same noun."""
-    found = (propose(scene, noun) for propose in PROPOSERS)
+    found = (propose(first_look(scene), noun) for propose in PROPOSERS)
     return given(scene, np.vstack([as_boxes([]), *(each for each in found if each is not None)]))
 
 
 def given(scene: Scene, boxes: Array) -> Candidates:
     """These boxes, followed by the Scene's own, which supply the rivals and the partners."""
-    return Candidates(scene, boxes, detected(scene))
+    if not isinstance(shared := detected(scene), TiledCandidates):
+        return Candidates(scene, boxes, shared)
+    first, *others = shared.views
+    own = given(first.tile.scene, boxes)
+    return TiledCandidates(scene, [View(first.tile, own, np.arange(len(own))), *others], shared)
 
 
-@lru_cache(maxsize=4)
+def to_verify(scene: Scene, box: Array) -> GivenBox:
+    """For a (1, 4) box, on a Scene without tiles."""
+    close_up = close_up_of(scene)
+    close = given(close_up.scene, box - close_up.corner) if close_up else None
+    return GivenBox(box, detected(scene), close)
+
+
+def _view(tile: Tile, whole: Scene) -> View:
+    candidates = detected(tile.scene)
+    held = tile.holds(candidates.pixels + tile.corner, whole)
+    return View(tile, candidates, np.flatnonzero(held))
+
+
+@per_scene
 def detected(scene: Scene) -> Candidates:
     """The encoder's boxes, without near copies. They are the same for every phrase."""
+    if tiles := tiles_of(scene):
+        return TiledCandidates(scene, [_view(tile, scene) for tile in tiles])
     seen = unpack(scene)
     boxes = np.vstack([seen.detections, seen.boxes]) * seen.extent
     worth = np.concatenate([seen.classes.max(axis=1), seen.objectness])

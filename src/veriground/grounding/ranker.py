@@ -10,7 +10,6 @@ from veriground.grounding.scored import ScoredPhrase, ScoredThing
 from veriground.scorers.base import Stored, Weights, dense, perceptron
 from veriground.scorers.relation import KINDS
 from veriground.vision.embeddings import mixing_weights
-from veriground.vision.regions import unpack
 
 
 def _placing(head: ScoredThing, rows: Array, distinct: Array) -> list[Array]:
@@ -25,11 +24,10 @@ def _placing(head: ScoredThing, rows: Array, distinct: Array) -> list[Array]:
 def features(scored: ScoredPhrase, rows: Array, phrase: Array) -> dict[str, Array]:
     """The ranker's inputs for some rows of the candidates. `phrase` is the phrase's vector."""
     head, candidates = scored.head, scored.candidates
-    boxes, seen, thing = candidates.boxes[rows], unpack(scored.scene), head.thing
-    logits = seen.logits(phrase)
+    boxes, thing = candidates.boxes[rows], head.thing
     noun = head.noun.raw[rows]
-    told = candidates.each(lambda regions: regions.carry(logits))[rows]
-    pooled = candidates.each(lambda regions: regions.own @ logits)[rows]
+    told = candidates.each(lambda regions: regions.carry(regions.seen.logits(phrase)))[rows]
+    pooled = candidates.each(lambda regions: regions.own @ regions.seen.logits(phrase))[rows]
 
     def of(kind: str) -> Array:
         chosen = [each.logits[rows] for each in head.claims if each.claim.kind == kind]

@@ -9,11 +9,12 @@ import numpy as np
 
 from veriground.core.boxes import Array
 from veriground.core.maths import log_sigmoid
+from veriground.grounding.calibration import Calibration
 from veriground.grounding.fusion import conjunction
 from veriground.grounding.plan import Plan, PlannedThing
 from veriground.language.claims import Claim
 from veriground.language.query import Link, Thing
-from veriground.scorers.scorer import Scorer, Standing
+from veriground.scorers.scorer import Scorer, Scores, Standing
 from veriground.vision.candidates import Candidates
 from veriground.vision.scene import Scene
 
@@ -35,6 +36,15 @@ class ScoredClaim(NamedTuple):
     """That the claim is as the phrase says, with its "not"."""
     features: Array | None = None
     """The scorer's, with one more axis."""
+
+
+def calibrated(
+    calibration: Calibration, claim: Claim, scorer: Scorer, scores: Scores, candidates: Candidates
+) -> ScoredClaim:
+    raw, group = scores.logits, scores.group
+    logits = calibration.word(group, raw, candidates.smallness if raw.ndim == 1 else 0)
+    logits = logits + calibration.evidence(group, scores.features)
+    return ScoredClaim(claim, scorer, group, raw, logits, scores.features)
 
 
 class ScoredPair(NamedTuple):

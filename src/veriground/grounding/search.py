@@ -23,9 +23,13 @@ from veriground.scorers.open.base import SCALE, is_open, text_vectors
 from veriground.scorers.open.people import is_private
 from veriground.scorers.open.rivals import noun_text
 from veriground.scorers.scorer import Resources
+from veriground.vision.candidates import Candidates
 from veriground.vision.embeddings import stored_embeddings
 from veriground.vision.scene import Scene
+from veriground.vision.tiles import first_look, is_tiled
 
+_SHARP = 4
+"""Turns a noun's logits into ranks, which weigh the votes on where its box lies."""
 _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
@@ -82,8 +86,20 @@ class Searcher:
             candidates = proposers.proposed(scene, planned.claims[0])
         else:
             candidates = proposers.given(scene, boxes)
-        calibration = self.calibration(scene)
-        scored = Judge(calibration, fusion).score(plan, planned, candidates)
+        return self._judged(plan, planned, candidates, fusion)
+
+    def verify(self, scene: Scene, phrase: str, fusion: str, box: Array) -> ScoredPhrase:
+        """The first of its candidates is the (1, 4) box."""
+        plan, planned = self.planned(phrase, scene)
+        if plan.head.plural or plan.head.noun.negated:  # The box is round several things, or none.
+            return self._judged(plan, planned, proposers.given(scene, box), fusion)
+        return self._judged(plan, planned, proposers.to_verify(first_look(scene), box), fusion)
+
+    def _judged(
+        self, plan: Plan, planned: PlannedThing, candidates: Candidates, fusion: str
+    ) -> ScoredPhrase:
+        calibration = self.calibration(candidates.scene)
+        scored = Judge(calibration, fusion, self.model.looks).score(plan, planned, candidates)
         if fusion != "conjunction" or (fit := self._whole_fit(scored)) is None:
             return scored
         doubt = calibration.doubt(fit, scored.head.words())
@@ -157,6 +173,9 @@ class Searcher:
 
     def rank(self, scored: ScoredPhrase) -> Array:
         """(N,) a score for each candidate; those off the shortlist come last."""
+        head = scored.head
+        if is_tiled(scored.scene) and not (head.claims[1:] or head.links or scored.options):
+            return head.noun.logits * _SHARP  # The ranker knows only one look, and would do worse.
         (rows, x), ranks = self.ranker_inputs(scored), scored.head.lenient - 100
         # SigLIP 2 cannot tell left from right, and would only favour the clearest instance.
         corrector = self.model.open_ranker if "open" in x and not scored.head.standing else None

@@ -1,6 +1,7 @@
 """Is the phrase true of this one box?"""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,9 +13,16 @@ from veriground.core.result import Match, Result
 from veriground.grounding.answer import explained, phrase_score
 from veriground.grounding.policy import Policy
 from veriground.grounding.scored import ScoredPhrase
+from veriground.vision.scene import Scene
+from veriground.vision.tiles import close_up_of
 
 _MEMBER_INSIDE, _MEMBER_AREA = 0.8, 1 / 50
 """A candidate is one of the group in a box if so much of it is inside, and it fills so much."""
+_INVISIBLE, _SMALL = 12, 32
+"""Mean sides, in pixels. Under the first nothing is judged, and under the second nothing is called
+absent: what is really there is too often missed."""
+_FIRST_LOOK = 640 * 640
+"""Without a close-up, a picture of more pixels than this counts as reduced to so many."""
 
 
 def checked_box(box: ArrayLike, width: int, height: int) -> Array:
@@ -28,6 +36,21 @@ def checked_box(box: ArrayLike, width: int, height: int) -> Array:
     if x1 > width or y1 > height or x2 < 0 or y2 < 0:
         raise InputError(f"the box {box!r:.60} lies outside the picture, of {width}x{height}")
     return as_boxes(to_pixels(boxes[0], width, height))
+
+
+def _side_as_seen(scene: Scene, box: Array) -> float:
+    """A (1, 4) box's mean side, in the pixels that the networks were shown."""
+    shown = 1 if close_up_of(scene) else min(_FIRST_LOOK / (scene.width * scene.height), 1)
+    return float(np.sqrt(areas(box)[0] * shown))
+
+
+def _too_small(result: Result, scene: Scene) -> Result:
+    assert result.closest
+    x1, y1, x2, y2 = result.closest
+    how = "" if close_up_of(scene) or scene.picture else " without the picture itself"
+    reason = f"This box, of {x2 - x1}x{y2 - y1} pixels, is too small to judge{how}."
+    nothing = dict[str, Any](box=None, matches=(), failed=(), evidence=())
+    return replace(result, verdict="unsure", score=0.5, reason=reason, **nothing)
 
 
 def verdict_on(scored: ScoredPhrase, policy: Policy) -> Result:
@@ -48,6 +71,9 @@ def verdict_on(scored: ScoredPhrase, policy: Policy) -> Result:
     )
     matches = [Match(given, score)] * found
     result = explained(scored, policy, score, matches, int(merit.argmax()), given, cost)
+    side = _side_as_seen(scored.scene, box)
+    if plan.known and (side < _INVISIBLE or (side < _SMALL and not found)):
+        return _too_small(result, scored.scene)
     if result.verdict == "absent":
         result = replace(
             result, reason=f"In this box, {result.reason[0].lower()}{result.reason[1:]}"

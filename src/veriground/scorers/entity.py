@@ -10,10 +10,11 @@ from veriground.core.boxes import Array
 from veriground.core.maths import sigmoid, table
 from veriground.language import lexicon, words
 from veriground.language.claims import Claim
+from veriground.language.query import GENERIC_NOUN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import Stored, Weights, dense, perceptron, relu
 from veriground.scorers.instances import rivalry
-from veriground.scorers.scorer import Context, Scorer, Scores
+from veriground.scorers.scorer import Context, Detections, Scorer, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.regions import FLOOR, Regions, Unpacked, unpack
 from veriground.vision.scene import Scene
@@ -69,6 +70,20 @@ def clues(regions: Regions, noun: Noun) -> Array:
         *place,
     ]
     return table(columns, count)
+
+
+def detections(candidates: Candidates, noun: Noun) -> Detections:
+    own = coco.columns(noun.detector_class) if noun.detector_class else []
+
+    def measure(regions: Regions) -> Array:
+        classes = regions.seen.classes
+        sides = classes[:, own], np.delete(classes, own, axis=1)
+        by_detr = [regions.detected(side.max(axis=1, initial=FLOOR)) for side in sides]
+        by_owl = [regions.carry(regions.seen.logits(noun.vector)), regions.objectness]
+        return table(by_detr + by_owl, len(regions))
+
+    own_class, other_class, named, any_noun = candidates.each(measure).T
+    return Detections(own_class if own else None, other_class, named, any_noun, noun.is_class)
 
 
 def look(weights: Weights, embedding: Any, patches: Any, xp: Any = np) -> Any:
@@ -189,7 +204,10 @@ class EntityScorer(Scorer):
         assessed = candidates.each(
             lambda regions: regions.memo((entity, claim.word), lambda: entity.assess(regions, noun))
         )
-        return Scores(assessed[:, 0], claim.role, entity.distinct(candidates.pixels, assessed))
+        distinct = entity.distinct(candidates.pixels, assessed)
+        # A taught noun's vector is on a scale of its own, and "something" is no name.
+        found = None if noun.offset or claim.word == GENERIC_NOUN else detections(candidates, noun)
+        return Scores(assessed[:, 0], claim.role, distinct, detections=found)
 
     def heat(self, claim: Claim, scene: Scene) -> Array:
         return self._entity.heat(scene, self._entity.noun(claim.word, self.resources.text))

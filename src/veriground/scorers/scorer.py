@@ -54,6 +54,21 @@ class Standing(NamedTuple):
     """That some other answers worse: who says "the dog on the left" has usually seen two."""
 
 
+class Detections(NamedTuple):
+    """(N,) the two detectors' own logits for a noun, and for anything else, on each box."""
+
+    own_class: Array | None
+    """DETR's, if the noun belongs to one of its classes."""
+    other_class: Array
+    noun: Array
+    """OWL-ViT's."""
+    any_noun: Array
+    is_class: bool
+    """Whether the noun names all of its class, as "dog" does and "puppy" does not."""
+    lead: Array | float = 0.0
+    """SigLIP 2's second opinion, if there is one: the noun's lead over nouns that look alike."""
+
+
 class Scores(NamedTuple):
     logits: Array
     """(N,) that the claim, without any "not", is true of each box; (N, P) for a relation."""
@@ -64,6 +79,8 @@ class Scores(NamedTuple):
     standing: Standing | None = None
     features: Array | None = None
     """Further evidence, with one more axis than `logits`, which the group's calibration weighs."""
+    detections: Detections | None = None
+    """For a noun that the detectors can be asked about."""
 
 
 class Scorer(ABC):

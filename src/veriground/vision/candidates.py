@@ -1,7 +1,8 @@
 """The boxes that a phrase is judged on, and how they overlap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from veriground.core import thresholds
 from veriground.core.boxes import Array, areas, as_boxes, inside, iou, nms
 from veriground.vision.regions import Memo, Regions
 from veriground.vision.scene import Scene
+from veriground.vision.tiles import Tile
 
 _LARGE_SIDE = 0.4
 """A box whose mean side is this share of the picture's is not small at all."""
@@ -70,3 +72,48 @@ class Candidates(Memo):
     def instances(self, logits: Array, most: int | None = None) -> list[int]:
         """One box for each distinct thing, best first."""
         return nms(self.overlap > thresholds.SAME_BOX, logits, most)
+
+
+class View(NamedTuple):
+    """The candidates of one tile, on the tile's own Scene."""
+
+    tile: Tile
+    candidates: Candidates
+    rows: Array
+    """Those that stand for things of the whole picture, since the tile's edge does not cut them."""
+
+    @property
+    def pixels(self) -> Array:
+        """(rows, 4) in the whole picture."""
+        return np.asarray(self.candidates.pixels[self.rows] + self.tile.corner)
+
+
+class TiledCandidates(Candidates):
+    """The boxes of each view in turn. A box's features are those of the tile that gave it.
+
+    Any that are not `shared`'s must be the first view's first rows.
+    """
+
+    def __init__(
+        self, scene: Scene, views: Sequence[View], shared: Candidates | None = None
+    ) -> None:
+        boxes = np.vstack([view.pixels for view in views])
+        super().__init__(scene, boxes[: len(boxes) - len(shared or ())], shared)
+        self.views = views
+
+    def each(self, measure: Callable[[Regions], Array]) -> Array:
+        return np.concatenate([view.candidates.each(measure)[view.rows] for view in self.views])
+
+
+class GivenBox(Candidates):
+    """A caller's one box, before the Scene's own. Its features are those of its close-up, if the
+    Scene has one."""
+
+    def __init__(self, box: Array, shared: Candidates, close: Candidates | None) -> None:
+        super().__init__(shared.scene, box, shared)
+        self.far, self.close = Candidates(shared.scene, box, shared), close
+        """The candidates of the first look and of the close-up. The box is the first of each."""
+
+    def each(self, measure: Callable[[Regions], Array]) -> Array:
+        own = measure((self.close or self.far).regions)
+        return np.concatenate([own, self.shared.each(measure)])

@@ -1,15 +1,17 @@
 """Runs the frozen networks on a frame and packs what they saw into a Scene."""
 
 import io
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 from safetensors.numpy import load_file
 
-from veriground.core.boxes import Array, sizes, to_pixels
+from veriground.core.boxes import Array, as_boxes, sizes, to_pixels
 from veriground.core.files import ASSETS
 from veriground.core.maths import sigmoid, unit
 from veriground.media.images import Frame
@@ -21,7 +23,7 @@ from veriground.vision.embeddings import embedding_maps
 from veriground.vision.owl import Tokens
 from veriground.vision.scene import PATCH_STEP, Scene
 from veriground.vision.siglip import CROP_GRID, GRID, RegionEmbedder
-from veriground.vision.tiles import Tile, windows, with_tiles
+from veriground.vision.tiles import Tile, close_up_window, windows, with_close_up, with_tiles
 
 TABLES = ASSETS / "encoder.safetensors"
 PATCH_WIDTH = 40
@@ -33,6 +35,7 @@ the same published networks."""
 
 _REVISION = 2
 """Raise this when full Scenes change for a reason that no network's stamp shows."""
+_TILED = "-thorough"
 _MOST_REGIONS = 112
 _THUMBNAIL_PIXELS = 160 * 120
 _OVERVIEW_PIXELS = 640 * 480
@@ -88,31 +91,51 @@ class Encoder:
         thorough: bool = False,
     ) -> None:
         self.fingerprint, self.device = FINGERPRINT + FAST * fast, device
-        self._detail, self._thorough = _REDUCED if fast else _FULL, thorough
+        self._detail, self.fast, self.thorough = _REDUCED if fast else _FULL, fast, thorough
         self._embedder = RegionEmbedder(device, threads) if embeddings and not fast else None
         settings: tuple[object, ...] = self.fingerprint, tuple(self._detail)
         settings += (self._embedder.stamp, _REVISION) if self._embedder else ()
-        settings += ("thorough",) * thorough
-        self.stamp = manifest.stamp("detr", "owl-image", settings=settings)
+        self.stamp = manifest.stamp("detr", "owl-image", settings=settings) + _TILED * thorough
         self._detector = LazyNetwork("detr", device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
 
+    def with_thorough(self, thorough: bool) -> "Encoder":
+        """A copy that shares the networks."""
+        other = copy(self)
+        other.thorough, other.stamp = thorough, self.stamp.removesuffix(_TILED) + _TILED * thorough
+        return other
+
     def encode(self, frame: Frame) -> Scene:
         scene = self._look(frame, self._detail, GRID)
-        return self.tiled(scene, frame.pixels) if self._thorough else scene
+        if not self.thorough:
+            return scene
+        return self.tiled(scene, frame.pixels, windows(frame.width, frame.height, thorough=True))
 
-    def tiled(self, scene: Scene, picture: Image.Image) -> Scene:
-        """The Scene with tiles of its picture, which may be at any scale."""
+    def tiled(self, scene: Scene, picture: Image.Image, shown: Array) -> Scene:
+        """The Scene with a further tile for each of (T, 4) windows. `picture` is at any scale."""
+        return with_tiles(scene, [self._tile(scene, picture, window) for window in shown])
+
+    def close_up(self, scene: Scene, picture: Image.Image, box: Array) -> Scene:
+        """The Scene with a close-up of one (4,) box, unless that fills much of the picture."""
+        window = close_up_window(box, scene.width, scene.height)
+        return (
+            scene
+            if window is None
+            else with_close_up(scene, self._tile(scene, picture, window, box))
+        )
+
+    def _tile(
+        self, scene: Scene, picture: Image.Image, window: Array, also: ArrayLike = ()
+    ) -> Tile:
+        """A look at one window. SigLIP 2 also embeds the whole picture's boxes in `also`."""
         scale = [picture.width / scene.width, picture.height / scene.height] * 2
-        detail, tiles = self._detail._replace(looks_closer=False), []
-        for window in windows(scene.width, scene.height, self._thorough):
-            pixels = picture.crop(to_pixels(window * scale, *picture.size))
-            width, height = sizes(window[None])[0].astype(int).tolist()
-            frame = Frame(pixels, width, height, scene.image, scene.monochrome)
-            tiles.append(Tile(window, self._look(frame, detail, CROP_GRID)))
-        return with_tiles(scene, tiles)
+        pixels = picture.crop(to_pixels(window * scale, *picture.size))
+        width, height = sizes(window[None])[0].astype(int).tolist()
+        frame = Frame(pixels, width, height, scene.image, scene.monochrome)
+        detail, boxes = self._detail._replace(looks_closer=False), as_boxes(also)
+        return Tile(window, self._look(frame, detail, CROP_GRID, boxes - np.tile(window[:2], 2)))
 
-    def _look(self, frame: Frame, detail: _Detail, grid: int) -> Scene:
+    def _look(self, frame: Frame, detail: _Detail, grid: int, also: ArrayLike = ()) -> Scene:
         image = _overview(frame.pixels)
         inputs = detector_inputs(image, detail.detector_cells)
         detections, classes = read_detections(self._detector(**inputs))
@@ -123,7 +146,7 @@ class Encoder:
         maps = pack(frame, Observation(detections, classes, tokens, patches))
         if self._embedder:
             embed = partial(self._embedder.embed, image, grid=grid)
-            maps |= embedding_maps(embed, maps, (frame.width, frame.height))
+            maps |= embedding_maps(embed, maps, (frame.width, frame.height), also)
         return scene_of(
             replace(frame, pixels=image), self.fingerprint, maps, detail.thumbnail_pixels
         )

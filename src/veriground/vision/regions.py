@@ -1,7 +1,7 @@
 """What a Scene says about any set of boxes, pooled once and shared by the modules."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ from veriground.core.boxes import Array, areas, as_boxes, centres, inside, iou, 
 from veriground.core.maths import logit, sigmoid, softmax, table
 from veriground.vision.detector import stored_classes
 from veriground.vision.scene import PATCH_STEP, Scene
+from veriground.vision.tiles import per_scene
 
 T = TypeVar("T")
 
@@ -78,7 +79,7 @@ class Unpacked(Memo):
         return softmax(self.log_coverage.T * 2 + self.objectness * 1.5)
 
 
-@lru_cache(maxsize=4)
+@per_scene
 def unpack(scene: Scene) -> Unpacked:
     return Unpacked(scene)
 

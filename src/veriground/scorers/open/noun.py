@@ -101,4 +101,5 @@ class OpenNounScorer(NounRivals, EntityScorer):
         assert scores.distinct is not None
         behind = evidence[scores.distinct.argmax(), 1] - evidence[:, 1]
         distinct = np.maximum(scores.distinct - (behind - _LEAD_SLACK).clip(0), FLOOR)
-        return Scores(scores.logits, self._group(claim), distinct, features=features)
+        seen = scores.detections and scores.detections._replace(lead=evidence[:, 2])
+        return Scores(scores.logits, self._group(claim), distinct, None, features, seen)

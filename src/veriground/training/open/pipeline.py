@@ -1,4 +1,4 @@
-"""The open vocabulary's three parts in turn, and the run that makes all the shipped weights."""
+"""The open vocabulary's four parts in turn, and the run that makes all the shipped weights."""
 
 import random
 from collections import Counter
@@ -9,7 +9,8 @@ from veriground.core.errors import InputError
 from veriground.datasets.annotations import Photo
 from veriground.datasets.cases import read_cases
 from veriground.grounding.calibration import OpenCalibration
-from veriground.grounding.model import Model
+from veriground.grounding.looks import CloserLooks
+from veriground.grounding.model import DEFAULT_WEIGHTS, Model
 from veriground.grounding.ranker import OpenRanker
 from veriground.grounding.search import Searcher
 from veriground.runtime.siglip_text import SiglipTextEncoder
@@ -18,6 +19,7 @@ from veriground.scorers.open.base import TextVectors
 from veriground.training.data.labels import labelled
 from veriground.training.data.scenes import encode_all
 from veriground.training.open.calibration import Example, calibrate
+from veriground.training.open.looks import boxed, train_looks
 from veriground.training.open.vectors import common_vectors
 from veriground.training.parts.ranker import ranker_data, train_open_ranker
 from veriground.training.pipeline import RegionRun, Run
@@ -99,7 +101,19 @@ class OpenRun(Run):
                 ranker_data(train, searcher, self.recipe.seed, _PHRASES_A_PHOTO)
             )
 
-        return replace(searcher.model, open_ranker=self.stage(OpenRanker, rank))
+        return replace(
+            searcher.model,
+            open_ranker=self.stage(OpenRanker, rank),
+            looks=self.stage(CloserLooks, lambda: self._looks(searcher)),
+        )
+
+    def _looks(self, searcher: Searcher) -> CloserLooks:
+        """COCO's training photos are stored too small for tiles to show more, so val's serve."""
+        nouns, encoder = self.data / "open-nouns-val.jsonl", Encoder(self.device, thorough=True)
+        photos = boxed(self.whole.val, read_cases(nouns) if nouns.exists() else ())
+        if not photos:
+            return CloserLooks.load(DEFAULT_WEIGHTS)
+        return train_looks(photos, encode_all(photos, encoder), searcher, encoder)
 
 
 class ShippedRun(OpenRun, RegionRun):
