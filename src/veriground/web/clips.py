@@ -5,23 +5,19 @@ import shutil
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, MutableMapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+from cachetools import LRUCache
 from fastapi import APIRouter, HTTPException, Query, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 
-from veriground.core.errors import InputError
-from veriground.grounding.grounder import Grounder
-from veriground.jobs.strictness import strict
+from veriground import Grounder, InputError, Scene, search_clip
 from veriground.language.parser import check_phrase
 from veriground.media.images import WORKING_SIDE
-from veriground.media.video import Clip, VideoFrame
-from veriground.video.sampling import Sampler, TimeRange
-from veriground.video.segments import Row, segments_of
-from veriground.vision.scene import Scene
+from veriground.media.video import Clip
 from veriground.web.cache import Cache
 from veriground.web.photos import picture_response, shown
 from veriground.web.questions import Phrase, is_denial
@@ -29,7 +25,9 @@ from veriground.web.questions import Phrase, is_denial
 LONGEST = 600
 """Seconds of a clip that are looked at."""
 _MOST_CLIPS = 4
-_MOST_SCENES = 1000
+_MOST_ENCODED, _MOST_SCENES = 2, 1000
+"""So many clips keep the Scenes of so many frames each."""
+Row = dict[str, Any]
 
 
 class _Upload:
@@ -41,29 +39,12 @@ class _Upload:
         with self.path.open("wb") as file:
             shutil.copyfileobj(upload.file, file)
         try:
-            self.clip = Clip(self.path)
+            self.duration, self.reached = Clip(self.path).duration, 0.0
         except InputError as error:
             raise InputError(self.renamed(str(error))) from None
 
     def renamed(self, message: str) -> str:
         return message.replace(str(self.path), self.name or "the clip")
-
-
-class _Stoppable(Clip):
-    """Its reading ends with an error once nobody waits for the answer."""
-
-    def __init__(self, path: Path, abandoned: threading.Event) -> None:
-        super().__init__(path)
-        self._abandoned = abandoned
-
-    def check(self) -> None:
-        if self._abandoned.is_set():
-            raise HTTPException(499, "the client has gone")
-
-    def frames(self, start: float = 0, end: float | None = None) -> Iterator[VideoFrame]:
-        for frame in super().frames(start, end):
-            self.check()
-            yield frame
 
 
 async def _while_awaited(request: Request, work: Callable[[threading.Event], Row]) -> Row:
@@ -84,30 +65,37 @@ async def _while_awaited(request: Request, work: Callable[[threading.Event], Row
 
 
 def router(grounder: Grounder) -> APIRouter:
-    routes, grounder = APIRouter(prefix="/clips", tags=["clips"]), strict(grounder)
-    uploads, scenes = Cache[_Upload](_MOST_CLIPS), Cache[Scene](_MOST_SCENES)
-    turn = threading.Lock()
+    routes, grounder = APIRouter(prefix="/clips", tags=["clips"]), grounder.with_masks(False)
+    uploads, turn = Cache[_Upload](_MOST_CLIPS), threading.Lock()
+    scenes = Cache[MutableMapping[float, Scene]](_MOST_ENCODED)
 
     @routes.post("")
     def take(clip: UploadFile) -> dict[str, Any]:
         """Keeps a clip of up to 500 MB until others push it out."""
         upload = uploads.get(key := uuid.uuid4().hex, partial(_Upload, clip))
-        return {"id": key, "duration": upload.clip.duration}
+        return {"id": key, "duration": upload.duration}
 
     def search(key: str, phrase: str, abandoned: threading.Event) -> Row:
         check_phrase(phrase)
         upload = uploads.get(key)
 
-        def scene(time: float, make: Callable[[], Scene]) -> Scene:
-            clip.check()
-            return scenes.get((key, time), make)
+        def report(seconds: float) -> None:
+            if abandoned.is_set():
+                raise HTTPException(499, "the client has gone")
+            upload.reached = seconds
 
         try:
             with turn:
-                upload.clip = clip = _Stoppable(upload.path, abandoned)
-                sampler = Sampler(grounder, clip, [phrase], TimeRange(end=LONGEST))
-                sampler.journal, sampler.scene = {}, scene
-                (row,) = segments_of(sampler)
+                report(0)
+                (row,) = search_clip(
+                    grounder,
+                    upload.path,
+                    phrase,
+                    end=LONGEST,
+                    allow_unchecked=True,
+                    progress=report,
+                    scenes=scenes.get(key, partial(LRUCache, _MOST_SCENES)),
+                )
         except InputError as error:
             raise InputError(upload.renamed(str(error))) from None
         fault = {"error": upload.renamed(row["error"])} if "error" in row else {}
@@ -124,7 +112,7 @@ def router(grounder: Grounder) -> APIRouter:
     @routes.get("/{key}/progress")
     def progress(key: str) -> dict[str, float]:
         """How many seconds have been read for the phrase in hand."""
-        return {"reached": uploads.get(key).clip.reached}
+        return {"reached": uploads.get(key).reached}
 
     @routes.get("/{key}/frame", response_class=Response)
     def frame(key: str, time: Annotated[float, Query(ge=0, le=1e6)] = 0) -> Response:
