@@ -142,7 +142,7 @@ def write_data_set(
     """As `setup.export` says. The caller holds the lock on the output."""
     export = setup.export
     report = LabelReport(export.out, review, {name: ClassCounts() for name in setup.classes})
-    names, parts, unoutlined = [], {}, 0
+    names, parts, unoutlined = [], dict[str, str](), 0
     labelled, negative = list[str](), list[str]()
     for each in settled():
         names.append((photo := each.photo).name)

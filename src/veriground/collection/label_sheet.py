@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from veriground.core.boxes import as_boxes
+from veriground.core.boxes import as_boxes, intersections
 from veriground.core.drawing import BACKGROUND, PALETTE, font, shorten
 from veriground.core.errors import InputError
 from veriground.datasets.labelled import Labelled, Photos, rings
@@ -50,8 +51,12 @@ def _drawn(photo: Labelled) -> Image.Image:
             text = shorten(names[number], face, size[0] / 2) + "?" * (verdict == "unsure")
             place = max(min(x1, size[0] - face.getlength(text)), 0), max(y1 - _TEXT - 2, 0)
             tags.append((place, text, ink))
-    for place, text, ink in tags:
-        pen.text(place, text, ink, face, stroke_width=2, stroke_fill="black")
+    taken: list[Any] = []
+    for (x, y), text, ink in tags:
+        while intersections(as_boxes(pen.textbbox((x, y), text, face)), as_boxes(taken)).any():
+            y += _TEXT
+        taken.append(pen.textbbox((x, y), text, face))
+        pen.text((x, y), text, ink, face, stroke_width=2, stroke_fill="black")
     return image
 
 

@@ -52,7 +52,7 @@ class Decision:
 
     def to_dict(self) -> dict[str, Any]:
         """Its row, but for `image`."""
-        objects = self.objects and [object_row(*each) for each in self.objects]
+        objects = None if self.objects is None else [object_row(*each) for each in self.objects]
         row = {"version": FORMAT_VERSION, "size": self.size, "classes": self.classes}
         return row | {"objects": objects} | ({"excluded": True} if self.excluded else {})
 

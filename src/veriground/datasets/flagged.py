@@ -6,8 +6,10 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from veriground.core.boxes import Box
 from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
+from veriground.core.masks import Mask
 from veriground.core.outputs import preserving
 from veriground.core.result import Match
 from veriground.datasets.decisions import CERTAIN, FORMAT_VERSION, plain_box, read_mask
@@ -30,7 +32,7 @@ class Existing(NamedTuple):
 
 
 def _proposal(photo: Existing) -> Proposal:
-    findings, outlines = dict[str, Finding](), {}
+    findings, outlines = dict[str, Finding](), dict[Box, Mask]()
     for row in photo.objects:
         found = findings.setdefault(row["class"], Finding("found", CERTAIN, []))
         found.matches.append(Match(box := plain_box(row["box"]), CERTAIN))
