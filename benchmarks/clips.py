@@ -17,15 +17,10 @@ import av
 import numpy as np
 from PIL import Image, ImageOps
 
-from veriground import Grounder
+from veriground import Grounder, align_captions, search_clip
 from veriground.datasets.coco import read_coco
 from veriground.datasets.flickr import read_flickr
-from veriground.datasets.subtitles import Cue
-from veriground.jobs.strictness import STRICT
 from veriground.media.video import Clip
-from veriground.video.alignment import align
-from veriground.video.sampling import Sampler, TimeRange
-from veriground.video.segments import segments_of
 
 PEOPLE = "one-by-one-person-detection.mp4"
 CAR = {"a car": [(4.7, 8.1), (14.8, 18.7), (25.5, 27.6)]}
@@ -73,11 +68,11 @@ def temporal_iou(found: list, truth: list) -> float:
 
 
 def segments(data: Path, work: Path, split: str) -> None:
-    grounder = Grounder.load(threshold=STRICT)
+    grounder = Grounder.load()
     for name, truths in TRUE.items():
         absent = ABSENT[name].split("; ") if name in ABSENT else []
         for path in (data / "video" / name, moving_crop(data / "video" / name, work)):
-            rows = segments_of(Sampler(grounder, Clip(path), [*truths, *absent], TimeRange()))
+            rows = search_clip(grounder, path, [*truths, *absent])
             for row in rows[: len(truths)]:
                 overlap = temporal_iou(row["intervals"], truths[row["phrase"]])
                 print(f"{path.name}: {row['phrase']}: IoU {overlap:.3f} {row['intervals']}")
@@ -105,7 +100,8 @@ def timing(data: Path, work: Path, split: str) -> None:
         start = time.perf_counter()
         usage = os.wait4(subprocess.Popen(command).pid, 0)[2]
         seconds, length = time.perf_counter() - start, Clip(copy).duration
-    print(f"{seconds:.0f} s for {length:.0f} s, {usage.ru_maxrss / 1000:.0f} MB")
+    processor, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    print(f"{seconds:.0f} s ({processor:.0f} core-seconds) for {length:.0f} s, {memory:.0f} MB")
 
 
 def slideshows(data: Path, work: Path, split: str) -> None:
@@ -120,8 +116,8 @@ def slideshows(data: Path, work: Path, split: str) -> None:
                 ]
                 write_clip(path, (each for each in frames for _ in range(SLIDE_SECONDS * 5)), 5)
             order = rng.sample(range(10), 10)
-            cues = [Cue(rng.choice(slides[index].captions).text) for index in order]
-            for index, row in zip(order, align(grounder, path, cues, TimeRange())[0], strict=True):
+            texts = [rng.choice(slides[index].captions).text for index in order]
+            for index, row in zip(order, align_captions(grounder, path, texts), strict=True):
                 nowhere.append(row["start"] is None)
                 place = [] if nowhere[-1] else [(row["start"], row["end"])]
                 truth = [(index * SLIDE_SECONDS, (index + 1) * SLIDE_SECONDS)]

@@ -53,13 +53,13 @@ def _badge(pen: ImageDraw.ImageDraw, x: float, y: float, side: float, key: _Key)
     pen.text((x + side / 2, y + side / 2), key.number, "black", face, "mm")
 
 
-def _boxes(canvas: Image.Image, marks: Sequence[Mark], size: float) -> None:
+def _boxes(canvas: Image.Image, clean: Image.Image, marks: Sequence[Mark], size: float) -> None:
     pen, keys, width = ImageDraw.Draw(canvas), _keys(marks), max(round(size / 7), 2)
     masks = [(mask, key.ink) for index, key in keys.items() for mask in marks[index].masks]
     for mask, ink in sorted(dict(reversed(masks)).items(), key=lambda pair: -pair[0].area):
         scale = np.tile(np.divide(canvas.size, (mask.width, mask.height)), 2)
         if mask.area < mask.width * mask.height:  # "At night" needs no tint over everything.
-            tint(canvas, mask, mask.box * scale, ink, width // 2)
+            tint(canvas, clean, mask, mask.box * scale, ink, width // 2)
     drawn, corners = np.zeros((0, 4)), []
     for index, key in keys.items():
         boxes = marks[index].boxes
@@ -140,7 +140,7 @@ def annotated(image: Image.Image, marks: Sequence[Mark], legend: bool = True) ->
     canvas = image.convert("RGB")
     canvas.info = {}  # It is upright and sRGB now, whatever the file said.
     size = max(min(canvas.width / 32, (canvas.width * canvas.height) ** 0.5 / 30), 12)
-    _boxes(canvas, marks, size)
+    _boxes(canvas, image, marks, size)
     if not legend:
         return canvas
     return stack([canvas, _legend(marks, max(canvas.width, _LEAST_WIDTH), size)])

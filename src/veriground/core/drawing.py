@@ -43,8 +43,13 @@ def shorten(text: str, face: Font, width: float) -> str:
     return text + "..."
 
 
-def tint(canvas: Image.Image, mask: Mask, place: Array, ink: str, edge: int) -> None:
-    """Paints a mask so that its own box lies at `place` (xyxy), with a rim `edge` pixels wide."""
+def tint(
+    canvas: Image.Image, clean: Image.Image, mask: Mask, place: Array, ink: str, edge: int
+) -> None:
+    """Paints a mask so that its own box lies at `place` (xyxy), with a rim `edge` pixels wide.
+
+    `clean` is the canvas before any painting. A tint replaces those under it, as a mix is muddy.
+    """
     x1, y1, x2, y2 = (round(value) for value in place.tolist())
     if not mask.area or x2 <= x1 or y2 <= y1:
         return
@@ -53,6 +58,7 @@ def tint(canvas: Image.Image, mask: Mask, place: Array, ink: str, edge: int) -> 
     for x, y in ((edge, 0), (-edge, 0), (0, edge), (0, -edge)):
         core = ImageChops.darker(core, shape.crop((x, y, x + shape.width, y + shape.height)))
     opacity = ImageChops.subtract(shape, core.point(lambda level: level * (255 - _TINT) // 255))
+    canvas.paste(clean.crop((x1, y1, x2, y2)), (x1, y1), shape)
     canvas.paste(ink, (x1, y1, x2, y2), opacity)
 
 

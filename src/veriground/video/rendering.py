@@ -73,7 +73,7 @@ def _moved(box: Array, old: Array, new: Array) -> Array:
 def _draw(image: Image.Image, rows: Sequence[Row], time: float) -> None:
     pen, size = ImageDraw.Draw(image), max(image.width / 55, 11)
     scale = np.tile(np.divide(image.size, (rows[0]["width"], rows[0]["height"])), 2)
-    face = font(size)
+    face, clean = font(size), image.copy()
     for index, row in enumerate(rows):
         ink = PALETTE[index % len(PALETTE)]
         for number, segment in enumerate(row["segments"], 1):
@@ -84,11 +84,12 @@ def _draw(image: Image.Image, rows: Sequence[Row], time: float) -> None:
                 if "mask" in nearest:  # Between samples, it follows the box.
                     mask = Mask.from_dict(nearest["mask"])
                     place = _moved(np.array(mask.box), np.array(nearest["box"]), box)
-                    tint(image, mask, place, ink, max(round(size / 12), 1))
+                    tint(image, clean, mask, place, ink, max(round(size / 12), 1))
                 pen.rectangle(box.tolist(), None, ink, max(round(size / 6), 2))
                 label = shorten(f"{number}: {row['phrase']}", face, image.width - box[0] - 6)
-                corner = box[0] + 3, box[1] + 1 + index * size * 1.2
-                pen.text(corner, label, ink, face, stroke_width=2, stroke_fill="black")
+                x, y = box[0], max(box[1] - size * 1.2, 0) + index * size * 1.2
+                pen.rectangle((x, y, x + face.getlength(label) + 6, y + size * 1.2), ink)
+                pen.text((x + 3, y + size * 0.6), label, "black", face, "lm")
 
 
 def render(path: Path, rows: Sequence[Row], out: Path) -> None:
