@@ -1,8 +1,10 @@
 """A photo in place of a phrase."""
 
+import json
 import pickle
 from argparse import ArgumentParser
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from helpers import overlap
@@ -79,3 +81,15 @@ def test_each_box_belongs_to_the_like_before_it(capsys):
     with pytest.raises(SystemExit):
         parser.parse_args("--box 1 2 3 4".split())
     assert "must follow a --like" in capsys.readouterr().err
+
+
+def test_find_and_label_take_an_example(cli, photos):
+    like = "--like", f"mug={photos / 'coffee.png'}", "--box", *CUP
+    (row,) = cli("find", photos / "coffee.png", *like, "--json").rows
+    assert row["verdict"] == "found" and overlap(row["box"], CUP) > 0.6
+    assert cli("find", photos / "coffee.png").refused("--like")
+    assert cli("label", photos, *like, "--format", "coco", "--out", "labels.json").status == 0
+    labels = json.loads(Path("labels.json").read_text())
+    names = {each["id"]: Path(each["file_name"]).name for each in labels["images"]}
+    assert [each["name"] for each in labels["categories"]] == ["mug"] and len(names) == 3
+    assert {names[each["image_id"]] for each in labels["annotations"]} == {"coffee.png"}

@@ -1,22 +1,26 @@
 """Any word in an index: the shortlist, and entries that are too old to judge it."""
 
+import json
 import shutil
 import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
-from helpers import ROOT
+from helpers import ROOT, overlap
 from record_release.inputs import set_times
 
-from veriground.collection import searching
+from veriground import Grounder, Index, InputError, build_index
+from veriground.collection import indexing, searching, shortlists, sketches
 from veriground.collection.repair import drop_damaged
 from veriground.collection.sketches import sketch
 from veriground.collection.store import Part, Store, Stored, opened, packed
 from veriground.collection.word_scores import word_scores
 from veriground.media.folders import Listed
 from veriground.vision.encoder import Encoder
+from veriground.vision.tiles import Tile, with_tiles
 from veriground.web.app import create_app
 
 RELEASED = ROOT / "tests" / "released" / "0.1.0"
@@ -77,9 +81,8 @@ def test_the_shortlist_takes_any_word_without_opening_other_scenes(
     grounder, stored, decoded, tmp_path, monkeypatch, phrase, name
 ):
     monkeypatch.setattr(searching, "_SPARE", 0)
-    monkeypatch.setattr(searching, "_READ_TOGETHER", 2)
-    with opened(add(tmp_path, stored)) as store:
-        searching.search(store, grounder, phrase, top=1)
+    monkeypatch.setattr(sketches, "_READ_TOGETHER", 2)
+    Index(grounder, add(tmp_path, stored)).search(phrase, top=1)
     assert decoded == [name]
 
 
@@ -158,3 +161,111 @@ def test_a_refusal_gives_its_cause(cli, stored):
     assert ordinary.refused('"whimsical"', "--fast checks only")
     assert "train" not in withheld.err + ordinary.err
     assert cli(*search, "a zorblat", "--fast").refused('"zorblat"', "veriground train")
+
+
+def names(hits):
+    return [(hit.name, hit.verified) for hit in hits]
+
+
+def test_the_vector_search_finds_one_picture_among_many(grounder, stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(shortlists, "_POOL", 8)
+    crowd = {str(number): stored["cat"] for number in range(100)}
+    index = Index(grounder, add(tmp_path, crowd | {"coffee": stored["coffee"]}))
+    assert names(index.search("an espresso", 1)) == [("coffee", True)]
+
+
+def test_an_open_index_sees_what_is_added(grounder, stored, tmp_path):
+    index = Index(grounder, add(tmp_path, {"cat": stored["cat"]}))
+    assert index.search("a cup") == []
+    add(tmp_path, {"coffee": stored["coffee"]})
+    assert names(index.search("a cup")) == [("coffee", True)]
+
+
+def test_the_nearest_follow_the_verified_and_are_marked(cli, stored):
+    search = "search", add(Path("index"), stored)
+    rows = cli(*search, "--nearest", "--json", "a cat").rows
+    assert [(row["verified"], row["verdict"]) for row in rows] == [
+        (True, "found"),
+        *[(False, "absent")] * 2,
+    ]
+    done = cli(*search, "a green cup", "--nearest", "--top", 2, "--sheet", "sheet.png")
+    first, _ = done.out.splitlines()
+    assert done.status == 1 and first.startswith("near  coffee  unverified") and "green" in first
+    assert cli(*search, "a cat", "--nearest", "--all").refused("--top")
+    assert cli(*search).refused("a phrase or one --like")
+
+
+def test_the_nearest_are_never_chosen_by_a_withheld_word(grounder, stored, tmp_path, monkeypatch):
+    asked, vectors = [], shortlists.text_vectors
+    monkeypatch.setattr(shortlists, "text_vectors", lambda p, t: asked.extend(t) or vectors(p, t))
+    index = Index(grounder, add(tmp_path, stored))
+    hits = index.search("a gay person without a hat", 1, nearest=True)
+    assert names(hits) == [("astronaut", False)] and hits.ignored == ("gay",)
+    assert len(asked) == 1 and "person" in asked[0] and not {"gay", "hat"} & {*asked[0].split()}
+
+
+def test_search_by_example(cli, stored, photos, fast):
+    search = "search", add(Path("index"), stored), "--json", "--like"
+    assert [row["image"] for row in cli(*search, photos / "cat.png").rows] == ["cat"]
+    (row,) = cli(*search, photos / "coffee.png", "--box", 170, 15, 410, 300).rows
+    assert row["image"] == "coffee" and overlap(row["box"], (170, 15, 410, 300)) > 0.6
+    assert cli(*search, "nowhere.jpg").refused("nowhere.jpg", "no such file")
+    assert cli(*search, photos / "cat.png", "--fast").refused("leave out --fast")
+
+
+def test_an_old_index_has_nearest_pictures_but_no_examples(cli, released, photos):
+    rows = cli("search", "index", "a cat", "--nearest", "--json").rows
+    assert [row["verified"] for row in rows] == [True, True, False, False]
+    assert cli("search", "index", "--like", photos / "cat.png").refused(AGAIN)
+
+
+def test_tiles_and_writing_are_kept_when_files_are_encoded_again(
+    grounder, released, cat, monkeypatch
+):
+    encoded, read = [], []
+    monkeypatch.setattr(Encoder, "encode", lambda self, _: encoded.append(self.thorough) or cat)
+    monkeypatch.setattr(indexing, "with_writing", lambda scene: read.append(scene.crop()) or scene)
+    album, out = released.parent.parent / "album", released.parent
+    for name in ("astronaut.jpg", "coffee.jpg", "clip.mp4"):
+        (album / name).unlink()
+    assert build_index(Grounder.load(thorough=True), album, out).counts["changed"] == 1
+    assert build_index(grounder, album, out).counts == {"unchanged": 1} and not read
+    assert build_index(grounder, album, out, text=True).counts == {"changed": 1}
+    assert build_index(grounder, album, out).counts == {"unchanged": 1}
+    assert encoded == [True, True] and [each.mode for each in read] == ["RGB"]
+    with pytest.raises(InputError, match="the step"):
+        build_index(grounder, album, out, step=0)
+
+
+def written(scene, *texts):
+    lines = [(text, (200, 100, 380, 140), 0.97) for text in texts]
+    stored = np.frombuffer(json.dumps(lines).encode(), np.uint8)
+    scene = replace(scene, maps={**scene.maps, "writing": stored}, picture=None)
+    return Stored(None, packed(scene), word_scores(scene), sketch(scene))
+
+
+def test_writing_is_shortlisted_by_its_letters(cli, stored, coffee, decoded, monkeypatch):
+    search = "search", add(Path("index"), {"unread": stored["coffee"]}), "--json", "--top", 1
+    assert cli(*search, 'a cup that says "Roma"').refused("Roma", "--text")
+    texts = {"blank": (), "other": ("Espresso",), "slip": ("CAFE R0MA",), "eight": ("8",)}
+    add(Path("index"), {name: written(coffee, *each) for name, each in texts.items()})
+    monkeypatch.setattr(searching, "_SPARE", 0)
+    for phrase, name in [('a cup that says "Roma"', "slip"), ("the word espresso", "other")]:
+        decoded.clear()
+        done = cli(*search, phrase)
+        assert [row["image"] for row in done.rows] == decoded == [name]
+        assert "1 of the index's 5 pictures was not read" in done.err
+
+
+def test_what_only_a_tile_shows_is_shortlisted_and_found(
+    grounder, stored, astronaut, coffee, decoded, tmp_path, monkeypatch
+):
+    tile = Tile(np.array([520, 0, 1120, 400], np.float32), coffee)
+    scene = with_tiles(replace(astronaut, width=1120), [tile])
+    tiled = Stored(None, packed(scene), word_scores(scene), sketch(scene))
+    index = Index(grounder, add(tmp_path, {"plain": stored["astronaut"], "tiled": tiled}))
+    assert tiled.scores["cup"] > 0 < tiled.scores["person"]
+    monkeypatch.setattr(searching, "_SPARE", 0)
+    for hits in (index.search("a cup", 1), index.search_like(coffee, (170, 15, 410, 300), 1)):
+        assert names(hits) == [("tiled", True)]
+    assert decoded == ["tiled"] * 2

@@ -241,7 +241,7 @@ def test_a_backbones_stamp_follows_its_file(monkeypatch, tmp_path):
 
 def test_an_index_redoes_only_what_is_outdated(album, grounder, change_networks):
     def update(grounder=grounder, **options):
-        counts, faults = indexing.update(album, album.parent / "index", grounder, **options)
+        counts, faults = indexing.build_index(grounder, album, album.parent / "index", **options)
         assert not faults
         return counts
 
@@ -275,7 +275,7 @@ def test_other_weights_rescore_an_index_without_encoding(album, grounder, encode
         scored.append(scene)
         return {"zebra": 2.0}
 
-    indexing.update(album, index, grounder)
+    indexing.build_index(grounder, album, index)
     with sqlite3.connect(index / "index.sqlite") as db:  # As the first release left it.
         db.execute("DELETE FROM facts WHERE name = 'weights'")
     count, stop_at = len(encoded), 2
@@ -283,10 +283,10 @@ def test_other_weights_rescore_an_index_without_encoding(album, grounder, encode
     monkeypatch.setattr(indexing, "word_scores", word_scores)
     monkeypatch.setattr(indexing, "_RESCORED_TOGETHER", 2)
     with pytest.raises(KeyboardInterrupt):
-        indexing.update(album, index, grounder)
+        indexing.build_index(grounder, album, index)
     stop_at = None
     for _ in range(2):
-        assert indexing.update(album, index, grounder)[0] == {"unchanged": 4}
+        assert indexing.build_index(grounder, album, index)[0] == {"unchanged": 4}
     assert len(scored) == len(encoded) == count
     with opened(index) as store:
         assert set(store.column("zebra", store.ids())) == {2.0}
@@ -295,7 +295,7 @@ def test_other_weights_rescore_an_index_without_encoding(album, grounder, encode
 
 
 def test_the_server_encodes_a_clip_once_and_searches_an_index(album, grounder, encoded):
-    indexing.update(album, album.parent / "index", grounder)
+    indexing.build_index(grounder, album, album.parent / "index")
     client = TestClient(create_app(grounder, album.parent / "index"), "http://localhost")
     hits = client.get("/v1/search", params={"phrase": "a person"}).json()
     assert len(hits) == 4 and client.post(f"/v1/entries/{hits[0]['entry']}/scene").is_success

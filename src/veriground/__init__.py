@@ -17,8 +17,11 @@ if TYPE_CHECKING:
     from veriground.audit.encoders import measure_anisotropy
     from veriground.audit.workflow import run_audit
     from veriground.collection.exporting import LabelReport
+    from veriground.collection.index import Index
+    from veriground.collection.indexing import IndexReport, build_index
     from veriground.collection.labelling import label
     from veriground.collection.reviewing import LabelReview
+    from veriground.collection.searching import Hit, Hits
     from veriground.datasets.text import stated_encoding
     from veriground.evaluation.counterfactual_files import write_counterfactuals
     from veriground.evaluation.threshold import Fitted
@@ -30,9 +33,14 @@ if TYPE_CHECKING:
 
 _LAZY = {
     "Fitted": "evaluation.threshold",
+    "Hit": "collection.searching",
+    "Hits": "collection.searching",
+    "Index": "collection.index",
+    "IndexReport": "collection.indexing",
     "LabelReport": "collection.exporting",
     "LabelReview": "collection.reviewing",
     "align_captions": "video.workflow",
+    "build_index": "collection.indexing",
     "calibrate": "evaluation.workflow",
     "compare_audits": "audit.comparison",
     "draw_timeline": "video.workflow",
@@ -57,6 +65,10 @@ __all__ = [
     "Grounder",
     "GroundingModel",
     "Guard",
+    "Hit",
+    "Hits",
+    "Index",
+    "IndexReport",
     "InputError",
     "LabelReport",
     "LabelReview",
@@ -68,6 +80,7 @@ __all__ = [
     "Scene",
     "VerigroundError",
     "align_captions",
+    "build_index",
     "calibrate",
     "compare_audits",
     "draw_timeline",

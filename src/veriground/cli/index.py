@@ -7,8 +7,7 @@ import logging
 from argparse import ArgumentParser, Namespace
 
 from veriground.cli import options
-from veriground.collection.indexing import update
-from veriground.video.sampling import TimeRange
+from veriground.collection.indexing import build_index
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "folder", "of photos and clips, with all below it")
     options.add_path(parser, "--out", "the index's folder", "INDEX", required=True)
     options.add_flag(parser, "--prune", "delete the entries that are kept for removed files")
+    options.add_flag(parser, "--text", "also read the writing in each picture, to search for it")
     options.add_step(parser)
     options.add_device(parser)
     options.add_fast(parser)
@@ -25,13 +25,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    grounder, step = options.grounder(arguments), TimeRange(step=arguments.step).step
-    folder, out = arguments.folder, arguments.out
-    counts, faults = update(folder, out, grounder, step, arguments.ray, arguments.prune)
-    kinds = ["new", "changed", "unchanged", "removed", "unreadable"] + ["moved"] * bool(
-        counts["moved"]
-    )
-    log.info("%s: %s", out, ", ".join(f"{counts[kind]} {kind}" for kind in kinds))
-    if counts["removed"] and not arguments.prune:
+    choices = {name: getattr(arguments, name) for name in ("text", "step", "prune", "ray")}
+    report = build_index(options.grounder(arguments), arguments.folder, arguments.out, **choices)
+    log.info("%s: %s", arguments.out, report)
+    if report.counts["removed"] and not arguments.prune:
         log.info("The entries of removed files are kept for their return; --prune deletes them")
-    return options.status(faults)
+    return options.status(report.faults)

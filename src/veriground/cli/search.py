@@ -1,29 +1,29 @@
-"""List the pictures of an index in which a phrase is true, best first.
+"""List the pictures of an index in which a phrase is true, or that are like a photo, best first.
 
-Exits 0 if any is found, 1 if none is, and 2 on an error.
+Exits 0 if any is verified, 1 if none is, and 2 on an error.
 """
 
 import logging
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from veriground.cli import options
-from veriground.collection.gaps import check_entries
-from veriground.collection.pictures import contact_sheet
-from veriground.collection.searching import TOP, search
-from veriground.collection.store import opened
+from veriground.cli.examples import add_like, add_phrases
+from veriground.collection.index import TOP, Index
+from veriground.collection.searching import Hit, Hits
 from veriground.core.drawing import PICTURE_SUFFIXES, save_picture
+from veriground.core.errors import InputError
 from veriground.core.outputs import preserving
-from veriground.grounding.grounder import engine_of, policy_of
 from veriground.video.rendering import clock
 
 log = logging.getLogger(__name__)
 
-_NOWHERE = "It is in none of the pictures"
-
 
 def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "index", "the --out of veriground index")
-    parser.add_argument("phrase", help='such as "a dog with a ball"')
+    add_phrases(parser, "phrase", 'such as "a dog with a ball"; or give --like')
+    add_like(parser, "search for pictures like this one, or with --box for a thing in it")
+    options.add_flag(parser, "--nearest", "fill the list with the closest unverified pictures")
     options.add_json(parser, "print each answer")
     amount = parser.add_mutually_exclusive_group()
     options.add_count(amount, "--top", "how many", TOP)
@@ -32,28 +32,43 @@ def configure(parser: ArgumentParser) -> None:
     options.add_strict(parser)
 
 
+def _line(hit: Hit) -> str:
+    place = f"{hit.result.image}" + ("" if hit.time is None else f" at {clock(hit.time)}")
+    if hit.verified:
+        return f"{hit.score:.2f}  {place}  {list(hit.result.box or ())}"
+    return f"near  {place}  unverified: {hit.result.reason}"
+
+
+def _outcome(hits: Hits, threshold: float, nearest: bool) -> str:
+    """For a search without a verified hit."""
+    if not hits.searched:
+        return "Nothing could be verified" if hits else "Nothing was searched"
+    partly = hits.unjudged or hits.ignored
+    outcome = "Nothing was found where it could be checked" if partly else "Nothing was found"
+    outcome = outcome if partly or nearest else "It is in none of the pictures"
+    advice = "" if nearest else "; --nearest lists the closest"
+    return f"{outcome}, at a threshold of {threshold:g}{advice}"
+
+
 def run(arguments: Namespace) -> int:
-    options.check_output(arguments.sheet, suffixes=PICTURE_SUFFIXES)
-    phrase, top = arguments.phrase, None if arguments.all else arguments.top
-    with opened(arguments.index) as store:
-        grounder = options.strict_grounder(arguments, [phrase])
-        unjudged = check_entries(store, grounder, [phrase], arguments.allow_unchecked)
-        hits = search(store, grounder, phrase, top, arguments.allow_unchecked)
-        for hit in hits:
-            when = "" if hit.entry.time is None else f" at {clock(hit.entry.time)}"
-            line = f"{hit.result.score:.2f}  {hit.result.image}{when}  {list(hit.result.box or ())}"
-            options.show(arguments, hit.to_dict(), line)
-        if arguments.sheet:
-            with preserving(arguments.sheet):
-                save_picture(contact_sheet(store, phrase, hits), arguments.sheet)
-        if missing := [
-            hit.result.image for hit in hits if not (store.root / hit.entry.name).exists()
-        ]:
-            count = f"{len(missing)} of {len(hits)}"
-            log.warning(
-                "Missing since the last veriground index: %s, such as %s", count, missing[0]
-            )
-    if not hits and engine_of(grounder).plan(phrase).known:
-        outcome = "Nothing was found where it could be checked" if unjudged else _NOWHERE
-        log.info("%s, at a threshold of %g", outcome, policy_of(grounder).threshold)
-    return 0 if hits else 1
+    phrase, likes, nearest = arguments.phrase, arguments.like, arguments.nearest
+    if len(likes) + (phrase is not None) != 1:
+        raise InputError("give either a phrase or one --like")
+    photos = [Path(like.photo) for like in likes]
+    options.check_output(arguments.sheet, *photos, suffixes=PICTURE_SUFFIXES)
+    index = Index(options.grounder(arguments), arguments.index)
+    top = None if arguments.all else arguments.top
+    if likes:
+        hits = index.search_like(likes[0].photo, likes[0].box, top, nearest=nearest)
+    else:
+        hits = index.search(phrase, top, nearest=nearest, allow_unchecked=arguments.allow_unchecked)
+    for hit in hits:
+        marked = {"verified": hit.verified} if nearest else {}
+        options.show(arguments, hit.to_dict() | marked, _line(hit))
+    if arguments.sheet:
+        with preserving(arguments.sheet):
+            save_picture(index.contact_sheet(hits, phrase or likes[0].phrase), arguments.sheet)
+    if any(hit.verified for hit in hits):
+        return 0
+    log.info("%s", _outcome(hits, index.threshold, nearest))
+    return 1

@@ -36,15 +36,20 @@ def contact_sheet(store: Store, phrase: str, hits: Sequence[Hit]) -> Image.Image
     columns, rows = min(max(len(hits), 2), _COLUMNS), -(-len(hits) // _COLUMNS)
     page = Image.new("RGB", (columns * across + _GAP, _TITLE + rows * down), BACKGROUND)
     pen, large, small = ImageDraw.Draw(page), font(20), font(14)
-    title = shorten(f"{phrase}: {len(hits) or 'nothing found'}", large, page.width - 2 * _GAP)
-    pen.text((_GAP, 10), title, "white", large)
-    for index, (entry, result) in enumerate(hits):
+    near = sum(not hit.verified for hit in hits)
+    tally = f"{len(hits) - near or 'nothing'} found" + f", {near} near but unverified" * bool(near)
+    title = shorten(f"{phrase}: {tally}", large, page.width - 2 * _GAP)
+    pen.text((_GAP, 10), title.encode(errors="replace").decode(), "white", large)
+    for index, hit in enumerate(hits):
+        entry, result = Entry(hit.entry, hit.name, hit.time), hit.result
+        boxes = as_boxes([match.box for match in result.matches if hit.verified])
         (image := picture(store, entry)).thumbnail(_CELL)
-        for box in as_boxes([match.box for match in result.matches]) * image.width / result.width:
+        for box in boxes * image.width / result.width:
             ImageDraw.Draw(image).rectangle(box.tolist(), None, PALETTE[0], 2)
         x, y = _GAP + index % columns * across, _TITLE + index // columns * down
         page.paste(image, (x, y + _CELL[1] - image.height))
         when = "" if entry.time is None else f"{entry.time:g} s  "
-        caption = shorten(f"{result.score:.2f}  {when}{Path(entry.name).name}", small, _CELL[0])
+        score = f"{hit.score:.2f}" if hit.verified else "unverified"
+        caption = shorten(f"{score}  {when}{Path(entry.name).name}", small, _CELL[0])
         pen.text((x, y + _CELL[1] + 3), caption.encode(errors="replace").decode(), "#d4d4d8", small)
     return page

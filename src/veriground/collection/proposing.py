@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from veriground.adapters.models import workers_of
-from veriground.collection.gaps import WITHOUT_EMBEDDINGS, check_entries
+from veriground.collection.gaps import Kinds, check_entries, kinds_of, plan_on
 from veriground.collection.settling import Settled
 from veriground.collection.store import is_index, opened
 from veriground.core.boxes import Box, as_boxes, to_pixels
@@ -22,9 +22,7 @@ from veriground.core.result import Match
 from veriground.datasets.labelled import Classes, Export, Finding
 from veriground.datasets.proposals import Proposal, Setup
 from veriground.datasets.reviews import Answers
-from veriground.grounding.engine import Engine
 from veriground.grounding.grounder import Grounder, engine_of, find_all, policy_of, with_policy
-from veriground.grounding.plan import Plan
 from veriground.jobs.journal import FileJournal, resume
 from veriground.jobs.stamps import stamp_of
 from veriground.jobs.strictness import check_words, quoted, strict
@@ -84,6 +82,7 @@ class Proposer:
         # it would be learnt as background.
         lenient = with_policy(grounder, threshold=min(policy.threshold, _DOUBT), unsure=None)
         self._grounder = lenient.with_masks(False)
+        self._kinds: Kinds = {}
         root, listing, self._entries = self._list([export.out, export.images])
         self.root, self._shown_root, self._listing = root.resolve(), root, listing
         self.names = [each.name for each in listing.files]
@@ -103,25 +102,19 @@ class Proposer:
             listing.skipped += Counter(clips=len(files) - len(listing.files))
             if not entries:
                 raise InputError(f"{self._source}: holds no photos")
-            photos = np.array(list(entries.values()))
-            check_entries(store, self._grounder, self._phrases, self._allow_unchecked, photos)
+            self._kinds = kinds_of(store, np.sort(list(entries.values())))
+            check_entries(self._kinds, self._grounder, self._phrases, self._allow_unchecked, True)
             return store.root, listing, entries
 
-    def _has_only_old_entries(self) -> bool:
-        if not self._entries:
-            return False
-        with opened(self._source) as store:
-            return not np.isin(store.ids(), store.sketched()).any()
+    def _is_known(self, phrase: str) -> bool:
+        plans = [plan_on(self._grounder, phrase, kind) for kind in self._kinds]
+        return any(plan.known for plan in plans or [engine_of(self._grounder).plan(phrase)])
 
     def checkable(self, answers: Answers) -> dict[str, list[str]]:
         """The classes, without the phrases whose main noun cannot be checked. Those would make
         every photo unsure, and the data set empty, unless a review has answers for them."""
-        engine = engine_of(self._grounder)
-        plan: Callable[[str], Plan] = engine.plan
-        if self._has_only_old_entries() and isinstance(engine, Engine):
-            plan = partial(engine.searcher.plan, scene=WITHOUT_EMBEDDINGS)
         answered = {each.phrase for each in answers.settled() if each.present is not None}
-        dropped = [p for p in self._phrases if p not in answered and not plan(p).known]
+        dropped = [p for p in self._phrases if p not in answered and not self._is_known(p)]
         if dropped == self._phrases:
             raise InputError(f"nothing to label: {quoted(dropped)} cannot be checked")
         if dropped:

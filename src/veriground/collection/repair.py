@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from veriground.collection.sketches import Sketches
+from veriground.collection.sketches import is_whole
 from veriground.collection.store import FILE, DamagedEntry, Store
 from veriground.core.errors import reported
 from veriground.core.files import replacing
@@ -73,6 +73,6 @@ def drop_damaged(store: Store) -> set[str]:
         except DamagedEntry:
             damaged.append(entry)
             continue
-        if entry in sketched and not Sketches.is_whole(store.sketches(entry, entry)[entry]):
+        if entry in sketched and not is_whole(store.sketches(entry, entry)[entry]):
             damaged.append(entry)
     return store.remove_parts_of(damaged)

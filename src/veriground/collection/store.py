@@ -1,5 +1,6 @@
 """An index: one SQLite file of Scenes, word scores and sketches, in a folder of its own."""
 
+import logging
 import os
 import sqlite3
 import zlib
@@ -14,6 +15,8 @@ from veriground.core.boxes import Array
 from veriground.core.errors import InputError, reported
 from veriground.media.folders import Listed
 from veriground.vision.scene import Scene
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2
 """Format 1 has no sketches or checksums. It is read as it is, and upgraded by `index`."""
@@ -174,11 +177,8 @@ class Store:
                 entry = db.execute("INSERT INTO entries VALUES (NULL, ?, ?)", (row, time)).lastrowid
                 db.execute("INSERT INTO scenes VALUES (?, ?)", (entry, scene))
                 self._score((word, entry, score) for word, score in scores.items())
-                self._sketch(entry, sketch)
-
-    def _sketch(self, entry: int | None, sketch: bytes) -> None:
-        if sketch:
-            self._db.execute("REPLACE INTO sketches VALUES (?, ?)", (entry, sketch))
+                if sketch:
+                    db.execute("INSERT INTO sketches VALUES (?, ?)", (entry, sketch))
 
     def _score(self, rows: Iterable[tuple[str, Any, float]]) -> None:
         rows = [(word, entry, round(score * _HUNDREDTHS)) for word, entry, score in rows]
@@ -186,17 +186,13 @@ class Store:
         query = "REPLACE INTO scores SELECT id, ?2, ?3 FROM words WHERE word = ?1"
         self._db.executemany(query, rows)
 
-    def rescore(
-        self, scores: Mapping[int, Mapping[str, float]], sketches: Mapping[int, bytes]
-    ) -> None:
-        """Replaces the word scores and sketches of a run of entries. Those of taught words stay."""
+    def rescore(self, scores: Mapping[int, Mapping[str, float]]) -> None:
+        """Replaces the word scores of a run of entries. Those of taught words stay."""
         shipped = "word IN (SELECT id FROM words WHERE covered = 0)"
         with self._db as db:
             ends = min(scores), max(scores)
             db.execute(f"DELETE FROM scores WHERE {shipped} AND entry BETWEEN ? AND ?", ends)
             self._score((word, n, score) for n in scores for word, score in scores[n].items())
-            for entry, sketch in sketches.items():
-                self._sketch(entry, sketch)
 
     def remove_parts_of(self, entries: Iterable[int]) -> set[str]:
         """Gives the names of their files, but not of those that are away."""
@@ -223,17 +219,19 @@ class Store:
         rows = self._db.execute(f"{query} AND (? OR name NOT NULL) ORDER BY 1", (after, away))
         return np.fromiter((row[0] for row in rows), np.int64)
 
+    def _is_old(self) -> bool:
+        return bool(self._db.execute("PRAGMA user_version").fetchone()[0] == 1)
+
     def sketched(self) -> Array:
         """The entries that have a sketch, in order. Any word can be judged on their Scenes."""
-        is_old = self._db.execute("PRAGMA user_version").fetchone()[0] == 1
-        rows = () if is_old else self._db.execute("SELECT entry FROM sketches ORDER BY entry")
+        rows = () if self._is_old() else self._db.execute("SELECT entry FROM sketches ORDER BY 1")
         return np.fromiter((row[0] for row in rows), np.int64)
 
     def sketches(self, first: int, last: int) -> dict[int, bytes]:
         """One that cannot be read is empty."""
         query = "SELECT entry, sketch FROM sketches WHERE entry BETWEEN ? AND ? ORDER BY entry"
         try:
-            return dict(self._db.execute(query, (first, last)))
+            return {} if self._is_old() else dict(self._db.execute(query, (first, last)))
         except sqlite3.OperationalError:
             raise
         except sqlite3.DatabaseError:
@@ -260,6 +258,14 @@ class Store:
             raise DamagedEntry(
                 f"{self.folder}: the entry of {name} is damaged; {REPAIR}"
             ) from error
+
+    def whole_scene(self, entry: int) -> Scene | None:
+        """None, with a warning, if it is damaged."""
+        try:
+            return self.scene(entry)
+        except DamagedEntry as error:
+            log.warning("Skipped: %s", error)
+            return None
 
     def column(self, word: str, ids: Array) -> Array:
         """The word's logit for each of the entries, which must be in order."""

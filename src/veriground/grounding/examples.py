@@ -28,7 +28,7 @@ from veriground.scorers.scorer import Resources
 from veriground.vision.candidates import same_instance
 from veriground.vision.embeddings import WINDOWS, has_embeddings
 from veriground.vision.scene import Scene
-from veriground.vision.tiles import tiles_of
+from veriground.vision.tiles import first_look, tiles_of
 
 _SMALL = 0.03
 """An example that covers less of its photo is encoded from a crop."""
@@ -79,7 +79,7 @@ def read_example(
     scene = image if isinstance(image, Scene) else encode(image)
     if not has_embeddings(scene):
         raise InputError("the example was encoded by an earlier release or with --fast")
-    boxes, looks = scorer.looks_of(scene, resources)
+    boxes, looks = scorer.looks_of(first_look(scene), resources)
     if shares is not None:
         return Example(scorer.example_at(shares * boxes[0, [2, 3, 2, 3]], boxes, looks), given)
     if whole:
@@ -93,7 +93,7 @@ def read_example(
 def compared(example: Looks, scene: Scene, resources: Resources) -> tuple[Array, Array]:
     """The boxes of the Scene and of its tiles, in pixels, and their `scorers.example.features`."""
     found = []
-    for tile in (None, *tiles_of(scene)):
+    for tile in tiles_of(scene) or (None,):
         boxes, looks = scorer.looks_of(tile.scene if tile else scene, resources)
         rows = scorer.features(example, looks, areas(boxes) / areas(boxes)[0])
         kept = np.arange(len(boxes)) >= len(WINDOWS)
@@ -117,7 +117,7 @@ def instances(boxes: Array, where: Array) -> tuple[list[int], Array]:
 def _candidates(example: Example, scene: Scene, resources: Resources) -> list[Match]:
     """Best first. The first one's score is the picture's."""
     if example.box is None:
-        looks = scorer.looks_of(scene, resources)[1]
+        looks = scorer.looks_of(first_look(scene), resources)[1]
         score = probability(scorer.picture_features(example.looks, looks) @ scorer.ALIKE)
         return [Match((0, 0, scene.width, scene.height), score)]
     boxes, features = compared(example.looks, scene, resources)

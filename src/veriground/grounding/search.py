@@ -34,7 +34,7 @@ _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
 
-def _as_read(plan: Plan) -> str:
+def as_read(plan: Plan) -> str:
     """The phrase for a text network: spelt rightly, and without what may not be judged."""
     text, changes = plan.phrase, {**plan.corrections, **{term.span: "" for term in plan.withheld}}
     end = len(text)
@@ -136,7 +136,7 @@ class Searcher:
 
     def phrase_vectors(self, plans: Sequence[Plan]) -> list[Array]:
         """The text network's own."""
-        return self.text.embed_all(map(_as_read, plans))
+        return self.text.embed_all(map(as_read, plans))
 
     def ranking_vector(self, plan: Plan) -> Array:
         """(512,) the sum of the words' vectors ranks as well as the text network's, and costs
@@ -162,7 +162,7 @@ class Searcher:
             return None
         head, noun = scored.plan.head, noun_text(scored.head.noun.claim.word)
         bare = head.terms() == [head.noun] and head.noun.word not in PERSON_WORDS
-        phrase = noun if bare else _as_read(scored.plan)
+        phrase = noun if bare else as_read(scored.plan)
         vectors = text_vectors(self.resources, [phrase, noun])
         return np.asarray(stored_embeddings(scored.scene) @ vectors.T * SCALE)
 

@@ -65,9 +65,8 @@ def meaning(embeddings: Array, part: TextVectors) -> Array:
 
 
 def looks_of(scene: Scene, resources: Resources) -> tuple[Array, Looks]:
-    """The Scene's embedded boxes in pixels, the `WINDOWS` first, and how they look."""
-    count = len(scene.maps["siglip_boxes"])
-    part, embeddings = resources.part(TextVectors), stored_embeddings(scene)[:count]
+    """For a Scene without tiles: its embedded boxes in pixels, `WINDOWS` first, and their looks."""
+    part, embeddings = resources.part(TextVectors), stored_embeddings(scene)
     regions = Regions(scene, scene.maps["siglip_boxes"] * ([scene.width, scene.height] * 2))
     siglip = embeddings @ part.weights["vectors"][: len(part.nouns)].T * _NOUN_SCALE
     owl = regions.own @ regions.seen.logits(resources.part(Entity).weights["vectors"].T)

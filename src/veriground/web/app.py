@@ -12,7 +12,6 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from veriground.collection.store import opened
 from veriground.core.errors import InputError, Outdated, VerigroundError
 from veriground.grounding.grounder import Grounder, options_of
 from veriground.web import clips, labels, questions, reviews, searches
@@ -58,8 +57,7 @@ def create_app(
     routes.include_router(reviews.router(opened_reviews))
     routes.include_router(labels.router(opened_reviews, grounder))
     if index:
-        with opened(index):
-            routes.include_router(searches.router(index, grounder, photos))
+        routes.include_router(searches.router(index, grounder, photos))
 
     @routes.get("/about", tags=["server"])
     def about(response: Response) -> dict[str, Any]:
