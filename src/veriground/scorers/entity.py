@@ -13,7 +13,7 @@ from veriground.language.claims import Claim
 from veriground.language.query import GENERIC_NOUN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import Stored, Weights, dense, perceptron, relu
-from veriground.scorers.instances import rivalry
+from veriground.scorers.instances import SureDetections, rivalry
 from veriground.scorers.scorer import Context, Detections, Scorer, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.regions import FLOOR, Regions, Unpacked, unpack
@@ -204,7 +204,13 @@ class EntityScorer(Scorer):
         assessed = candidates.each(
             lambda regions: regions.memo((entity, claim.word), lambda: entity.assess(regions, noun))
         )
-        distinct = entity.distinct(candidates.pixels, assessed)
+        if noun.is_class and noun.detector_class:
+            seen, own = unpack(candidates.scene), coco.columns(noun.detector_class)
+            sure = SureDetections(candidates.boxes, seen.detections, seen.classes[:, own].max(1))
+            assessed = np.column_stack([sure.boxes(assessed[:, 0]), assessed[:, 1:]])
+            distinct = sure.instances(entity.distinct(candidates.pixels, assessed), assessed[:, 0])
+        else:
+            distinct = entity.distinct(candidates.pixels, assessed)
         # A taught noun's vector is on a scale of its own, and "something" is no name.
         found = None if noun.offset or claim.word == GENERIC_NOUN else detections(candidates, noun)
         return Scores(assessed[:, 0], claim.role, distinct, detections=found)

@@ -2,11 +2,17 @@
 
 import numpy as np
 
-from veriground.core.boxes import Array, inside, iou
+from veriground.core import thresholds
+from veriground.core.boxes import Array, inside, iou, nms
 from veriground.core.maths import sigmoid, table
+from veriground.vision.regions import FLOOR
 
 CONSIDERED = 28
 RIVALRY = 14
+_SURE, _COPY = 2.0, 0.9
+"""The logit from which a detection is sure, and the overlap from which a candidate is its copy."""
+_GAIN, _DOUBT, _GROUP = 0.7, 1.25, 2.5
+"""The first two turn DETR's logit into a box's and an instance's. A group loses the last."""
 
 
 def rivalry(boxes: Array, logits: Array) -> tuple[Array, Array]:
@@ -30,3 +36,33 @@ def rivalry(boxes: Array, logits: Array) -> tuple[Array, Array]:
         np.arange(len(rows)) == 0,
     ]
     return rows, table(columns, len(rows))
+
+
+class SureDetections:
+    """DETR learnt to give each thing one box, so its sure detections of a class are distinct
+    things, however they overlap. The learnt suppression takes two people who embrace for one."""
+
+    def __init__(self, boxes: Array, detections: Array, logits: Array) -> None:
+        """For (N, 4) candidates, given DETR's boxes and their logits for the class."""
+        sure = np.flatnonzero(logits > _SURE)
+        clashes = iou(detections[sure], detections[sure]) > thresholds.SAME_MATCH
+        sure = sure[nms(clashes, logits[sure])]
+        self._detections, self._logits = detections[sure], logits[sure]
+        self._boxes, self._overlap = boxes, iou(boxes, self._detections)
+
+    def boxes(self, logits: Array) -> Array:
+        """The candidates' logits, raised on a sure detection and lowered on a box round two."""
+        own = np.where(self._overlap > _COPY, self._logits, FLOOR).max(axis=1, initial=FLOOR)
+        members = (inside(self._detections, self._boxes).T > 0.8) & (self._overlap > 0.25)
+        group = (members.sum(axis=1) > 1) & (own == FLOOR)
+        raised = np.where(own > FLOOR, np.minimum(own * _GAIN, logits.max()), logits)
+        return np.asarray(np.maximum(logits, raised) - _GROUP * group, np.float32)
+
+    def instances(self, distinct: Array, logits: Array) -> Array:
+        """`distinct`, with an instance at each sure detection."""
+        distinct = distinct.copy()
+        for overlap, logit in zip(self._overlap.T, self._logits, strict=True):
+            if len(near := np.flatnonzero(overlap > thresholds.SAME_PROPOSAL)):
+                row = near[np.argmax(distinct[near] + overlap[near])]
+                distinct[row] = max(distinct[row], min(logit - _DOUBT, logits[row]))
+        return distinct
