@@ -192,6 +192,7 @@ def add_training(parser: ArgumentParser, out: str) -> None:
     add_count(parser, "--photos", "train on only this many photos")
     add_list(parser, "--set", "change one setting of the recipe, such as size=320", "NAME=VALUE")
     add_seed(parser)
+    add_encoding(parser)
     add_device(parser)
 
 
