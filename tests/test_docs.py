@@ -42,6 +42,12 @@ def examples(photos, clip, tmp_path):
         for p in ("a person", "a dog")
     ]
     write_jsonl(tmp_path / "cases.jsonl", cases)
+    labels = {
+        "images": [{"id": 1, "file_name": "cat.png"}],
+        "categories": [{"id": 1, "name": "cat"}, {"id": 2, "name": "dog"}],
+        "annotations": [{"id": 1, "image_id": 1, "category_id": 2, "bbox": [0, 0, 420, 300]}],
+    }
+    write_jsonl(tmp_path / "instances.json", [labels])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -51,7 +57,7 @@ def test_the_examples_run(page, cli, examples):
         _parser().parse_args(arguments)
         if not NOT_QUICK.search(line):
             done = cli(*arguments)
-            assert done.status in ((0, 1) if arguments[0] == "find" else (0,)), done.err
+            assert done.status in ((0, 1) if arguments[0] in ("find", "check") else (0,)), done.err
     for code in blocks(page, "python"):
         exec(code, {})
 

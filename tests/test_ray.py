@@ -108,3 +108,15 @@ def test_without_the_option_nothing_of_ray_is_imported():
     check = "import sys; from veriground.cli.main import _parser; _parser(); "
     check += f"assert not set({heavy}) & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_the_checks_give_what_one_process_gives(cli, cluster, copies, monkeypatch):
+    Path("in.csv").write_text("image,caption\ncat.png,A cat. It is green.\ncoffee.png,A cup.\n")
+    (copies / "classes.txt").write_text("cat\ndog\ncup\n")
+    (copies / "cat.txt").write_text("1 0.46 0.5 0.92 1\n")
+    outputs = []
+    for name, where in {"ray": ["--ray", cluster], "one": []}.items():
+        monkeypatch.setattr(journal, "cache_folder", lambda name=name: Path(name + "-cache"))
+        commands = ["check", "in.csv", "--images", copies.name], ["check-labels", copies.name]
+        outputs.append([cli(*each, "--json", *where).rows for each in commands])
+    assert outputs[0] == outputs[1] and all(outputs[0])

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from veriground.audit.comparison import compare_audits
     from veriground.audit.encoders import measure_anisotropy
     from veriground.audit.workflow import run_audit
+    from veriground.checks.caption_verdicts import CaptionClaim
+    from veriground.checks.captions import CaptionCheck, check_caption, check_captions
+    from veriground.checks.label_ranking import LabelFlag
+    from veriground.checks.labels import LabelCheck, check_labels
     from veriground.collection.exporting import LabelReport
     from veriground.collection.index import Index
     from veriground.collection.indexing import IndexReport, build_index
@@ -32,16 +36,23 @@ if TYPE_CHECKING:
     from veriground.video.workflow import align_captions, draw_timeline, render_clip, search_clip
 
 _LAZY = {
+    "CaptionCheck": "checks.captions",
+    "CaptionClaim": "checks.caption_verdicts",
     "Fitted": "evaluation.threshold",
     "Hit": "collection.searching",
     "Hits": "collection.searching",
     "Index": "collection.index",
     "IndexReport": "collection.indexing",
+    "LabelCheck": "checks.labels",
+    "LabelFlag": "checks.label_ranking",
     "LabelReport": "collection.exporting",
     "LabelReview": "collection.reviewing",
     "align_captions": "video.workflow",
     "build_index": "collection.indexing",
     "calibrate": "evaluation.workflow",
+    "check_caption": "checks.captions",
+    "check_captions": "checks.captions",
+    "check_labels": "checks.labels",
     "compare_audits": "audit.comparison",
     "draw_timeline": "video.workflow",
     "evaluate": "evaluation.workflow",
@@ -60,6 +71,8 @@ _LAZY = {
 """The workflows' names, to the modules that are imported when they are first used."""
 
 __all__ = [
+    "CaptionCheck",
+    "CaptionClaim",
     "Evidence",
     "Fitted",
     "Grounder",
@@ -70,6 +83,8 @@ __all__ = [
     "Index",
     "IndexReport",
     "InputError",
+    "LabelCheck",
+    "LabelFlag",
     "LabelReport",
     "LabelReview",
     "Mask",
@@ -82,6 +97,9 @@ __all__ = [
     "align_captions",
     "build_index",
     "calibrate",
+    "check_caption",
+    "check_captions",
+    "check_labels",
     "compare_audits",
     "draw_timeline",
     "evaluate",

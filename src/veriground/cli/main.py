@@ -14,8 +14,8 @@ from veriground import stated_encoding
 from veriground.core.errors import VerigroundError, cause
 
 _COMMANDS = (
-    "find batch evaluate serve video align index search label audit anisotropy compare baseline "
-    "words train calibrate counterfactuals retrain reproduce cache"
+    "find batch evaluate serve video align index search label check check-labels audit "
+    "anisotropy compare baseline words train calibrate counterfactuals retrain reproduce cache"
 ).split()
 
 
@@ -31,7 +31,7 @@ def _parser(first: str = "") -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('veriground')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in [first] if first in _COMMANDS else _COMMANDS:
-        module = import_module(f"veriground.cli.{name}")
+        module = import_module(f"veriground.cli.{name.replace('-', '_')}")
         text = module.__doc__ or ""
         command = commands.add_parser(
             name, help=text.splitlines()[0], description=text, allow_abbrev=False
