@@ -117,7 +117,7 @@ class WritingScorer(Scorer):
             return None
         reading = candidates.memo(self._key(claim), lambda: _read(claim, candidates, [], []))[box]
         lines, gap = reading.match.lines, " "
-        if reading.match.logit <= 0 or claim.word == ANY_WRITING:
+        if not lines or claim.word == ANY_WRITING:
             alike = sorted(reading.legible, key=lambda x: -lettering.resemblance(claim.word, x))
             most = None if claim.word == ANY_WRITING else _QUOTED_LINES
             lines, gap = tuple(each for each in reading.legible if each in alike[:most]), " / "

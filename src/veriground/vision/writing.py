@@ -175,6 +175,8 @@ def _engine(stage: str) -> Any:
         "Global.use_preprocess_img": False,
         "Global.use_vertical_padding": False,
         "Det.limit_side_len": 32,
+        "Det.thresh": 0.2,
+        "Det.box_thresh": 0.35,
         "Rec.rec_img_shape": [3, _LINE_HEIGHT, 2 * _LINE_HEIGHT],
         "EngineConfig.onnxruntime.intra_op_num_threads": network_threads(),
     }
