@@ -15,7 +15,9 @@ from veriground.grounding.explanation import Maps, Panel
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan
 from veriground.grounding.policy import Policy
+from veriground.grounding.scored import ScoredPhrase
 from veriground.grounding.search import Searcher
+from veriground.grounding.signs import or_lettering
 from veriground.grounding.survey import Survey, instances
 from veriground.grounding.verification import verdict_on
 from veriground.grounding.word_maps import word_maps
@@ -61,8 +63,11 @@ class Engine:
         with ThreadPoolExecutor(1) as pool:
             if self.searcher.needs_reading(plan := self.searcher.plan(phrase, scene)):
                 pool.submit(self.searcher.ranking_vector, plan)  # If it fails, so will `rank`.
-            scored = self.searcher.search(scene, phrase, policy.fusion)
+            scored = self._search(scene, phrase, policy.fusion)
         return answer(scored, self.searcher.rank(scored), policy)
+
+    def _search(self, scene: Scene, phrase: str, fusion: str) -> ScoredPhrase:
+        return or_lettering(self.searcher, self.searcher.search(scene, phrase, fusion), fusion)
 
     def doubtful_box(self, scene: Scene, phrase: str) -> Array | None:
         """(4,) where the head noun fits best, if it is neither found nor ruled out."""
@@ -74,7 +79,7 @@ class Engine:
         return verdict_on(self.searcher.verify(scene, phrase, policy.fusion, box), policy)
 
     def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
-        scored = self.searcher.search(scene, phrase, policy.fusion)
+        scored = self._search(scene, phrase, policy.fusion)
         result = answer(scored, self.searcher.rank(scored), policy)
         if (siglip := self.searcher.siglip_logits(scored)) is not None:
             likeness = siglip[0, 0] * _SIGLIP_LIKENESS
@@ -84,7 +89,7 @@ class Engine:
 
     def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
         """The answer, with each word's heat map and that of them all."""
-        scored = self.searcher.search(scene, phrase, policy.fusion)
+        scored = self._search(scene, phrase, policy.fusion)
         result = answer(scored, self.searcher.rank(scored), policy)
         return result, *word_maps(scored, result, policy.fusion)
 

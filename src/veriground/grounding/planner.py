@@ -11,6 +11,7 @@ from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Query, S
 from veriground.language.words import PERSON_WORDS, SYNONYMS
 from veriground.scorers.picture import PictureScorer
 from veriground.scorers.scorer import Scorer
+from veriground.scorers.writing import WritingScorer
 from veriground.vision.scene import Scene
 
 _CHILDREN, _SMALL = ("boy", "girl", "child", "baby"), ("little", "young", "small")
@@ -182,6 +183,8 @@ class Planner:
         term = noun.claim.term
         sort = self._kinds.get(term.word, "person" if term.word in PERSON_WORDS else "thing")
         thing = replace(thing, noun=term, kind=thing.kind or sort)
+        if isinstance(noun.scorer, WritingScorer):  # Like a place, it is not sought tile by tile.
+            thing = replace(thing, kind="place")
         said = [each for claim in claims_about(thing, role) if (each := self._modifier(claim))]
         links = [kept for link in thing.links if (kept := self._link(thing, link, role))]
 

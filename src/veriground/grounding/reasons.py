@@ -13,7 +13,7 @@ from veriground.language import words
 from veriground.language.claims import SHARED_LINKS
 from veriground.language.query import Link, Thing
 from veriground.scorers.number import instance_logits
-from veriground.scorers.writing import ILLEGIBLE
+from veriground.scorers.writing import BESIDE_LEGIBLE, ILLEGIBLE
 
 
 def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
@@ -209,6 +209,8 @@ def _miswritten(blamed: list[Word], bearer: str, seen: str | None) -> str:
         return f"any writing on {bearer} is too small or unclear to read"
     if word.claim.denied:
         return f"the writing on {bearer} reads {wanted}"
+    if seen and word.weakest.raw == BESIDE_LEGIBLE:
+        return f'no writing was found on {bearer}; another reads "{seen}"'
     if seen:
         return f'the writing on {bearer} reads "{seen}", not {wanted}'
     return f"no writing was found on {bearer}"

@@ -89,6 +89,8 @@ def _pieces(wanted: tuple[str, ...], line: Line) -> list[tuple[int, int, float]]
         text, run = "".join(wanted[start:end]), "".join(read[first:last])
         if last - first > 1 and end - start == 1 and text.isdecimal() and len(read) > last - first:
             continue  # Two numbers in a row are not one.
+        if text.isdecimal() and run.isalpha() and len(read) > 1:
+            continue  # The first word of "I love you" is no 1.
         within = len(text.encode()) >= _FEWEST_BYTES and text in run and not text.isdecimal()
         if text == run or (within and last - first == 1 and not lexicon.knows(run)):
             found.append((start, end, _sureness(line)))

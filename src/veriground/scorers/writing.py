@@ -8,27 +8,37 @@ from typing import NamedTuple
 import numpy as np
 
 from veriground.core import thresholds
-from veriground.core.boxes import Array, areas, as_boxes, inside, iou, nms, sizes, to_pixels, union
+from veriground.core.boxes import (
+    Array,
+    areas,
+    as_boxes,
+    centres,
+    inside,
+    iou,
+    nms,
+    sizes,
+    to_pixels,
+    union,
+)
 from veriground.language.claims import Claim
 from veriground.language.query import ANY_WRITING, WRITING_NOUN
 from veriground.scorers import lettering
 from veriground.scorers.lettering import Match
 from veriground.scorers.scorer import Context, Scorer, Scores
 from veriground.vision.candidates import Candidates
-from veriground.vision.regions import FLOOR
+from veriground.vision.regions import FLOOR, unpack
 from veriground.vision.scene import Scene
 from veriground.vision.writing import (
     Line,
     can_read,
-    has_writing,
-    is_at_hand,
     lines_within,
+    was_read,
     written_lines,
 )
 
 ILLEGIBLE = -0.8
 """The logit of a thing whose writing cannot be made out. It decides nothing."""
-_BLANK, _BESIDE_LEGIBLE = -2.0, -3.5
+_BLANK, BESIDE_LEGIBLE = -2.0, -3.5
 """Those of a thing with no writing found: if none of its sort has any, and if another has."""
 _WITHIN = 0.7
 """The share of a line that must lie in a box."""
@@ -74,7 +84,10 @@ class WritingScorer(Scorer):
             return False
         if scene is None:
             return can_read()
-        return has_writing(scene) or (can_read() and is_at_hand(scene))
+        if was_read(scene) or not (can_read() and scene.crop()):
+            return was_read(scene)
+        written_lines(scene)  # Now, while the picture is surely at hand.
+        return True
 
     def why_not(self, claim: Claim, scene: Scene | None) -> str | None:
         if claim.kind == "noun":
@@ -93,29 +106,34 @@ class WritingScorer(Scorer):
         if claim.kind == "noun":
             return _is_text(claim, candidates)
         things = _instances(candidates, context.distinct)
-        readings = _read(claim, candidates, things, [])
+        readings = _read(claim, candidates, context.distinct, 0)
         several = claim.thing.plural or claim.denied
         if several or not any(readings[row].match.logit > _CLEAR for row in things):
-            readings = _read(claim, candidates, things, things[:_CLOSER_LOOKS])
-        readings = candidates.memo(self._key(claim), lambda: readings)
+            readings = _read(claim, candidates, context.distinct, _CLOSER_LOOKS)
         refuted = {each: _refutes(each, claim.word) for each in set(readings)}
         legible = np.array([refuted[each] for each in readings])
+        others = [readings[row] for row in things if legible[row]]
+        self._kept(candidates)[self._key(claim)] = readings, others
         small = np.sqrt(areas(candidates.pixels)) < _TOO_SMALL
         unclear = small | np.array([bool(each.lines) for each in readings])
         if claim.denied:  # What cannot be read is not known to say something else, either.
             unread = np.where(unclear, -ILLEGIBLE, _BLANK)
-        elif legible[things].any():  # A distant sign casts no doubt on the one that was read.
-            unread = np.full(len(unclear), _BESIDE_LEGIBLE)
+        elif others:  # A distant sign casts no doubt on the one that was read.
+            unread = np.full(len(unclear), BESIDE_LEGIBLE)
         else:
             unread = np.where(unclear, ILLEGIBLE, _BLANK)
         logits = np.array([each.match.logit for each in readings])
         return Scores(np.where(legible | (logits > 0), logits, unread).astype(np.float32))
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str | None:
-        """The lines that hold the text or, if none do, those most like it."""
+        """The lines that hold the text or, if none do, those most like it. A box without any
+        takes those of another instance, which its logit tells."""
         if claim.kind == "noun":
             return None
-        reading = candidates.memo(self._key(claim), lambda: _read(claim, candidates, [], []))[box]
+        readings, others = self._kept(candidates)[self._key(claim)]
+        reading = readings[box]
+        if others and not (reading.legible or reading.match.lines or claim.denied):
+            reading = others[0]
         lines, gap = reading.match.lines, " "
         if not lines or claim.word == ANY_WRITING:
             alike = sorted(reading.legible, key=lambda x: -lettering.resemblance(claim.word, x))
@@ -125,6 +143,10 @@ class WritingScorer(Scorer):
             shorten(gap.join(line.text for line in lines), _LONGEST_QUOTE, placeholder="...")
             or None
         )
+
+    def _kept(self, candidates: Candidates) -> dict[Hashable, tuple[list[_Reading], ...]]:
+        """For `seen`: what `score` read in each box, and on the instances that refute the text."""
+        return candidates.memo(self, dict)
 
     def _key(self, claim: Claim) -> Hashable:
         """All that a reading depends on, so that no other phrase can change it."""
@@ -144,18 +166,16 @@ def _refutes(reading: _Reading, wanted: str) -> bool:
     return bool(legible) and not (parts and any(x.confidence < _LEGIBLE for x in reading.lines))
 
 
-def _read(
-    claim: Claim, candidates: Candidates, things: list[int], closer: list[int]
-) -> list[_Reading]:
-    """For each box, from the whole picture's lines and a closer look at the rows in `closer`."""
+def _read(claim: Claim, candidates: Candidates, distinct: Array, closer: int) -> list[_Reading]:
+    """For each box, from the whole picture's lines and a closer look at so many instances."""
     scene, boxes, is_person = candidates.scene, candidates.pixels, claim.thing.kind == "person"
-    lines = list(written_lines(scene))
+    lines, things = list(written_lines(scene)), _instances(candidates, distinct)
     looks: list[tuple[tuple[float, ...], int | None]] = [
         *(_LOOKS_AT_PEOPLE if is_person else _LOOKS)
     ]
     if claim.word.isdecimal() and claim.thing.kind in ("person", "clothing"):
         looks.append((_TORSO if is_person else _WHOLE, None))
-    for box, (window, side) in product(boxes[closer], looks):
+    for box, (window, side) in product(boxes[things[:closer]], looks):
         corners = np.tile(box[:2], 2) + np.tile(sizes(box[None])[0], 2) * window
         lines += lines_within(scene, to_pixels(corners, scene.width, scene.height), side)
     lines = [line for line in lines if not _is_cut_off(line, lines)]
@@ -164,13 +184,18 @@ def _read(
     if is_person:  # A whole figure is now and then read as one letter.
         lone = np.array([len(line.text) < 2 for line in lines], bool)
         holds &= ~(lone & (sizes(places)[:, 1] > sizes(boxes)[:, 1:] / 2))
-    if claim.thing.noun.word != WRITING_NOUN:
-        # A box round several signs does not say what each of them does.
-        nested = (inside(boxes[things], boxes).T > _WITHIN) & ~candidates.same[:, things]
-        holds &= ~((nested & (areas(boxes[things]) < areas(boxes)[:, None])) @ holds[things])
+    if found := [row for row in things if distinct[row] > 0 and claim.thing.kind != "place"]:
+        owners = np.array(found)[_misfit(places, boxes[found], holds[found]).argmin(axis=0)]
+        holds &= candidates.same[:, owners] | ~holds[found].any(axis=0)
     own = [tuple(lines[at] for at in np.flatnonzero(row)) for row in holds]
     readings = {each: _Reading(each, lettering.best_match(claim.word, each)) for each in set(own)}
     return [readings[each] for each in own]
+
+
+def _misfit(lines: Array, boxes: Array, holds: Array) -> Array:
+    """(boxes, lines) a line is on one instance only: the tightest, and where it is most central."""
+    aside = abs(centres(lines)[:, 0] - centres(boxes)[:, :1]) / (sizes(boxes)[:, :1] + 1)
+    return np.where(holds, 4 * aside + np.log(areas(boxes) + 1)[:, None], np.inf)
 
 
 def _is_cut_off(line: Line, lines: list[Line]) -> bool:
@@ -188,7 +213,8 @@ def _blocks(scene: Scene) -> Array:
     """(N, 4) the box of each line, and of each run of lines that stand one under the other."""
     from scipy.sparse.csgraph import connected_components
 
-    boxes = as_boxes([line.box for line in written_lines(scene) if line.text])
+    lines = written_lines(scene) if was_read(scene) else ()  # A tile is not read again.
+    boxes = as_boxes([line.box for line in lines if line.text])
     reach = boxes + sizes(boxes)[:, 1:] * (-0.5, -0.5, 0.5, 0.5)
     count, block = connected_components(iou(reach, reach) > 0) if len(boxes) else (0, [])
     joined = [union(boxes[block == each]) for each in range(count) if sum(block == each) > 1]
@@ -198,8 +224,14 @@ def _blocks(scene: Scene) -> Array:
 def _is_text(claim: Claim, candidates: Candidates) -> Scores:
     """Only the head noun has the lines' own boxes. Any other takes the tightest box round them."""
     blocks = _blocks(candidates.scene)
+    if claim.word != WRITING_NOUN:  # It stands for a sign, so it must be on no bus or shirt.
+        seen = unpack(candidates.scene)
+        objects = seen.detections[seen.classes.max(axis=1) > 0] * seen.extent
+        blocks = blocks[inside(blocks, objects).max(axis=1, initial=0) < _WITHIN]
     overlap = iou(candidates.pixels, blocks).max(axis=1, initial=0)
-    logits = np.where(overlap > thresholds.SAME_BOX, 6 * overlap, FLOOR)
+    logits = np.where(
+        overlap > thresholds.SAME_BOX, (6 if claim.word == WRITING_NOUN else 1) * overlap, FLOOR
+    )
     if claim.role != "entity":
         holds = inside(blocks, candidates.pixels).max(axis=0, initial=0) > _WITHIN
         logits = np.where(holds, 2 + 4 * overlap, FLOOR)

@@ -63,9 +63,9 @@ def with_writing(scene: Scene) -> Scene:
     return replace(scene, maps={**scene.maps, _MAP: np.frombuffer(stored.encode(), np.uint8)})
 
 
-def is_at_hand(scene: Scene) -> bool:
-    """Whether the Scene's picture has been read, or can be."""
-    return scene.picture is not None and (None in _looks(scene.picture) or scene.crop() is not None)
+def was_read(scene: Scene) -> bool:
+    """Whether `written_lines` has the Scene's lines already."""
+    return has_writing(scene) or (scene.picture is not None and None in _looks(scene.picture))
 
 
 def written_lines(scene: Scene) -> tuple[Line, ...]:
