@@ -11,7 +11,7 @@ from veriground.grounding.plan import Plan
 from veriground.grounding.wording import article, joined, quoted, there_is
 from veriground.language import words
 from veriground.language.claims import SHARED_LINKS
-from veriground.language.query import Link, Thing
+from veriground.language.query import WRITING_NOUN, Link, Thing
 from veriground.scorers.number import instance_logits
 from veriground.scorers.writing import BESIDE_LEGIBLE, ILLEGIBLE
 
@@ -149,6 +149,8 @@ def _fault(plan: Plan, blamed: list[Word]) -> str:
         is_second = claim.role != "entity" and _head_of(word).kind == "person"
         return f"There is {'another' if is_second else 'a'} person, but they {looks} {wanted}."
     head = _head_of(word).noun.word
+    if head == WRITING_NOUN and claim.kind == "writing" and seen and not claim.denied:
+        return f'"{claim.term.written}" was not read anywhere; some writing reads "{seen}".'
     return f"{there_is(head)} {article(head)}, but {_shortcoming(plan, blamed, seen)}."
 
 

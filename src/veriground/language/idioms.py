@@ -290,6 +290,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("as [a-z]+ as(?= (?:an?|the) )", _as_much),
     ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread("and")),
     ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
+    ("(?<=[a-z] )(?:does|do|did)(?= an? )", _read_as("doing")),
     ("in which", _read_as("where")),
     (
         "(?:(?<=something )|(?<=anything ))to ([a-z]+(?: on| in| with)?)$",

@@ -121,7 +121,10 @@ def mark(phrase: str) -> list[Token]:
         for span in filter(None, (found.colour, where["style"] and where.span("style"))):
             tokens.append(Token(phrase[slice(*span)], span, "lettering", tag="unread"))
         if found.noun:
-            tokens.append(Token(phrase[slice(*found.noun)], found.noun, WRITING_NOUN))
+            # "Number 8" means whoever wears it, but "the number 8 on a shirt" the figure.
+            wearer = found.number and not re.match(r" (?:on|above|over|under) ", phrase[done:])
+            word = "thing" if wearer else WRITING_NOUN
+            tokens.append(Token(phrase[slice(*found.noun)], found.noun, word))
         if where["part"] and named:  # "with 11 on his jersey" is "with his jersey, number 11".
             tokens.append(Token("", (found.span[0], found.span[0]), "with"))
             tokens += _between(typed, *where.span("part"))
@@ -166,9 +169,9 @@ def _noun_at(phrase: str, at: int) -> Token | None:
         acts = verb and verb[1] in ("ing", "ed") and token.word not in words.KINDS
         if token.word in FUNCTION_WORDS - {"can"} or token.word in ("next", "close") or acts:
             break
-        if token.word not in words.POSITIONS and (
-            kind_named(token) or not lexicon.knows(token.word)
-        ):
+        placed = token.word in words.POSITIONS or token.word in words.PLACE_WORDS
+        nominal = lexicon.classes(token.word)[:1] == "n" or not lexicon.knows(token.word)
+        if not placed and token.word not in words.SHADES and (kind_named(token) or nominal):
             noun = token
     return noun
 
@@ -305,8 +308,8 @@ def _numbers(phrase: str) -> Iterator[Writing]:
         typed, lead = match["number"], (match["lead"] or "").lower()
         number = typed.upper() if any(map(str.isdecimal, typed)) else counts.value(typed.lower())
         start = match.start("said")
-        definite = phrase[:start].lower().endswith("the ") and not _noun_at(phrase, match.end())
-        if definite and not lead and not any(map(kind_named, split(phrase[:start]))):
+        named = _noun_at(phrase, match.end()) or any(map(kind_named, split(phrase[:start])))
+        if not (lead or named or re.match(r" (?:in|wearing) ", phrase[match.end() :])):
             noun = start, len(phrase[: match.start("number")].rstrip())
             yield Writing(match.span(), match.span("number"), "", noun, str(number))
         else:

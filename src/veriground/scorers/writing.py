@@ -23,9 +23,9 @@ from veriground.core.boxes import (
 from veriground.language.claims import Claim
 from veriground.language.query import ANY_WRITING, WRITING_NOUN
 from veriground.scorers import lettering
-from veriground.scorers.lettering import Match
+from veriground.scorers.lettering import NOT_SAID, Match
 from veriground.scorers.scorer import Context, Scorer, Scores
-from veriground.vision.candidates import Candidates
+from veriground.vision.candidates import Candidates, GivenBox
 from veriground.vision.regions import FLOOR, unpack
 from veriground.vision.scene import Scene
 from veriground.vision.writing import (
@@ -54,6 +54,8 @@ lines are found depends much on the scale."""
 _LEGIBLE, _CLEAR = 0.8, 2.5
 """The confidence from which a line that differs refutes the text, and the logit from which a match
 needs no closer look."""
+BARE_SIGNS = ("sign", "banner", "advertisement", "advert", "ad", "logo")
+"""For these nouns, writing that stands free may stand in."""
 _QUOTED_LINES, _LONGEST_QUOTE = 3, 80
 
 
@@ -67,6 +69,7 @@ class _Reading(NamedTuple):
     def legible(self) -> list[Line]:
         """Each line once, as it was read best."""
         sure = [line for line in self.lines if line.confidence >= _LEGIBLE]
+        sure = [line for line in sure if line.text[1:] or line.text.isascii()]
         boxes = as_boxes([line.box for line in sure])
         repeats = inside(boxes, boxes) > _WITHIN
         worth = np.array([line.confidence + len(line.text) / 100 for line in sure])
@@ -110,6 +113,10 @@ class WritingScorer(Scorer):
         several = claim.thing.plural or claim.denied
         if several or not any(readings[row].match.logit > _CLEAR for row in things):
             readings = _read(claim, candidates, context.distinct, _CLOSER_LOOKS)
+        if isinstance(candidates, GivenBox):  # No wider box of the same thing may speak for it.
+            readings = [readings[0 if same else at] for at, same in enumerate(candidates.same[0])]
+        elif _is_lettering(claim) and claim.role == "entity" and claim.word != ANY_WRITING:
+            readings = _tightest(readings, candidates, context.own)
         refuted = {each: _refutes(each, claim.word) for each in set(readings)}
         legible = np.array([refuted[each] for each in readings])
         others = [readings[row] for row in things if legible[row]]
@@ -150,7 +157,14 @@ class WritingScorer(Scorer):
 
     def _key(self, claim: Claim) -> Hashable:
         """All that a reading depends on, so that no other phrase can change it."""
-        return self, claim.word, claim.denied, claim.role, claim.thing.noun.word, claim.thing.plural
+        thing = claim.thing
+        return claim.word, claim.denied, claim.role, thing.noun.word, thing.kind, thing.plural
+
+
+def _is_lettering(claim: Claim) -> bool:
+    """Whether its thing's boxes are those of the lines. The planner makes such a thing a place."""
+    noun = claim.thing.noun.word
+    return claim.thing.kind == "place" and (noun == WRITING_NOUN or noun in BARE_SIGNS)
 
 
 def _instances(candidates: Candidates, distinct: Array) -> list[int]:
@@ -184,12 +198,26 @@ def _read(claim: Claim, candidates: Candidates, distinct: Array, closer: int) ->
     if is_person:  # A whole figure is now and then read as one letter.
         lone = np.array([len(line.text) < 2 for line in lines], bool)
         holds &= ~(lone & (sizes(places)[:, 1] > sizes(boxes)[:, 1:] / 2))
-    if found := [row for row in things if distinct[row] > 0 and claim.thing.kind != "place"]:
+    if found := [row for row in things if distinct[row] > 0 and not _is_lettering(claim)]:
         owners = np.array(found)[_misfit(places, boxes[found], holds[found]).argmin(axis=0)]
         holds &= candidates.same[:, owners] | ~holds[found].any(axis=0)
     own = [tuple(lines[at] for at in np.flatnonzero(row)) for row in holds]
     readings = {each: _Reading(each, lettering.best_match(claim.word, each)) for each in set(own)}
     return [readings[each] for each in own]
+
+
+def _tightest(readings: list[_Reading], candidates: Candidates, noun: Array) -> list[_Reading]:
+    """Where the writing is itself the thing, only the closest box round its lines has it."""
+    said = np.array([each.match.logit > 0 for each in readings])
+    size = np.where(said & (noun > 0), areas(candidates.pixels), np.inf)
+    places = as_boxes(
+        [each.match.lines[0].box if each.match.lines else (0,) * 4 for each in readings]
+    )
+    kept = nms(iou(places, places) > 0.3, -size)
+    return [
+        x if at in kept or not said[at] else x._replace(match=Match(NOT_SAID))
+        for at, x in enumerate(readings)
+    ]
 
 
 def _misfit(lines: Array, boxes: Array, holds: Array) -> Array:
@@ -222,17 +250,16 @@ def _blocks(scene: Scene) -> Array:
 
 
 def _is_text(claim: Claim, candidates: Candidates) -> Scores:
-    """Only the head noun has the lines' own boxes. Any other takes the tightest box round them."""
-    blocks = _blocks(candidates.scene)
-    if claim.word != WRITING_NOUN:  # It stands for a sign, so it must be on no bus or shirt.
+    """Any box round a line is text. A line's own box may also stand for a sign, unless it is on
+    an object, such as a bus or a person."""
+    blocks, boxes = _blocks(candidates.scene), candidates.pixels
+    if claim.word == WRITING_NOUN:
+        holds = inside(blocks, boxes).max(axis=0, initial=0) > _WITHIN
+        logits = np.where(holds, 2 + 4 * iou(boxes, blocks).max(axis=1, initial=0), FLOOR)
+    else:
         seen = unpack(candidates.scene)
         objects = seen.detections[seen.classes.max(axis=1) > 0] * seen.extent
-        blocks = blocks[inside(blocks, objects).max(axis=1, initial=0) < _WITHIN]
-    overlap = iou(candidates.pixels, blocks).max(axis=1, initial=0)
-    logits = np.where(
-        overlap > thresholds.SAME_BOX, (6 if claim.word == WRITING_NOUN else 1) * overlap, FLOOR
-    )
-    if claim.role != "entity":
-        holds = inside(blocks, candidates.pixels).max(axis=0, initial=0) > _WITHIN
-        logits = np.where(holds, 2 + 4 * overlap, FLOOR)
+        free = blocks[inside(blocks, objects).max(axis=1, initial=0) < _WITHIN]
+        overlap = iou(boxes, free).max(axis=1, initial=0)
+        logits = np.where(overlap > thresholds.SAME_BOX, overlap, FLOOR)
     return Scores(logits.astype(np.float32), distinct=logits.astype(np.float32))
