@@ -140,14 +140,16 @@ def explained(
             term, passes = word.term, word.score >= policy.threshold
             holds = passes and term.span not in false
             holds |= own == "found" and not word.is_alternative
-            seen, read_as = None if holds else word.seen_instead(), plan.read_as(term)
+            quoted = word.claim.kind == "writing"
+            seen, read_as = word.seen_instead() if quoted or not holds else None, plan.read_as(term)
             evidence.append(
                 Evidence(term.text, term.span, word.module, holds, word.score, seen, read_as)
             )
     evidence.sort(key=lambda item: item.span)
     failed = [word.term.text for _, blamed in faults for word in blamed]
     why = reasons.absent(faults, len(scored.beside) + 1) if faults else ""
-    return build_result(scored.scene, plan, policy, score, matches, box, evidence, failed, why)
+    result = build_result(scored.scene, plan, policy, score, matches, box, evidence, failed, why)
+    return replace(result, verdict="unsure", failed=()) if reasons.is_illegible(faults) else result
 
 
 def build_result(

@@ -47,6 +47,7 @@ def _overlay(photo: Image.Image, heat: Array) -> Image.Image:
 
 def _details(item: Evidence) -> str:
     seen = f", looks {'like a ' * (item.seen in PERSON_WORDS)}{item.seen}" if item.seen else ""
+    seen = f', reads "{item.seen}"' if seen and item.module == "writing" else seen
     return f"{item.module}: {'holds' if item.holds else 'false'} {item.score:.2f}{seen}"
 
 

@@ -145,7 +145,9 @@ class Judge:
         scores = scorer.score(
             claim, candidates, Context(scored.distinct, scored.noun.logits, _NONE)
         )
-        return calibrated(self.calibration, claim, scorer, scores, candidates)
+        found = calibrated(self.calibration, claim, scorer, scores, candidates)
+        # What was read to say something else is no likelier for standing in a long phrase.
+        return found._replace(logits=found.logits - self._allowance * (claim.kind == "writing"))
 
     def _on_shortlist(self, assigned: Assigned, scored: ScoredThing) -> ScoredClaim:
         """Each box takes the score of the listed box of its thing. The claim fails on the rest."""

@@ -108,11 +108,17 @@ class Searcher:
     def _whole_fit(self, scored: ScoredPhrase) -> float | None:
         """SigLIP 2's best logit for the phrase as one text, which sees how its words go together.
 
-        None where that would mislead: SigLIP 2 reads no "not", "or", number, side or taught word.
+        None where that would mislead: SigLIP 2 reads no "not", "or", number, side or taught word,
+        and must not judge a quotation by what it means.
         """
         plan, things = scored.plan, list(scored.plan.head.things())
         terms = [*plan.head.terms(), *(link.relation for each in things for link in each.links)]
-        denies = any(term.negated for term in terms) or any(each.alternative for each in things)
+        written = any(term.written for term in terms)
+        denies = (
+            written
+            or any(term.negated for term in terms)
+            or any(each.alternative for each in things)
+        )
         counts = any(each.count or each.ordinal or each.positions for each in things)
         sided = any(term.word in ("left of", "right of") for term in terms)
         plain = not (denies or counts or sided or plan.unchecked or scored.options or scored.beside)
