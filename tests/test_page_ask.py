@@ -15,7 +15,6 @@ from helpers import slideshow, write_clip
 from PIL import Image, ImageOps
 from playwright.sync_api import expect
 
-from veriground.grounding.grounder import encoder_of
 from veriground.vision.encoder import Encoder
 from veriground.web.app import create_app
 
@@ -113,17 +112,27 @@ def test_a_reload_and_back_keep_the_photo_and_its_answers(page, site, photos, gr
     expect(page.locator("#drop")).to_be_visible()
 
 
-def test_masks_a_closer_look_and_a_caption(page, site, photos, grounder, coffee, encoders):
+def test_masks_a_closer_look_and_a_caption(page, site, photos, grounder, coffee, monkeypatch):
     begin(page, site, photos / "coffee.png")
     page.check("#masks")
     ask(page, "a cup")
     x1, y1, x2, y2 = grounder.find(coffee, "a cup").matches[0].box
     corners = "path => ['x', 'y', 'width', 'height'].map((side) => path.getBBox()[side])"
     assert page.locator("#ask-stage .mask path").evaluate(corners) == [x1, y1, x2 - x1, y2 - y1]
+    tiled = []
+    monkeypatch.setattr(Encoder, "tiled", lambda _, scene, *rest: tiled.append(rest) or scene)
     page.check("#thorough")
     ask(page, "a spoon")
     expect(page.locator(".chosen .verdict")).to_contain_text("closer look")
-    assert [each.stamp == encoder_of(grounder).stamp for each in encoders] == [True, False]
+    assert len(tiled) == 1
+    page.check("#caption")
+    ask(page, CAPTION)
+    expect(page.locator(".chosen .verdict")).to_contain_text("False")
+    expect(page.locator(".chosen .word.false")).to_contain_text("elephant")
+    page.locator(".chosen .word.holds").first.focus()
+    expect(page.locator("#ask-stage .box").first).to_be_visible()
+    assert json.loads(save(page, "JSON").read_text())["claims"][-1]["verdict"] == "absent"
+    assert Image.open(save(page, "Picture")).width == coffee.width
 
 
 def test_the_api_checks_a_caption_and_gives_masks(site, photos):
@@ -133,6 +142,10 @@ def test_the_api_checks_a_caption_and_gives_masks(site, photos):
 
     assert "mask" not in post("find", phrase="a cup").json()[0]["matches"][0]
     assert post("find", phrase="a cup", masks="true").json()[0]["matches"][0]["mask"]["counts"]
+    first, *_, last = post("check", caption=CAPTION, masks="true").json()["claims"]
+    assert first["verdict"] == "found" and "mask" in first["matches"][0]
+    assert last["verdict"] == "absent" and "elephant" in CAPTION[slice(*last["span"])]
+    assert [post("check", caption=" . ").status_code, post("check").status_code] == [400, 422]
 
 
 def test_a_401_asks_for_the_token_and_keeps_the_work(page, site, photos, grounder):

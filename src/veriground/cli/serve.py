@@ -27,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--host", default="127.0.0.1", help="where to listen; any but loopback needs a token")
     add("--token", help=f"what clients must send (default: ${_TOKEN_VARIABLE})")
     add("--allow-host", nargs="+", default=[], metavar="NAME", help="other names of this server")
+    options.add_masks(parser)
     options.add_grounder(parser)
     options.add_encoding(parser)
 

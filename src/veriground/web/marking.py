@@ -1,15 +1,17 @@
 """A phrase or a caption in pieces, for the page to mark each by its verdict."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from veriground import CaptionCheck, Result
 from veriground.core.boxes import Array
 from veriground.core.drawing import data_address
-from veriground.core.result import Result
 from veriground.grounding.explanation import Maps, tinted
 
 Part = dict[str, Any]
@@ -26,14 +28,13 @@ SCALE = _map_address(np.linspace(0, 1, 64)[None], (64, 1))
 """The heat maps' colours from 0 to 1, for their legend."""
 
 
-def _cut(text: str, marked: Iterable[tuple[Span, Part]]) -> list[Part]:
-    """Of two spans that overlap, the second keeps what lies beyond the first."""
-    parts, done = [], 0
-    for (start, end), facts in sorted(marked, key=lambda each: each[0]):
-        parts += [{"text": text[done:start], "state": "plain"}]
-        parts += [{"text": text[max(start, done) : end], **facts}]
-        done = max(end, done)
-    return [part for part in (*parts, {"text": text[done:], "state": "plain"}) if part["text"]]
+def _cut(text: str, marked: Iterable[tuple[Sequence[int], Part]]) -> list[Part]:
+    """Where spans overlap, the shorter one wins, and of two equal ones the later."""
+    owners: list[Part] = [{"state": "plain"}] * len(text)
+    for (start, end), facts in sorted(marked, key=lambda each: each[0][0] - each[0][1]):
+        owners[start:end] = [facts] * (end - start)
+    runs = groupby(zip(owners, text, strict=True), key=itemgetter(0))
+    return [{"text": "".join(letter for _, letter in run), **facts} for facts, run in runs]
 
 
 def words_of(result: Result, maps: Maps) -> list[Part]:
@@ -50,10 +51,12 @@ def words_of(result: Result, maps: Maps) -> list[Part]:
     return _cut(result.phrase, marked.items())
 
 
-def claims_of(caption: str, claims: Iterable[Mapping[str, Any]]) -> list[Part]:
-    """Each has a `state`, which is plain or a verdict, and then its number as `claim`."""
-    marked = (
-        ((claim["span"][0], claim["span"][1]), {"state": claim["verdict"], "claim": number})
-        for number, claim in enumerate(claims)
-    )
-    return _cut(caption, marked)
+def claims_of(check: CaptionCheck) -> list[Part]:
+    """With the states of `words_of`. A piece of a claim also has its number, as `claim`."""
+    marked, states = [], {"found": "holds", "unsure": "doubtful", "absent": "doubtful"}
+    for number, claim in enumerate(check.claims):
+        marked.append((claim.span, {"state": states[claim.verdict], "claim": number}))
+    for number, claim in enumerate(check.claims):
+        spans = (claim.failed_spans or [claim.span]) if claim.verdict == "absent" else ()
+        marked += [(span, {"state": "false", "claim": number}) for span in spans]
+    return _cut(check.caption, marked)

@@ -3,7 +3,6 @@
 import hashlib
 import threading
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from fastapi import Response, UploadFile
@@ -12,7 +11,6 @@ from PIL import Image
 from veriground import Grounder, InputError, Scene
 from veriground.adapters.models import workers_of
 from veriground.core.drawing import jpeg
-from veriground.grounding.grounder import options_of
 from veriground.media.images import WORKING_SIDE
 from veriground.web.cache import Cache
 
@@ -23,7 +21,7 @@ _MOST_BYTES = 512_000_000
 class Photo(NamedTuple):
     scene: Scene
     file: bytes
-    """As it was sent. Masks, crops and closer looks read it again."""
+    """As it was sent. The picture to show, and the files to save, are made from it."""
 
 
 def shown(image: Image.Image) -> bytes:
@@ -46,17 +44,12 @@ def _weight(photo: Photo) -> int:
 
 
 class Photos:
-    """Each is kept under the hash of its file, and a closer look at it beside it."""
+    """Each is kept under the hash of its file. Tiles are added only when they are asked for."""
 
     def __init__(self, grounder: Grounder) -> None:
-        self._grounder, self._cache = grounder, Cache[Photo](_MOST_BYTES, _weight)
+        self._grounder = grounder.with_thorough(False)
+        self._cache = Cache[Photo](_MOST_BYTES, _weight)
         self._turn = threading.BoundedSemaphore(workers_of(grounder))
-
-    @cached_property
-    def _other(self) -> Grounder:
-        """Looks in tiles if the server's own Grounder does not, and the other way round."""
-        options = options_of(self._grounder)
-        return Grounder.load(**vars(replace(options, thorough=not options.thorough)))
 
     def __getitem__(self, key: str) -> Photo:
         return self._cache.get(key)
@@ -81,15 +74,3 @@ class Photos:
         key = _key(file := jpeg(image))
         self._cache.get(key, lambda: Photo(replace(scene, picture=image.copy), file))
         return self.describe(key)
-
-    def scene(self, key: str, thorough: bool | None) -> Scene:
-        """Encoded with tiles or without, or if `thorough` is None, as the server was started."""
-        photo = self[key]
-        if thorough in (None, options_of(self._grounder).thorough):
-            return photo.scene
-
-        def encode() -> Photo:
-            with self._turn:
-                return Photo(self._other.encode(photo.file), photo.file)
-
-        return self._cache.get((key, thorough), encode).scene

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, File, Form, Response, UploadFile
 from pydantic import BaseModel
 
-from veriground import Grounder, InputError, Result, find_all
-from veriground.grounding.grounder import engine_of, options_of, policy_of
+from veriground import Grounder, InputError, Result, check_caption, find_all
+from veriground.grounding.grounder import engine_of, looked_at, options_of, policy_of
 from veriground.language.parser import check_phrase
 from veriground.media.images import read_frame
 from veriground.runtime.cores import single_blas_thread
@@ -28,6 +28,8 @@ class Question(Phrase):
 
     masks: bool | None = None
     thorough: bool | None = None
+    caption: bool = False
+    """Check `phrase` as a whole caption, claim by claim."""
 
 
 def is_denial(grounder: Grounder, phrase: str) -> bool:
@@ -38,8 +40,9 @@ def is_denial(grounder: Grounder, phrase: str) -> bool:
 def router(grounder: Grounder, photos: Photos) -> APIRouter:
     routes = APIRouter(tags=["photos"])
 
-    def having(masks: bool | None) -> Grounder:
-        return grounder if masks is None else grounder.with_masks(masks)
+    def having(masks: bool | None, thorough: bool | None) -> Grounder:
+        chosen = grounder if masks is None else grounder.with_masks(masks)
+        return chosen if thorough is None else chosen.with_thorough(thorough)
 
     @routes.post("/find")
     def find(
@@ -53,8 +56,20 @@ def router(grounder: Grounder, photos: Photos) -> APIRouter:
             raise InputError(f"{len(phrase)} phrases is over the limit of {MOST_PHRASES}")
         for each in phrase:
             check_phrase(each)
-        results = find_all(having(masks), photos.scene(photos.take(image), thorough), phrase)
+        results = find_all(having(masks, thorough), photos[photos.take(image)].scene, phrase)
         return [each.to_dict() | {"image": image.filename} for each in results]
+
+    @routes.post("/check")
+    def check(
+        image: Upload,
+        caption: Annotated[str, Form(description="One or more sentences")],
+        masks: Masks = None,
+        thorough: Thorough = None,
+    ) -> dict[str, Any]:
+        """A verdict on each of the caption's `claims`, as `veriground check --json` gives it."""
+        scene = photos[photos.take(image)].scene
+        row, name = check_caption(having(masks, thorough), scene, caption).to_dict(), image.filename
+        return row | {"image": name, "claims": [each | {"image": name} for each in row["claims"]]}
 
     @routes.post("/scenes")
     def encode(image: UploadFile) -> dict[str, Any]:
@@ -69,11 +84,15 @@ def router(grounder: Grounder, photos: Photos) -> APIRouter:
     @routes.post("/scenes/{key}/find")
     def ask(key: str, question: Question) -> dict[str, Any]:
         """The answer, with `parts`: the text in pieces, with each word's heat map."""
-        asker, text = having(question.masks), question.phrase
-        scene = photos.scene(key, question.thorough)
+        asker, text = having(question.masks, question.thorough), question.phrase
+        scene = photos[key].scene
+        if question.caption:
+            checked = check_caption(asker, scene, text)
+            return checked.to_dict() | {"parts": marking.claims_of(checked), "is_statement": True}
         check_phrase(text)
         with single_blas_thread:
-            result, maps, _ = engine_of(asker).maps(scene, text, policy_of(asker))
+            closer, _ = looked_at(asker, scene, text)
+            result, maps, _ = engine_of(asker).maps(closer, text, policy_of(asker))
         result = asker.add_masks(scene, result) if options_of(asker).masks else result
         parts = {"parts": marking.words_of(result, maps), "scale": marking.SCALE}
         return result.to_dict() | parts | {"is_statement": is_denial(asker, text)}
@@ -81,9 +100,13 @@ def router(grounder: Grounder, photos: Photos) -> APIRouter:
     @routes.post("/scenes/{key}/files/{kind}", response_class=Response)
     def download(key: str, kind: downloads.Kind, question: Question) -> Response:
         """The photo with the answer drawn on it, or its matches' crops or masks, at full size."""
-        asker = having(kind == "masks" or (kind == "picture" and question.masks))
-        scene, text = photos.scene(key, question.thorough), question.phrase
-        results: list[Result] = [asker.find(scene, text)]
-        return downloads.response(kind, results, read_frame(photos[key].file, reduce=False).pixels)
+        masks = question.masks if kind == "picture" else kind == "masks"
+        asker, (scene, file) = having(masks, question.thorough), photos[key]
+        results: list[Result] = (
+            [*check_caption(asker, scene, question.phrase).claims]
+            if question.caption
+            else [asker.find(scene, question.phrase)]
+        )
+        return downloads.response(kind, results, read_frame(file, reduce=False).pixels)
 
     return routes

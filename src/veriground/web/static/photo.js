@@ -6,7 +6,8 @@ import { verdictLine, verdictName } from "./verdicts.js";
 
 const stage = $("ask-stage");
 const SAYS = { holds: "holds", false: "is false", doubtful: "is doubtful" };
-const CLAIM_STATES = { found: "holds", absent: "false", unsure: "unchecked" };
+
+const said = (claim) => `“${claim.phrase}”: ${claim.reason}`;
 
 function matchMarks(answer, label) {
   const boxes = answer.matches.map((match) => box(match.box, answer, label ?? match.score.toFixed(2)));
@@ -15,7 +16,10 @@ function matchMarks(answer, label) {
 
 function marks(answer) {
   const stamp = answer.verdict === "absent" && make("div", { className: "stamp" }, verdictName(answer));
-  if (answer.claims) return [...answer.claims.flatMap((claim) => matchMarks(claim, "")), stamp];
+  if (answer.claims) {
+    const matches = new Map(answer.claims.flatMap((claim) => claim.matches).map((match) => [String(match.box), match]));
+    return [...matchMarks({ ...answer, matches: [...matches.values()] }, ""), stamp];
+  }
   // The closest candidate means something only if the noun itself was there.
   const nearly = answer.verdict === "unsure" || (answer.verdict === "absent" && answer.evidence.some((word) => word.holds));
   return [...matchMarks(answer), nearly && answer.closest && box(answer.closest, answer, "closest", "closest"), stamp];
@@ -31,18 +35,21 @@ function heatMarks(part, answer) {
 /** The `note` and the `marks` that show while a piece of the text is pointed at. */
 function detail(part, answer) {
   const claim = answer.claims?.[part.claim];
-  if (claim) return { note: `“${claim.phrase}”: ${claim.reason}`, marks: () => marks({ ...claim, is_statement: true }) };
+  if (claim) return { note: said(claim), marks: () => marks({ ...claim, is_statement: true }) };
   const read = part.read_as ? `, read as “${part.read_as}”,` : "";
   const says = SAYS[part.state] ? `${SAYS[part.state]} (${part.score.toFixed(2)})` : "was not checked";
   const note = `“${part.text}”${read} ${says}${part.seen ? `; it looks like: ${part.seen}` : ""}`;
   return { note, marks: () => (part.map ? heatMarks(part, answer) : marks(answer)) };
 }
 
-function summary({ claims, reason }) {
+function summary({ claims, reason, unchecked }) {
   if (!claims) return reason;
-  const held = claims.filter((claim) => claim.verdict === "found");
-  const rest = claims.filter((claim) => !held.includes(claim)).map((claim) => `“${claim.phrase}”: ${claim.reason}`);
-  return [`${held.length} of ${counted(claims.length, "claim")} ${held.length === 1 ? "holds" : "hold"}.`, ...rest].join("\n");
+  const withVerdict = (verdict) => claims.filter((claim) => claim.verdict === verdict);
+  return [
+    ...withVerdict("absent").map(said),
+    claims.length ? `Confirmed: ${withVerdict("found").length} of ${counted(claims.length, "claim")}.` : "There is nothing to check.",
+    ...(unchecked.length ? [`Not checked: ${unchecked.map((text) => `“${text}”`).join(", ")}.`] : []),
+  ].join("\n");
 }
 
 function view({ question, answer }, { redraw }) {
@@ -60,7 +67,7 @@ function view({ question, answer }, { redraw }) {
       redraw();
     };
     const events = { onmouseenter: show, onfocus: show, onclick: show, onmouseleave: hide, onblur: hide };
-    return make("span", { className: `word ${CLAIM_STATES[part.state] ?? part.state}`, tabIndex: 0, ...events }, part.text);
+    return make("span", { className: `word ${part.state}`, tabIndex: 0, ...events }, part.text);
   };
   const text = make("p", { className: `phrase ${answer.claims ? "caption" : ""}` }, ...answer.parts.map(piece));
   const line = verdictLine(answer, question.thorough && "closer look", question.masks && "masks");
