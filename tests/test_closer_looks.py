@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from fakes import ask
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -9,6 +10,7 @@ from PIL import Image
 from veriground import Scene
 from veriground.core.boxes import as_boxes, inside, iou
 from veriground.grounding.nouns import _contested
+from veriground.scorers.instances import SureDetections
 from veriground.scorers.scorer import Detections
 from veriground.vision.tiles import Tile, close_up_window, tiles_of, windows
 
@@ -64,6 +66,22 @@ def test_a_class_loses_only_the_boxes_that_are_surely_anothers(own, other, is_cl
     own, other = np.array([own], "f"), np.array([other], "f")
     loss = np.max(_contested(Detections(own, other, own, other, is_class, lead)))
     assert loss > 4 if loses else loss < 0.5
+
+
+def test_two_sure_detections_are_two_things_and_the_box_round_both_is_none():
+    couple = as_boxes([(0, 10, 60, 100), (25, 15, 100, 100)])
+    boxes = np.vstack([as_boxes([0, 10, 100, 100]), couple])
+    sure = SureDetections(boxes, couple, np.array([5.0, 4.0]))
+    logits = sure.boxes(np.array([3.0, 0.5, 1.0], "f"))
+    assert logits[0] < 1 < logits[1:].min() and logits.max() <= 3
+    assert (sure.instances(np.array([-5, 3, -5], "f"), logits)[1:] > 0).all()
+
+
+def test_a_nested_box_is_a_further_match_only_of_a_person():
+    def count(noun):
+        return len(ask([((0, 0, 90, 90), noun), ((5, 5, 30, 30), noun)], f"a {noun}").matches)
+
+    assert (count("lamp"), count("person")) == (1, 2)
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from PIL import Image
 from transformers import ResNetConfig, ResNetModel
 
 from veriground import Grounder
+from veriground.grounding.model import OPEN_PARTS
 from veriground.research.heat.model import HeatModel
 from veriground.training.data.corpus import read_corpus
 from veriground.training.pipeline import RegionRun, Run
@@ -62,6 +63,17 @@ def test_the_region_modules_are_trained_and_answer(cli, small, astronaut, tmp_pa
         trained.find(astronaut, each).score for each in ("a person", "a dog", "a person in green")
     )
     assert true > max(false)
+
+
+@pytest.mark.slow
+def test_the_open_parts_are_trained_and_answer(cli, small, photos, tmp_path):
+    assert cli("retrain", small, "--out", "w", "--recipe", "open", "--photos", 100).status == 0
+    assert all((tmp_path / "w" / f"{part.name}.json").exists() for part in OPEN_PARTS)
+    trained = Grounder.load(tmp_path / "w", thorough=True)
+    scene, box = trained.encode(photos / "astronaut.png"), (355, 0, 470, 290)
+    assert trained.find(scene, "a smiling woman").score > trained.find(scene, "a forklift").score
+    true, false = (trained.verify(scene, each, box) for each in ("a space shuttle", "a dog"))
+    assert true.score > false.score
 
 
 def test_weak_recipes_cannot_see_a_box(small, tmp_path):

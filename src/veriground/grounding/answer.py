@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from veriground.core import thresholds
-from veriground.core.boxes import Array, Box, areas, to_pixels, union
+from veriground.core.boxes import Array, Box, areas, as_boxes, inside, nms, to_pixels, union
 from veriground.core.maths import probability, sigmoid, softmax
 from veriground.core.result import Evidence, Match, Result
 from veriground.grounding import reasons
@@ -21,6 +21,8 @@ _NOUN_SLACK = 2.5
 """A box whose noun logit lies this near the best one's is still an instance of the noun."""
 _FILLS_PICTURE = 0.75
 """A place whose box covers this share of the picture is the whole picture."""
+_NESTED = 0.7
+"""The share of one box that lies in another."""
 _UNDECIDED = 0.5
 
 
@@ -79,7 +81,13 @@ def _matches(scored: ScoredPhrase, ranks: Array, chosen: dict[int, float]) -> li
     fills = areas(scored.candidates.boxes)[first] > _FILLS_PICTURE
     if scored.denied or scored.head.everywhere or (scored.head.thing.kind == "place" and fills):
         return [Match(_whole(scored.scene), chosen[first])]
-    return list(map(Match, _voted(scored, ranks, list(chosen)), chosen.values()))
+    matches = list(map(Match, _voted(scored, ranks, list(chosen)), chosen.values()))
+    thing = scored.head.thing
+    if thing.kind == "person" or thing.count or scored.options:
+        return matches
+    # People stand before one another, but other nested boxes are mostly a thing and its part.
+    nested = inside(boxes := as_boxes([match.box for match in matches]), boxes) > _NESTED
+    return [matches[row] for row in nms(nested | nested.T, -np.arange(len(matches)))]
 
 
 def phrase_score(scored: ScoredPhrase, cost: Array | float = 0) -> float:
