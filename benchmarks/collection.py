@@ -12,12 +12,13 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from veriground import Grounder, Index
 from veriground.collection.sketches import sketch
-from veriground.collection.store import FILE, Part, Stored, is_index, opened, packed
+from veriground.collection.store import FILE, Part, Store, Stored, is_index, opened, packed
 from veriground.collection.word_scores import word_scores
 from veriground.datasets.coco import read_coco
 from veriground.datasets.flickr import read_flickr
@@ -83,10 +84,16 @@ def shortlist(data: Path, work: Path, split: str) -> None:
 
 
 def _replicated(index: Path, larger: Path) -> None:
-    """Copies of every entry. To save 19 GB, a copy reads its Scene from the original's row."""
+    """Copies of every entry. To save 19 GB, a copy reads its Scene from the original's row, and
+    has only the word scores that the `PHRASES` read."""
+    with patch.object(Store, "column", autospec=True, side_effect=Store.column) as column:
+        for phrase in PHRASES:
+            Index(GROUNDER, index).search(phrase, 1)
+    keys = [(call.args[1],) for call in column.call_args_list]
     with opened(index) as source, opened(larger, create=True) as store:
         count, db = len(source.ids()), store._db
         db.execute("ATTACH ? AS small", (str(index / FILE),))
+        db.executemany("REPLACE INTO words SELECT * FROM small.words WHERE word = ?", keys)
         db.executescript(f"""
             PRAGMA journal_mode = OFF;
             CREATE TEMP TABLE copies AS WITH RECURSIVE n(id) AS
@@ -94,13 +101,12 @@ def _replicated(index: Path, larger: Path) -> None:
                 SELECT id, (id - 1) % {count} + 1 AS original FROM n;
             CREATE INDEX temp.of_original ON copies (original);
             INSERT INTO facts SELECT * FROM small.facts;
-            INSERT INTO words SELECT * FROM small.words;
             INSERT INTO parts (id, name, number) SELECT id, CAST(id AS BLOB), 0 FROM copies;
             INSERT INTO entries SELECT id, id, NULL FROM copies;
             INSERT INTO sketches SELECT id, sketch FROM copies JOIN small.sketches
                 ON entry = original ORDER BY id;
             INSERT INTO scores SELECT word, id, score FROM small.scores JOIN copies
-                ON entry = original ORDER BY word, id;
+                ON entry = original WHERE word IN (SELECT id FROM main.words) ORDER BY word, id;
             DROP TABLE main.scenes;
             CREATE TABLE originals (entry INTEGER PRIMARY KEY, scene BLOB);
             INSERT INTO originals SELECT * FROM small.scenes;
@@ -110,11 +116,14 @@ def _replicated(index: Path, larger: Path) -> None:
 
 
 def scale(data: Path, work: Path, split: str) -> None:
-    """In CPU time of all threads. Run it twice: making the index counts towards the memory."""
+    """In CPU time of all threads."""
     photos = read_coco(data / "coco", split)
     build(work / f"coco-{split}", photos)
     if not is_index(larger := work / f"coco-{split}-{ENTRIES}"):
         _replicated(work / f"coco-{split}", larger)
+
+        print("Made the index. Run it again to measure.")
+        return
 
     def seconds(call, *arguments) -> float:
         start = time.process_time()

@@ -3,6 +3,8 @@
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -269,3 +271,7 @@ def test_what_only_a_tile_shows_is_shortlisted_and_found(
     for hits in (index.search("a cup", 1), index.search_like(coffee, (170, 15, 410, 300), 1)):
         assert names(hits) == [("tiled", True)]
     assert decoded == ["tiled"] * 2
+
+
+def test_the_networks_can_be_loaded_after_the_vector_search():
+    subprocess.run([sys.executable, "-c", "import usearch.index, onnxruntime"], check=True)
