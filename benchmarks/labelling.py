@@ -86,9 +86,9 @@ def exported(given: Namespace) -> None:
     print("label-studio:", review.export(format="label-studio"))
     print("yolo:", review.export(format="yolo", split=0.2))
     print("yolo --hide-unsure:", review.export(format="yolo", split=0.2, hide_unsure=True))
-    for low in (0.6, 0.7):
-        narrower = Grounder.load(thorough=given.thorough, unsure=(low, 0.8))
-        report = label(narrower, folder, given.classes, given.work / "narrower", format="yolo")
+    for low in (0.5, 0.7):
+        other = Grounder.load(thorough=given.thorough, unsure=(low, 0.8))
+        report = label(other, folder, given.classes, given.work / "other-band", format="yolo")
         print(f"yolo --unsure {low} 0.8: {report.withheld} withheld")
 
 

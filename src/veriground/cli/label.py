@@ -43,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_path(parser, "--review", "unsure photos (default: beside --out)", "FILE.jsonl")
     options.add_json(parser, "the counts")
     options.add_strict(parser)
-    options.add_unsure(parser, "0.5 up to the threshold")
+    options.add_unsure(parser, "0.6 up to the threshold")
     options.add_ray(parser)
     options.add_encoding(parser)
 

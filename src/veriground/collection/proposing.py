@@ -31,8 +31,11 @@ from veriground.media.images import has_more_frames
 
 log = logging.getLogger(__name__)
 
-_DOUBT = 0.5
+_DOUBT = 0.6
 """Scores from here up to the threshold are unsure, unless the user gives another band."""
+_FURTHER = 0.5
+"""The least score of a further instance. Once a photo has the thing, another is no longer unlikely,
+and left without a box it would be learnt as background."""
 
 
 def _ask(grounder: Grounder, phrases: list[str], index: Path | None, job: tuple[str, int]) -> Any:
@@ -78,9 +81,7 @@ class Proposer:
         policy = policy_of(strict(grounder))
         doubt = (_DOUBT, policy.threshold - 1e-5) if policy.threshold > _DOUBT else None
         self.policy = replace(policy, unsure=policy.unsure or doubt)
-        # Once a photo has the thing, a further instance is no longer unlikely. Left without a box,
-        # it would be learnt as background.
-        lenient = with_policy(grounder, threshold=min(policy.threshold, _DOUBT), unsure=None)
+        lenient = with_policy(grounder, threshold=min(policy.threshold, _FURTHER), unsure=None)
         self._grounder = lenient.with_masks(False)
         self._kinds: Kinds = {}
         root, listing, self._entries = self._list([export.out, export.images])
