@@ -291,6 +291,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread("and")),
     ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", _read_as("doing")),
+    ("^(?:him|he)$", _read_as("man")),
+    ("^(?:her|she)$", _read_as("woman")),
+    ("mirror image", _read_as("reflection")),
     ("in which", _read_as("where")),
     (
         "(?:(?<=something )|(?<=anything ))to ([a-z]+(?: on| in| with)?)$",

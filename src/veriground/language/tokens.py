@@ -201,6 +201,20 @@ def _is_compound(parts: list[str], nouns: Mapping[str, str], hyphenated: bool) -
     return not (actor and lexicon.classes(last[0] if last else "")[:1] == "v")
 
 
+def _is_one_word(parts: list[str]) -> bool:
+    """As "head band", "side walk" and "surf board" are, unlike "black bird" and "dog house"."""
+    whole = lexicon.noun_form("".join(parts))
+    if len(parts) != 2 or not whole or not lexicon.kind(whole[0]):
+        return False
+    first, second = parts
+    plain = all(len(part) > 2 and part not in _OPENS_NO_COMPOUND for part in parts)
+    verb = lexicon.verb_form(second)
+    acts = verb is not None and verb[1] == "s" and lexicon.classes(verb[0])[0] == "v"
+    actor = acts or lexicon.kind(first) in ("person", "animal")  # "covered in ink stands there"
+    nominal = lexicon.classes(first)[:1] != "a" and lexicon.noun_form(second) is not None
+    return plain and nominal and not actor and FUNCTION_WORDS.isdisjoint(parts)
+
+
 def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str | None:
     """The one word that these words make, if they do."""
     if any(gap.strip() not in ("", "-", "_") for gap in gaps):
@@ -217,6 +231,8 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
         return f"{parts[0]}-haired"
     if _is_compound(parts, nouns, set(gaps) == {"-"}):
         return spaced
+    if _is_one_word(parts):
+        return "".join(parts)
     placed = all(part in words.POSITIONS for part in parts)  # "top-left"
     if set(gaps) == {"-"} and not ({*parts} & {*words.SHADES, *words.NEGATIONS} or placed):
         return hyphenated
