@@ -8,6 +8,7 @@ import pytest
 from helpers import ROOT, write_jsonl
 from PIL import Image
 
+import veriground
 from veriground.cli.main import _parser
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,6 +61,13 @@ def test_the_examples_run(page, cli, examples):
             assert done.status in ((0, 1) if arguments[0] in ("find", "check") else (0,)), done.err
     for code in blocks(page, "python"):
         exec(code, {})
+
+
+def test_every_public_name_is_listed_and_every_function_has_an_example():
+    listed = (ROOT / "docs" / "library.md").read_text()
+    code = "".join(block for page in PAGES for block in blocks(page, "python"))
+    assert [name for name in veriground.__all__ if not re.search(rf"\b{name}\b", listed)] == []
+    assert [name for name in veriground.__all__ if name.islower() and f"{name}(" not in code] == []
 
 
 def anchors(page):
