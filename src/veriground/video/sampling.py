@@ -108,7 +108,6 @@ class Sampler:
         self.grounder = grounder.with_masks(False)  # So a run with masks shares the journal.
         self._progress, self._scenes, self._lock = progress, scenes, threading.Lock()
         self.journal: FileJournal | dict[str, Any] = self._journal() if scenes is None else {}
-        self.scene: Callable[[float, Callable[[], Scene]], Scene] = lambda time, make: make()
         self.size = (0, 0)
 
     def _journal(self) -> FileJournal:
@@ -136,7 +135,7 @@ class Sampler:
         with self._lock:
             scene = scenes.get(frame.time)
         if scene is None:
-            scene = self.scene(frame.time, lambda: encode_frame(self.grounder, picture()))
+            scene = encode_frame(self.grounder, picture())
             with self._lock:
                 scenes[frame.time] = scene
         return replace(scene, picture=lambda: picture().pixels)
