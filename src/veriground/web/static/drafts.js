@@ -24,8 +24,8 @@ export class Draft {
   get #isChanged() { return JSON.stringify(this.value) !== this.saved; }
 
   get notice() {
-    if (this.#isChanged) return "Your changes are not saved yet.";
-    return this.isOverruled ? "Undo brings back the changes that you had not saved." : "";
+    if (this.#isChanged) return "Edits not saved yet";
+    return this.isOverruled ? "Undo brings back your edits" : "";
   }
 
   store() {

@@ -10,7 +10,7 @@ async function exportSet(review) {
   const body = { review: review.id, format: $("export-format").value || null };
   const { out, summary, notes } = await api(`labels/${review.which}/export`, { body }).finally(() => (report.textContent = ""));
   const warning = unsaved ? [`Not in it: your unsaved changes to ${counted(unsaved, "photo")}.`] : [];
-  report.textContent = [`Written to ${out}`, ...warning, summary, ...notes].join("\n");
+  report.textContent = [`Written to ${out}`, ...warning, ...notes, summary].join("\n");
   report.scrollIntoView({ block: "nearest" });
 }
 

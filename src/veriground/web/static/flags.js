@@ -25,9 +25,10 @@ function action({ box: old, class: name, suggestion }) {
 export function flagList({ flags }, objects, apply) {
   const first = flags.find((flag) => isOpen(flag, objects));
   const row = (flag, number) => {
-    const onclick = () => apply(flaggedIndex(flag, objects), flag.suggestion);
+    const index = flaggedIndex(flag, objects);
+    const onclick = () => apply(index, flag.suggestion);
     const button = flag === first ? keyButton("F", action(flag), onclick) : keyed(make("button", { onclick }, action(flag)), `flag ${number}`);
-    const text = make("span", {}, flag.reason ?? `${flag.kind}: ${flag.class ?? flag.suggestion.class}`);
+    const text = make("span", {}, index >= 0 && `Box ${index + 1}: `, flag.reason ?? `${flag.kind}: ${flag.class ?? flag.suggestion.class}`);
     return make("li", {}, text, isOpen(flag, objects) ? button : make("span", { className: "quiet" }, "changed"));
   };
   return flags.length > 0 && make("ul", { className: "flags", ariaLabel: "Flags" }, ...flags.map(row));

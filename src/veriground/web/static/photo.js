@@ -6,6 +6,8 @@ import { verdictLine, verdictName } from "./verdicts.js";
 
 const stage = $("ask-stage");
 const SAYS = { holds: "holds", false: "is false", doubtful: "is doubtful" };
+/** Of "dogs" in "no dogs", it would be odd to say that it holds. */
+const SAYS_OF_DENIED = { ...SAYS, holds: "agrees with the picture", false: "makes the phrase false" };
 
 const said = (claim) => `“${claim.phrase}”: ${claim.reason}`;
 
@@ -28,8 +30,9 @@ function marks(answer) {
 /** A word's heat map under the answer's boxes, with what its colours mean. */
 function heatMarks(part, answer) {
   const scale = make("img", { src: answer.scale, alt: "from dark blue to pale yellow" });
-  const legend = make("div", { className: "legend" }, make("b", {}, part.text), "unlikely", scale, "likely");
-  return [make("img", { className: "heat", src: part.map, alt: "" }), ...marks(answer), legend];
+  const legend = make("div", { className: "legend" }, make("b", {}, part.text), make("span", {}, "unlikely ", scale, " likely"));
+  const boxes = marks({ ...answer, matches: answer.matches.map(({ mask, ...match }) => match) });
+  return [make("img", { className: "heat", src: part.map, alt: "" }), ...boxes, legend];
 }
 
 /** The `note` and the `marks` that show while a piece of the text is pointed at. */
@@ -37,7 +40,8 @@ function detail(part, answer) {
   const claim = answer.claims?.[part.claim];
   if (claim) return { note: said(claim), marks: () => marks({ ...claim, is_statement: true }) };
   const read = part.read_as ? `, read as “${part.read_as}”,` : "";
-  const says = SAYS[part.state] ? `${SAYS[part.state]} (${part.score.toFixed(2)})` : "was not checked";
+  const state = (answer.is_statement ? SAYS_OF_DENIED : SAYS)[part.state];
+  const says = state ? `${state} (${part.score.toFixed(2)})` : "was not checked";
   const note = `“${part.text}”${read} ${says}${part.seen ? `; it looks like: ${part.seen}` : ""}`;
   return { note, marks: () => (part.map ? heatMarks(part, answer) : marks(answer)) };
 }
@@ -62,7 +66,8 @@ function view({ question, answer }, { redraw }) {
       note.textContent = shown.note;
       replaceMarks(stage, ...shown.marks());
     };
-    const hide = () => {
+    const hide = ({ type, target }) => {
+      if (type === "mouseleave" && target === document.activeElement) return; // It was clicked or tapped.
       [note.textContent, note.style.minHeight] = [summary(answer), ""];
       redraw();
     };

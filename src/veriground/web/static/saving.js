@@ -3,7 +3,7 @@ import { $, handler, make } from "./common.js";
 
 const SUFFIXES = { "image/jpeg": "jpg", "image/png": "png", "application/zip": "zip", "text/csv": "csv", "application/json": "json" };
 
-const slug = (text) => (text.match(/[\p{L}\p{N}_]+/gu) ?? []).join("-").slice(0, 50);
+const slug = (text) => (text.match(/[\p{L}\p{N}_]+/gu) ?? []).join("-").slice(0, 50).replace(/-$/, "");
 
 function download(content, stem) {
   const blob = content instanceof Blob ? content : new Blob([`${JSON.stringify(content, null, 1)}\n`], { type: "application/json" });

@@ -60,5 +60,5 @@ export function sheetOf(editor) {
   });
   const masks = objects.map((each, index) => each.mask && editor.paint(maskOf(each, photo), each.class, index));
   const boxes = objects.map((each, index) => boxOf(editor, each, index));
-  return make("div", { className: `sheet ${tool && "drawing"}`, onpointerdown }, ...masks, ...flagMarks(photo, objects), ...boxes);
+  return make("div", { className: `sheet ${tool && "drawing"} ${zoom ? "zoomed" : ""}`, onpointerdown }, ...masks, ...flagMarks(photo, objects), ...boxes);
 }
