@@ -20,16 +20,18 @@ from pathlib import Path
 from fitting import fit, store
 
 from veriground import Grounder, check_labels
-from veriground.checks import labels
-from veriground.checks.class_scores import class_phrases
-from veriground.checks.label_evidence import look_of
+from veriground.checks.class_scores import class_phrases, class_scores
+from veriground.checks.label_evidence import evidence as evidence_of
+from veriground.checks.label_evidence import job_of, look_of
 from veriground.checks.label_ranking import Classes
+from veriground.checks.labels import read_labels
 from veriground.core.boxes import as_boxes, iou
 from veriground.core.coco import COCO_CLASSES
 
 GROUP_STARTS = (0, 1, 9, 14, 24, 29, 39, 46, 56, 62, 68, 73, 80)
 """Where each of COCO's supercategories begins among its classes."""
-RATE, FIT_RATE, FIT_SEEDS = 0.05, 0.1, (1, 2)
+RATE, FIT_RATE, FIT_SEEDS = 0.05, 0.08, range(1, 9)
+PENALTY = 4.0
 
 
 def corners(bbox):
@@ -123,12 +125,19 @@ def report(grounder, arguments, folder):
 
 
 def refit(grounder, arguments, folder):
-    examples = defaultdict(list)
+    examples, seen = defaultdict(list), {}
     for seed in FIT_SEEDS:
         file, images, spoilt, lost = spoil(arguments, folder, seed, FIT_RATE, True)
-        data = labels.read_labels(file, images)
+        data, rows = read_labels(file, images), []
         named = class_phrases(grounder, list(data.classes), {})
-        photos, _ = labels.examined(grounder, data, named)
+        for photo in data.photos:
+            if photo.path not in seen:
+                scene = grounder.encode(photo.path)
+                seen[photo.path] = scene, class_scores(grounder, scene, [*named.values()])
+            rows.append(
+                (photo.path.name, photo, evidence_of(*seen[photo.path], [*named], job_of(photo)))
+            )
+        photos = rows.copy
         classes = Classes(photos, named)
         for image, photo, evidence in photos():
             for each in (each for each in classes.weighed(photo, evidence) if "features" in each):
@@ -141,7 +150,7 @@ def refit(grounder, arguments, folder):
                 if near := classes.nearest(photo.labels[at].name, look_of(look)):
                     examples["look"].append((near[1], spoilt.get(photo.labels[at].id) == "class"))
     prior = math.log(FIT_RATE / RATE)
-    store({kind: fit(*zip(*rows, strict=True), offsets=prior) for kind, rows in examples.items()})
+    store({kind: fit(*zip(*rows, strict=True), PENALTY, prior) for kind, rows in examples.items()})
 
 
 def main():

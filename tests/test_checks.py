@@ -14,9 +14,9 @@ from PIL import Image
 from veriground import LabelReview, check_caption
 from veriground.checks import captions, labels
 from veriground.checks.caption_verdicts import Answered, claims_of
-from veriground.checks.class_scores import ClassScores
+from veriground.checks.class_scores import ClassScores, Opinion
 from veriground.checks.label_ranking import Classes, ranked
-from veriground.checks.suspects import suspects
+from veriground.checks.suspects import Labels, suspects
 from veriground.checks.word_evidence import Word
 from veriground.core.boxes import as_boxes
 from veriground.datasets.object_labels import Label, LabelledPhoto
@@ -83,17 +83,18 @@ def test_a_file_of_pairs_goes_on_past_bad_rows_and_is_not_checked_twice(cli, pho
     assert cli(*command, "--json").rows == rows
 
 
-A, B, C = (0, 0, 40, 40), (50, 0, 90, 40), (0, 50, 40, 90)
+A, B = (0, 0, 40, 40), (50, 0, 90, 40)
 NAMES = ["cat", "dog"]
 
 
 def flags(labelled, seen, crowds=(), copies=1, names=NAMES):
     """For a photo with these labels, on which only the things in `seen` show."""
-    boxes = as_boxes([box for _, box in (*labelled, *seen)])
-    fits = np.array([[6.0 if (n, tuple(box)) in seen else -7 for box in boxes] for n in NAMES])
-    scores = ClassScores(boxes, fits, fits, np.zeros(0), (100, 100))
-    rows = [NAMES.index(name) for name, _ in labelled]
-    found = suspects(scores, rows, [(NAMES.index(n), np.array(box)) for n, box in crowds])
+    fits = np.array([[6.0 if name == each else -7 for name, _ in seen] for each in NAMES])
+    boxes = as_boxes([box for _, box in seen])
+    scores = ClassScores(Opinion(boxes, fits), fits, Opinion(boxes, fits / 3), (100, 100))
+    rows = np.array([NAMES.index(name) for name, _ in labelled], int)
+    given = Labels(as_boxes([box for _, box in labelled]), rows)
+    found = suspects(scores, given, [(NAMES.index(n), np.array(box)) for n, box in crowds])
     found = [each | ({"class": NAMES[each["class"]]} if "class" in each else {}) for each in found]
     photo = LabelledPhoto(Path(), None, [Label(*each) for each in labelled])
     evidence = {"suspects": found, "looks": [], "matrix": np.eye(2, 3)}

@@ -18,7 +18,8 @@ from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.search import Searcher
 from veriground.language import lexicon
 from veriground.runtime.cores import single_blas_thread
-from veriground.vision.embeddings import has_embeddings, mixing_weights, stored_embeddings
+from veriground.vision.embeddings import has_embeddings, mixing, stored_embeddings
+from veriground.vision.regions import Regions, unpack
 from veriground.vision.scene import Scene
 
 _RUN_TOGETHER = {"tvmonitor": "tv", "diningtable": "dining table", "pottedplant": "potted plant"}
@@ -26,19 +27,26 @@ _RUN_TOGETHER = {"tvmonitor": "tv", "diningtable": "dining table", "pottedplant"
 _PLACEHOLDERS = {"class", "label", "category", "cat", "type", "obj", "id"}
 """With a number, these name nothing."""
 _MEANINGLESS = {"other", "others", "misc", "unknown", "background", "object", "objects", "item"}
+_USUAL_DETECTION = -3.0
+"""OWL-ViT's logit for an object that is barely there."""
+
+
+class Opinion(NamedTuple):
+    boxes: Array
+    """(N, 4) in pixels."""
+    logits: Array
+    """(C, N) that each class is true of each box."""
 
 
 class ClassScores(NamedTuple):
-    """For N boxes, of which the first are the labels', and C classes."""
+    """What a photo shows of C classes. It does not depend on the photo's labels."""
 
-    boxes: Array
-    """(N, 4) in pixels."""
-    fits: Array
-    """(C, N) logits that the class is true of the box."""
+    judged: Opinion
+    """As `find` would score the classes."""
     distinct: Array
-    """(C, N) logits that the box is an instance of the class, and no copy of a better box."""
-    looks: Array
-    """(labels, D) unit vectors of how each label's box looks, whatever its class."""
+    """(C, N) logits that each of its boxes is an instance, and no copy of a better box."""
+    detected: Opinion
+    """OWL-ViT's own. It is less sure what is there, but better at comparing classes on one box."""
     size: tuple[int, int]
 
 
@@ -81,26 +89,24 @@ def _planned(searcher: Searcher, phrase: str) -> tuple[Plan, PlannedThing]:
     return searcher.planned(phrase, None)
 
 
-def class_scores(
-    grounder: Grounder, scene: Scene, phrases: Sequence[str], boxes: Array
-) -> ClassScores:
-    """On the (L, 4) `boxes` and the Scene's own. The phrases share one set of candidates."""
-    searcher = searcher_of(grounder)
+def class_scores(grounder: Grounder, scene: Scene, phrases: Sequence[str]) -> ClassScores:
+    searcher, seen = searcher_of(grounder), unpack(scene)
+    judge = Judge(searcher.calibration(scene), looks=searcher.model.looks)
     with single_blas_thread:
-        candidates, judge = (
-            proposers.given(scene, boxes),
-            Judge(searcher.calibration(scene), looks=searcher.model.looks),
-        )
+        candidates = proposers.detected(scene)
         fits, distinct = np.zeros((2, len(phrases), len(candidates)), np.float32)
+        detected = np.zeros((len(phrases), len(seen.boxes)), np.float32)
         for row, phrase in enumerate(phrases):
-            scored = judge.score(*_planned(searcher, phrase), candidates)
-            fits[row], distinct[row] = (
-                scored.logits,
-                np.minimum(scored.logits, scored.head.distinct),
-            )
-        if has_embeddings(scene):
-            looks = mixing_weights(candidates) @ stored_embeddings(scene)
-        else:
-            looks = candidates.each(lambda regions: regions.embedding)
-    size = scene.width, scene.height
-    return ClassScores(candidates.pixels, fits, distinct, unit(looks[: len(boxes)]), size)
+            plan, planned = _planned(searcher, phrase)
+            scored = judge.score(plan, planned, candidates)
+            fits[row], distinct[row] = scored.logits, scored.head.distinct
+            detected[row] = seen.logits(searcher.ranking_vector(plan)) - _USUAL_DETECTION
+    judged, regions = Opinion(candidates.pixels, fits), Opinion(seen.boxes * seen.extent, detected)
+    return ClassScores(judged, np.minimum(fits, distinct), regions, (scene.width, scene.height))
+
+
+def looks(scene: Scene, boxes: Array) -> Array:
+    """(N, D) unit vectors of how each box looks, whatever its class."""
+    if not has_embeddings(scene):
+        return unit(Regions(scene, boxes).embedding)
+    return unit(mixing(scene, boxes / unpack(scene).extent) @ stored_embeddings(scene))

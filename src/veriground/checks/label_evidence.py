@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image
 
-from veriground.checks.class_scores import class_scores
-from veriground.checks.suspects import suspects
+from veriground.checks.class_scores import ClassScores, class_scores, looks
+from veriground.checks.suspects import Labels, suspects
 from veriground.core.boxes import Array, as_boxes, inside, iou, sizes
 from veriground.core.errors import InputError
 from veriground.datasets.object_labels import LabelledPhoto
 from veriground.grounding.grounder import Grounder
+from veriground.vision.scene import Scene
 
 _TURNS = {
     5: [[0, 1, 0], [1, 0, 0]],
@@ -82,43 +83,43 @@ def _defects(labels: list[Any], boxes: Array, size: tuple[int, int]) -> dict[int
 
 
 def examine(grounder: Grounder, phrases: Mapping[str, str], job: dict[str, Any]) -> dict[str, Any]:
-    """The photo's `size`, the `matrix` to its pixels, its `suspects` and its labels' `looks`."""
+    """`phrases` are those of the classes that are judged by name."""
     try:
         scene = grounder.encode(job["path"])
-        size = scene.width, scene.height
-        matrix = _to_upright(Path(job["path"]), job["size"], size)
+        return evidence(scene, class_scores(grounder, scene, [*phrases.values()]), [*phrases], job)
     except InputError as error:
         return {"error": str(error)}
-    names, labels = list(phrases), job["labels"]
-    rows = {name: row for row, name in enumerate(names)}
+
+
+def evidence(
+    scene: Scene, scores: ClassScores, names: list[str], job: dict[str, Any]
+) -> dict[str, Any]:
+    """The photo's `size`, the `matrix` to its pixels, its `suspects` and its labels' `looks`."""
+    size, labels, rows = scores.size, job["labels"], {name: at for at, name in enumerate(names)}
+    matrix = _to_upright(Path(job["path"]), job["size"], size)
     boxes = as_boxes(np.clip([mapped_box(box, matrix) for _, box in labels], -1e9, 1e9))
-    defects, clipped = _defects(labels, boxes, size), boxes.clip(0, size * 2).astype(np.float32)
+    defects, clipped = _defects(labels, boxes, size), as_boxes(boxes.clip(0, size * 2))
     sound = [at for at in range(len(labels)) if at not in defects]
     crowds = [(rows[n], np.array(mapped_box(b, matrix))) for n, b in job["crowds"] if n in rows]
-    scores = class_scores(grounder, scene, list(phrases.values()), clipped[sound])
-    found = suspects(scores, [rows.get(labels[at][0]) for at in sound], crowds)
+    classes = np.array([rows.get(labels[at][0], -1) for at in sound], int)
+    found = suspects(scores, Labels(clipped[sound], classes), crowds)
     for each in found:
         each["features"] = {key: round(value, 3) for key, value in each["features"].items()}
         each |= {"label": sound[each["label"]]} if "label" in each else {}
         each |= {"class": names[each["class"]]} if "class" in each else {}
     for at, defect in defects.items():
-        keeps = defect == "outside" and sizes(clipped)[at].min() > 1
-        found.append(
-            {"kind": defect, "label": at} | ({"box": clipped[at].tolist()} if keeps else {})
-        )
-    steps = 127 / np.abs(scores.looks).max(axis=1, keepdims=True)
-    looks = [
-        base64.b64encode(each).decode() for each in (scores.looks * steps).round().astype("i1")
-    ]
-    return {
-        "size": size,
-        "matrix": matrix.tolist(),
-        "suspects": found,
-        "looks": list(zip(sound, looks, strict=True)),
-    }
+        found.append({"kind": defect, "label": at})
+        if defect == "outside" and sizes(clipped)[at].min() > 1:
+            found[-1]["box"] = clipped[at].tolist()
+    stored = zip(sound, map(_stored, looks(scene, clipped[sound])), strict=True)
+    return {"size": size, "matrix": matrix.tolist(), "suspects": found, "looks": list(stored)}
+
+
+def _stored(look: Array) -> str:
+    return base64.b64encode((look * 127 / np.abs(look).max()).round().astype(np.int8)).decode()
 
 
 def look_of(encoded: str) -> Array:
-    """The unit vector that `examine` stored."""
+    """The unit vector that `evidence` stored."""
     vector = np.frombuffer(base64.b64decode(encoded), np.int8).astype(np.float32)
     return np.asarray(vector / np.linalg.norm(vector))

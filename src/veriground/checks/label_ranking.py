@@ -36,7 +36,7 @@ _KINDS: dict[str, Literal["class", "missing"]] = {
     "look": "class",
     "missing": "missing",
 }
-_LEAST_SCORE = 0.1
+_LEAST_SCORE, _LEAST_RIVAL = 0.1, -1.5
 _CLEAR_SIZE = -0.7
 """From this size on, a tenth of the picture's side, a box tests whether its class is recognised."""
 _PRIOR_BOXES, _PRIOR_AGREEMENT, _RECOGNISED = 4, 0.8, 0.35
@@ -89,12 +89,12 @@ class Classes:
                     self.unlabelled[each["class"]] += float(sigmoid(log_odds("missing", seen)))
                 elif each["kind"] == "class" and seen["size"] > _CLEAR_SIZE:
                     tested[name := photo.labels[each["label"]].name] += 1
-                    agreed[name] += seen["fit"] > max(seen["rival"] - 1, -2)
-        self.agreement = {
+                    agreed[name] += seen["judged"] > max(seen["judged rival"] - 0.5, -1)
+        agreement = {
             name: (agreed[name] + _PRIOR_BOXES * _PRIOR_AGREEMENT) / (tested[name] + _PRIOR_BOXES)
             for name in named
         }
-        self.recognised = {name for name, share in self.agreement.items() if share > _RECOGNISED}
+        self.recognised = {name for name, share in agreement.items() if share > _RECOGNISED}
         self._names = [name for name in sums if self.counts[name] >= _LEAST_EXAMPLES]
         self._sums: Array = np.array([sums[name] for name in self._names])
         if self._names:
@@ -119,7 +119,7 @@ class Classes:
         }
 
     def weighed(self, photo: LabelledPhoto, evidence: dict[str, Any]) -> Iterator[Suspect]:
-        """The suspicions that can be trusted, with what the data set adds to their features."""
+        """The suspicions that can be trusted."""
         for label, look in evidence["looks"]:
             name = photo.labels[label].name
             if name not in self.recognised and (near := self.nearest(name, look_of(look))):
@@ -131,8 +131,7 @@ class Classes:
             elif name not in self.recognised or each.get("class", name) not in self.recognised:
                 continue
             elif each.get("class") != name if "label" in each else _should_have(photo, name):
-                agreement = {"agreement": self.agreement[name] - _PRIOR_AGREEMENT}
-                yield each | {"features": each["features"] | agreement}
+                yield each
 
     def log_odds(self, suspect: Suspect) -> float:
         if "features" not in suspect:
@@ -157,6 +156,8 @@ def _corners(box: Any) -> Corners:
 def _flag(
     image: str, photo: LabelledPhoto, matrix: Any, suspect: Suspect, score: float
 ) -> LabelFlag:
+    if suspect["kind"] == "class" and suspect["features"]["judged rival"] < _LEAST_RIVAL:
+        suspect = {"kind": "empty", "label": suspect["label"]}  # No class is worth suggesting.
     label = photo.labels[suspect["label"]] if "label" in suspect else None
     name, box = (label.name, _corners(mapped_box(label.box, matrix))) if label else (None, None)
     new_box = _corners(map(round, suspect["box"])) if "box" in suspect else None

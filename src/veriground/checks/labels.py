@@ -29,7 +29,7 @@ from veriground.jobs.stamps import digest, stamp_of
 
 log = logging.getLogger(__name__)
 
-_EVIDENCE_VERSION = 1
+_EVIDENCE_VERSION = 2
 """Goes up when `examine` gives other evidence for the same photo and networks."""
 
 

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from veriground.checks.class_scores import ClassScores
+from veriground.checks.class_scores import ClassScores, Opinion
 from veriground.core import thresholds
 from veriground.core.boxes import Array, areas, inside, iou, nms
 from veriground.vision.regions import FLOOR
@@ -18,112 +18,141 @@ _LEAST_INSTANCE = -1.5
 _COVERED, _NEAR = 0.5, 0.1
 """IoU from which an object counts as labelled, and from which a label may be meant for it."""
 _IN_CROWD = 0.5
-_MOST_MISSING = 30
-_STRONGEST = 7.0
+_MOST_MISSING, _MANY = 30, 12
+_STRONGEST = 8.0
 
 
-def _limited(value: Any) -> float:
-    return float(np.clip(value, -_STRONGEST, _STRONGEST))
+class Labels(NamedTuple):
+    boxes: Array
+    """(L, 4) in pixels."""
+    rows: Array
+    """(L,) each one's row in the ClassScores; -1 if its class is not judged by name."""
 
 
-def _size(scores: ClassScores, row: int) -> float:
-    """The log of a box's mean side, as a share of the picture's; 0 for a fifth."""
-    share = float(areas(scores.boxes[row : row + 1])[0]) / math.prod(scores.size)
-    return math.log(share + 1e-5) / 2 + math.log(5)
+def _scaled(logit: Any) -> float:
+    return float(np.clip(logit, -_STRONGEST, _STRONGEST)) / 2
+
+
+def _size(scores: ClassScores, box: Array) -> float:
+    """The log of a (1, 4) box's mean side, as a share of the picture's; 0 for a fifth."""
+    return math.log(float(areas(box)[0]) / math.prod(scores.size) + 1e-5) / 2 + math.log(5)
+
+
+def _claimed(opinion: Opinion, labels: Labels) -> Array:
+    """(C, N) the label of that class that covers each box best, or -1 if none does."""
+    owners, overlap = np.full(opinion.logits.shape, -1), iou(labels.boxes, opinion.boxes)
+    for row in set(labels.rows.tolist()) - {-1}:
+        alike = overlap * (labels.rows == row)[:, None]
+        owners[row] = np.where(alike.max(axis=0) > _COVERED, alike.argmax(axis=0), -1)
+    return owners
+
+
+def _on_box(opinion: Opinion, box: Array) -> Array:
+    """(C, N) the logits carried over to a (1, 4) box. They lose more, the less they overlap it."""
+    apart = 1 - iou(box, opinion.boxes)
+    return np.asarray(opinion.logits - 4 * apart**2 - 8 * apart**4)
+
+
+def _contest(name: str, logits: Array, own: int) -> dict[str, float]:
+    """Features of one class's logit on a box, and of the best other class's."""
+    fit, rival = _scaled(logits[own]), _scaled(np.delete(logits, own).max(initial=FLOOR))
+    return {
+        name: fit,
+        f"{name} above 0": max(fit, 0),
+        f"{name} rival": rival,
+        f"{name} rival above 0": max(rival, 0),
+    }
 
 
 def suspects(
-    scores: ClassScores, classes: Sequence[int | None], crowds: Sequence[tuple[int, Array]]
+    scores: ClassScores, labels: Labels, crowds: Sequence[tuple[int, Array]]
 ) -> list[Suspect]:
-    """`classes` has each label's row in the scores, or None. `crowds` are rows with boxes."""
-    rows = np.array([-1 if each is None else each for each in classes], int)
-    overlap = iou(scores.boxes, scores.boxes[: len(rows)])
-    found = [
-        suspect
-        for label in np.flatnonzero(rows >= 0).tolist()
-        for suspect in _of_label(scores, rows, overlap, label)
-    ]
-    if len(scores.fits):
-        found += _missing(scores, rows, overlap, crowds)
-    return found
+    """Each of the `crowds` is a class's row, with a (4,) region."""
+    if not len(scores.distinct):
+        return []
+    owners = _claimed(scores.judged, labels), _claimed(scores.detected, labels)
+    named = np.flatnonzero(labels.rows >= 0).tolist()
+    found = [each for label in named for each in _of_label(scores, labels, owners, label)]
+    return [*found, *_missing(scores, labels, owners[0], crowds)]
 
 
-def _of_label(scores: ClassScores, rows: Array, overlap: Array, label: int) -> Iterator[Suspect]:
-    own, size = rows[label], _size(scores, label)
-    fit, others = _limited(scores.fits[own, label]), np.arange(len(rows)) != label
-    # What another label already accounts for, such as the person in a coat, is no rival.
-    rivals = scores.fits[:, label].copy()
-    rivals[rows[others & (rows >= 0) & (overlap[label] > _COVERED)]] = rivals[own] = FLOOR
-    rival = int(rivals.argmax())
-    best, anywhere = _limited(rivals[rival]), _limited(scores.fits[own].max())
-    taken = (overlap[:, others & (rows == own)] > _COVERED).any(axis=1)
-    instances = np.where(taken, FLOOR, scores.distinct[own])
-    common = {
-        "bias": 1.0,
-        "fit": fit,
-        "holds": max(fit, 0),
-        "size": size,
-        "misfit by size": min(fit, 0) * size,
-        "rival": best,
-        "rival holds": max(best, 0),
-        "anywhere": anywhere,
-        "fellows": math.log1p((others & (rows == own)).sum()),
-    }
-    yield {"kind": "class", "label": label, "class": rival, "features": common}
-    anything = _limited(scores.distinct[:, overlap[:, label] > _COVERED].max())
-    yield {"kind": "empty", "label": label, "features": common | {"anything": anything}}
-    near = np.where(
-        (overlap[:, label] > _NEAR) & (overlap[:, label] < thresholds.SAME_MATCH), instances, FLOOR
+def _of_label(
+    scores: ClassScores, labels: Labels, owners: Sequence[Array], label: int
+) -> Iterator[Suspect]:
+    own, box = int(labels.rows[label]), labels.boxes[label : label + 1]
+    # What another label accounts for, such as the person on this bench, is no rival.
+    free = [(each < 0) | (np.arange(len(each)) == own)[:, None] for each in owners]
+    judged, detected = (
+        np.where(mask, _on_box(opinion, box), FLOOR).max(axis=1)
+        for opinion, mask in zip((scores.judged, scores.detected), free, strict=True)
     )
-    better = int((near + 3 * overlap[:, label]).argmax())
-    if near[better] > _LEAST_INSTANCE:
-        backed = instances[overlap[:, label] >= thresholds.SAME_MATCH].max(initial=FLOOR)
-        pair = scores.boxes[[label, better]]
+    size, overlap = _size(scores, box), iou(box, scores.judged.boxes)[0]
+    common = _contest("judged", judged, own) | _contest("detected", detected, own)
+    common |= {
+        "bias": 1.0,
+        "size": size,
+        "judged by size": common["judged"] * size,
+        "detected by size": common["detected"] * size,
+        "anywhere": _scaled(scores.judged.logits[own].max()),
+        "fellows": math.log((labels.rows == own).sum()),
+        "best overlap": float(overlap.max()) * 3,
+    }
+    rivals = np.where(np.arange(len(judged)) == own, -np.inf, judged + detected)
+    yield {"kind": "class", "label": label, "class": int(rivals.argmax()), "features": common}
+    anything = _scaled(scores.distinct[:, overlap > _COVERED].max(initial=FLOOR))
+    yield {"kind": "empty", "label": label, "features": common | {"anything": anything}}
+    instances = np.where(np.isin(owners[0][own], (-1, label)), scores.distinct[own], FLOOR)
+    fits = overlap >= thresholds.SAME_MATCH
+    near = np.where((overlap > _NEAR) & ~fits, instances, FLOOR)
+    if near[better := int((near + 3 * overlap).argmax())] > _LEAST_INSTANCE:
+        suggested = scores.judged.boxes[better : better + 1]
         features = common | {
-            "better": _limited(near[better]),
-            "backed": _limited(backed),
-            "overlap": float(overlap[better, label]),
-            "holds it": float(inside(pair, pair)[1, 0]),
-            "within it": float(inside(pair, pair)[0, 1]),
+            "better": _scaled(near[better]),
+            "better detected": _scaled(_on_box(scores.detected, suggested)[own].max()),
+            "backed": _scaled(instances[fits].max(initial=FLOOR)),
+            "overlap": float(overlap[better]) * 3,
+            "holds it": float(inside(suggested, box)[0, 0]),
+            "within it": float(inside(box, suggested)[0, 0]),
         }
-        yield {"kind": "box", "label": label, "box": pair[1].tolist(), "features": features}
+        yield {"kind": "box", "label": label, "box": suggested[0].tolist(), "features": features}
 
 
 def _missing(
-    scores: ClassScores, rows: Array, overlap: Array, crowds: Sequence[tuple[int, Array]]
+    scores: ClassScores, labels: Labels, owners: Array, crowds: Sequence[tuple[int, Array]]
 ) -> Iterator[Suspect]:
-    distinct, labels = scores.distinct.copy(), scores.boxes[: len(rows)]
-    for label in np.flatnonzero(rows >= 0):
-        distinct[rows[label], overlap[:, label] > _COVERED] = FLOOR
-    for row, region in crowds:
-        distinct[row, inside(scores.boxes, region[None])[:, 0] > _IN_CROWD] = FLOOR
-    # An object that has a label of another class is that label's fault, if anyone's.
-    distinct[:, (overlap > thresholds.SAME_BOX).any(axis=1)] = FLOOR
-    classes, best = distinct.argmax(axis=0), distinct.max(axis=0)
-    between = iou(scores.boxes, scores.boxes)
+    boxes, classes = scores.judged.boxes, scores.distinct.argmax(axis=0)
+    best, between, overlap = (
+        scores.distinct.max(axis=0),
+        iou(boxes, boxes),
+        iou(boxes, labels.boxes),
+    )
     clashes = between > np.where(classes[:, None] == classes, _COVERED, thresholds.SAME_BOX)
-    for box in nms(clashes, best, _MOST_MISSING):
-        if best[box] > _LEAST_INSTANCE:
-            own, corners = int(classes[box]), scores.boxes[box : box + 1]
-            alike, size = rows == own, _size(scores, box)
-            rival = np.delete(scores.fits[:, between[box] > thresholds.SAME_BOX], own, 0)
-            features = {
-                "bias": 1.0,
-                "distinct": _limited(best[box]),
-                "fit": _limited(scores.fits[own, box]),
-                "rival": _limited(rival.max(initial=FLOOR)),
-                "size": size,
-                "small": min(size, 0),
-                "fellows": math.log1p(alike.sum()),
-                "many fellows": float(alike.sum() >= 12),
-                "overlap": float(overlap[box, alike].max(initial=0)),
-                "within a fellow": float(inside(corners, labels[alike]).max(initial=0)),
-                "holds a fellow": float(inside(labels[alike], corners).max(initial=0)),
-                "other label": float(overlap[box, ~alike].max(initial=0)) ** 2,
-            }
-            yield {
-                "kind": "missing",
-                "class": own,
-                "box": corners[0].tolist(),
-                "features": features,
-            }
+    objects = [at for at in nms(clashes, best) if best[at] > _LEAST_INSTANCE]
+    found = 0
+    for at in objects:
+        own, box = int(classes[at]), boxes[at : at + 1]
+        in_crowd = any(r == own and inside(box, each[None]) > _IN_CROWD for r, each in crowds)
+        # An object that has a label of another class is that label's fault, if anyone's.
+        if owners[own, at] >= 0 or in_crowd or (overlap[at] > thresholds.SAME_BOX).any():
+            continue
+        if (found := found + 1) > _MOST_MISSING:
+            return
+        alike, size = labels.rows == own, _size(scores, box)
+        others = [each for each in objects if each != at and classes[each] == own]
+        spare = 1 - overlap[others][:, alike].max(axis=0, initial=0)
+        features = _contest("judged", _on_box(scores.judged, box).max(axis=1), own)
+        features |= _contest("detected", _on_box(scores.detected, box).max(axis=1), own) | {
+            "bias": 1.0,
+            "distinct": _scaled(best[at]),
+            "size": size,
+            "small": min(size, 0),
+            "fellows": math.log1p(alike.sum()),
+            "many fellows": float(alike.sum() >= _MANY),
+            "on a fellow": float(overlap[at, alike].max(initial=0)),
+            "on a spare fellow": float((overlap[at, alike] * spare).max(initial=0)) * 3,
+            "within a fellow": float(inside(box, labels.boxes[alike]).max(initial=0)),
+            "holds a fellow": float(inside(labels.boxes[alike], box).max(initial=0)),
+            "on another": float(overlap[at, ~alike].max(initial=0)) ** 2,
+            "within another": float(inside(box, labels.boxes[~alike]).max(initial=0)),
+        }
+        yield {"kind": "missing", "class": own, "box": box[0].tolist(), "features": features}
