@@ -37,13 +37,14 @@ GROUNDER = Grounder.load()
 
 
 def build(index: Path, photos: list) -> Index:
-    if not is_index(index):
-        scenes = encode_all([photo.path for photo in photos], encoder_of(GROUNDER))
-        with opened(index, create=True) as store, single_blas_thread:
-            store.set_fact("root", bytes(photos[0].path.parent.absolute()))
-            for path, scene in scenes.items():
-                frames = [Stored(None, packed(scene), word_scores(scene), sketch(scene))]
-                store.add(Part(Listed(path.name, 0, 0), 0, scene.fingerprint, None), frames)
+    with opened(index, create=True) as store, single_blas_thread:
+        store._db.execute("PRAGMA synchronous = OFF")
+        store.set_fact("root", bytes(photos[0].path.parent.absolute()))
+        done = {entry.name for entry in store.entries()}
+        paths = [photo.path for photo in photos if photo.path.name not in done]
+        for path, scene in encode_all(paths, encoder_of(GROUNDER)).items():
+            frames = [Stored(None, packed(scene), word_scores(scene), sketch(scene))]
+            store.add(Part(Listed(path.name, 0, 0), 0, scene.fingerprint, None), frames)
     return Index(GROUNDER, index)
 
 
@@ -68,7 +69,7 @@ def captions(data: Path, work: Path, split: str) -> None:
     for photo in random.Random(0).sample(photos, len(photos)):
         names = [hit.name for hit in index.search(photo.captions[0].text, 5, nearest=True)]
         places.append(names.index(photo.path.name) if photo.path.name in names else 5)
-        if len(places) % 50 == 0 or len(places) == len(photos):
+        if len(places) % 25 == 0 or len(places) == len(photos):
             first, listed = np.mean(np.equal(places, 0)), np.mean(np.less(places, 5))
             print(f"{len(places)} queries: {first:.3f} first, {listed:.3f} in five", flush=True)
 
