@@ -44,7 +44,7 @@ def words_of(result: Result, maps: Maps) -> list[Part]:
         state = "holds" if item.holds else "false" if item.words in result.failed else "doubtful"
         heat = {"map": _map_address(maps[item.span])} if item.span in maps else {}
         marked[item.span] = {"state": state, "score": item.score, "seen": item.seen} | heat
-        marked[item.span]["read_as"] = item.read_as
+        marked[item.span] |= {"read_as": item.read_as, "module": item.module}
     for words in result.unchecked:
         for found in re.finditer(rf"(?<!\w){re.escape(words)}(?!\w)", result.phrase):
             marked.setdefault(found.span(), {"state": "unchecked"})

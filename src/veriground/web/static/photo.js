@@ -42,7 +42,8 @@ function detail(part, answer) {
   const read = part.read_as ? `, read as “${part.read_as}”,` : "";
   const state = (answer.is_statement ? SAYS_OF_DENIED : SAYS)[part.state];
   const says = state ? `${state} (${part.score.toFixed(2)})` : "was not checked";
-  const note = `“${part.text}”${read} ${says}${part.seen ? `; it looks like: ${part.seen}` : ""}`;
+  const seen = part.module === "writing" ? `; it reads “${part.seen}”` : `; it looks like: ${part.seen}`;
+  const note = `“${part.text}”${read} ${says}${part.seen ? seen : ""}`;
   return { note, marks: () => (part.map ? heatMarks(part, answer) : marks(answer)) };
 }
 
