@@ -81,6 +81,7 @@ def test_the_text_and_what_it_is_on_are_told_apart(row):
         *('"cat", "dog"', 'a 12" pizza and a 9" pie', "a boeing 747", "a 2 door car", "a name tag"),
         *("a mug with flowers painted on it", "a table with a TV on it", "a number of people"),
         *("a dog named Rex", 'a man named "John"', 'a "Yoruba" man', "a man whose name is John"),
+        "a spelling bee poster",
     ],
 )
 def test_other_words_are_not_taken_for_writing(phrase):

@@ -257,7 +257,9 @@ class Reader(Discourse):
         carried = tie and self.last is tie.draft and self.last_tie and self.last_tie[0] is owner
         carried = carried and tokens[-1].kind == "body" and not self._has("verb", "and", "is")
         if carried and tie and tie.draft.noun and tie.relation.word in (*words.POSSESSION, "doing"):
-            said[:0] = "with", tie.draft.noun.word  # "a dog with a ball in its mouth"
+            noun = tie.draft.noun.word
+            noun = noun if lexicon.knows(noun) else noun.split()[-1]
+            said[:0] = "with", noun  # "a dog with a ball in its mouth"
             negated = negated != tie.relation.negated
         term = spanning(self.phrase, leading[0], tokens[-1], " ".join(said)).term(negated=negated)
         self._say(owner, [Draft(attributes=[term])], negated)

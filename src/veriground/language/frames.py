@@ -105,7 +105,7 @@ def _object_last(tokens: list[Token]) -> list[Token] | None:
     verb, earlier = lexicon.verb_form(last), lexicon.verb_form(before)
     stranded = (
         last in words.RELATIONS
-        and last not in (*verbs.PARTICLES, "outside")
+        and last not in {*verbs.PARTICLES, "outside"} - {"behind"}
         and (
             before in words.COPULAS
             or bool(earlier and earlier[1] in ("ing", "s") and not kind_named(tokens[-2]))

@@ -160,6 +160,12 @@ def _at_their_side(found: Found) -> list[Token]:
     return [replace(first, word="next to"), article, noun, replace(side, tag="unread")]
 
 
+def _clothing(found: Found) -> list[Token]:
+    """The "wear" of "formal wear" is no verb."""
+    sort, wear = found.inside
+    return [sort, replace(wear, word="clothes")]
+
+
 def _named_sign(found: Found) -> list[Token]:
     """The "no" of "a no parking sign" denies nothing."""
     name = f"{found.match[1]} sign"
@@ -172,8 +178,8 @@ def _if_last(word: str) -> Reader:
     def read(found: Found) -> list[Token] | None:
         said = {token.word for token in found.before}
         plain = bool(said) and said.isdisjoint((*words.RELATIONS, *words.CLAUSE_WORDS, "and"))
-        looking = any(each.startswith(("look", "from")) for each in said)
-        return [replace(found.token, word=word)] if plain and not looking else None
+        acts = plain and found.before[-1].word.endswith("ing")  # "looking behind"
+        return [replace(found.token, word=word)] if plain and not acts else None
 
     return read
 
@@ -260,7 +266,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(?:is|are) (?:a )?part of", _read_as("is part of")),
     ("with (?:an? |its |one )?missing", _read_as("with missing")),
-    ("(?:looks?|looking) like|(?:appears?|seems?) to be", _read_as("is")),
+    (
+        "(?:(?:made|designed|painted) to )?(?:looks?|looking) like|(?:appears?|seems?) to be",
+        _read_as("is"),
+    ),
     ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _tagged("made of", alone=False)),
     ("(?:nothing|no one|nobody) but", _read_as("only")),
     (
@@ -294,6 +303,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("^(?:him|he)$", _read_as("man")),
     ("^(?:her|she)$", _read_as("woman")),
     ("mirror image", _read_as("reflection")),
+    ("(?<=[a-z] )how to", _read_as("to")),
+    ("(?:formal|casual|tennis|sports|swim|winter|beach|evening|ski) wear", _clothing),
+    ("in mid ([a-z]+)", _tagged("predicate", r"in a \1")),
+    ("(?<=sun )setting", _tagged("predicate", alone=False)),
     ("in which", _read_as("where")),
     (
         "(?:(?<=something )|(?<=anything ))to ([a-z]+(?: on| in| with)?)$",

@@ -26,6 +26,9 @@ _VERB_ENDINGS = {
 }
 _PARTICIPLES = {"lie": "lying", "tie": "tying", "sing": "singing", "swing": "swinging"}
 _PARTICIPLES |= {"do": "doing", "ski": "skiing", "text": "texting"}
+_PARTICIPLES |= {  # These are also nouns for things, which hides the verb in the lexicon.
+    base: f"{base}{base[-1]}ing" for base in "bat cut knit rub set shop stop trim wrap".split()
+}
 _PAST_PARTICIPLES = dict(
     pair.split(":")
     for pair in (

@@ -44,29 +44,29 @@ _ACTIONS = frozenset(
     (
         "accompany adjust aim applaud argue assist attach attempt attend await bake balance "
         "barbecue bark bat battle begin bend bike blast block blow board boil bottle bow bowl box "
-        "break browse brush bundle burn buy call camp canoe cast catch celebrate change chase chat "
-        "check cheer choose clap clean clear coach collect collide color comb compete conduct "
-        "continue control converse count crack crouch crowd cry curl cut cycle dance dangle "
-        "decorate defend deliver demonstrate descend dial direct display dive do dodge dribble "
-        "drum dry dump edit embrace emerge empty engage enjoy entertain examine execute exercise "
-        "exhibit exit explore extend face feed feel fence field fill film find finish fish fit fix "
-        "flash flex flip frown fry garden garnish gaze gesture get give glance glare go golf grab "
-        "greet grill groan guard guide hammer hand handle harvest have head heat help hide hike "
-        "hold hug inspect instruct interact interview iron jog join juggle kayak keep kick knead "
-        "knit laugh launch lay lead lean learn lecture lie light line listen look loom lose lounge "
-        "lower make march measure milk miss mix mow nap nurse observe offer operate order overlook "
-        "pack paddle paint parade parasail park participate pass pat pause pay pedal peddle peek "
-        "peer perform pet phone photograph pick pitch plant play point pose pour pout practice "
-        "prepare present press pretend pull punch queue race raise rake rap react read receive "
-        "record reflect rehearse relax remove repair rescue rest return review ring roast rock "
-        "roller-skate rollerblade row sample saw scale scan scoop score scream scrub search seat "
-        "see sell serve set sew share shave shoot shop shout shovel show shower sign signal "
-        "silhouette sing sip skate skateboard sketch ski skip skydive sled slice smell smoke sniff "
-        "snowboard sort spar speak speed spell splash spot spray squint stare start stay steer "
-        "stick stir stop stretch strum study supervise surf survey swap sweat sweep switch tackle "
-        "tag take talk taste teach tend text toast top tour tow train trim try tune type unload "
-        "unwrap use vacuum videotape view visit wade wait warm wash watch water wave weigh weld "
-        "whisper whistle wield windsurf wink wipe work yawn yell"
+        "break browse brush bundle burn buy call camp canoe cast catch celebrate challenge change "
+        "chase chat check cheer choose clap clean clear coach collect collide color comb compete "
+        "conduct continue control converse count crack crouch crowd cry curl cut cycle dance "
+        "dangle decorate defend deliver demonstrate descend dial direct display dive do dodge "
+        "dribble drum dry dump edit embrace emerge empty engage enjoy entertain examine execute "
+        "exercise exhibit exit explore extend face feed feel fence field fill film find finish "
+        "fish fit fix flash flex flip frown fry garden garnish gaze gesture get give glance glare "
+        "go golf grab greet grill groan guard guide hammer hand handle harvest have head heat help "
+        "hide hike hold honor honour hug inspect instruct interact interview iron jog join juggle "
+        "kayak keep kick knead knit laugh launch lay lead lean learn lecture lie light line listen "
+        "look loom lose lounge lower make march measure milk miss mix mow nap nurse observe offer "
+        "operate order overlook pack paddle paint parade parasail park participate pass pat pause "
+        "pay pedal peddle peek peer perform pet phone photograph pick pitch plant play point pose "
+        "pour pout practice prepare present press pretend pull punch queue race raise rake rap "
+        "react read receive record reflect rehearse relax remove repair rescue rest return review "
+        "ring roast rock roller-skate rollerblade row sample saw scale scan scoop score scream "
+        "scrub search seat see sell serve set sew share shave shoot shop shout shovel show shower "
+        "sign signal silhouette sing sip skate skateboard sketch ski skip skydive sled slice smell "
+        "smoke sniff snowboard sort spar speak speed spell splash sport spot spray squint stare "
+        "start stay steer stick stir stop stretch strum study supervise surf survey swap sweat "
+        "sweep switch tackle tag take talk taste teach tend text toast top tour tow train trim try "
+        "tune type unload unwrap use vacuum videotape view visit wade wait warm wash watch water "
+        "wave weigh weld whisper whistle wield windsurf wink wipe work yawn yell"
     ).split()
 )
 _ROLES = frozenset(
@@ -95,10 +95,10 @@ _TRADES = frozenset("security fire motocross bmx league line hockey karate busin
 """Further words that may stand before a role."""
 _SIGHTS = frozenset(
     (
-        "amazement astonishment awe concentration contact delight disbelief disgust electronics "
-        "excitement expression flight focus fun joy laughter liquid magic maneuver manoeuvre mark "
-        "motion object peak pitch pose reflection rest sale shadow silhouette stance surprise "
-        "thought topic trick view wilderness"
+        "air amazement astonishment award awe concentration contact delight disbelief disgust "
+        "electronics excitement expression flight focus fun joy laughter liquid magic maneuver "
+        "manoeuvre mark motion object peak pitch pose reflection rest sale shadow silhouette "
+        "stance surprise thought topic trick view wilderness"
     ).split()
 )
 """Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""
@@ -204,7 +204,7 @@ def _phrase_shows(parts: list[str]) -> bool:
             and parts[-1].endswith(words.SPORTS)
         ):
             return True
-        if word in words.BRANDS or (word == "dressed" and "as" in parts):
+        if word in words.BRANDS or word == "mid" or (word == "dressed" and "as" in parts):
             return True
         if at and parts[at - 1] == "to" and is_action(word):
             return True

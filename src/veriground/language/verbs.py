@@ -31,7 +31,7 @@ GOVERNED = _table(
     towards="look",
 )
 """A verb and the word that leads to its object: what "looking at a cat" says is no place."""
-PARTICLES = frozenset("up down off out over around about by past along through".split())
+PARTICLES = frozenset("up down off out over around about by past along through behind".split())
 """With no object after them, these belong to the verb before."""
 DIRECTIONS = frozenset(
     "away back forward forwards backward backwards sideways ahead left right upward upwards "

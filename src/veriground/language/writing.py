@@ -19,7 +19,7 @@ _QUOTED = re.compile(
 _LEAD = r"(?:with|without|has|have|having|showing|shows|displaying|displays|bearing|containing)"
 _INK = r"(?:text|writing|words?|letters?|lettering|print)"
 _NAMES = r"(?:text|words?|letters?|name|phrase|slogan|title|inscription|caption|message)"
-_SAYS = r"(?:says?|said|saying|spell(?:s|ing)(?: out)?|stat(?:es|ing))"
+_SAYS = r"(?:says?|said|saying|spell(?:s|ing)?(?: out)|spells|spelling|stat(?:es|ing))"
 _PUT = r"(?:written|printed|painted|stitched|engraved|displayed|spelled|spelt)"
 _CUES = re.compile(
     rf"\b(?:(?P<lead>{_LEAD}|wearing) (?:the |an? |some )?"
@@ -229,7 +229,7 @@ def _after_cue(phrase: str, cue: re.Match[str]) -> Iterator[Writing]:
         if cue["noun"].lower() == "name" and not lead:  # "a man whose name is John"
             holds = holds and not (last and last.word in words.POSSESSIVES | {"'s"})
     elif cue["says"]:
-        holds = quoted or not animate
+        holds = quoted or not (animate or (last and last.word in words.DETERMINERS))
     elif cue["reads"]:
         bearer = last is not None and last.word in words.BEARERS and first not in words.DETERMINERS
         relative = cue[0].lower().startswith("reads") and kind_named(last) and not animate
