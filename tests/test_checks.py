@@ -14,7 +14,7 @@ from PIL import Image
 from veriground import LabelReview, check_caption
 from veriground.checks import captions, labels
 from veriground.checks.caption_verdicts import Answered, claims_of
-from veriground.checks.class_scores import ClassScores, Opinion
+from veriground.checks.class_scores import ClassScores, Opinion, class_phrases, withheld_classes
 from veriground.checks.label_ranking import Classes, ranked
 from veriground.checks.suspects import Labels, suspects
 from veriground.checks.word_evidence import Word
@@ -163,3 +163,12 @@ def test_check_labels_writes_a_review_and_a_sheet_and_resumes(cli, photos, monke
     monkeypatch.setattr(labels, "examine", lambda *_: {"error": "gone.png"})
     assert cli("check-labels", "set.json", "--json").rows == done.rows
     assert cli("check-labels", "set.json", "--class", "cow=a cow").refused("no class 'cow'")
+
+
+def test_a_class_that_no_picture_shows_of_a_person_is_not_judged(grounder):
+    names = ["Muslim_woman", "asian", "dog", "class_3", "no-helmet"]
+    assert class_phrases(grounder, names, {"class_3": "a cup"}) == {
+        "dog": "dog",
+        "class_3": "a cup",
+    }
+    assert withheld_classes(grounder, names, {}) == names[:2]

@@ -24,7 +24,7 @@ from veriground.vision.scene import Scene
 
 _RUN_TOGETHER = {"tvmonitor": "tv", "diningtable": "dining table", "pottedplant": "potted plant"}
 """Pascal VOC's names."""
-_PLACEHOLDERS = {"class", "label", "category", "cat", "type", "obj", "id"}
+_PLACEHOLDERS = {"class", "label", "category", "cat", "type", "obj", "id", "unused"}
 """With a number, these name nothing."""
 _MEANINGLESS = {"other", "others", "misc", "unknown", "background", "object", "objects", "item"}
 _USUAL_DETECTION = -3.0
@@ -79,9 +79,18 @@ def class_phrases(
             plan = _planned(searcher_of(grounder), phrase)[0]
             is_word = lexicon.knows(plan.head.noun.word.rpartition(" ")[2]) or plan.foreign
             whole = not (plan.head.noun.negated or plan.unchecked) and plan.head.noun.text
-            if plan.known and (name in given or (is_word and whole)):
+            if plan.known and not plan.withheld and (name in given or (is_word and whole)):
                 found[name] = phrase
     return found
+
+
+def withheld_classes(
+    grounder: Grounder, names: Sequence[str], given: Mapping[str, str]
+) -> list[str]:
+    """Those that say of a person what no picture shows. Not even their looks are compared."""
+    phrases = {name: given.get(name) or plain_name(name)[:200] for name in names}
+    searcher = searcher_of(grounder)
+    return [name for name, each in phrases.items() if each and _planned(searcher, each)[0].withheld]
 
 
 @lru_cache(maxsize=4096)

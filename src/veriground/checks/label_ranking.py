@@ -5,7 +5,7 @@ A class whose name does not fit its own boxes, such as "type_b", is judged by th
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -75,7 +75,9 @@ class LabelFlag:
 class Classes:
     """What the data set shows of each class: how its boxes look, and whether its name fits them."""
 
-    def __init__(self, examined: Examined, named: Iterable[str]) -> None:
+    def __init__(
+        self, examined: Examined, named: Iterable[str], withheld: Collection[str] = ()
+    ) -> None:
         self.counts, self.unlabelled = Counter[str](), defaultdict[str, float](float)
         sums: dict[str, Any] = defaultdict(float)
         agreed, tested = Counter[str](), Counter[str]()
@@ -95,7 +97,9 @@ class Classes:
             for name in named
         }
         self.recognised = {name for name, share in agreement.items() if share > _RECOGNISED}
-        self._names = [name for name in sums if self.counts[name] >= _LEAST_EXAMPLES]
+        self._names = [
+            name for name in sums if self.counts[name] >= _LEAST_EXAMPLES and name not in withheld
+        ]
         self._sums: Array = np.array([sums[name] for name in self._names])
         if self._names:
             # What all boxes share says nothing of their class.

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from veriground.adapters.models import workers_of
-from veriground.checks.class_scores import class_phrases
+from veriground.checks.class_scores import class_phrases, withheld_classes
 from veriground.checks.flag_sheet import flag_sheet
 from veriground.checks.label_evidence import examine, job_of, mapped, mapped_box
 from veriground.checks.label_ranking import Classes, Examined, LabelFlag, ranked
@@ -123,12 +123,16 @@ def check_labels(
     data = read_labels(Path(labels), None if images is None else Path(images))
     names = [name for name in data.classes if name not in data.headings]
     named = class_phrases(grounder, names, phrases or {})
+    if withheld := withheld_classes(grounder, names, phrases or {}):
+        log.warning(
+            "Not checked: %s. Such things are never judged of a person", ", ".join(withheld)
+        )
     with alone(target) if target else nullcontext():
         photos, faults = examined(grounder, data, named, ray)
         checked = [len(photo.labels) for _, photo, _ in photos()]
         if not checked:
             raise InputError([*faults, *data.faults][0])
-        classes = Classes(photos, named)
+        classes = Classes(photos, named, withheld)
         flags = ranked(photos, classes)
         if target:
             suffix = ".json" * (data.format == "coco")
@@ -138,7 +142,9 @@ def check_labels(
             numbered = data.classes if data.format == "coco" else list(data.classes)
             existing, rows = (_existing(*each) for each in photos()), map(LabelFlag.to_dict, flags)
             write_flagged(target, data.root, numbered, existing, rows, export)
-    unrecognised = tuple(n for n in names if classes.counts[n] and n not in classes.recognised)
+    unrecognised = tuple(
+        n for n in names if classes.counts[n] and n not in {*classes.recognised, *withheld}
+    )
     return LabelCheck(
         tuple(flags), data.root, len(checked), sum(checked), unrecognised, (*data.faults, *faults)
     )

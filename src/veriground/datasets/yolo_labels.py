@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 YAML = (".yaml", ".yml")
 _NAME_FILES = ("data.yaml", "dataset.yaml", "classes.txt", "*.names", "*.yaml", "*.yml")
 _PARTS = ("train", "val", "test")
+_MOST_CLASSES = 100_000
 _MOST_SHARE = 1.5
 """Coordinates are shares of the picture. One beyond this is taken to be in pixels."""
 
@@ -40,7 +41,8 @@ def read_yolo_labels(source: Path, images: Path | None) -> LabelSet:
         paths = _photos_in(root)
     else:
         paths, root = list(parts), Path(os.path.commonpath([each.parent for each in parts]))
-    numbers = {name: number for number, name in sorted(names.items())}
+    # A number that is skipped keeps its place, so that a corrected copy has the same numbers.
+    numbers = {names.get(number, f"unused_{number}"): number for number in range(max(names) + 1)}
     found, unlabelled = LabelSet("yolo", root, numbers, []), 0
     for path in paths:
         file = _label_file(path, root, folder)
@@ -104,6 +106,8 @@ def _names(path: Path, config: dict[str, Any]) -> dict[int, str]:
         names = {int(number): name for number, name in pairs}
     if isinstance(listed, str) or not names or not all(isinstance(n, str) for n in names.values()):
         raise InputError(f"{path}: has no list of class names")
+    if not 0 <= min(names) <= max(names) < _MOST_CLASSES:
+        raise InputError(f"{path}: class numbers must lie from 0 to {_MOST_CLASSES - 1:,}")
     first = {name: number for number, name in reversed(names.items())}
     return {n: name if first[name] == n else f"{name} ({n})" for n, name in names.items()}
 
