@@ -31,7 +31,8 @@ _REASONS = {
     "outside": "The box reaches outside the picture.",
     "duplicate": "Another {name} has the same box.",
 }
-_KINDS: dict[str, Literal["class", "missing"]] = {
+Kind = Literal["class", "box", "missing"]
+_KINDS: dict[str, Kind] = {
     "class": "class",
     "look": "class",
     "missing": "missing",
@@ -50,7 +51,7 @@ class LabelFlag:
 
     image: str
     """The photo's path within the folder of images."""
-    kind: Literal["class", "box", "missing"]
+    kind: Kind
     score: float
     """Roughly the probability that it is a fault, if one label in twenty has each kind."""
     name: str | None
