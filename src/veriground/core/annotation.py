@@ -59,7 +59,7 @@ def _boxes(canvas: Image.Image, clean: Image.Image, marks: Sequence[Mark], size:
     for mask, ink in sorted(dict(reversed(masks)).items(), key=lambda pair: -pair[0].area):
         scale = np.tile(np.divide(canvas.size, (mask.width, mask.height)), 2)
         if mask.area < mask.width * mask.height:  # "At night" needs no tint over everything.
-            tint(canvas, clean, mask, mask.box * scale, ink, width // 2)
+            tint(canvas, clean, mask, scale * mask.box, ink, width // 2)
     drawn, corners = np.zeros((0, 4)), []
     for index, key in keys.items():
         boxes = marks[index].boxes

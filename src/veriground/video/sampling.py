@@ -222,7 +222,8 @@ class Sampler:
         times, longest = np.array([each.time for each in samples]), self.stretch.step
         # After a long gap in the timestamps, the earlier frame was on show until the later one.
         middles = np.where(np.diff(times) > 1.5 * longest, times[1:], (times[1:] + times[:-1]) / 2)
-        return np.round([times[0], *middles, max(self.clip.reached, times[-1])], 2).tolist()
+        last = min(max(self.clip.reached, times[-1]), self.stretch.end or math.inf)
+        return np.round([times[0], *middles, last], 2).tolist()
 
 
 def evidence(score: float) -> float:

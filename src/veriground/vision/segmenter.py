@@ -105,15 +105,15 @@ class Segmenter:
         sides = np.subtract(box[2:], box[:2])
         if box != (0, 0, *size):
             scale = np.tile(np.divide(picture.size, size), 2)
-            view = view_for(box * scale, picture.size)
-            logits = without_specks(self._logits(picture, view, box * scale))
+            view = view_for(scale * box, picture.size)
+            logits = without_specks(self._logits(picture, view, scale * box))
             reach = to_pixels(box + np.append(-sides, sides) * _SPILL, *size)
             # As bytes, which take a quarter of the memory once they have a large photo's size.
             levels = (logits * _LEVELS_PER_LOGIT + 128).clip(0, 255).astype(np.uint8)
             enlarged = Image.fromarray(levels).resize(
                 (reach[2] - reach[0], reach[3] - reach[1]),
                 Image.Resampling.BILINEAR,
-                tuple(_within(reach * scale, view.window) * len(logits)),
+                tuple(_within(scale * reach, view.window) * len(logits)),
             )
             if (inside := np.asarray(enlarged) >= 128).any():
                 return Mask.from_array(inside, reach[:2], size)
