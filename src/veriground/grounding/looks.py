@@ -59,7 +59,7 @@ def _opinions(noun: ScoredNoun) -> list[Array]:
     return [each.clip(_UNSEEN) for each in (own, seen.noun, seen.other_class, seen.any_noun)]
 
 
-def _has_class(noun: ScoredNoun) -> list[bool]:
+def has_class(noun: ScoredNoun) -> list[bool]:
     return [noun.detections.own_class is not None] if noun.detections else []
 
 
@@ -99,24 +99,26 @@ def tile_features(looks: Sequence[ScoredNoun], candidates: TiledCandidates) -> t
     belief = sigmoid(np.minimum(logits, distinct)[rows])
     overlap, nested = iou(boxes, boxes), inside(boxes, boxes)
     apart = belief * (overlap < 0.5)
-    has_class = _has_class(looks[0])
+    flag = has_class(looks[0])
     columns = [
         *(logits[rows], first, mean, best, logits.max()),
         *(size, first * size, mean * size, in_a_tile),
         (nested * apart).max(axis=1),  # It is a part of another.
         np.log1p(((nested.T > 0.8) * apart).sum(axis=1)),  # It is a group of others.
         np.log((overlap > 0.6) @ belief + 0.01),  # Others agree with it.
-        *(opinions[0] * each for each in has_class),
+        *(opinions[0] * each for each in flag),
         *opinions[1:],
-        *has_class,
+        *flag,
     ]
     return rows, table(columns, len(rows))
 
 
-def instance_features(boxes: Array, logits: Array, distinct: Array) -> tuple[list[int], Array]:
+def instance_features(
+    boxes: Array, logits: Array, distinct: Array, known: bool
+) -> tuple[list[int], Array]:
     """The rows that survive non-maximum suppression, and how each lies among those that beat it.
 
-    `distinct` is what each box's own look made of it.
+    `distinct` is what each box's own look made of it. `known` is whether DETR knows the noun.
     """
     overlap = iou(boxes, boxes)
     kept = nms(overlap > _SAME_THING, logits)
@@ -125,7 +127,7 @@ def instance_features(boxes: Array, logits: Array, distinct: Array) -> tuple[lis
     better, nested = np.tri(len(kept), k=-1) * sigmoid(logits), inside(boxes, boxes)
     rivals = [(each * better).max(axis=1) for each in (iou(boxes, boxes), nested**3, nested.T**3)]
     columns = [logits, backing.clip(_UNSEEN), logits[0] - logits, np.arange(len(kept)) == 0]
-    return kept, table([*columns, *rivals], len(kept))
+    return kept, table([*columns, *rivals, known, (logits[0] - logits) * known], len(kept))
 
 
 def merged(
@@ -141,7 +143,7 @@ def merged(
         rows, features = tile_features(looks, candidates)
         found, boxes = weights.logits("tiles", features), candidates.pixels[rows]
         own = joined([look.distinct for look in looks], candidates)[rows]
-        kept, features = instance_features(boxes, found, own)
+        kept, features = instance_features(boxes, found, own, any(has_class(first)))
         logits[rows] = found + _PRESENCE
         distinct[rows[kept]] = weights.logits("instances", features)
         distinct[rows[kept[0]]] = logits.max()
@@ -166,7 +168,7 @@ def box_features(far: ScoredNoun, close: ScoredNoun | None, candidates: GivenBox
         *of(near, candidates.close or candidates.far),
         *(smallness, smallness * lacking),
         *opinions,
-        *_has_class(far),
+        *has_class(far),
     ]
     return table(columns, 1)
 

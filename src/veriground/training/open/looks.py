@@ -17,6 +17,7 @@ from veriground.grounding import proposers
 from veriground.grounding.looks import (
     CloserLooks,
     box_features,
+    has_class,
     instance_features,
     joined,
     tile_features,
@@ -78,6 +79,7 @@ class _Tiled(NamedTuple):
     boxes: Array
     features: Array
     distinct: Array
+    has_class: bool
     truths: Array
 
     def samples(self) -> _Samples:
@@ -86,7 +88,7 @@ class _Tiled(NamedTuple):
     def instances(self, weights: CloserLooks) -> _Samples:
         """A true box counts for the best of the boxes that find it, and the others are false."""
         logits = weights.logits("tiles", self.features)
-        kept, features = instance_features(self.boxes, logits, self.distinct)
+        kept, features = instance_features(self.boxes, logits, self.distinct, self.has_class)
         hits = iou(self.boxes[kept], self.truths) >= 0.5
         return _Samples(features, (hits & (hits.cumsum(axis=0) == 1)).any(axis=1))
 
@@ -99,7 +101,8 @@ def _tiled(searcher: Searcher, scene: Scene, nouns: Boxed) -> Iterator[_Tiled]:
         if looks[0].detections:
             rows, features = tile_features(looks, candidates)
             distinct = joined([look.distinct for look in looks], candidates)
-            yield _Tiled(candidates.pixels[rows], features, distinct[rows], truths)
+            known = any(has_class(looks[0]))
+            yield _Tiled(candidates.pixels[rows], features, distinct[rows], known, truths)
 
 
 def _questions(
