@@ -25,8 +25,12 @@ KEYS = (
 def test_the_public_names():
     """A name that is added here must be kept for good."""
     expected = (
-        "Evidence Grounder GroundingModel Guard InputError Match Prediction Result Scene "
-        "VerigroundError open_model"
+        "CaptionCheck CaptionClaim Evidence Fitted Grounder GroundingModel Guard Hit Hits Index "
+        "IndexReport InputError LabelCheck LabelFlag LabelReport LabelReview Mask Match "
+        "Outdated Prediction Result Scene VerigroundError align_captions build_index calibrate "
+        "check_caption check_captions check_labels compare_audits draw_timeline evaluate "
+        "find_all find_many label list_words measure_anisotropy open_model render_clip "
+        "run_audit run_batch search_clip stated_encoding write_counterfactuals "
     ).split()
     assert sorted(veriground.__all__) == expected
     assert [getattr(veriground, name).__name__ for name in expected] == expected

@@ -105,7 +105,7 @@ def split_names(labelled: Sequence[str], negative: Sequence[str], share: float) 
     """
     first = _held_out(len(labelled), share)
     second = _held_out(len(labelled) + len(negative), share) - first
-    parts = {}
+    parts: dict[str, str] = {}
     for names, held_out in ((labelled, first), (negative, second)):
         ranked = sorted(names, key=lambda name: hashlib.sha256(os.fsencode(name)).digest())
         parts |= {name: PARTS[rank < held_out] for rank, name in enumerate(ranked)}

@@ -67,7 +67,7 @@ def check_entries(
         plans = (plan_on(grounder, phrase, _stand_in(*maps)) for phrase in phrases)
         return [word for plan in plans for word in unchecked_words(plan)]
 
-    total, causes, words = sum(map(len, kinds.values())), [], []
+    total, causes, words = sum(map(len, kinds.values())), [], list[str]()
     lacking: Kinds = {}
     for name, cause in _MAPS.items():
         without = {kind: rows for kind, rows in kinds.items() if name not in kind.maps}

@@ -114,6 +114,6 @@ def for_phrase(
         return Shortlist(rows[:0], {})
     part = resources.part(TextVectors)
     mean = part.weights["vectors"][: len(part.nouns)].mean(axis=0)
-    vectors = text_vectors(resources, [f"a photo of {text}" for text in texts]) if texts else []
+    vectors = text_vectors(resources, [f"a photo of {text}" for text in texts]) if texts else ()
     queries = np.reshape(vectors, (-1, len(mean))) - _CENTRING * mean
     return _by_sketches(sketches, rows, queries, words, top, _WHOLE_SHARE)

@@ -70,8 +70,8 @@ class Judge:
     def _thing(self, planned: PlannedThing, candidates: Candidates) -> ScoredThing:
         """Positions and numbers come last, as they compare the boxes that fit all else."""
         noun, *others = planned.claims
-        found = self._noun(noun, candidates)
-        scored = ScoredThing(planned, candidates, [found.claim], found.distinct, found.everywhere)
+        named = self._noun(noun, candidates)
+        scored = ScoredThing(planned, candidates, [named.claim], named.distinct, named.everywhere)
         last = [each for each in others if each.claim.kind in ("position", "number")]
         costly = [each for each in others if _is_costly(each) and each not in last]
         for each in (each for each in others if each not in (*costly, *last)):
@@ -109,7 +109,7 @@ class Judge:
             )
         if isinstance(candidates, GivenBox):
             assert self.looks
-            close = candidates.close and look(candidates.close)
+            close = look(candidates.close) if candidates.close else None
             return verified(look(candidates.far), close, candidates, self.looks, self._allowance)
         return look(candidates)
 

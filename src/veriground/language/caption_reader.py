@@ -364,8 +364,8 @@ class CaptionReader:
         if found.determiner in words.POSSESSIVES and found.is_worn:
             owner = self._antecedent(found.determiner)
             found.owner = owner if owner.is_animate else None
-        if relation and (owner := self._linked_from(relation, found)):
-            self.listing = owner, relation
+        if relation and (linked := self._linked_from(relation, found)):
+            self.listing = linked, relation
         elif is_subject or relation or self._has("verb", "of", "is"):
             self.listing = None
         if self.listing and found.is_worn and self._dresses(*self.listing):

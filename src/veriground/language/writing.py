@@ -118,7 +118,7 @@ def mark(phrase: str) -> list[Token]:
         assert where
         done = max(where.end(), where.end("part"))
         token, named = _token(phrase, found), any(kind_named(each) or each.tag for each in tokens)
-        for span in filter(None, (found.colour, where["style"] and where.span("style"))):
+        for span in filter(None, (found.colour, where.span("style") if where["style"] else None)):
             tokens.append(Token(phrase[slice(*span)], span, "lettering", tag="unread"))
         if found.noun:
             # "Number 8" means whoever wears it, but "the number 8 on a shirt" the figure.
@@ -232,7 +232,7 @@ def _after_cue(phrase: str, cue: re.Match[str]) -> Iterator[Writing]:
         holds = quoted or not (animate or (last and last.word in words.DETERMINERS))
     elif cue["reads"]:
         bearer = last is not None and last.word in words.BEARERS and first not in words.DETERMINERS
-        relative = cue[0].lower().startswith("reads") and kind_named(last) and not animate
+        relative = cue[0].lower().startswith("reads") and bool(kind_named(last)) and not animate
         alone = not any(kind_named(each) == "person" for each in split(phrase[: cue.start()]))
         plain = first not in words.RELATIONS and (bearer or (relative and alone))
         holds = quoted or plain or (loud and not animate and bool(kind_named(last)))
@@ -310,8 +310,8 @@ def _numbers(phrase: str) -> Iterator[Writing]:
         start = match.start("said")
         named = _noun_at(phrase, match.end()) or any(map(kind_named, split(phrase[:start])))
         if not (lead or named or re.match(r" (?:in|wearing) ", phrase[match.end() :])):
-            noun = start, len(phrase[: match.start("number")].rstrip())
-            yield Writing(match.span(), match.span("number"), "", noun, str(number))
+            span = start, len(phrase[: match.start("number")].rstrip())
+            yield Writing(match.span(), match.span("number"), "", span, str(number))
         else:
             yield Writing(match.span(), match.span("said"), lead, None, str(number))
     for match in _BARE_NUMBER.finditer(phrase):

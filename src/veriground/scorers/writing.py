@@ -245,7 +245,7 @@ def _blocks(scene: Scene) -> Array:
     boxes = as_boxes([line.box for line in lines if line.text])
     reach = boxes + sizes(boxes)[:, 1:] * (-0.5, -0.5, 0.5, 0.5)
     count, block = connected_components(iou(reach, reach) > 0) if len(boxes) else (0, [])
-    joined = [union(boxes[block == each]) for each in range(count) if sum(block == each) > 1]
+    joined = [union(boxes[block == each]) for each in range(count) if np.sum(block == each) > 1]
     return np.vstack([boxes, as_boxes(joined)])
 
 

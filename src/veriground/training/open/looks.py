@@ -31,7 +31,7 @@ from veriground.vision.encoder import Encoder
 from veriground.vision.scene import Scene
 from veriground.vision.tiles import first_look
 
-Boxed = Mapping[str, Array]
+Boxed = dict[str, Array]
 """A photo's nouns, each with the (N, 4) boxes of its instances: none, if it is absent."""
 _ABSENT_NOUNS = 12
 """So many of a photo's absent nouns are asked: those that the first look likes best."""
@@ -58,7 +58,7 @@ class _Samples(NamedTuple):
 
 def boxed(photos: Iterable[Photo], cases: Iterable[Case]) -> dict[Path, Boxed]:
     """From photos with COCO's objects, and from cases whose phrases are bare nouns."""
-    found: dict[Path, dict[str, Array]] = {}
+    found: dict[Path, Boxed] = {}
     for photo in (photo for photo in photos if photo.objects is not None):
         known = dict.fromkeys(COCO_CLASSES, as_boxes([])) | photo.boxes_by_class()
         found[photo.path] = {f"a {name}": known[name] for name in known if name not in photo.crowds}
