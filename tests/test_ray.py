@@ -110,6 +110,7 @@ def test_without_the_option_nothing_of_ray_is_imported():
     subprocess.run([sys.executable, "-c", check], check=True)
 
 
+@pytest.mark.slow
 def test_the_checks_give_what_one_process_gives(cli, cluster, copies, monkeypatch):
     Path("in.csv").write_text("image,caption\ncat.png,A cat. It is green.\ncoffee.png,A cup.\n")
     (copies / "classes.txt").write_text("cat\ndog\ncup\n")
