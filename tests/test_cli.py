@@ -105,4 +105,5 @@ def test_the_demo(tmp_path):
     printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     verdicts = [line.split()[0] for line in printed.splitlines() if line[:5] in ("found", "absen")]
     assert verdicts == ["found"] * 3 + ["absent"] * 3
-    assert "NASA" in printed and Image.open(tmp_path / "found.png").size == (512, 512)
+    width, height = Image.open(tmp_path / "found.png").size
+    assert "NASA" in printed and width == 512 < height  # The legend lies under the photo.

@@ -19,6 +19,7 @@ from veriground.core.files import PathLike, alone, as_path, check_output, checks
 from veriground.core.outputs import announce, copy_aside
 from veriground.datasets.cases import Question, read_questions
 from veriground.grounding.grounder import Grounder, device_of, options_of, policy_of
+from veriground.grounding.reasons import in_band
 from veriground.jobs.answering import Answer, Questions, answers, given_box, signature_of
 from veriground.jobs.journal import FileJournal
 from veriground.jobs.stamps import digest, ingredients
@@ -101,10 +102,13 @@ class _Photos:
 
 
 def _fits_options(row: Answer, grounder: Grounder) -> bool:
-    """Whether it has today's verdict for its score, and masks just if they are asked for."""
-    verdicts = policy_of(grounder).verdict(row["score"]), *["unsure"] * ("given_box" in row)
+    """Whether it has today's verdict for its score, and masks just if they are asked for.
+
+    What could not be judged, such as illegible writing or a tiny box, is unsure at any score.
+    """
+    undecided = row["verdict"] == "unsure" and not row["reason"].startswith(in_band(row["score"]))
     masks = options_of(grounder).masks
-    return row["verdict"] in verdicts and all(
+    return (undecided or row["verdict"] == policy_of(grounder).verdict(row["score"])) and all(
         ("mask" in match) == masks for match in row.get("matches", ())
     )
 

@@ -13,8 +13,8 @@ from veriground.vision.writing import Line
 NOT_SAID = -3.0
 _EXACT = 4.5
 """The logit of text that was read letter for letter, with full confidence."""
-_DOUBT, _DOUBT_OF_ONE_SIGN = 5.0, 12.0
-"""What it loses as the confidence falls from 1 to 0. Poles and wheels are read as 1 and 0."""
+_DOUBT, _DOUBT_OF_ONE_SIGN, _DOUBT_OF_A_SHAPE = 5.0, 12.0, 24.0
+"""What it loses as the confidence falls from 1 to 0. Poles, wheels and eyes are read as 1 and 0."""
 _SLIPS, _SLIPS_IN_DOUBT, _MOST_SLIPS = 0.13, 0.8, 0.36
 """The share of letters that may be wrong, how much more for each unit of doubt, and the most."""
 _FIRM = 0.85
@@ -67,7 +67,8 @@ def resemblance(wanted: str, line: Line) -> float:
 
 
 def _sureness(line: Line) -> float:
-    doubt = _DOUBT if len(line.text) > 1 else _DOUBT_OF_ONE_SIGN
+    is_shape = line.text.lower() in "".join(_TWINS)
+    doubt = _DOUBT if line.text[1:] else _DOUBT_OF_A_SHAPE if is_shape else _DOUBT_OF_ONE_SIGN
     return _EXACT - doubt * (1 - line.confidence)
 
 

@@ -60,5 +60,8 @@ export function sheetOf(editor) {
   });
   const masks = objects.map((each, index) => each.mask && editor.paint(maskOf(each, photo), each.class, index));
   const boxes = objects.map((each, index) => boxOf(editor, each, index));
-  return make("div", { className: `sheet ${tool && "drawing"} ${zoom ? "zoomed" : ""}`, onpointerdown }, ...masks, ...flagMarks(photo, objects), ...boxes);
+  const sheet = make("div", { className: `sheet ${tool && "drawing"} ${zoom ? "zoomed" : ""}`, onpointerdown }, ...masks, ...flagMarks(photo, objects), ...boxes);
+  // Chromium takes a quick drag for a fling, and would spend the next tap on stopping it.
+  sheet.addEventListener("touchmove", (event) => event.touches.length === 1 && event.preventDefault(), { passive: false });
+  return sheet;
 }
