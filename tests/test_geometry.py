@@ -100,3 +100,18 @@ def test_every_link_has_logits_that_ignore_scale(word):
     assert logits.shape == (6, 4) and np.isfinite(logits).all()
     larger = geometry.logits(word, subjects * 3, objects * 3, THINGS, (3000, 3000))
     assert larger[1:] == pytest.approx(logits[1:], abs=0.25)
+
+
+def test_closest_and_furthest_compare_the_instances_however_far_off_they_are():
+    near, middle, far = (60, 80, 68, 90), (80, 80, 88, 90), (92, 80, 100, 90)
+    picture = [((0, 80, 8, 90), "ball"), *((box, "dog") for box in (far, near, middle))]
+    for phrase, box in {"closest to": near, "furthest from": far}.items():
+        result = ask(picture, f"the dog {phrase} the ball", GEOMETRY)
+        assert [match.box for match in result.matches] == [box]
+    assert not holds(picture, "a dog next to the ball")
+
+
+def test_a_thing_is_not_its_own_closest_neighbour():
+    black, near, far = (0, 80, 8, 90), (50, 80, 58, 90), (90, 80, 98, 90)
+    picture = [(black, "dog black"), (near, "dog"), (far, "dog")]
+    assert ask(picture, "the dog closest to the black dog", GEOMETRY).box == near

@@ -145,3 +145,8 @@ def test_a_costly_scorer_sees_only_the_likeliest_boxes():
     assert [item.module for item in result.evidence] == ["costly", "table"]
     dry = ask(picture, "a dog that is not wet", [costly])
     assert {match.box[0] for match in dry.matches} == {90, 80, 60}
+
+
+def test_too_few_things_are_all_within_the_closest_box():
+    assert ask(PARK, "three dogs").closest == (55, 60, 98, 84)
+    assert ask(PARK, "a white dog").closest in (DOG, OTHER_DOG)

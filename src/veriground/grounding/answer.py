@@ -75,6 +75,20 @@ def _whole(scene: Scene) -> Box:
     return 0, 0, scene.width, scene.height
 
 
+def _closest_box(scored: ScoredPhrase, ranks: Array, best: int) -> Box:
+    """For a phrase that is not found. A plural's is round the instances that there are."""
+    head, scene = scored.head, scored.scene
+    if head.everywhere:
+        return _whole(scene)
+    rows = [best]
+    if head.thing.plural and not scored.denied:
+        apart = scored.candidates.overlap[best] < thresholds.SAME_MATCH
+        others = np.flatnonzero(apart & (head.distinct > 0))
+        most = head.thing.count.least - 1 if head.thing.count else None
+        rows += others[np.argsort(-head.counted[others])[:most]].tolist()
+    return to_pixels(union(as_boxes(_voted(scored, ranks, rows))), scene.width, scene.height)
+
+
 def _matches(scored: ScoredPhrase, ranks: Array, chosen: dict[int, float]) -> list[Match]:
     """What is true of the picture as a whole ("no people", "a kitchen") has it as its box."""
     first = next(iter(chosen))
@@ -100,8 +114,7 @@ def answer(scored: ScoredPhrase, ranks: Array, policy: Policy) -> Result:
     """`ranks` is (N,): of the candidates that fit, the highest is the one meant."""
     score, best = phrase_score(scored), _closest(scored, ranks)
     if policy.verdict(score, scored.plan.known) != "found":
-        box = _whole(scored.scene) if scored.head.everywhere else _voted(scored, ranks, [best])[0]
-        return explained(scored, policy, score, [], best, box)
+        return explained(scored, policy, score, [], best, _closest_box(scored, ranks, best))
     parts = [
         (scored, ranks),
         *((part, part.logits) for part in scored.beside if scored.plan.listed),

@@ -54,11 +54,11 @@ class Calibration(Stored):
         fitted = min(words := max(words, 1), self.longest)
         return float(self.settings["length"] * math.log(fitted) + math.log(words / fitted))
 
-    def doubt(self, fit: float, words: int) -> float:
-        """What a phrase's logit loses if, read whole, it fits the picture worse than true phrases
-        of its length do. `fit` is SigLIP 2's logit."""
-        gain, usual, per_length = self.settings["doubt"]
-        return float(gain * np.logaddexp(0, usual + per_length * math.log(words) - fit))
+    def doubt(self, lead: float) -> float:
+        """What a phrase's logit loses if, read whole, it leads its bare head noun by less than true
+        phrases do. `lead` is in SigLIP 2's logits."""
+        gain, usual = self.settings["doubt"]
+        return float(gain * np.logaddexp(0, usual - lead))
 
     def phrase(self, fusion: str, fused: Any, words: int) -> Any:
         if fusion == "conjunction":

@@ -10,6 +10,7 @@ from veriground.core.boxes import Array
 from veriground.core.maths import log_sigmoid, logit, sigmoid
 from veriground.grounding import denial, linking, shortlist
 from veriground.grounding.calibration import Calibration
+from veriground.grounding.duplicates import Duplicates
 from veriground.grounding.fusion import conjunction, fuse
 from veriground.grounding.looks import CloserLooks, merged, verified
 from veriground.grounding.nouns import ScoredNoun, nearby, scored_noun
@@ -46,6 +47,7 @@ class Judge:
     fusion: str = "conjunction"
     looks: CloserLooks | None = None
     """Needed for tiles, and for verifying a box."""
+    duplicates: Duplicates | None = None
     _allowance: float = 0.0
     """What the length of the phrase in hand will add to its logit."""
 
@@ -111,7 +113,8 @@ class Judge:
             assert self.looks
             close = look(candidates.close) if candidates.close else None
             return verified(look(candidates.far), close, candidates, self.looks, self._allowance)
-        return look(candidates)
+        found = look(candidates)
+        return self.duplicates.suppressed(found, candidates) if self.duplicates else found
 
     def _row(self, scored: ScoredThing) -> Array:
         """(N,) that a box is one of those that a position, an ordinal or "every" ranges over."""

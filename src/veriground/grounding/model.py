@@ -8,6 +8,7 @@ from typing import TypeVar
 from veriground.core.errors import InputError
 from veriground.core.files import ASSETS, PathLike
 from veriground.grounding.calibration import Calibration, OpenCalibration
+from veriground.grounding.duplicates import Duplicates
 from veriground.grounding.looks import CloserLooks
 from veriground.grounding.ranker import OpenRanker, Ranker
 from veriground.language.tokens import TAUGHT_ATTRIBUTE
@@ -22,7 +23,7 @@ from veriground.scorers.relation import Relation
 
 DEFAULT_WEIGHTS = ASSETS / "weights"
 PARTS = (Entity, Attribute, Colour, Relation, Calibration, Ranker, Background)
-OPEN_PARTS = (TextVectors, OpenCalibration, OpenRanker, CloserLooks)
+OPEN_PARTS = (TextVectors, OpenCalibration, OpenRanker, CloserLooks, Duplicates)
 
 S = TypeVar("S", bound=Stored)
 
@@ -42,6 +43,7 @@ class Model:
     """These three serve the open vocabulary. They are None only while a model is trained."""
     lessons: Lessons | None = None
     looks: CloserLooks | None = None
+    duplicates: Duplicates | None = None
 
     @property
     def own_words(self) -> dict[str, str]:
@@ -87,6 +89,7 @@ class Model:
             part(OpenRanker),
             part(Lessons) if has(Lessons) else None,
             part(CloserLooks),
+            part(Duplicates),
         )
 
     def save(self, folder: Path) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from veriground.core.boxes import Array
+from veriground.core.boxes import Array, areas
 from veriground.core.maths import unit
 from veriground.grounding import proposers, ranker, shortlist
 from veriground.grounding.calibration import Calibration
@@ -16,6 +16,7 @@ from veriground.grounding.planner import Planner
 from veriground.grounding.scored import ScoredPhrase
 from veriground.language.parser import parse
 from veriground.language.people import IsPrivate
+from veriground.language.query import GENERIC_NOUN
 from veriground.language.words import PERSON_WORDS, SHADES, WORN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers import registry
@@ -30,6 +31,8 @@ from veriground.vision.tiles import first_look, is_tiled
 
 _SHARP = 4
 """Turns a noun's logits into ranks, which weigh the votes on where its box lies."""
+_PROMINENCE = 2.0
+"""A phrase without a noun ("the other one") means a large thing. This weighs its log area."""
 _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
@@ -99,14 +102,16 @@ class Searcher:
         self, plan: Plan, planned: PlannedThing, candidates: Candidates, fusion: str
     ) -> ScoredPhrase:
         calibration = self.calibration(candidates.scene)
-        scored = Judge(calibration, fusion, self.model.looks).score(plan, planned, candidates)
-        if fusion != "conjunction" or (fit := self._whole_fit(scored)) is None:
+        judge = Judge(calibration, fusion, self.model.looks, self.model.duplicates)
+        scored = judge.score(plan, planned, candidates)
+        if fusion != "conjunction" or (lead := self._whole_lead(scored)) is None:
             return scored
-        doubt = calibration.doubt(fit, scored.head.words())
+        doubt = calibration.doubt(lead)
         return scored._replace(logits=scored.logits - doubt, allowance=scored.allowance - doubt)
 
-    def _whole_fit(self, scored: ScoredPhrase) -> float | None:
-        """SigLIP 2's best logit for the phrase as one text, which sees how its words go together.
+    def _whole_lead(self, scored: ScoredPhrase) -> float | None:
+        """SigLIP 2's best logit for the phrase as one text, which sees how its words go together,
+        less that for its head noun: no description of a small or half-hidden thing fits well.
 
         None where that would mislead: SigLIP 2 reads no "not", "or", number, side or taught word,
         and must not judge a quotation by what it means.
@@ -125,7 +130,7 @@ class Searcher:
         if not plain or scored.head.words() < 2 or self.model.taught & {t.word for t in terms}:
             return None
         logits = self.siglip_logits(scored)
-        return None if logits is None else float(logits[:, 0].max())
+        return None if logits is None else float(logits[:, 0].max() - logits[:, 1].max())
 
     def needs_reading(self, plan: Plan) -> bool:
         """Whether the phrase says more than the words that the parts have vectors for. A garment
@@ -186,4 +191,6 @@ class Searcher:
         # SigLIP 2 cannot tell left from right, and would only favour the clearest instance.
         corrector = self.model.open_ranker if "open" in x and not scored.head.standing else None
         ranks[rows] = ranker.open_forward(corrector.weights, x) if corrector else x["base"]
+        if head.thing.noun.word == GENERIC_NOUN and head.thing.noun.text.lower() in ("", "one"):
+            ranks = ranks + _PROMINENCE * np.log(areas(scored.candidates.boxes) + 1e-4)
         return ranks

@@ -16,6 +16,8 @@ _SIDES = frozenset(
 )
 _VACUOUS = frozenset("pair one type kind sort variety assortment selection set bit body".split())
 """Before "of", these say nothing that the thing after it does not."""
+_PLACING = ("on", "within", "at", "around", "next to", "closest to", "having")
+"""Before a position or a colour, these add nothing to it."""
 _DESIGNS = ("pattern", "design", "print", "finish", "texture", "shape", "expression")
 
 
@@ -300,7 +302,7 @@ class Reader(Discourse):
             wearing = relation or implied("wearing", tokens[0].span)
             self._tie(wearer, Tie(replace(wearing, word="wearing", negated=negated), draft))
             return
-        if relation and relation.word in ("on", "within", "at", "around", "next to", "having"):
+        if relation and relation.word in _PLACING:
             self.spent.append(relation.span)
         depth = any(term.word in ("front", "back") for term in draft.positions)
         trailing = depth or (

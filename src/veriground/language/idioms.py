@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from veriground.language import lexicon, words
+from veriground.language import counts, lexicon, words
 from veriground.language.tokens import FUNCTION_WORDS, Found, Tag, Token, kind_named, rewrite
 
 Reader = Callable[[Found], list[Token] | None]
@@ -46,6 +46,14 @@ _TAKEN = {
     _MONOCHROME: "in black and white",
 }
 """What a picture may be called, to how it was taken."""
+_OWNED = "(?:(?:an?|the|his|her|their) )?"
+_RESTING = ("sitting", "standing", "lying", "stepping", "leaning", "sits", "stands", "steps")
+_WITH_A_DEVICE = "talking talks texting texts speaking chatting working works typing types".split()
+_HOUR_HAND = (
+    *("top", "top right", "top right", "right", "bottom right", "bottom right"),
+    *("bottom", "bottom left", "bottom left", "left", "top left", "top left"),
+)
+"""Where it points at each hour from twelve on."""
 _CLOSE_TO_US = "(?:to|from) (?:us|me|you|(?:the )?(?:camera|viewer))"
 
 
@@ -160,6 +168,26 @@ def _at_their_side(found: Found) -> list[Token]:
     return [replace(first, word="next to"), article, noun, replace(side, tag="unread")]
 
 
+def _using(instead: str) -> Reader:
+    """A person who is on the phone, or working on a laptop, is not on top of it."""
+
+    def read(found: Found) -> list[Token] | None:
+        last = found.before[-1].word if found.before else ""
+        kinds = [kind for kind in map(kind_named, found.before) if kind not in ("", *words.WORN)]
+        is_user = kinds[-1:] == ["person"] and last not in _RESTING
+        return _read_as(instead)(found) if is_user or last in _WITH_A_DEVICE else None
+
+    return read
+
+
+def _clock_position(found: Found) -> list[Token] | None:
+    """ "The orange at 3 o'clock" is on the right, but a clock at 3 o'clock shows that time."""
+    if not found.before or any(token.word in ("clock", "watch") for token in found.before):
+        return _tagged("predicate")(found)
+    sides = _HOUR_HAND[counts.value(found.match[1]) % 12]
+    return [replace(found.token, word=side) for side in ("on", *sides.split())]
+
+
 def _clothing(found: Found) -> list[Token]:
     """The "wear" of "formal wear" is no verb."""
     sort, wear = found.inside
@@ -264,6 +292,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|(?:furthest|farthest) (left|right)",
         _read_as(r"\1\2"),
     ),
+    (
+        f"(?:at )?(1[0-2]|[1-9]|{'|'.join(list(words.NUMBERS)[:12])}) o ?clock",
+        _clock_position,
+    ),
+    (f"on(?= {_OWNED}(?:cell |mobile )?(?:cell|smart|tele)?phones?(?: |$))", _using("holding")),
+    (f"on(?= {_OWNED}(?:laptop|computer|tablet|keyboard)s?(?: |$))", _using("at")),
     ("(?:is|are) (?:a )?part of", _read_as("is part of")),
     ("with (?:an? |its |one )?missing", _read_as("with missing")),
     (

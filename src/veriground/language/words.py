@@ -107,12 +107,13 @@ RELATIONS = _grouped(
     "includes possesses possessing consists_of consisting_of along_with together_with",
     of="is_part_of belongs_to belonging_to",
     on="on on_top_of atop upon onto aboard on_board",
-    next_to="next_to beside besides near nearby by alongside close_to adjacent_to closest_to "
-    "nearest_to closer_to nearer_to near_to close_by at_the_side_of by_the_side_of "
-    "to_the_side_of",
+    next_to="next_to beside besides near nearby by alongside close_to adjacent_to near_to "
+    "close_by at_the_side_of by_the_side_of to_the_side_of",
+    closest_to="closest_to nearest_to closer_to nearer_to",
     at="at",
-    far_from="far_from far_away_from away_from farthest_from furthest_from further_from "
-    "farther_from distant_from",
+    far_from="far_from far_away_from away_from distant_from",
+    furthest_from="furthest_from farthest_from further_from farther_from furthest_away_from "
+    "farthest_away_from",
     left_of="left_of to_the_left_of on_the_left_of on_the_left_side_of to_left_of on_left_of "
     "at_the_left_of at_the_left_side_of to_the_left_side_of",
     right_of="right_of to_the_right_of on_the_right_of on_the_right_side_of to_right_of "
@@ -150,7 +151,7 @@ CONVERSES = (
         right_of="left_of",
     )
     | {link: link for link in _listed("next_to far_from against around")}
-    | {"at": "next to"}
+    | {"at": "next to", "closest to": "next to", "furthest from": "far from"}
 )
 """Each link to the same one as seen from its other end."""
 POSSESSION = frozenset(("wearing", "holding", "having"))
@@ -161,7 +162,7 @@ POSITIONS = _grouped(
     middle="middle center centre central",
     top="top topmost upper uppermost highest higher",
     bottom="bottom bottommost lower lowest",
-    front="front foreground frontmost closest nearest closer nearer",
+    front="front foreground forefront frontmost closest nearest closer nearer",
     back="back background furthest farthest further farther distant far",
     biggest="biggest largest bigger larger",
     smallest="smallest littlest tiniest smaller",

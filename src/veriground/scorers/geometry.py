@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from veriground.core.boxes import Array, areas, centres, inside, sizes
+from veriground.core import thresholds
+from veriground.core.boxes import Array, areas, centres, inside, iou, sizes
 from veriground.core.maths import logit, sigmoid
 
 _LEAST_DEPTH_STEP = 0.1
@@ -100,6 +101,8 @@ def _rule(surest: float, **conditions: tuple[float, float]) -> tuple[float, list
     return surest, [Condition(measure, *values) for measure, values in conditions.items()]
 
 
+SUPERLATIVES = {"closest to": 1, "furthest from": -1}
+"""These compare a thing with others of its sort. Each has the sign of the distance that loses."""
 _NEAR = _rule(2.0, gap=(1.0, -3))
 _RULES = {
     "on": _rule(
@@ -123,6 +126,7 @@ _RULES = {
     "having": _rule(2.0, gap=(0.5, -5)),
     "riding": _rule(2.5, aligned=(0.4, 5), gap=(0.15, -12), rise=(-0.2, 5)),
     "and": _rule(8.0),
+    **dict.fromkeys(SUPERLATIVES, _rule(3.0)),
     **dict.fromkeys(("doing", "around", "facing", "facing away from"), _NEAR),
 }
 _CONVERSES = {"behind": "in front of", "right of": "left of", "of": "having"}
@@ -134,6 +138,13 @@ _LEAST_IN_A_PLACE = -0.5
 """A beach or a kitchen has no clear edge, so its box is weak evidence against being there."""
 _OUT_OF_A_PLACE = Condition("contained", 0.3, -8)
 """Whatever is in a place's box is on it or in it, however low it lies."""
+_BESIDE_A_PLACE = {
+    "next to": _rule(2.5, gap=(0.6, -4.5), contained=(1.2, -4)),
+    "far from": _rule(3.0, gap=(0.5, 3)),
+}
+"""A place's bottom edge says nothing of how far off it is."""
+_CLOSE_CALL = 0.03
+"""Distances that differ by this share of the picture's diagonal are too close to call."""
 _MOST_SURE = 8.0
 _SIDE_SLOPE, _LEAST_ANGLE = 6.0, -0.3
 """For "between": the cosine of the angle between the ways to the two ends must be under this."""
@@ -161,9 +172,27 @@ def logits(
     layout, (surest, conditions) = Layout(subjects, objects, size), _RULES[word]
     if kinds[1] == "place" and word in ("on", "within", "at"):
         return _holds(layout, *_IN_A_PLACE).clip(_LEAST_IN_A_PLACE)
+    if kinds[1] == "place" and word in _BESIDE_A_PLACE:
+        surest, conditions = _BESIDE_A_PLACE[word]
     if kinds[1] == "place" and word == "under":
         conditions = [*conditions, _OUT_OF_A_PLACE]
     return _holds(layout, surest, conditions)
+
+
+def unbeaten(
+    word: str, subjects: Array, rivals: Array, objects: Array, size: tuple[int, int]
+) -> Array:
+    """(S, O) logits that no box of `rivals` is closer to each object than each subject is, or for
+    "furthest from", further. A rival that is the object itself does not count."""
+
+    def distances(boxes: Array) -> Array:
+        gap = np.maximum(objects[:, :2] - boxes[:, None, 2:], boxes[:, None, :2] - objects[:, 2:])
+        ways = gap.clip(0), centres(objects) - centres(boxes)[:, None]
+        return np.asarray(SUPERLATIVES[word] * np.linalg.norm(ways, axis=-1).mean(axis=0))
+
+    theirs = np.where(iou(rivals, objects) > thresholds.SAME_PROPOSAL, np.inf, distances(rivals))
+    behind = (distances(subjects) - theirs.min(axis=0)) / np.hypot(*size)
+    return np.asarray(3 * (1 - behind / _CLOSE_CALL)).clip(-_MOST_SURE, _MOST_SURE)
 
 
 def flanked(subjects: Array, firsts: Array, seconds: Array) -> Array:

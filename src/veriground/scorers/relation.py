@@ -109,6 +109,9 @@ class PrepositionScorer(Scorer):
         raw = geometry.logits(claim.link.relation.word, boxes, partners, kinds, size)
         if context.seconds is not None:
             raw = np.minimum(raw, geometry.flanked(boxes, partners, boxes[context.seconds]))
+        if claim.word in geometry.SUPERLATIVES:
+            rivals = boxes[context.distinct >= min(context.distinct.max(), 0)]
+            raw = np.minimum(raw, geometry.unbeaten(claim.word, boxes, rivals, partners, size))
         return Scores(raw, "relation")
 
     def vocabulary(self) -> Mapping[str, Iterable[str]]:

@@ -1,4 +1,4 @@
-"""The one optimisation loop."""
+"""The one optimisation loop, and a plain logistic regression."""
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
@@ -7,13 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.optimize import minimize
 from torch import Tensor
 from torch.nn import functional
 from torch.optim import SGD, AdamW
 
 from veriground.core.boxes import Array
+from veriground.core.maths import sigmoid
 
 log = logging.getLogger(__name__)
+
+_PULL = 2e-5
+"""The weight decay of `logistic_line`."""
 
 Parameters = dict[str, Tensor]
 Loss = Callable[[Tensor], Tensor]
@@ -91,3 +96,18 @@ def fit(
     if samples > 1:
         log.info("%s: %d samples, loss %.3f", name, samples, np.mean(recent[-steps // 10 :]))
     return {key: value.detach().numpy() for key, value in parameters.items()}
+
+
+def logistic_line(features: Array, true: Array, weights: Array) -> list[float]:
+    """A logistic regression's offset and weights."""
+    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
+    x, weights = np.c_[np.ones(len(true)), (features - mean) / spread], weights / weights.sum()
+
+    def loss(line: Array) -> tuple[float, Array]:
+        logits = x @ line
+        value = weights @ (np.logaddexp(0, logits) - true * logits) + _PULL * line @ line
+        return value, (weights * (sigmoid(logits) - true)) @ x + 2 * _PULL * line
+
+    found = minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B").x
+    slopes = found[1:] / spread
+    return [round(float(each), 3) for each in (found[0] - slopes @ mean, *slopes)]

@@ -36,7 +36,7 @@ START = {
     "setting": (1.0, 0.0, [0.5]),
 }
 """Each group's gain, offset and feature weights before fitting, which they are also pulled to."""
-_DOUBT = (0.15, 14.0, 3.0)
+_DOUBT = (0.13, 4.0)
 """For `Calibration.doubt`. Chosen on val: fitting it with the rest finds no better."""
 _REFITTED = ("relation", "possession", "number")
 """Of the lines that a model has already, those that the open scorers' words stand beside."""

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from veriground.core.boxes import Array, areas, as_boxes, iou, sizes
 from veriground.core.coco import COCO_CLASSES
-from veriground.core.maths import sigmoid
 from veriground.datasets.annotations import Photo
 from veriground.datasets.cases import Case
 from veriground.grounding import proposers
@@ -26,6 +24,7 @@ from veriground.grounding.looks import (
 from veriground.grounding.nouns import ScoredNoun, scored_noun
 from veriground.grounding.search import Searcher
 from veriground.media.images import read_frame
+from veriground.training.fitting import logistic_line
 from veriground.vision.candidates import Candidates, TiledCandidates
 from veriground.vision.encoder import Encoder
 from veriground.vision.scene import Scene
@@ -47,7 +46,6 @@ _SHARES = {
     "beside": 0.05,
 }
 """What each sort of example weighs in all. A lure is the box that suits an absent noun best."""
-_PULL = 2e-5
 
 
 class _Samples(NamedTuple):
@@ -148,27 +146,12 @@ def _box_samples(
                     yield _Samples(features, np.array([sort == "true"]), sort)
 
 
-def _line(features: Array, true: Array, weights: Array) -> list[float]:
-    """A logistic regression's offset and weights."""
-    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
-    x, weights = np.c_[np.ones(len(true)), (features - mean) / spread], weights / weights.sum()
-
-    def loss(line: Array) -> tuple[float, Array]:
-        logits = x @ line
-        value = weights @ (np.logaddexp(0, logits) - true * logits) + _PULL * line @ line
-        return value, (weights * (sigmoid(logits) - true)) @ x + 2 * _PULL * line
-
-    found = minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B").x
-    slopes = found[1:] / spread
-    return [round(float(each), 3) for each in (found[0] - slopes @ mean, *slopes)]
-
-
 def _lines(samples: Sequence[_Samples]) -> list[list[float]]:
     features, true = np.vstack([x.features for x in samples]), np.hstack([x.true for x in samples])
     sorts, weights = np.array([x.sort for x in samples for _ in x.true]), np.ones(len(true))
     for sort in set(sorts) & set(_SHARES):
         weights[sorts == sort] = _SHARES[sort] / (sorts == sort).sum()
-    return [_line(each, true, weights) for each in (features, without_detections(features))]
+    return [logistic_line(each, true, weights) for each in (features, without_detections(features))]
 
 
 def train_looks(

@@ -1,4 +1,4 @@
-"""The open vocabulary's four parts in turn, and the run that makes all the shipped weights."""
+"""The open vocabulary's five parts in turn, and the run that makes all the shipped weights."""
 
 import random
 from collections import Counter
@@ -9,6 +9,7 @@ from veriground.core.errors import InputError
 from veriground.datasets.annotations import Photo
 from veriground.datasets.cases import read_cases
 from veriground.grounding.calibration import OpenCalibration
+from veriground.grounding.duplicates import Duplicates
 from veriground.grounding.looks import CloserLooks
 from veriground.grounding.model import DEFAULT_WEIGHTS, Model
 from veriground.grounding.ranker import OpenRanker
@@ -19,7 +20,8 @@ from veriground.scorers.open.base import TextVectors
 from veriground.training.data.labels import labelled
 from veriground.training.data.scenes import encode_all
 from veriground.training.open.calibration import Example, calibrate
-from veriground.training.open.looks import boxed, train_looks
+from veriground.training.open.duplicates import train_duplicates
+from veriground.training.open.looks import Boxed, boxed, train_looks
 from veriground.training.open.vectors import common_vectors
 from veriground.training.parts.ranker import ranker_data, train_open_ranker
 from veriground.training.pipeline import RegionRun, Run
@@ -88,6 +90,12 @@ class OpenRun(Run):
         )
         model = replace(base, text_vectors=vectors, open_ranker=None)
 
+        def suppress() -> Duplicates:
+            known = self._boxed([*self.whole.val, *(each for each in photos if each.path in asked)])
+            return train_duplicates(known, scenes, Searcher(model, text, siglip=siglip))
+
+        model = replace(model, duplicates=self.stage(Duplicates, suppress))
+
         def using(calibration: OpenCalibration) -> Searcher:
             return Searcher(replace(model, open_calibration=calibration), text, siglip=siglip)
 
@@ -107,10 +115,14 @@ class OpenRun(Run):
             looks=self.stage(CloserLooks, lambda: self._looks(searcher)),
         )
 
+    def _boxed(self, photos: list[Photo]) -> dict[Path, Boxed]:
+        """Those with COCO's objects, and LVIS's val cases."""
+        nouns = self.data / "open-nouns-val.jsonl"
+        return boxed(photos, read_cases(nouns) if nouns.exists() else ())
+
     def _looks(self, searcher: Searcher) -> CloserLooks:
         """COCO's training photos are stored too small for tiles to show more, so val's serve."""
-        nouns, encoder = self.data / "open-nouns-val.jsonl", Encoder(self.device, thorough=True)
-        photos = boxed(self.whole.val, read_cases(nouns) if nouns.exists() else ())
+        photos, encoder = self._boxed(self.whole.val), Encoder(self.device, thorough=True)
         if not photos:
             return CloserLooks.load(DEFAULT_WEIGHTS)
         return train_looks(photos, encode_all(photos, encoder), searcher, encoder)
