@@ -10,9 +10,10 @@ from PIL import Image
 from transformers import ResNetConfig, ResNetModel
 
 from veriground import Grounder
-from veriground.grounding.model import OPEN_PARTS
+from veriground.grounding.model import OPEN_PARTS, Model
 from veriground.research.heat.model import HeatModel
 from veriground.training.data.corpus import read_corpus
+from veriground.training.open.calibration import START
 from veriground.training.pipeline import RegionRun, Run
 from veriground.training.recipes import SETS
 
@@ -63,6 +64,11 @@ def test_the_region_modules_are_trained_and_answer(cli, small, astronaut, tmp_pa
         trained.find(astronaut, each).score for each in ("a person", "a dog", "a person in green")
     )
     assert true > max(false)
+
+
+def test_the_open_calibration_starts_with_a_weight_for_each_shipped_feature():
+    shipped = Model.load().open_calibration.settings["features"]
+    assert {k: len(v[-1]) for k, v in START.items()} == {k: len(v) for k, v in shipped.items()}
 
 
 @pytest.mark.slow

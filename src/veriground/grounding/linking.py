@@ -26,7 +26,7 @@ _ON_ANY_BOX = (*POSSESSION, "of", "riding", "and")
 among a thing's poor boxes there is one to suit any preposition."""
 _DECISIVENESS = 3.0
 """A relation's logit is at most so many times its lead over its contrary."""
-_OUTDONE = -3.0
+_OUTDONE = -2.0
 """Trailing its contrary brings a relation's logit down to this, and no further."""
 _FORGIVEN = -2.5
 """The most that a false preposition costs in choosing the partner that was meant, so that the

@@ -21,7 +21,7 @@ from veriground.vision.scene import Scene
 
 _NOUNS = ("class noun", "known noun", "new noun", "garment", "place")
 """Their gain is not fitted, nor that of verbs: it orders boxes, which the labels ignore."""
-_NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, 0, -0.3, 0, 0])
+_NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0])
 _CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0])
 _RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0])
 START = {
@@ -36,7 +36,7 @@ START = {
     "setting": (1.0, 0.0, [0.5]),
 }
 """Each group's gain, offset and feature weights before fitting, which they are also pulled to."""
-_DOUBT = (0.13, 4.0)
+_DOUBT = (0.2, 2.0)
 """For `Calibration.doubt`. Chosen on val: fitting it with the rest finds no better."""
 _REFITTED = ("relation", "possession", "number")
 """Of the lines that a model has already, those that the open scorers' words stand beside."""
