@@ -91,7 +91,7 @@ def fit(data: Path) -> None:
     for (boxes, x, truths), presence in zip(pairs, np.array(rows) @ whether, strict=True):
         if len(truths) and presence > 0:
             kept, voted = instances(boxes, x @ where)
-            further += list(scorer.instance_features(x, x @ where, presence)[kept[1:]])
+            further += list(scorer.instance_features(x[kept], x[kept] @ where, presence, voted)[1:])
             labels += matched(voted, truths)[1:]
     print("FURTHER", logistic(further, labels))
     rows, labels = [], []

@@ -106,3 +106,19 @@ def test_what_is_said_of_a_surface_is_said_of_its_thing():
     assert [term.word for term in (*head.colours, *head.attributes)] == ["red", "plastic"]
     assert [link.thing.noun.word for link in head.links] == ["cap"]
     assert [(term.text, term.word) for term in head.identities] == [("body", "bottle")]
+
+
+@pytest.mark.parametrize(
+    ("photo", "true", "false"),
+    [
+        ("cat", "eine Katze", "ein Hund"),
+        ("cat", "кошка", "лошадь"),
+        ("coffee", "une tasse de café", "une bouteille de vin"),
+        ("coffee", "una taza roja", "una taza azul"),
+        ("astronaut", "una mujer", "un niño"),
+    ],
+)
+def test_another_language_is_judged_by_its_gloss(request, grounder, photo, true, false):
+    scene = request.getfixturevalue(photo)
+    assert grounder.find(scene, true).found
+    assert grounder.find(scene, false).verdict == "absent"

@@ -13,7 +13,7 @@ from veriground.scorers.base import Stored
 from veriground.vision.candidates import Candidates
 
 _MOST_WEIGHED, _HOPELESS = 28, -6.0
-_UNLABELLED = 0.5
+UNLABELLED = 0.5
 """Data sets leave some instances without a box, so the fitted logits are so much too low."""
 
 
@@ -56,5 +56,5 @@ class Duplicates(Stored):
         )
         best = np.minimum(noun.distinct, noun.claim.logits).max()
         distinct = noun.distinct.copy()
-        distinct[rows] = np.minimum(features @ np.float32(weights) + offset + _UNLABELLED, best)
+        distinct[rows] = np.minimum(features @ np.float32(weights) + offset + UNLABELLED, best)
         return noun._replace(distinct=distinct)

@@ -13,6 +13,7 @@ from veriground.core.errors import InputError
 from veriground.core.maths import probability, softmax
 from veriground.core.result import Evidence, Match, Result
 from veriground.grounding.answer import build_result
+from veriground.grounding.duplicates import UNLABELLED
 from veriground.grounding.engine import Engine
 from veriground.grounding.explanation import Maps, Panel
 from veriground.grounding.plan import Plan
@@ -123,9 +124,9 @@ def _candidates(example: Example, scene: Scene, resources: Resources) -> list[Ma
     boxes, features = compared(example.looks, scene, resources)
     where = features @ scorer.WHERE
     presence = scorer.presence_features(features, where) @ scorer.WHETHER
-    further = scorer.instance_features(features, where, presence) @ scorer.FURTHER
     rows, voted = instances(boxes, where)
-    logits = [presence, *further[rows[1:]].clip(None, presence)]
+    further = scorer.instance_features(features[rows], where[rows], presence, voted)
+    logits = [presence, *(further[1:] @ scorer.FURTHER + UNLABELLED).clip(None, presence)]
     pixels = (to_pixels(box, scene.width, scene.height) for box in voted)
     return sorted(map(Match, pixels, map(probability, logits)), key=lambda each: -each.score)
 

@@ -1,7 +1,7 @@
 """One phrase on one Scene: plan its claims, propose boxes, judge them, rank them."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from veriground.vision.embeddings import stored_embeddings
 from veriground.vision.scene import Scene
 from veriground.vision.tiles import first_look, is_tiled
 
+_KEPT_PARSES = 1024
 _SHARP = 4
 """Turns a noun's logits into ranks, which weigh the votes on where its box lies."""
 _PROMINENCE = 2.0
@@ -59,7 +60,9 @@ class Searcher:
         detector: str | None = None,
         siglip: TextEncoder | None = None,
     ) -> None:
-        self.model, self.text, self._own_words = model, text, model.own_words
+        self.model, self.text, own_words = model, text, model.own_words
+        self._screen = partial(is_private, siglip) if siglip else None
+        self._parsed = lru_cache(_KEPT_PARSES)(lambda phrase, by: parse(phrase, own_words, by))
         self.resources = Resources(model.parts, text, device, detector, siglip)
         self.scorers = [kind(self.resources) for kind in registry.SCORERS]
 
@@ -69,13 +72,11 @@ class Searcher:
 
     def screen(self, scene: Scene | None = None) -> IsPrivate | None:
         """The rule on people for unfamiliar words, wherever such words can be judged."""
-        siglip = self.resources.siglip
-        needed = is_open(self.resources, scene) or self.resources.detector
-        return partial(is_private, siglip) if siglip and needed else None
+        return self._screen if is_open(self.resources, scene) or self.resources.detector else None
 
     def planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
         planner = Planner(self.scorers, self.model.entity.kinds, scene)
-        return planner.plan(parse(phrase, self._own_words, self.screen(scene)))
+        return planner.plan(self._parsed(phrase, self.screen(scene)))
 
     def plan(self, phrase: str, scene: Scene | None = None) -> Plan:
         return self.planned(phrase, scene)[0]

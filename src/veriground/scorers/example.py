@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from veriground.core.boxes import Array, areas, iou
-from veriground.core.maths import softmax, table, unit
+from veriground.core.boxes import Array, areas, inside, iou
+from veriground.core.maths import sigmoid, softmax, table, unit
 from veriground.scorers.entity import Entity
 from veriground.scorers.open.base import SCALE, TextVectors
 from veriground.scorers.scorer import Resources
@@ -19,13 +19,13 @@ from veriground.vision.embeddings import WINDOWS, stored_embeddings
 from veriground.vision.regions import Regions
 from veriground.vision.scene import Scene
 
-WHERE = np.array([1.89, 0.74, 11.41, 0.19, 0.26, 0.23, 0.9])
+WHERE = np.array([1.74, 0.87, 11.26, 0.18, 0.27, 0.23, 0.94])
 """For `features`: the logit that a box is such a thing, given that the picture has one."""
-WHETHER = np.array([0.15, 8.87, 1.72, 4.44, -0.72])
+WHETHER = np.array([0.13, 9.0, 1.81, 4.43, -0.75])
 """For `presence_features`: the logit, from even odds, that the picture has one."""
-FURTHER = np.array([0.06, 0.39, 0.73, 1.57, -0.86])
+FURTHER = np.array([0.12, 0.42, 0.69, 2.15, -1.38, -0.38, -2.35, -0.43])
 """For `instance_features`: the logit that a box apart from the best one is another."""
-ALIKE = np.array([5.05, 7.68, -2.98])
+ALIKE = np.array([5.21, 7.43, -2.93])
 """For `picture_features`: the logit, from even odds, that two pictures have the same subject."""
 
 _SATURATION, _FLOOR = 2.0, 0.01
@@ -108,10 +108,12 @@ def presence_features(boxes: Array, where: Array) -> Array:
     return np.array([where.max(), *boxes[:, :3].max(axis=0), 1])
 
 
-def instance_features(boxes: Array, where: Array, presence: float) -> Array:
-    """(N, 5) from the same, and the picture's logit by `WHETHER`."""
-    behind = boxes[:, 0] - boxes[:, 0].max()
-    return table([presence, where, where - where.max(), behind, 1], len(boxes))
+def instance_features(features: Array, where: Array, presence: float, boxes: Array) -> Array:
+    """(K, 8) from the same of K distinct boxes, best first, and the logit by `WHETHER`."""
+    behind, nested = features[:, 0] - features[:, 0].max(), inside(boxes, boxes) ** 2
+    better = np.tri(len(boxes), k=-1) * sigmoid(where - where.max() + 1)
+    rivals = ((each * better).max(axis=1) for each in (iou(boxes, boxes), nested, nested.T))
+    return table([presence, where, where - where.max(), behind, *rivals, 1], len(boxes))
 
 
 def picture_features(example: Looks, looks: Looks) -> Array:

@@ -39,7 +39,7 @@ def _group(claim: Claim, others: Sequence[str]) -> str:
     return "material" if {"paper", "leather", "opaque", "transparent"} & {*others} else "state"
 
 
-class _Contrast(OpenScorer):
+class Contrast(OpenScorer):
     def _lead(self, candidates: Candidates, own: str, others: Sequence[str]) -> list[Array]:
         """Three (N,) features: the text's lead over the others on each box, the same less what
         it is on an average box, and its lead on the whole picture."""
@@ -58,7 +58,7 @@ class _Contrast(OpenScorer):
         return np.asarray(mixing_weights(candidates)[box] @ self._logits(candidates.scene, texts))
 
 
-class PersonScorer(_Contrast, AttributeScorer):
+class PersonScorer(Contrast, AttributeScorer):
     """For the words of apparent age and gender."""
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
@@ -76,7 +76,7 @@ class PersonScorer(_Contrast, AttributeScorer):
         return others[int(np.argmax(logits + [self.learnt(w, candidates)[box] for w in others]))]
 
 
-class OpenColourScorer(_Contrast, ColourScorer):
+class OpenColourScorer(Contrast, ColourScorer):
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
         return super().accepts(claim, scene) and ColourScorer.accepts(self, claim, scene)
 
@@ -97,7 +97,7 @@ class OpenColourScorer(_Contrast, ColourScorer):
         )
 
 
-class OpenAttributeScorer(_Contrast, AttributeScorer):
+class OpenAttributeScorer(Contrast, AttributeScorer):
     """For states, materials, patterns, expressions and actions."""
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:

@@ -20,7 +20,7 @@ from veriground.training.fitting import Parameters, Schedule, fit, logistic, sta
 from veriground.vision.scene import Scene
 
 _NOUNS = ("class noun", "known noun", "new noun", "garment", "place")
-"""Their gain is not fitted, nor that of verbs: it orders boxes, which the labels ignore."""
+"""Their gain is not fitted, nor that of verbs and phrases: it orders boxes, which no label does."""
 _NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0])
 _CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0])
 _RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0])
@@ -32,7 +32,7 @@ START = {
     "lone attribute": (0.3, 0.5, [1.0, 0.5, 0, 0]),
     "open person": (1.2, -0.6, [0.5, 0.5, 0, 0]),
     **dict.fromkeys(("open colour", "component colour"), (0.8, -0.7, [0.3, 0.3, 0, 0, 0])),
-    "phrase": (0.2, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0]),
+    "phrase": (0.8, 0.3, [*_NOUN[2], 0, 0.2, 0, 0, 0.5, 0, 0.2, 0, 3.5, 2.5]),
     "setting": (1.0, 0.0, [0.5]),
 }
 """Each group's gain, offset and feature weights before fitting, which they are also pulled to."""
@@ -115,7 +115,7 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
         "length": torch.tensor([now.settings["length"]], requires_grad=True),
     }
     free = torch.ones_like(current)
-    free[[_GROUPS.index(name) for name in (*_NOUNS, "verb")], 0] = 0
+    free[[_GROUPS.index(name) for name in (*_NOUNS, "phrase", "verb")], 0] = 0
     rest, length, true, weight = data["facts"].unbind(1)
     weight = weight * torch.where(true > 0, 1, _FALSE_WEIGHT)
 
