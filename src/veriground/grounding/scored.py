@@ -36,6 +36,7 @@ class ScoredClaim(NamedTuple):
     """That the claim is as the phrase says, with its "not"."""
     features: Array | None = None
     """The scorer's, with one more axis."""
+    singles_out: Array | float = 0.0
 
 
 def calibrated(
@@ -44,7 +45,7 @@ def calibrated(
     raw, group = scores.logits, scores.group
     logits = calibration.word(group, raw, candidates.smallness if raw.ndim == 1 else 0)
     logits = logits + calibration.evidence(group, scores.features)
-    return ScoredClaim(claim, scorer, group, raw, logits, scores.features)
+    return ScoredClaim(claim, scorer, group, raw, logits, scores.features, scores.singles_out)
 
 
 class ScoredPair(NamedTuple):

@@ -32,6 +32,8 @@ from veriground.vision.tiles import first_look, is_tiled
 _KEPT_PARSES = 1024
 _SHARP = 4
 """Turns a noun's logits into ranks, which weigh the votes on where its box lies."""
+_SINGLED_OUT = 4.0
+"""The ranker favours large things, and must be overruled for "the small dog"."""
 _PROMINENCE = 2.0
 """A phrase without a noun ("the other one") means a large thing. This weighs its log area."""
 _MODIFIER_WEIGHT = 0.4
@@ -192,6 +194,8 @@ class Searcher:
         # SigLIP 2 cannot tell left from right, and would only favour the clearest instance.
         corrector = self.model.open_ranker if "open" in x and not scored.head.standing else None
         ranks[rows] = ranker.open_forward(corrector.weights, x) if corrector else x["base"]
+        said = (each.singles_out for each in head.claims if not each.claim.denied)
+        ranks = ranks + _SINGLED_OUT * sum(said)
         if head.thing.noun.word == GENERIC_NOUN and head.thing.noun.text.lower() in ("", "one"):
             ranks = ranks + _PROMINENCE * np.log(areas(scored.candidates.boxes) + 1e-4)
         return ranks

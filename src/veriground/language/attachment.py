@@ -14,7 +14,9 @@ _HAIR_SHADES = ("black", "brown", "red", "gray", "grey", "white")
 _SIDES = frozenset(
     "side edge top end back front bottom middle corner center centre base foot rear".split()
 )
-_VACUOUS = frozenset("pair one type kind sort variety assortment selection set bit body".split())
+_VACUOUS = frozenset(
+    "pair one type kind sort variety assortment selection set bit body part portion".split()
+)
 """Before "of", these say nothing that the thing after it does not."""
 _PLACING = ("on", "within", "at", "around", "next to", "closest to", "having")
 """Before a position or a colour, these add nothing to it."""

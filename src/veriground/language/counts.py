@@ -121,7 +121,7 @@ _RULES = (
     (f"({_N}) or (more|fewer|less)", _open_ended),
     (f"between ({_N}) and ({_N})|({_N}) (?:or|to) ({_N})", _range),
     (
-        "(?:(?:only|just) )?(?:a|one) single(?! (?:bed|decker|file))",
+        "(?:(?:only|just) )?(?:a|one) (?:single(?! (?:bed|decker|file))|lone|solitary)",
         lambda found: _count(found, 1, 1),
     ),
     ("(?:a )?(?:pair|couple) of", _pair),

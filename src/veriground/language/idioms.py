@@ -336,6 +336,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", _read_as("doing")),
     ("^(?:him|he)$", _read_as("man")),
     ("^(?:her|she)$", _read_as("woman")),
+    ("(?<!partly )(?<!partially )(?<!barely )(?<!half )(?:clearly )?visible", _read_as("seen")),
     ("mirror image", _read_as("reflection")),
     ("(?<=[a-z] )how to", _read_as("to")),
     ("(?:formal|casual|tennis|sports|swim|winter|beach|evening|ski) wear", _clothing),

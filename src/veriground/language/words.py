@@ -223,6 +223,35 @@ SCENES = frozenset(
     )
 )
 """Abstract nouns for what fills a picture."""
+STUFF = frozenset(
+    _listed(
+        "wall floor ceiling ground sky cloud grass lawn water sand snow dirt mud gravel pavement "
+        "sidewalk road street path field carpet tree bush foliage vegetation greenery hay rock "
+        "fence door window hill mountain ocean sea wave horizon shadow surface concrete asphalt"
+    )
+)
+"""Backgrounds, as COCO-Stuff has them. They are in many pictures, and the subject of few."""
+BROAD = frozenset(
+    _listed(
+        "animal mammal creature pet wildlife livestock vehicle transport food meal dessert snack "
+        "fruit vegetable produce drink beverage furniture seat appliance device electronic_device "
+        "electronics gadget machine screen equipment sports_equipment gear tool utensil cutlery "
+        "tableware container bag luggage plant toy clothes footwear headwear accessory jewelry "
+        "decoration instrument structure"
+    )
+)
+"""Categories. A more exact noun always fits their members better."""
+PARTS = frozenset(_listed("wheel tire windshield headlight handle stripe spot feather"))
+"""Of things; a body's parts have a kind of their own."""
+MATTERS_OF_TASTE = frozenset(
+    _listed(
+        "adorable amazing appetizing attractive awesome beautiful charming cool cozy cute "
+        "delicious elegant fancy funny good gorgeous great interesting lovely majestic main nice "
+        "normal odd ordinary perfect pretty random regular scenic simple strange stunning stylish "
+        "tasty typical ugly unusual weird wonderful yummy"
+    )
+)
+"""Few pictures refute these."""
 SPORTS = _listed("boarding skiing sailing surfing gliding skating diving climbing")
 """A word with such an ending is a sport, whether or not the lexicon has it."""
 BRANDS = frozenset(

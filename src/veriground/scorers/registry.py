@@ -6,7 +6,12 @@ from veriground.scorers.entity import EntityScorer
 from veriground.scorers.number import NumberScorer
 from veriground.scorers.open.noun import OpenNounScorer
 from veriground.scorers.open.phrase import PhraseScorer
-from veriground.scorers.open.quality import OpenAttributeScorer, OpenColourScorer, PersonScorer
+from veriground.scorers.open.quality import (
+    OpenAttributeScorer,
+    OpenColourScorer,
+    PersonScorer,
+    SizeScorer,
+)
 from veriground.scorers.open.relation import OpenRelationScorer
 from veriground.scorers.open.setting import SettingScorer
 from veriground.scorers.open.taught import TaughtAttributeScorer, TaughtNounScorer
@@ -24,6 +29,7 @@ SCORERS: list[type[Scorer]] = [
     OpenNounScorer,
     PhraseScorer,
     PersonScorer,
+    SizeScorer,
     OpenAttributeScorer,
     OpenColourScorer,
     OpenRelationScorer,

@@ -81,6 +81,8 @@ class Scores(NamedTuple):
     """Further evidence, with one more axis than `logits`, which the group's calibration weighs."""
     detections: Detections | None = None
     """For a noun that the detectors can be asked about."""
+    singles_out: Array | float = 0.0
+    """(N,) from -1 to 1: among boxes that all fit, how far the word picks each one out."""
 
 
 class Scorer(ABC):

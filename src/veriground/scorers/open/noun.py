@@ -6,10 +6,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from veriground.core.boxes import Array
+from veriground.core.coco import COCO_CLASSES
 from veriground.core.maths import table, unit
 from veriground.language.claims import Claim
 from veriground.language.query import GENERIC_NOUN
-from veriground.language.words import WORN
+from veriground.language.words import BROAD, PARTS, STUFF
 from veriground.scorers.entity import Entity, EntityScorer
 from veriground.scorers.open.base import SCALE, OpenScorer, TextVectors, softened, text_vectors
 from veriground.scorers.open.rivals import is_sort_of, noun_text
@@ -83,9 +84,16 @@ class OpenNounScorer(NounRivals, EntityScorer):
         return not special and super().accepts(claim, scene)
 
     def _group(self, claim: Claim) -> str:
-        """The less the detectors know of a noun, the more SigLIP 2 counts."""
+        """The less the detectors know of a noun, the more SigLIP 2 counts. Backgrounds, categories
+        and parts trail their rivals even where they are true, so each has a line of its own."""
+        if claim.is_component and claim.word not in COCO_CLASSES:
+            return "component"
+        if claim.word in STUFF or claim.word in BROAD:
+            return "stuff" if claim.word in STUFF else "broad noun"
+        if claim.word in PARTS or claim.thing.kind == "body":
+            return "part noun"
         known = self.resources.part(Entity).nouns.get(claim.word)
-        if claim.thing.kind == "place" or claim.thing.kind in WORN:
+        if claim.thing.kind in ("place", "clothing"):
             return "place" if claim.thing.kind == "place" else "garment"
         return "new noun" if known is None else "class noun" if known.is_class else "known noun"
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from veriground.core.boxes import Array
-from veriground.core.maths import table
+from veriground.core.boxes import Array, sizes
+from veriground.core.maths import sigmoid, table
 from veriground.language.claims import Claim
+from veriground.language.words import MATTERS_OF_TASTE
 from veriground.scorers.attribute import Attribute, AttributeScorer
 from veriground.scorers.colour import ColourScorer
 from veriground.scorers.open import rivals
@@ -26,12 +27,21 @@ from veriground.vision.scene import Scene
 
 _CLOSEST_RIVALS = 2
 """So many rivals are also put in a text with the noun itself, which costs a pass of the tower."""
+_SIZES = {
+    "large": ("small", [0, 1], 1),
+    "small": ("large", [0, 1], -1),
+    "little": ("large", [0, 1], -1),
+    "tall": ("short", [1], 1),
+}
+"""Each word's contrary, the sides of a box that it compares, and whether more is truer."""
+_MOST_COMPARED, _NOTABLY = 8, 0.3
+"""The second is a difference of log lengths."""
 
 
 def _group(claim: Claim, others: Sequence[str]) -> str:
     """An attribute's calibration line, given its rivals."""
     if not others:
-        return "lone attribute"
+        return "opinion" if claim.word in MATTERS_OF_TASTE else "lone attribute"
     if claim.is_component:
         return "component attribute"
     if claim.word.partition(" ")[0].endswith("ing"):
@@ -115,7 +125,8 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         word, noun, kind = claim.word, claim.thing.noun.word, claim.thing.kind
-        own, others = quality_text(word, noun), rivals.rivals_of(word, kind)
+        own = quality_text(word, noun)
+        others = () if word in MATTERS_OF_TASTE else rivals.rivals_of(word, kind)
         columns = self._lead(candidates, own, [quality_text("", noun)])
         if others:
             first, *rest = (quality_text(each, any_of(kind)) for each in (word, *others))
@@ -138,3 +149,28 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
 
     def heat(self, claim: Claim, scene: Scene) -> Array | None:
         return None
+
+
+class SizeScorer(Contrast):
+    """Is this a big dog? It may be of a big sort, or bigger than the other dogs."""
+
+    name, kinds = "attribute", ("attribute",)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return claim.word in _SIZES and super().accepts(claim, scene)
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        (contrary, sides, sign), noun = _SIZES[claim.word], claim.thing.noun.word
+        own, other = (quality_text(word, noun) for word in (claim.word, contrary))
+        size = np.log(sizes(candidates.pixels)[:, sides] + 1).mean(axis=1)
+        rows = candidates.instances(context.distinct, _MOST_COMPARED)
+        # (N, rows) the chance that each instance is there, and is another thing than the box's.
+        others = sigmoid(2 * context.distinct[rows]) * ~candidates.same[:, rows]
+        ahead = np.tanh(sign * (size[:, None] - size[rows]) / _NOTABLY)
+        compared = (others * ahead).sum(axis=1) / np.maximum(others.sum(axis=1), 1)
+        compared = compared * (not claim.thing.plural)
+        features = table([*self._lead(candidates, own, [other]), compared], len(size))
+        return Scores(np.zeros(len(size), "f"), "size", features=features, singles_out=compared)
+
+    def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
+        return _SIZES[claim.word][0]

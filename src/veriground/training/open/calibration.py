@@ -19,7 +19,10 @@ from veriground.grounding.search import Searcher
 from veriground.training.fitting import Parameters, Schedule, fit, logistic, stacked
 from veriground.vision.scene import Scene
 
-_NOUNS = ("class noun", "known noun", "new noun", "garment", "place")
+_NOUNS = (
+    *("class noun", "known noun", "new noun", "garment", "place"),
+    *("stuff", "broad noun", "part noun", "component"),
+)
 """Their gain is not fitted, nor that of verbs and phrases: it orders boxes, which no label does."""
 _NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0])
 _CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0])
@@ -29,6 +32,8 @@ START = {
     **dict.fromkeys(("state", "material", "action", "component attribute"), _CONTRAST),
     **dict.fromkeys(("handling", "preposition"), _RELATION),
     "verb": (0.4, -0.8, _RELATION[2]),
+    "opinion": (0.0, 2.0, [0.8, 0.3, 0, 0]),
+    "size": (0.0, 1.0, [0.3, 0.3, 0, 2.0]),
     "lone attribute": (0.3, 0.5, [1.0, 0.5, 0, 0]),
     "open person": (1.2, -0.6, [0.5, 0.5, 0, 0]),
     **dict.fromkeys(("open colour", "component colour"), (0.8, -0.7, [0.3, 0.3, 0, 0, 0])),

@@ -21,6 +21,7 @@ from veriground.training.data.labels import labelled
 from veriground.training.data.scenes import encode_all
 from veriground.training.open.calibration import Example, calibrate
 from veriground.training.open.duplicates import train_duplicates
+from veriground.training.open.implied import implied_cases
 from veriground.training.open.looks import Boxed, boxed, train_looks
 from veriground.training.open.vectors import common_vectors
 from veriground.training.parts.ranker import ranker_data, train_open_ranker
@@ -32,7 +33,7 @@ TYPED = Path(__file__).parent / "phrases"
 _CASES = {
     **dict.fromkeys(("open-actions", "open-captions", "coco-composition"), 1.0),
     **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), 1.5),
-    **dict.fromkeys(("open-attributes", "open-relations"), 2.0),
+    **{"open-attributes": 4.0, "open-relations": 2.0},
 }
 """NAME-val.jsonl is read if the folder of data has it. Each of its rows has this weight."""
 _RANKED = {"flickr30k-images": 300, "train2014": 450}
@@ -57,6 +58,9 @@ class OpenRun(Run):
             for file, weight in files.items()
             for case in (read_cases(file) if file.exists() else ())
         ]
+        photos = {path for path, *_ in found}
+        implied = implied_cases([each for each in self.whole.train if each.path in photos])
+        found += [(*case, 1.0) for case in implied]
         if not (found := [each for each in found if each[0].is_file()]):
             raise InputError(f"{self.data}: has none of the photos that the phrases are about")
         return sorted(found, key=lambda each: each[0])
