@@ -115,3 +115,8 @@ def test_a_thing_is_not_its_own_closest_neighbour():
     black, near, far = (0, 80, 8, 90), (50, 80, 58, 90), (90, 80, 98, 90)
     picture = [(black, "dog black"), (near, "dog"), (far, "dog")]
     assert ask(picture, "the dog closest to the black dog", GEOMETRY).box == near
+
+
+def test_what_hangs_low_on_a_wall_is_on_it_and_not_under_it():
+    picture = [((0, 0, 100, 70), "wall"), ((40, 50, 50, 62), "clock")]
+    assert holds(picture, "a clock on a wall") and not holds(picture, "a clock under a wall")

@@ -20,6 +20,8 @@ more than two dogs -> dog*(3)
 no more than two dogs -> dog*(1-2)
 at least twenty one sheep -> sheep*(21)
 two or three dogs -> dog*(2-3)
+a lone tree -> tree(1-1)
+part of a visible dog -> dog
 a single apple -> apple(1-1)
 a couple of men -> man*(2)
 a pair of shoes -> shoe*(2)

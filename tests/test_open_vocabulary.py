@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from helpers import overlap
+from PIL import Image
 from skimage import data as samples
 
 from veriground import Grounder
@@ -122,3 +123,30 @@ def test_another_language_is_judged_by_its_gloss(request, grounder, photo, true,
     scene = request.getfixturevalue(photo)
     assert grounder.find(scene, true).found
     assert grounder.find(scene, false).verdict == "absent"
+
+
+@pytest.mark.parametrize(
+    ("photo", "true", "false"),
+    [
+        ("cat", "a mammal", "a vehicle"),
+        ("cat", "an eye", "a wheel"),
+        ("cat", "a lovely cat", "a lovely bus"),
+        ("rocket", "the sky", "grass"),
+    ],
+)
+def test_backgrounds_categories_and_parts_are_found(grounder, photo, true, false):
+    scene = grounder.encode(getattr(samples, photo)())
+    assert grounder.find(scene, true).found
+    assert grounder.find(scene, false).verdict == "absent"
+
+
+def test_big_and_small_pick_between_two_of_a_kind(grounder):
+    cat, both = Image.fromarray(samples.cat()), Image.new("RGB", (720, 320), "white")
+    both.paste(cat, (10, 10))
+    both.paste(cat.resize((210, 140)), (495, 120))
+    scene = grounder.encode(both)
+    assert (
+        grounder.find(scene, "the big cat").box[2]
+        < 480
+        < grounder.find(scene, "the small cat").box[0]
+    )

@@ -231,16 +231,49 @@ STUFF = frozenset(
     )
 )
 """Backgrounds, as COCO-Stuff has them. They are in many pictures, and the subject of few."""
-BROAD = frozenset(
-    _listed(
-        "animal mammal creature pet wildlife livestock vehicle transport food meal dessert snack "
-        "fruit vegetable produce drink beverage furniture seat appliance device electronic_device "
-        "electronics gadget machine screen equipment sports_equipment gear tool utensil cutlery "
-        "tableware container bag luggage plant toy clothes footwear headwear accessory jewelry "
-        "decoration instrument structure"
-    )
-)
-"""Categories. A more exact noun always fits their members better."""
+_MAMMALS = "dog cat horse cow sheep goat pig elephant bear zebra giraffe lion monkey deer rabbit"
+_VEHICLES = "car bus truck van train motorcycle bicycle airplane boat tractor"
+_FRUIT = "apple banana orange pear grape strawberry lemon peach melon pineapple"
+_VEGETABLES = "broccoli carrot lettuce tomato potato onion cucumber pepper cabbage"
+_DESSERTS = "cake donut cookie ice_cream pie muffin cupcake"
+_DISHES = "pizza sandwich hot_dog hamburger salad soup pasta rice steak"
+_DEVICES = "laptop computer tv cell_phone keyboard remote camera tablet monitor"
+_GEAR = "tennis_racket skateboard surfboard skis snowboard baseball_bat baseball_glove ball"
+BROAD = {
+    category: _listed(members)
+    for categories, members in {
+        "animal creature": f"{_MAMMALS} bird fish snake turtle",
+        "mammal": _MAMMALS,
+        "pet": "dog cat rabbit hamster parrot",
+        "wildlife": "elephant bear zebra giraffe lion monkey deer bird",
+        "livestock": "cow sheep goat pig horse",
+        "vehicle transport": _VEHICLES,
+        "food": f"{_DISHES} {_DESSERTS} {_FRUIT} {_VEGETABLES} bread",
+        "meal": _DISHES,
+        "dessert": _DESSERTS,
+        "fruit": _FRUIT,
+        "vegetable": _VEGETABLES,
+        "produce": f"{_FRUIT} {_VEGETABLES}",
+        "drink beverage": "coffee tea beer wine juice soda",
+        "furniture": "chair couch bed table desk cabinet bookshelf",
+        "seat": "chair couch bench stool",
+        "appliance": "refrigerator oven microwave stove toaster dishwasher washing_machine",
+        "device electronic_device electronics gadget": _DEVICES,
+        "screen": "tv monitor laptop",
+        "sports_equipment": _GEAR,
+        "utensil cutlery": "fork knife spoon",
+        "tableware": "plate bowl cup",
+        "container": "bottle bowl cup vase jar box basket",
+        "bag luggage": "backpack handbag suitcase",
+        "footwear": "shoe boot sandal sneaker",
+        "headwear": "hat cap helmet",
+        "toy": "teddy_bear doll",
+        "accessory clothes decoration equipment gear instrument jewelry machine plant snack "
+        "structure tool": "",
+    }.items()
+    for category in _listed(categories)
+}
+"""Categories, with some of their members. A more exact noun always fits a member better."""
 PARTS = frozenset(_listed("wheel tire windshield headlight handle stripe spot feather"))
 """Of things; a body's parts have a kind of their own."""
 MATTERS_OF_TASTE = frozenset(

@@ -26,6 +26,18 @@ _BY_NET = ("wearing", "holding", "riding", "having", "of")
 """For the rest of its words, `geometry` does better than the net."""
 _UNTOLD = ("and", "doing", "around", "facing", "facing away from")
 """The links that two boxes cannot tell."""
+_SURFACES = (
+    "wall",
+    "ceiling",
+    "pavement",
+    "carpet",
+    "rug",
+    "track",
+    "concrete",
+    "cement",
+    "gravel",
+)
+"""As with a place, what lies within the box of one is on it, however high or low."""
 _MOST_WEARERS = 16
 
 
@@ -104,7 +116,9 @@ class PrepositionScorer(Scorer):
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
-        boxes, kinds = candidates.pixels, (claim.thing.kind, claim.link.thing.kind)
+        boxes, other = candidates.pixels, claim.link.thing
+        is_surface = other.noun.word.split()[-1] in _SURFACES
+        kinds = claim.thing.kind, "place" if is_surface else other.kind
         partners, size = boxes[context.partners], (candidates.scene.width, candidates.scene.height)
         raw = geometry.logits(claim.link.relation.word, boxes, partners, kinds, size)
         if context.seconds is not None:

@@ -29,8 +29,11 @@ _USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
 
 @lru_cache(maxsize=4096)
 def sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
+    members = BROAD.get(word, ())
     return tuple(
-        row for row, noun in enumerate(part.nouns) if noun != word and is_sort_of(noun, word)
+        row
+        for row, noun in enumerate(part.nouns)
+        if noun in members or (noun != word and is_sort_of(noun, word))
     )
 
 
