@@ -14,9 +14,9 @@ from veriground.cli.main import main
 
 CREDIT = "Photo: the astronaut Eileen Collins, by NASA (public domain), from scikit-image."
 PHRASES = (
-    "a woman in an orange suit",
     "a space shuttle",
     "a striped flag",
+    "a woman in an orange suit",
     "a woman in a green suit",
     "a crying woman",
     "a forklift",
@@ -27,7 +27,8 @@ def demo(folder: Path) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     photo, found, why = (folder / name for name in ("astronaut.png", "found.png", "why.png"))
     Image.fromarray(data.astronaut()).save(photo)
-    command = ["find", str(photo), *PHRASES, "--draw", str(found), "--explain", str(why)]
+    pictures = "--masks", "--draw", str(found), "--explain", str(why)
+    command = ["find", str(photo), *PHRASES, *pictures]
     print(f"$ veriground {shlex.join(command)}\n", flush=True)
     if status := main(command):
         return status
