@@ -36,7 +36,7 @@ _OF_ALL_BOXES = ("number", "setting")
 _MEMBER_SLACK = 1.5
 """Each of "two dogs on a bench" must be on it, but boxes tell that only roughly: for one member
 of a group, the link's logit gains so much."""
-_ONE_BOX = 0.6
+_ONE_BOX = 0.3
 """Words were calibrated on the best of many boxes. On one given box they gain so much."""
 _NONE = np.zeros(0, int)
 
