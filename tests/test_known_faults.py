@@ -139,3 +139,9 @@ def test_a_box_in_a_corner_is_in_original_pixels(grounder, astronaut, photos, si
     canvas.paste(Image.open(photos / "astronaut.png"), corner)
     expected = np.add(grounder.find(astronaut, "a person").box, corner * 2)
     assert overlap(grounder.find(canvas, "a person").box, expected) > 0.7
+
+
+def test_a_fast_scene_does_not_lean_on_detrs_loose_boxes(fast, data):
+    cases = [each for each in read_jsonl(data / "coco-counterfactual-val.jsonl") if each["present"]]
+    boxes = ((fast.find(data / c["image"], c["phrase"]).closest, c["boxes"]) for c in cases[:60])
+    assert sum(max(overlap(box, each) for each in truths) >= 0.5 for box, truths in boxes) >= 33

@@ -23,8 +23,8 @@ from veriground.language.parser import check_phrase
 from veriground.media.images import Frame, ImageLike, read_frame, rereader
 from veriground.runtime.cores import single_blas_thread
 from veriground.runtime.networks import choose_device
-from veriground.vision.encoder import FAST, Encoder, Encoding
-from veriground.vision.scene import Scene
+from veriground.vision.encoder import Encoder, Encoding
+from veriground.vision.scene import FAST, Scene
 
 
 @dataclass(frozen=True)

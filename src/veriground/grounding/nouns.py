@@ -14,6 +14,7 @@ from veriground.scorers.base import relu
 from veriground.scorers.scorer import Context, Detections, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.regions import FLOOR
+from veriground.vision.scene import is_fast
 
 _HEADROOM = 1.5
 """How far a box's noun logit may exceed that of the instance which backs it."""
@@ -39,7 +40,7 @@ def scored_noun(noun: Assigned, candidates: Candidates, calibration: Calibration
     scores, distinct, everywhere, unbacked = _scores(noun, candidates)
     found = calibrated(calibration, *noun, scores, candidates)
     alone = calibrated(calibration, *noun, scores._replace(logits=unbacked), candidates).logits
-    lift = -_contested(scores.detections)
+    lift = -_contested(None if is_fast(candidates.scene) else scores.detections)
     if scores.features is None:
         found = found._replace(logits=found.logits + lift)
     else:

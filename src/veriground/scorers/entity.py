@@ -1,7 +1,7 @@
 """Is this box a dog? One scorer serves every noun; a noun is just its vector."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from veriground.core import coco, thresholds
 from veriground.core.boxes import Array
 from veriground.core.maths import sigmoid, table
 from veriground.language import lexicon, words
-from veriground.language.claims import Claim
+from veriground.language.claims import Claim, Kind
 from veriground.language.query import GENERIC_NOUN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import Stored, Weights, dense, perceptron, relu
@@ -17,7 +17,7 @@ from veriground.scorers.instances import SureDetections, rivalry
 from veriground.scorers.scorer import Context, Detections, Scorer, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.regions import FLOOR, Regions, Unpacked, unpack
-from veriground.vision.scene import Scene
+from veriground.vision.scene import Scene, is_fast
 
 CLUES = 28
 _TOO_BROAD = frozenset(("person", "object", "animal", "clothes", "structure", "device"))
@@ -187,7 +187,8 @@ class Entity(NounTable):
 
 
 class EntityScorer(Scorer):
-    name, kinds = "entity", ("noun",)
+    name = "entity"
+    kinds: ClassVar[tuple[Kind, ...]] = ("noun",)
 
     @property
     def _entity(self) -> Entity:
@@ -204,7 +205,8 @@ class EntityScorer(Scorer):
         assessed = candidates.each(
             lambda regions: regions.memo((entity, claim.word), lambda: entity.assess(regions, noun))
         )
-        if noun.is_class and noun.detector_class:
+        # On a fast Scene's small picture, DETR draws loose boxes however sure it is.
+        if noun.is_class and noun.detector_class and not is_fast(candidates.scene):
             seen, own = unpack(candidates.scene), coco.columns(noun.detector_class)
             sure = SureDetections(candidates.boxes, seen.detections, seen.classes[:, own].max(1))
             assessed = np.column_stack([sure.boxes(assessed[:, 0]), assessed[:, 1:]])

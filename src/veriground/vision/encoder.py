@@ -21,14 +21,12 @@ from veriground.vision import detector, owl
 from veriground.vision.detector import detection_maps, detector_inputs, read_detections
 from veriground.vision.embeddings import embedding_maps
 from veriground.vision.owl import Tokens
-from veriground.vision.scene import PATCH_STEP, Scene
+from veriground.vision.scene import FAST, PATCH_STEP, Scene
 from veriground.vision.siglip import CROP_GRID, GRID, RegionEmbedder
 from veriground.vision.tiles import Tile, close_up_window, windows, with_close_up, with_tiles
 
 TABLES = ASSETS / "encoder.safetensors"
 PATCH_WIDTH = 40
-FAST = "+fast"
-"""Ends the fingerprint of a fast Scene, which the same modules can read."""
 FINGERPRINT = "owlvit-b32+detr-r50/1/932a90df8868"
 """Names what a Scene's numbers mean. New tables need a new one. New adapters do not, as they copy
 the same published networks."""

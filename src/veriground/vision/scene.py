@@ -18,6 +18,8 @@ from veriground.core.errors import InputError
 FORMAT_VERSION = 1
 PATCH_STEP = 1 / 24
 """Patch features are whitened, then stored as bytes in steps of this size."""
+FAST = "+fast"
+"""Ends the fingerprint of a fast Scene, which the same modules can read."""
 _FACTS = ("image", "width", "height", "monochrome", "fingerprint")
 
 
@@ -83,3 +85,8 @@ class Scene:
         except (SafetensorError, KeyError, ValueError, TypeError, AttributeError) as error:
             raise InputError("these bytes are not a stored Scene") from error
         raise InputError(f"this Scene has format {version}, which needs a newer veriground")
+
+
+def is_fast(scene: Scene) -> bool:
+    """Whether it was made with `fast=True`, from a smaller picture."""
+    return scene.fingerprint.endswith(FAST)
