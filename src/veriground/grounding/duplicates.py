@@ -15,6 +15,8 @@ from veriground.vision.candidates import Candidates
 _MOST_WEIGHED, _HOPELESS = 28, -6.0
 UNLABELLED = 0.5
 """Data sets leave some instances without a box, so the fitted logits are so much too low."""
+_BEYOND_DETR = 1.0
+"""A noun that is none of DETR's classes gains so much more. Chosen for F1 on LVIS's val nouns."""
 
 
 def further_boxes(noun: ScoredNoun, candidates: Candidates) -> tuple[Array, Array]:
@@ -55,6 +57,7 @@ class Duplicates(Stored):
             further_boxes(noun, candidates),
         )
         best = np.minimum(noun.distinct, noun.claim.logits).max()
+        offset += UNLABELLED + _BEYOND_DETR * (not noun.detections.is_class)
         distinct = noun.distinct.copy()
-        distinct[rows] = np.minimum(features @ np.float32(weights) + offset + UNLABELLED, best)
+        distinct[rows] = np.minimum(features @ np.float32(weights) + offset, best)
         return noun._replace(distinct=distinct)
