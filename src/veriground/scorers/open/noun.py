@@ -24,6 +24,8 @@ _UNRELATED, _NO_SYNONYM = 0.6, 0.85
 """Cosines between centred text vectors. Below the first, a noun names another sort of thing; up to
 the second it may be a look-alike, such as another breed of dog."""
 _LEAD_SLACK = 0.5
+_PRESUMED = 2.0
+"""What the clothes of "a man in black" gain: the phrase presumes them, and does not claim them."""
 _USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
 
 
@@ -102,6 +104,10 @@ class OpenNounScorer(NounRivals, EntityScorer):
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         scores = EntityScorer.score(self, claim, candidates, context)
+        if claim.role == "part" and not claim.term.text:
+            assert scores.distinct is not None
+            distinct = np.where(scores.distinct > FLOOR, scores.distinct + _PRESUMED, FLOOR)
+            scores = scores._replace(logits=scores.logits + _PRESUMED, distinct=distinct)
         # The entity network says where a noun fits best far better than whether it is there, so
         # its best logit has a weight of its own.
         overall = scores.logits.max(), claim.role != "entity", claim.is_component
