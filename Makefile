@@ -16,7 +16,7 @@ test: $(VENV)/dev.installed
 # The real tools that read our exports each get an environment of their own, of 7 GB in all.
 TOOLS ?= .venv-tools
 TOOL_label-studio := label-studio==1.23.2
-TOOL_ultralytics := ultralytics-opencv-headless==8.4.190
+TOOL_ultralytics := ultralytics-opencv-headless==8.4.190 onnx onnxruntime
 test-slow: $(VENV)/dev.installed $(TOOLS)/label-studio.installed $(TOOLS)/ultralytics.installed
 	VERIGROUND_TOOLS=$(TOOLS) $(BIN)/python -m pytest -m slow
 
@@ -45,8 +45,8 @@ lint: $(VENV)/dev.installed
 
 test-slow: $(VENV)/smolvlm.installed
 
-bench: $(VENV)/dev.installed
-	$(BIN)/python benchmarks/speed.py $(PHOTOS)
+bench: $(VENV)/dev.installed $(TOOLS)/ultralytics.installed
+	$(BIN)/python benchmarks/speed.py $(PHOTOS) --ultralytics $(TOOLS)/ultralytics/bin/python
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,6 +1,11 @@
 """Other grounding models, as transformers runs them, at their own default input sizes."""
 
-from collections.abc import Callable
+import json
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +14,7 @@ import transformers
 from PIL import Image
 
 from veriground.runtime import manifest, text
+from veriground.runtime.cores import usable_cores
 from veriground.vision.inputs import planes
 
 Ask = Callable[[Path, str], object]
@@ -67,3 +73,32 @@ def rivals(device: str = "cpu") -> dict[str, Ask]:
         f"OWLv2-B/16 ({second_note})": _ask(second, device, lambda *_: (960, 960), text.clip_ids),
         f"OWL-ViT-B/32 ({first_note})": _ask(first, device, lambda *_: (768, 768), text.clip_ids),
     }
+
+
+def segmenter() -> Ask:
+    """SAM 2.1 tiny on one box, which would follow a detector."""
+    model = transformers.Sam2Model.from_pretrained(manifest.SAM.repository).eval()
+    box = torch.tensor([[[256.0, 256, 768, 768]]])
+
+    def ask(photo: Path, phrase: str) -> object:
+        pixels = torch.tensor(planes(Image.open(photo).convert("RGB").resize((1024, 1024))))
+        with torch.inference_mode():
+            return model(pixel_values=pixels, input_boxes=box).pred_masks
+
+    return ask
+
+
+@contextmanager
+def yoloe(python: Path, settings: Path) -> Iterator[dict[str, Ask]]:
+    """Ultralytics needs torchvision and is AGPL, so it runs in the `python` of its own environment.
+    It keeps its settings in the folder `settings`."""
+    command = [python, Path(__file__).with_name("yoloe.py"), str(usable_cores())]
+    offline = {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "0", "YOLO_CONFIG_DIR": str(settings)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=os.environ | offline, **pipes) as worker:
+
+        def ask(name: str, photo: Path, phrase: str) -> object:
+            print(name, file=worker.stdin, flush=True)
+            return next(worker.stdout)
+
+        yield {name: partial(ask, name) for name in json.loads(next(worker.stdout))}

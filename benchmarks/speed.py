@@ -1,10 +1,12 @@
 """Every figure of docs/speed.md's first two tables, in one run. Run nothing else meanwhile.
 
-usage: python benchmarks/speed.py [FOLDER OF JPEGS]    (needs the dev extra, and Linux or macOS)
+usage: python benchmarks/speed.py [FOLDER OF JPEGS] [--ultralytics PYTHON]
 
-Without a folder it uses crops of scikit-image's photos.
+It needs the dev extra, and Linux or macOS. Without a folder it uses crops of scikit-image's photos.
+YOLOE is timed only if the Python of an environment with Ultralytics is given.
 """
 
+import argparse
 import json
 import platform
 import random
@@ -14,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -23,10 +26,11 @@ import arithmetic
 import numpy as np
 import torch
 from PIL import Image
-from rivals import Ask, rivals
+from rivals import Ask, rivals, segmenter, yoloe
 from skimage import data
 
-from veriground import Grounder
+from veriground import Grounder, find_all, run_batch
+from veriground.core.coco import COCO_CLASSES
 from veriground.runtime.cores import usable_cores
 
 PHOTOS, SMALL_BATCH = 8, 12
@@ -119,6 +123,25 @@ def large_photo(grounder: Grounder, photos: list[Path], work: Path) -> tuple[flo
     return float(np.divide(*np.sum(times, axis=0))), large.stat().st_size / 1e6
 
 
+def many_classes(grounder: Grounder, photos: list[Path]) -> float:
+    """In photos: encoding one and asking it COCO's 80 classes, as `label` does."""
+    find_all(grounder, photos[0], COCO_CLASSES)
+    asked = (COCO_CLASSES, "a person")
+    times = [[seconds(find_all, grounder, photo, each) for each in asked] for photo in photos[1:5]]
+    return float(np.divide(*np.sum(times, axis=0)))
+
+
+def interleaved(grounder: Grounder, photos: list[Path], work: Path) -> str:
+    """`batch`'s rate on a table sorted by phrase, beside one sorted by photo."""
+    pairs, times = list(product(map(str, photos), PHRASES)), []
+    find_all(grounder, photos[0], PHRASES)
+    for name, table in {"sorted": pairs, "mixed": sorted(pairs, key=lambda x: x[1])}.items():
+        rows = (json.dumps({"image": photo, "phrase": phrase}) + "\n" for photo, phrase in table)
+        (cases := work / f"{name}.jsonl").write_text("".join(rows))
+        times.append(seconds(run_batch, grounder, cases, work / f"{name}-answers.jsonl"))
+    return f"{len(pairs) / times[1]:.0f} rows a second, against {len(pairs) / times[0]:.0f} sorted"
+
+
 def batch(
     photos: list[Path], work: Path, *options: str, device: str = "cpu"
 ) -> tuple[float, float]:
@@ -133,13 +156,11 @@ def batch(
     )
 
 
-def processes(photos: list[Path], work: Path) -> None:
+def processes(photos: list[Path], work: Path, photo_seconds: float) -> None:
     find = (*VERIGROUND, "find", photos[0], PHRASES[0], "--device=cpu")
-    load = (sys.executable, "-c", "from transformers import DetrForObjectDetection")
-    ours, theirs = zip(*[(process(*find), process(*load)) for _ in range(4)][1:], strict=True)
-    own, other = (median(elapsed for elapsed, _ in each) for each in (ours, theirs))
-    row("The whole `find` process", f"{own:.2f} s, {own / other:.2f} of importing DETR's class")
-    row("Its peak memory", f"{max(peak for _, peak in ours):.0f} MB")
+    times, peaks = zip(*[process(*find) for _ in range(4)][1:], strict=True)
+    whole = f"{median(times):.2f} s, {median(times) / photo_seconds:.1f} photos"
+    row("The whole `find` process", f"{whole}, {max(peaks):.0f} MB")
     few, many = batch(photos[:SMALL_BATCH], work), batch(photos, work)
     for count, (elapsed, peak) in ((SMALL_BATCH, few), (len(photos), many)):
         row(f"`batch` on {count} photos", f"{elapsed:.1f} s, {peak:.0f} MB")
@@ -175,7 +196,7 @@ def processor() -> str:
     return named[1] if named else platform.processor()
 
 
-def main(folder: Path | None, work: Path) -> None:
+def main(folder: Path | None, ultralytics: Path | None, work: Path) -> None:
     torch.set_num_threads(usable_cores())
     everything = photos_in(folder, work, 10 * SMALL_BATCH)
     photos = everything[: PHOTOS + 1]
@@ -184,9 +205,14 @@ def main(folder: Path | None, work: Path) -> None:
     models: dict[str, Ask] = {
         "veriground": ours.find,
         "veriground `--fast`": Grounder.load(device="cpu", fast=True).find,
+        "veriground `--masks`": lambda photo, _: ours.with_masks().find(photo, "a person"),
+        "veriground `--thorough`": Grounder.load(device="cpu", thorough=True).find,
         "veriground in PyTorch": reference.find,
+        **rivals(),
+        "SAM 2.1 tiny alone (real weights)": segmenter(),
     }
-    times = new_photos(models | rivals(), photos)
+    with yoloe(ultralytics, work) if ultralytics else nullcontext({}) as others:
+        times = new_photos(models | others, photos)
     default, fast, *_ = times.values()
     row("A new photo and one phrase", "Seconds", "Times the default", "Times `--fast`")
     row(*["---"] * 4)
@@ -199,10 +225,15 @@ def main(folder: Path | None, work: Path) -> None:
     row("The same with a word that no part learnt", further_phrases(ours, photos, NEW_WORD))
     ratio, megabytes = large_photo(ours, photos, work)
     row(f"A 24-megapixel JPEG of {megabytes:.0f} MB", f"{ratio:.2f} times one of 640x480")
-    processes(everything, work)
+    row("80 classes on one photo", f"{many_classes(ours, photos):.1f} photos")
+    row("`batch` with its photos interleaved", interleaved(ours, photos, work))
+    processes(everything, work, default)
     share_of_peak(photos, reference, default)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--ultralytics", type=Path)
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]) if sys.argv[1:] else None, Path(scratch))
+        main(**vars(parser.parse_args()), work=Path(scratch))
