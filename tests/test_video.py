@@ -33,6 +33,7 @@ def test_frames_are_upright_and_at_the_containers_times(tmp_path, rotation):
 
 def test_one_bad_frame_neither_starts_nor_ends_a_run():
     assert list(true_runs(np.array([-3, -3, 9, -3, -3.0]))) == []
+    assert list(true_runs(np.array([-2, -2, 4, 4, -2, -2.0]))) == [range(2, 4)]
     assert list(true_runs(np.array([-3, 3, 3, 3, -9, 3, 3, 3, -3, -3.0]))) == [range(1, 8)]
 
 

@@ -14,8 +14,8 @@ _WORST_LINK = 2.6
 _PATIENCE = 2.1
 """Steps for which a track waits for its instance to be seen again."""
 _MOST_EVIDENCE = 2.5
-_SWITCH = 2.6
-"""What it costs to start or end within a track: more than any one frame can give."""
+_SWITCH = 2.4
+"""What it costs to start or end within a track. Two sure frames pay for both, and one cannot."""
 
 
 def _costs(old: Sequence[Instance], new: Sequence[Instance]) -> Array:
