@@ -1,4 +1,4 @@
-"""Our model beside SmolVLM-256M and unslimmed OWL-ViT, on a seeded sample of each file of cases.
+"""Our model beside SmolVLM-256M and the published OWL-ViT, on a seeded sample of each case file.
 
 usage: python benchmarks/other_models.py DATA WORK CASES_PER_FILE [OPTION...]
 
