@@ -15,7 +15,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from veriground import Grounder
-from veriground.core.boxes import areas, as_boxes, iou
+from veriground.core.boxes import areas, as_boxes, assigned, iou
 from veriground.core.maths import log_sigmoid, sigmoid
 from veriground.datasets.coco import read_coco
 from veriground.evaluation.metrics import auc
@@ -67,12 +67,7 @@ def logistic(rows: list, labels: list, balanced: bool = False) -> np.ndarray:
 
 def matched(boxes: np.ndarray, truths: np.ndarray) -> list[bool]:
     """Whether each box, in turn, is of an instance that no earlier one was of."""
-    overlaps, right = iou(boxes, truths), []
-    for row in overlaps:
-        right.append(bool(row.max(initial=0) >= 0.5))
-        if right[-1]:
-            overlaps[:, row.argmax()] = 0
-    return right
+    return [each is not None for each in assigned(boxes, truths, 0.5)]
 
 
 def fit(data: Path) -> None:

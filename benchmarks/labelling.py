@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from veriground import Grounder, LabelReview, label
-from veriground.core.boxes import areas, as_boxes, iou
+from veriground.core.boxes import areas, as_boxes, assigned
 from veriground.core.coco import COCO_CLASSES
 from veriground.datasets.coco import read_coco
 
@@ -34,12 +34,8 @@ def linked(folder: Path, photos: Sequence[Path]) -> Path:
 
 def matched(boxes: list, truths: list) -> list:
     """The true boxes that were found. Each of `boxes`, best first, takes at most one."""
-    overlaps, found = iou(as_boxes(boxes), as_boxes(truths)), []
-    for row in overlaps if truths else ():
-        if row.max() >= SAME:
-            found.append(truths[row.argmax()])
-            overlaps[:, row.argmax()] = 0
-    return found
+    rows = assigned(as_boxes(boxes), as_boxes(truths), SAME)
+    return [truths[row] for row in rows if row is not None]
 
 
 def sizes(boxes: list) -> Counter[str]:

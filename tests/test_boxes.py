@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from veriground.core import boxes
+from veriground.core.boxes import as_boxes, assigned
 from veriground.grounding.fusion import conjunction, fuse
 from veriground.grounding.proposers import best_window, contours
 
@@ -79,3 +80,10 @@ def test_the_three_fusions_of_the_paper():
     assert np.isclose(fuse("paper", entity, attributes, colours), 0.8 * (0.5 + 0.1) / 2)
     assert np.isclose(fuse("product", entity, attributes, colours), 0.8 * 0.5 * 0.1)
     assert np.isclose(fuse("sum", entity, attributes, colours), (0.8 + 0.5 + 0.1) / 3)
+
+
+def test_a_true_box_is_assigned_only_once():
+    left, right = (0, 0, 10, 10), (20, 0, 30, 10)
+    found = as_boxes([right, (21, 0, 30, 10), (0, 0, 4, 10), left])
+    assert assigned(found, as_boxes([left, right]), 0.5) == [1, None, None, 0]
+    assert assigned(found[:1], as_boxes([]), 0.5) == [None]

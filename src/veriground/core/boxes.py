@@ -75,3 +75,14 @@ def to_pixels(box: Array, width: int, height: int) -> Box:
     x1, y1, x2, y2 = (round(float(value)) for value in box)
     x1, y1 = min(max(x1, 0), width - 1), min(max(y1, 0), height - 1)
     return x1, y1, min(max(x2, x1 + 1), width), min(max(y2, y1 + 1), height)
+
+
+def assigned(boxes: Array, truths: Array, least: float) -> list[int | None]:
+    """For boxes in order of merit, the row of the true box that each finds, with an overlap of at
+    least `least`. A true box counts for only one, and a box that finds none gets None."""
+    overlaps, found = iou(boxes, truths), list[int | None]()
+    for row in overlaps:
+        found.append(int(row.argmax()) if row.max(initial=0) >= least else None)
+        if found[-1] is not None:
+            overlaps[:, found[-1]] = 0
+    return found

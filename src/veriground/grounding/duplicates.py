@@ -19,10 +19,10 @@ _BEYOND_DETR = 1.0
 """A noun that is none of DETR's classes gains so much more. Chosen for F1 on LVIS's val nouns."""
 
 
-def further_boxes(noun: ScoredNoun, candidates: Candidates) -> tuple[Array, Array]:
-    """The rows of the likeliest boxes but the best, and how each lies among those that beat it."""
+def likeliest_boxes(noun: ScoredNoun, candidates: Candidates) -> tuple[Array, Array]:
+    """The rows of the likeliest boxes, best first, and how each lies among those that beat it."""
     assert noun.detections
-    claim, logits = noun.claim, np.minimum(noun.distinct, noun.claim.logits)
+    claim, logits = noun.claim, noun.counted
     rows = np.argsort(-logits, kind="stable")[:_MOST_WEIGHED]
     rows = rows[logits[rows] >= min(_HOPELESS, logits.max())]
     boxes, better = candidates.pixels[rows], np.tri(len(rows), k=-1) * sigmoid(logits[rows])
@@ -36,11 +36,11 @@ def further_boxes(noun: ScoredNoun, candidates: Candidates) -> tuple[Array, Arra
         np.log1p((nested.T * better).sum(axis=1)),  # It is a group of others.
         np.log1p(better.sum(axis=1)),  # There is a crowd.
     ]
-    return rows[1:], table(columns, len(rows))[1:]
+    return rows, table(columns, len(rows))
 
 
 class Duplicates(Stored):
-    """The setting `line` holds the offset, and then the weights of `further_boxes`' features."""
+    """The setting `line` holds the offset, and then the weights of `likeliest_boxes`' features."""
 
     name = "duplicates"
 
@@ -52,12 +52,10 @@ class Duplicates(Stored):
         """With a new `distinct`. A noun that the detectors were not asked about keeps its own."""
         if noun.detections is None or noun.everywhere:
             return noun
-        (offset, *weights), (rows, features) = (
-            self.settings["line"],
-            further_boxes(noun, candidates),
-        )
-        best = np.minimum(noun.distinct, noun.claim.logits).max()
+        rows, features = likeliest_boxes(noun, candidates)
+        offset, *weights = self.settings["line"]
         offset += UNLABELLED + _BEYOND_DETR * (not noun.detections.is_class)
+        further = features[1:] @ np.float32(weights) + offset
         distinct = noun.distinct.copy()
-        distinct[rows] = np.minimum(features @ np.float32(weights) + offset, best)
+        distinct[rows[1:]] = np.minimum(further, noun.counted[rows[0]])
         return noun._replace(distinct=distinct)

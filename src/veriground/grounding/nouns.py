@@ -34,6 +34,11 @@ class ScoredNoun(NamedTuple):
     alone: Array
     """(N,) the logit of each box by its own features, whatever better boxes there are."""
 
+    @property
+    def counted(self) -> Array:
+        """(N,) the logit that each box is one more instance of the noun."""
+        return np.minimum(self.distinct, self.claim.logits)
+
 
 def scored_noun(noun: Assigned, candidates: Candidates, calibration: Calibration) -> ScoredNoun:
     """As one look at a picture shows it."""

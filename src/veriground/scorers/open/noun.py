@@ -39,7 +39,7 @@ def sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
     )
 
 
-class NounRivals(OpenScorer):
+class OpenNounScorer(OpenScorer, EntityScorer):
     @cached_property
     def _rivals(self) -> tuple[Array, Array, Array]:
         """The rival nouns' (V, 768) vectors, their mean, and their directions from it."""
@@ -80,8 +80,6 @@ class NounRivals(OpenScorer):
         smallness = candidates.smallness
         return table([*boxes.T, *overall, smallness, boxes[:, 1] * smallness], len(candidates))
 
-
-class OpenNounScorer(NounRivals, EntityScorer):
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
         # A taught noun may be made up, and "something" has no rivals.
         known = self.resources.part(Entity).nouns.get(claim.word)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from veriground.core.boxes import Array, iou
+from veriground.core.boxes import assigned
 from veriground.grounding import proposers
-from veriground.grounding.duplicates import Duplicates, further_boxes
+from veriground.grounding.duplicates import Duplicates, likeliest_boxes
 from veriground.grounding.nouns import scored_noun
 from veriground.grounding.search import Searcher
 from veriground.training.fitting import logistic_line
@@ -16,15 +16,6 @@ from veriground.vision.scene import Scene
 
 _FINDS = 0.45
 """A box that overlaps a thing so much is a box of it, if not a tight one."""
-
-
-def _is_new(boxes: Array, truths: Array) -> list[bool]:
-    """For boxes in order of merit: whether each finds a thing that no better one has."""
-    overlaps, new = iou(boxes, truths), []
-    for row in overlaps:
-        new.append(bool(row.max() >= _FINDS))
-        overlaps[:, row.argmax()] *= not new[-1]
-    return new
 
 
 def train_duplicates(
@@ -37,9 +28,9 @@ def train_duplicates(
             candidates = proposers.proposed(scene, noun)
             scored = scored_noun(noun, candidates, searcher.calibration(scene))
             if scored.detections:
-                rows, features = further_boxes(scored, candidates)
-                best = np.minimum(scored.distinct, scored.claim.logits).argmax()
-                tables.append(features)
-                true += _is_new(candidates.pixels[[best, *rows]], truths)[1:]
+                rows, features = likeliest_boxes(scored, candidates)
+                found = assigned(candidates.pixels[rows], truths, _FINDS)
+                tables.append(features[1:])
+                true += [each is not None for each in found[1:]]
     line = logistic_line(np.vstack(tables), np.array(true), np.ones(len(true)))
     return Duplicates({}, {"line": line})

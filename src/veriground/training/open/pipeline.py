@@ -33,7 +33,8 @@ TYPED = Path(__file__).parent / "phrases"
 _CASES = {
     **dict.fromkeys(("open-actions", "open-captions", "coco-composition"), 1.0),
     **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), 1.5),
-    **{"open-attributes": 4.0, "open-relations": 2.0},
+    "open-attributes": 4.0,
+    "open-relations": 2.0,
 }
 """NAME-val.jsonl is read if the folder of data has it. Each of its rows has this weight."""
 _RANKED = {"flickr30k-images": 300, "train2014": 450}
