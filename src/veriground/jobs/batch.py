@@ -67,7 +67,7 @@ class _Photos:
     """Notes what each photo held when it was answered: a file's time alone can go backwards."""
 
     def __init__(self, journal: FileJournal, out: Path) -> None:
-        self._journal, self._written = journal, out.stat().st_mtime
+        self._journal, self._written = journal, out.stat().st_mtime_ns
         self.away: set[Path] = set()
         """Those that were answered, and cannot be read now."""
 
@@ -97,8 +97,9 @@ class _Photos:
         if noted := self._noted(question):
             return now[1] != noted[1]
         # No note, as after the first release. Moving a file into place sets its ctime.
+        # The clock of a file system ticks coarsely, so an equal time may be a later one.
         status = question.path.stat()
-        return max(status.st_mtime, status.st_ctime) > self._written
+        return max(status.st_mtime_ns, status.st_ctime_ns) >= self._written
 
 
 def _fits_options(row: Answer, grounder: Grounder) -> bool:
