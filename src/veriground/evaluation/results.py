@@ -7,8 +7,9 @@ from veriground.adapters.models import Model
 from veriground.core.errors import InputError, reported
 from veriground.datasets.cases import Case, Question, read_boxes
 from veriground.datasets.rows import Row, read_rows
-from veriground.jobs.answering import Answer, answers
+from veriground.jobs.answering import answers
 from veriground.jobs.batch import with_progress, write_answers
+from veriground.jobs.ordering import Answer
 
 
 def answer_cases(model: Model, cases: Sequence[Case], out: Path | None) -> list[Answer]:

@@ -1,7 +1,6 @@
 """Answers many questions in order, encoding each picture once, in flat memory."""
 
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -18,18 +17,17 @@ from veriground.adapters.models import (
     workers_of,
 )
 from veriground.adapters.results import Outcome
-from veriground.core.errors import InputError, reported
+from veriground.core.errors import InputError
 from veriground.datasets.annotations import Corners
 from veriground.datasets.cases import Question
 from veriground.grounding.grounder import Grounder, device_of, prepare
+from veriground.jobs.ordering import Answer, Questions, by_photo, scratch_database
 from veriground.jobs.spreading import spread
 from veriground.jobs.stamps import stamp_of
 from veriground.language.parser import check_phrase
 from veriground.runtime.cores import side_by_side, workers_for
 from veriground.vision.scene import Scene
 
-Answer = dict[str, Any]
-Questions = Callable[[], Iterable[Question]]
 _LONGEST_RUN = 32
 
 
@@ -111,7 +109,7 @@ def answers(model: Model, questions: Questions, ray: str | None = None) -> Itera
     Only a Grounder can be asked a question that has a box.
     """
     if isinstance(model, Grounder) and ray is None:
-        return _from_scenes(model, questions)
+        return by_photo(partial(_from_scenes, model), questions)
 
     def job(run: list[Question]) -> dict[str, Any]:
         shown = run[0].path
@@ -144,9 +142,7 @@ def _from_scenes(grounder: Grounder, questions: Questions) -> Iterator[Answer]:
 
     looked = side_by_side(look, enumerate(_runs(questions())), workers_for(device_of(grounder)))
     held: dict[Path | None, Scene | str | None] = {}
-    # A database without a name is a temporary file that not even a kill leaves behind.
-    waiting = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-    with reported("the temporary folder", sqlite3.Error), closing(waiting), closing(looked):
+    with scratch_database() as waiting, closing(looked):
         waiting.execute("CREATE TABLE scenes (run INTEGER PRIMARY KEY, scene BLOB)")
         for number, (run, seen) in enumerate(looked):
             path = run[0].path

@@ -20,8 +20,9 @@ from veriground.core.outputs import announce, copy_aside
 from veriground.datasets.cases import Question, read_questions
 from veriground.grounding.grounder import Grounder, device_of, options_of, policy_of
 from veriground.grounding.reasons import in_band
-from veriground.jobs.answering import Answer, Questions, answers, given_box, signature_of
+from veriground.jobs.answering import answers, given_box, signature_of
 from veriground.jobs.journal import FileJournal
+from veriground.jobs.ordering import Answer, Questions
 from veriground.jobs.stamps import digest, ingredients
 from veriground.runtime.cores import GPUS
 
