@@ -255,7 +255,8 @@ class Reader(Discourse):
         """The pending verb and relation, with their object, become one attribute."""
         leading = [part.tokens[0] for part in self.between if part.role in ("verb", "relation")]
         negated = self._negated()
-        said = ["with" if token.word in words.LACKING else token.word for token in leading]
+        having = (*words.LACKING, "featuring")
+        said = ["with" if token.word in having else token.word for token in leading]
         said += [token.text.lower() if token.tag else token.word for token in tokens]
         tie = self.last_tie[1] if self.last_tie else None
         carried = tie and self.last is tie.draft and self.last_tie and self.last_tie[0] is owner

@@ -194,6 +194,17 @@ def _clothing(found: Found) -> list[Token]:
     return [sort, replace(wear, word="clothes")]
 
 
+def _described_side(found: Found) -> list[Token] | None:
+    """The "back" of "a chair with a red back" is no position, but some of the chair."""
+    article, *said, side = found.inside
+    listed = {*words.SHADES, *words.TONES, *words.MATERIALS, *words.PATTERNS}
+    adjectives = (each.word for each in said)
+    describes = (word in listed or lexicon.classes(word)[:1] == "a" for word in adjectives)
+    if not (all(describes) and _ends_there(found)):
+        return None
+    return [article, *said, replace(side, word="body")]
+
+
 def _named_sign(found: Found) -> list[Token]:
     """The "no" of "a no parking sign" denies nothing."""
     name = f"{found.match[1]} sign"
@@ -305,6 +316,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _read_as("is"),
     ),
     ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _tagged("made of", alone=False)),
+    (f"({'|'.join(sorted(words.MATERIALS))}) material", _read_as(r"\1")),
+    ("(?:(?<=with )|(?<=and ))an?(?: [a-z]+){1,2} (?:back|front|bottom|rear)", _described_side),
     ("(?:nothing|no one|nobody) but", _read_as("only")),
     (
         "(?<!the )(?<!on )(?<!to )right(?= (?:next|behind|beside|above|below|under|in front) )",
