@@ -13,7 +13,7 @@ from veriground.runtime.networks import choose_device
 from veriground.runtime.pretrained import torch_device, transformers
 from veriground.training.settings import changed
 
-_PHOTOS = 5000
+_PHOTOS = 4800
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -14,6 +14,9 @@ from veriground.core.errors import InputError
 from veriground.datasets.annotations import read_json
 from veriground.runtime import hub
 
+Maps = list[Tensor] | None
+"""A list that collects attention weights, if they are wanted."""
+
 
 class Pieces(NamedTuple):
     ids: list[int]
@@ -41,9 +44,10 @@ class Regressor(nn.Module):
         raise NotImplementedError
 
     def locate(
-        self, seen: Tensor, words: Tensor, ids: Tensor, attention: list[Tensor] | None = None
+        self, seen: Tensor, words: Tensor, ids: Tensor, attention: Maps = None, gaze: Maps = None
     ) -> Tensor:
-        """(B, 4) centres and sizes. Each layer's (B, L) weights on the pieces join `attention`."""
+        """(B, 4) centres and sizes. Each layer's (B, L) weights on the pieces join `attention`,
+        and the regression token's last (B, cells) weights on the picture join `gaze`."""
         raise NotImplementedError
 
     def embed(self, ids: Tensor, pooling: str) -> Tensor:

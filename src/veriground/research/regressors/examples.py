@@ -13,9 +13,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from veriground.core.boxes import as_boxes, union
+from veriground.core.boxes import as_boxes
 from veriground.core.errors import InputError
-from veriground.datasets.annotations import Corners, Photo
 from veriground.jobs.journal import PhotoJournal
 from veriground.jobs.stamps import backbone_stamp
 from veriground.media.images import read_frame
@@ -23,13 +22,11 @@ from veriground.research.regressors.augmentation import augmented
 from veriground.research.regressors.base import Regressor
 from veriground.research.regressors.canvas import Canvas, place
 from veriground.research.regressors.files import read_split
-from veriground.training.data.corpus import read_corpus
+from veriground.research.regressors.referring import Example, training_examples, val_examples
 
 log = logging.getLogger(__name__)
 
-Example = tuple[Path, str, Corners]
 _PHRASES_AT_ONCE = 128
-_REFERRING_SHARE = 3
 _SHAPING = ("size", "detr", "blocks", "image_layers", "dinov2", "prompted")
 """The settings on which a photo's frozen features depend."""
 
@@ -41,16 +38,6 @@ class Batch(NamedTuple):
     boxes: Tensor
 
 
-def examples_of(photos: Sequence[Photo]) -> list[Example]:
-    """Every boxed phrase. A plural's box is the union of its instances."""
-    return [
-        (photo.path, mention.phrase, tuple(union(as_boxes(mention.boxes)).tolist()))
-        for photo in photos
-        for mention in (*(m for each in photo.captions for m in each.mentions), *photo.expressions)
-        if mention.boxes
-    ]
-
-
 def read_examples(
     data: Path, images: Path | None, photos: int | None, seed: int
 ) -> tuple[list[Example], list[Example]]:
@@ -60,11 +47,7 @@ def read_examples(
             raise InputError(f"{data}: give NAME_train.pth, beside NAME_val.pth, and --images")
         val = data.with_name(data.stem.removesuffix("train") + "val.pth")
         return read_split(data, images), read_split(val, images)
-    corpus = read_corpus(data, ("flickr30k", "refcoco", "refcocog"))
-    chosen = corpus.sample(photos, seed) if photos else corpus
-    # RefCOCO's expressions are few beside Flickr's phrases, and the only ones of their kind.
-    referring = [photo for photo in chosen.train if photo.expressions] * (_REFERRING_SHARE - 1)
-    return examples_of([*chosen.train, *referring]), examples_of(chosen.val)
+    return training_examples(data, photos, seed), val_examples(data)
 
 
 def _see(network: Regressor, canvases: Sequence[Canvas]) -> Tensor:

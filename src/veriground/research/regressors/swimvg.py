@@ -9,10 +9,12 @@ from torch.nn import functional
 
 from veriground.core.errors import InputError
 from veriground.research.regressors import base
+from veriground.research.regressors.base import Maps
 from veriground.research.regressors.swimvg_text import ADAPTER_SHARE, BertTower, ClipTower
 from veriground.runtime import manifest
 
 _PATCH, _NATIVE = 14, 37
+_FAINTNESS = 10
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class Config:
     text_heads: int = 8
     frozen: bool = False
     """Whether a frozen BERT-like encoder, without adapters, takes CLIP's place."""
+    shortcuts: bool = False
+    """Two changes that are not the paper's, for learning in minutes: the box head also reads where
+    the regression token looked, and no gradient passes the first prompted block's frozen layers."""
     dinov2: str = "facebook/dinov2-with-registers-large"
     text: str = "openai/clip-vit-base-patch16"
 
@@ -52,9 +57,11 @@ SMALL = Config(
     depth=12,
     prompted=(10, 11),
     adapted=(10, 11),
+    bottleneck=128,
     dropout=0,
     text_width=384,
     frozen=True,
+    shortcuts=True,
     dinov2="facebook/dinov2-small",
     text=manifest.MINILM.repository,
 )
@@ -76,7 +83,7 @@ class _CrossAdapter(nn.Module):
             nn.init.kaiming_normal_(layer.weight)
             nn.init.zeros_(layer.bias)
 
-    def forward(self, z: Tensor, words: Tensor, blank: Any, attention: list[Tensor] | None) -> Any:
+    def forward(self, z: Tensor, words: Tensor, blank: Any, attention: Maps) -> Any:
         h, keys = self.D_fc1(z).relu(), self.cross.text_proj(words)
         queries = self.cross.image_proj(self.visual(h))
         mixed, weights = self.cross.multihead_attn(
@@ -99,20 +106,27 @@ class _Block(nn.Module):
         prompted = index in config.prompted
         self.adapter_proj = nn.Linear(config.text_width, width) if prompted else None
         self.adapter = _CrossAdapter(config) if index in config.adapted else None
+        self._passes_gradients = not (config.shortcuts and index == config.prompted[0])
 
-    def forward(self, x: Tensor, rows: int | None = None, *text: Any) -> Any:
+    def forward(self, x: Tensor, rows: int | None = None, *text: Any, gaze: Maps = None) -> Any:
         """Only the first `rows` tokens are worked out."""
+        with torch.set_grad_enabled(torch.is_grad_enabled() and self._passes_gradients):
+            attended = self._attended(x, rows, gaze)
+            z = self.norm2(x[:, :rows] + attended)
+            h = self.mlp.fc2(functional.gelu(self.mlp.fc1(z)))
+        if self.adapter:
+            h = h + ADAPTER_SHARE * self.adapter(z, *text)
+        return x[:, :rows] + attended + self.ls2["gamma"] * h
+
+    def _attended(self, x: Tensor, rows: int | None, gaze: Maps) -> Any:
         h, qkv, width = self.norm1(x), self.attn.qkv, x.shape[-1]
         q = functional.linear(h[:, :rows], qkv.weight[:width], qkv.bias[:width])
         k, v = functional.linear(h, qkv.weight[width:], qkv.bias[width:]).chunk(2, -1)
         q, k, v = (each.unflatten(2, (self.heads, -1)).transpose(1, 2) for each in (q, k, v))
+        if gaze is not None:
+            gaze.append(((q[:, :, :1] * k).sum(-1) / q.shape[-1] ** 0.5).softmax(-1).mean(1))
         mixed = functional.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2)
-        x = x[:, :rows] + self.ls1["gamma"] * self.attn.proj(mixed)
-        z = self.norm2(x)
-        h = self.mlp.fc2(functional.gelu(self.mlp.fc1(z)))
-        if self.adapter:
-            h = h + ADAPTER_SHARE * self.adapter(z, *text)
-        return x + self.ls2["gamma"] * h
+        return self.ls1["gamma"] * self.attn.proj(mixed)
 
 
 class _Dinov2(nn.Module):
@@ -169,10 +183,22 @@ class SwimVG(base.Regressor):
         self.reg_token = nn.Embedding(1, config.width)
         self.txt_token = nn.Embedding(1, config.text_width).requires_grad_(not config.frozen)
         self.bbox_embed = base.BoxHead(config.width)
+        cells = (config.size // _PATCH) ** 2
+        self.gaze_proj = nn.Linear(cells, config.width) if config.shortcuts else None
 
     def start_from_pretrained(self) -> None:
         base.fill(self.dinov2, self.config.dinov2, _dinov2_names)
         self.backbone.start_from_pretrained()
+        if self.config.frozen:
+            self._start_quietly()
+
+    @torch.no_grad()
+    def _start_quietly(self) -> None:
+        """At their usual random size, the new parts would drown DINOv2-small's faint tokens."""
+        self.reg_token.weight /= _FAINTNESS
+        for block in self.dinov2.blocks:
+            if block.adapter:
+                block.adapter.D_fc2.weight.zero_()
 
     def pieces(self, phrase: str) -> base.Pieces:
         return self.backbone.pieces(phrase)
@@ -187,18 +213,26 @@ class SwimVG(base.Regressor):
         return self.backbone(ids, self.txt_token.weight)
 
     def locate(
-        self, seen: Tensor, words: Tensor, ids: Tensor, attention: list[Tensor] | None = None
+        self, seen: Tensor, words: Tensor, ids: Tensor, attention: Maps = None, gaze: Maps = None
     ) -> Any:
         count = len(self.config.prompted)
         prompts, words = iter(words[:, :count].split(1, 1)), words[:, count:]
         blank = ids == 0 if self.backbone.masks_padding else None
         x = torch.cat([self.reg_token.weight.expand(len(seen), 1, -1), seen], 1)
-        blocks = self.dinov2.blocks[self.config.prompted[0] :]
+        blocks, looked = self.dinov2.blocks[self.config.prompted[0] :], list[Tensor]()
         for block in blocks:
             if block.adapter_proj:
                 x = torch.cat([x, block.adapter_proj(next(prompts))], 1)
-            x = block(x, 1 if block is blocks[-1] else None, words, blank, attention)
-        return self.bbox_embed(self.dinov2.norm(x[:, 0]))
+            rows, watched = (1, looked) if block is blocks[-1] else (None, None)
+            x = block(x, rows, words, blank, attention, gaze=watched)
+        # The regression and class tokens come before the cells, and the prompts after.
+        cells, summary = looked[0][:, 2:-count], self.dinov2.norm(x[:, 0])
+        if gaze is not None:
+            gaze.append(cells)
+        if self.gaze_proj:
+            relative = cells / (cells.amax(1, keepdim=True) + 1e-6)
+            summary = summary / _FAINTNESS + self.gaze_proj(relative * _FAINTNESS)
+        return self.bbox_embed(summary)
 
     def embed(self, ids: Tensor, pooling: str) -> Tensor:
         return self.backbone.pool(self.read(ids)[:, len(self.config.prompted) :], ids)

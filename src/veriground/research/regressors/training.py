@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from veriground.core.errors import InputError
 from veriground.core.files import replacing
 from veriground.research.regressors import files
 from veriground.research.regressors.base import Regressor
-from veriground.research.regressors.examples import Batch, Cached, Example, Live
+from veriground.research.regressors.examples import Batch, Cached, Live
+from veriground.research.regressors.referring import Example
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +37,8 @@ class Schedule:
     gentle: bool = False
     """Instead of the drop: warm up, clip the gradients, and let the rate fall steadily."""
     seed: int = 0
+    guidance: float = 0.0
+    """The weight of `gaze_loss`, which is not the papers'. With it, a few epochs are enough."""
 
     def __post_init__(self) -> None:
         if min(self.epochs, self.batch) < 1 or not 0 < self.rate < 1 or not self.decay >= 0:
@@ -49,8 +53,8 @@ class Schedule:
 FULL = {"transvg": Schedule(180, 64, 1e-4, 1e-4), "swimvg": Schedule(180, 32, 1e-4)}
 """The papers' for RefCOCO+. On the other data sets they train for 90 epochs."""
 SMALL = {
-    "transvg": Schedule(3, 32, 7e-4, 0.05, gentle=True),
-    "swimvg": Schedule(1, 16, 1.5e-3, 0.05, gentle=True),
+    "transvg": Schedule(5, 32, 7e-4, 0.05, gentle=True, guidance=0.5),
+    "swimvg": Schedule(4, 16, 7e-4, 0.05, gentle=True, guidance=1.0),
 }
 
 
@@ -67,6 +71,17 @@ def overlaps(a: Tensor, b: Tensor, clamp: bool = False) -> tuple[Tensor, Tensor]
 
 def box_loss(boxes: Tensor, targets: Tensor) -> Tensor:
     return ((boxes - targets).abs().sum(1) + 1 - overlaps(boxes, targets)[1]).mean()
+
+
+def gaze_loss(gaze: Tensor, targets: Tensor) -> Tensor:
+    """Cross-entropy from an even spread over each true box, to (B, cells) attention weights."""
+    side = round(gaze.shape[1] ** 0.5)
+    edges = torch.arange(side, device=gaze.device)
+    centres, halves = targets[:, :2, None] * side, targets[:, 2:, None] * side / 2
+    low, high = torch.maximum(centres - halves, edges), torch.minimum(centres + halves, edges + 1)
+    across, down = (high - low).clamp(min=0).unbind(1)
+    wanted = functional.normalize((down[:, :, None] * across[:, None]).flatten(1), p=1)
+    return -(wanted * (gaze + 1e-4).log()).sum(1).mean()
 
 
 @torch.no_grad()
@@ -129,7 +144,10 @@ def train(
                 group["lr"] = schedule.rate * group["share"] * factor
             start = step * schedule.batch
             seen, words, ids, targets = batches(order[start : start + schedule.batch])
-            loss = box_loss(network.locate(seen, words, ids), targets)
+            gaze: list[Tensor] | None = [] if schedule.guidance else None
+            loss = box_loss(network.locate(seen, words, ids, gaze=gaze), targets)
+            if gaze:
+                loss = loss + schedule.guidance * gaze_loss(gaze[0], targets)
             optimiser.zero_grad()
             loss.backward()
             if schedule.gentle:

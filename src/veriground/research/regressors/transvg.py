@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from veriground.core.errors import InputError
 from veriground.research.regressors import base
+from veriground.research.regressors.base import Maps
 from veriground.runtime import manifest, resnet
 
 _DETR_WIDTH = 256
@@ -186,7 +187,7 @@ class TransVG(base.Regressor):
         return self.textmodel.bert(ids, attention_mask=ids != 0).last_hidden_state
 
     def locate(
-        self, seen: Tensor, words: Tensor, ids: Tensor, attention: list[Tensor] | None = None
+        self, seen: Tensor, words: Tensor, ids: Tensor, attention: Maps = None, gaze: Maps = None
     ) -> Any:
         # Padded pieces are masked, so leaving them out with their places changes nothing.
         count, length = ids.shape
@@ -199,6 +200,8 @@ class TransVG(base.Regressor):
         for layer in layers:
             if attention is not None:
                 attention.append(layer.first_row(x, places, padding)[:, 1 : 1 + length])
+            if gaze is not None and layer is layers[-1]:
+                gaze.append(layer.first_row(x, places, padding)[:, 1 + length :])
             x = layer(x, places, padding, 1 if layer is layers[-1] else None)
         return self.bbox_embed(x[:, 0])
 
