@@ -138,10 +138,11 @@ def main(data: Path, name: str) -> None:
             owl.look(network, photo)
             owl.look(network, photo, owl.FAST_CELLS)
     elif name == "siglip-image":
+        boxes = siglip.WHOLE.repeat(2, axis=0)
         for photo in islice(photos(data), SIGLIP_PHOTOS):
             crop = photo.crop(tuple(np.multiply(photo.size * 2, [0.3, 0.3, 0.6, 0.7])))
-            network(**siglip.region_inputs(photo, siglip.WHOLE, siglip.GRID))
-            network(**siglip.region_inputs(crop, siglip.WHOLE, siglip.CROP_GRID))
+            network(**siglip.region_inputs(photo, boxes, siglip.GRID))
+            network(**siglip.region_inputs(crop, boxes, siglip.CROP_GRID))
     elif name == "siglip-text":
         ids = [siglip_ids(text) for text in siglip_texts(data, SIGLIP_TEXTS)]
         for shorter, layout in pairwise([None, *layouts()]):

@@ -3,8 +3,10 @@
 import random
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 from PIL import Image
@@ -12,8 +14,9 @@ from tokenizers import Tokenizer
 from transformers import SiglipModel
 
 from veriground.core.maths import unit
-from veriground.runtime import hub, manifest
-from veriground.runtime.networks import reference_network
+from veriground.runtime import hub, manifest, siglip
+from veriground.runtime.networks import blueprint_of, reference_network
+from veriground.runtime.onnx_ops import export
 from veriground.runtime.siglip_text import (
     FULL,
     SiglipTextEncoder,
@@ -21,7 +24,8 @@ from veriground.runtime.siglip_text import (
     siglip_ids,
     text_inputs,
 )
-from veriground.vision.siglip import CROP_GRID, GRID, WHOLE, RegionEmbedder, log_coverage
+from veriground.runtime.torch_ops import TorchNetwork
+from veriground.vision.siglip import CROP_GRID, GRID, WHOLE, RegionEmbedder, coverage, region_inputs
 
 TEXTS = [
     "An astronaut",
@@ -45,23 +49,16 @@ def tokenizer():
 
 @pytest.fixture(scope="module")
 def published(photo, tokenizer):
-    """transformers' vectors of BOXES and TEXTS, and its logit's scale and bias."""
+    """transformers' vectors of the photo and of TEXTS, and its logit's scale and bias."""
     model = SiglipModel.from_pretrained(manifest.SIGLIP.repository)
     square = photo.resize((16 * GRID,) * 2, Image.Resampling.BILINEAR)
     pixels = torch.tensor(np.asarray(square)).permute(2, 0, 1)[None] / 127.5 - 1
     ids = torch.tensor([tokenizer.encode(text.lower()).ids for text in TEXTS])
     with torch.no_grad():
-        seen, head = (
-            model.vision_model(pixels, interpolate_pos_encoding=True),
-            model.vision_model.head,
-        )
-        patches, masks = seen.last_hidden_state, torch.tensor(log_coverage(BOXES[1:], GRID))
-        probes = head.probe.expand(1, len(masks), -1)
-        pooled = head.attention(probes, patches, patches, attn_mask=masks)[0][0]
-        regions = torch.cat([seen.pooler_output, pooled + head.mlp(head.layernorm(pooled))])
+        whole = model.vision_model(pixels, interpolate_pos_encoding=True).pooler_output
         texts = model.text_model(ids).pooler_output
     logit = model.logit_scale.exp().item(), model.logit_bias.item()
-    return unit(regions.numpy()), unit(texts.numpy()), logit
+    return unit(whole.numpy()), unit(texts.numpy()), logit
 
 
 @pytest.fixture(scope="module")
@@ -79,8 +76,10 @@ def cosines(a, b):
 
 
 def test_the_reference_is_the_published_network(photo, published):
-    regions, texts, logit = published
-    assert cosines(RegionEmbedder("reference").embed(photo, BOXES), regions).min() > 0.9999
+    whole, texts, logit = published
+    unmerged = blueprint_of("siglip-image")._replace(architecture=partial(siglip.image, merging=()))
+    ours = reference_network(unmerged)(**region_inputs(photo, BOXES, GRID))["embeddings"][:, 0]
+    assert cosines(unit(ours), whole).min() > 0.9999
     inputs = text_inputs([siglip_ids(text) for text in TEXTS], FULL)
     ours = unit(reference_network("siglip-text")(**inputs)["embeddings"][:, 0])
     assert cosines(ours, texts).min() > 0.9999
@@ -90,7 +89,8 @@ def test_the_reference_is_the_published_network(photo, published):
 
 
 def test_the_exports_stay_close_and_tell_the_regions_apart(photo, published, encoder, embedder):
-    regions, texts, _ = published
+    (whole, texts, _), regions = published, RegionEmbedder("reference").embed(photo, BOXES)
+    assert cosines(regions[:1], whole).min() > 0.97
     our_regions, our_texts = embedder.embed(photo, BOXES), np.array(encoder.embed_all(TEXTS))
     assert our_regions.dtype == our_texts.dtype == np.float32
     assert cosines(our_regions, regions).min() > 0.97
@@ -98,6 +98,22 @@ def test_the_exports_stay_close_and_tell_the_regions_apart(photo, published, enc
     logits = encoder.logit_scale * our_regions @ our_texts.T
     assert np.abs(logits - encoder.logit_scale * regions @ texts.T).mean() < 1
     assert logits[1:, 1:3].argmax(axis=1).tolist() == [0, 1]
+
+
+def test_merging_joins_like_tokens_and_keeps_what_they_cover():
+    def merged(ops):
+        x = ops.input("x", 3)
+        tokens, cover = ops.merge_tokens(x, x, ops.input("regions", 3), 25)
+        return {"tokens": tokens, "cover": cover}
+
+    inputs = {
+        "x": np.float32([[[1, 0, 0], [0, 0, 1], [0, 1, 0], [5, 0, 0]]]),
+        "regions": np.float32([[[3, 1], [1, 0], [1, 0], [1, 0.5]]]),
+    }
+    exported = onnxruntime.InferenceSession(export(merged, None, {})).run(None, inputs)
+    for tokens, cover in (exported, TorchNetwork(merged, None, "cpu")(**inputs).values()):
+        assert tokens[0].tolist() == [[2, 0, 0], [0, 1, 0], [0, 0, 1]]
+        assert cover[0].tolist() == [[4, 1.5], [1, 0], [1, 0]]
 
 
 def test_crops_are_told_apart(photos, encoder, embedder):
@@ -144,7 +160,7 @@ def test_odd_texts_are_cut_or_read_as_plain_text():
     ids=["whole", "part of a patch", "over the edge", "a point", "the far corner"],
 )
 def test_a_box_weighs_each_patch_by_the_share_that_it_covers(box, shares):
-    assert np.exp(log_coverage(np.array([box]), 2))[0] == pytest.approx(shares, rel=1e-3)
+    assert coverage(np.array([box]), 2)[0] == pytest.approx(shares, rel=1e-3)
 
 
 def test_a_later_run_needs_neither_pytorch_nor_the_hub_client_nor_tokenizers(encoder):

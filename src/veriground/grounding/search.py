@@ -1,5 +1,6 @@
 """One phrase on one Scene: plan its claims, propose boxes, judge them, rank them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
@@ -22,7 +23,8 @@ from veriground.runtime.text import TextEncoder
 from veriground.scorers import registry
 from veriground.scorers.open.base import SCALE, is_open, text_vectors
 from veriground.scorers.open.people import is_private
-from veriground.scorers.open.rivals import noun_text
+from veriground.scorers.open.relation import OPEN_LINKS
+from veriground.scorers.open.rivals import any_of, noun_text, quality_text
 from veriground.scorers.scorer import Resources
 from veriground.vision.candidates import Candidates
 from veriground.vision.embeddings import stored_embeddings
@@ -38,6 +40,8 @@ _PROMINENCE = 2.0
 """A phrase without a noun ("the other one") means a large thing. This weighs its log area."""
 _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
+_QUALITY_WEIGHT = 1.0
+"""In SigLIP 2's, what the difference that a colour or an attribute makes to a text counts."""
 
 
 def as_read(plan: Plan) -> str:
@@ -48,6 +52,11 @@ def as_read(plan: Plan) -> str:
         if stop <= end:
             text, end = text[:start] + word + text[stop:], start
     return " ".join(text.lower().split())
+
+
+def _relates(plan: Plan) -> bool:
+    links = (link for thing in plan.head.things() for link in thing.links)
+    return any(link.relation.word in OPEN_LINKS for link in links)
 
 
 class Searcher:
@@ -116,8 +125,9 @@ class Searcher:
         """SigLIP 2's best logit for the phrase as one text, which sees how its words go together,
         less that for its head noun: no description of a small or half-hidden thing fits well.
 
-        None where that would mislead: SigLIP 2 reads no "not", "or", number, side or taught word,
-        and must not judge a quotation by what it means.
+        It tells something only of a phrase with a verb or a preposition. It is also None where it
+        would mislead: SigLIP 2 reads no "not", "or", number, side or taught word, and must not
+        judge a quotation by what it means.
         """
         plan, things = scored.plan, list(scored.plan.head.things())
         terms = [*plan.head.terms(), *(link.relation for each in things for link in each.links)]
@@ -130,7 +140,7 @@ class Searcher:
         counts = any(each.count or each.ordinal or each.positions for each in things)
         sided = any(term.word in ("left of", "right of") for term in terms)
         plain = not (denies or counts or sided or plan.unchecked or scored.options or scored.beside)
-        if not plain or scored.head.words() < 2 or self.model.taught & {t.word for t in terms}:
+        if not plain or not _relates(plan) or self.model.taught & {t.word for t in terms}:
             return None
         logits = self.siglip_logits(scored)
         return None if logits is None else float(logits[:, 0].max() - logits[:, 1].max())
@@ -180,10 +190,27 @@ class Searcher:
         vectors = text_vectors(self.resources, [phrase, noun])
         return np.asarray(stored_embeddings(scored.scene) @ vectors.T * SCALE)
 
+    def _ranking_logits(self, scored: ScoredPhrase) -> Array | None:
+        """`siglip_logits`. For common words, their shipped vectors' sum stands for the phrase."""
+        plan = scored.plan
+        if not is_open(self.resources, scored.scene) or self.needs_reading(plan):
+            return self.siglip_logits(scored)
+        shares = defaultdict(float, {noun_text(scored.head.noun.claim.word): 0.0})
+        for thing in plan.head.things():
+            word, anything = thing.noun.word, any_of(thing.kind)
+            name = quality_text("", word) if word in PERSON_WORDS else noun_text(word)
+            shares[name] += 1 if thing is plan.head else _MODIFIER_WEIGHT
+            for term in (each for each in (*thing.attributes, *thing.colours) if not each.negated):
+                shares[quality_text(term.word, anything)] += _QUALITY_WEIGHT
+                shares[quality_text("", anything)] -= _QUALITY_WEIGHT
+        vectors = text_vectors(self.resources, list(shares))
+        both = np.array([unit(np.array([*shares.values()], "f") @ vectors), vectors[0]])
+        return np.asarray(stored_embeddings(scored.scene) @ both.T * SCALE)
+
     def ranker_inputs(self, scored: ScoredPhrase) -> tuple[Array, dict[str, Array]]:
         """The rows of the shortlist, and what the rankers see of each."""
         rows, vector = shortlist.best_boxes(scored.head), self.ranking_vector(scored.plan)
-        return rows, self.model.ranker.inputs(scored, rows, vector, self.siglip_logits(scored))
+        return rows, self.model.ranker.inputs(scored, rows, vector, self._ranking_logits(scored))
 
     def rank(self, scored: ScoredPhrase) -> Array:
         """(N,) a score for each candidate; those off the shortlist come last."""

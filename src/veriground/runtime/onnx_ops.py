@@ -8,6 +8,7 @@ from onnx import GraphProto, TensorProto, helper, numpy_helper
 
 from veriground.core.boxes import Array
 from veriground.runtime.ops import (
+    UNCOVERED,
     Activation,
     Architecture,
     Checkpoint,
@@ -107,8 +108,15 @@ class _Graph:
         return self._node("Cast", rows, to=TensorProto.FLOAT)
 
     def tokens(self, x: str, start: int, stop: int | None = None) -> str:
-        bounds = np.array([[start], [2**31 if stop is None else stop], [1]], np.int64)
-        return self._node("Slice", x, *bounds)
+        return self._slice(x, 1, start, stop)
+
+    def _slice(self, x: str, axis: int, start: int, stop: int | None = None, step: int = 1) -> str:
+        bounds = [start], [2**31 if stop is None else stop], [axis], [step]
+        return self._node("Slice", x, *np.array(bounds, np.int64))
+
+    def _count(self, x: str) -> str:
+        """(1,) how many tokens it has."""
+        return self._node("Shape", x, start=1, end=2)
 
     def reshape(self, x: str, *shape: int) -> str:
         return self._node("Reshape", x, np.array(shape, np.int64))
@@ -120,13 +128,45 @@ class _Graph:
         return self._node("ReduceMax", self.reshape(x, 0, -1, 4, channels), axes=[2], keepdims=0)
 
     def best(self, scores: str, most: int) -> str:
-        count = self._node("Min", self._node("Shape", scores, start=1, end=2), np.int64(most))
+        count = self._node("Min", self._count(scores), np.int64(most))
         values = self._node("TopK", scores, count, axis=1)
         self.model.graph.node[-1].output.append(indices := f"{values}-indices")
         return indices
 
     def take(self, x: str, chosen: str) -> str:
         return self._node("GatherND", x, chosen, batch_dims=1)
+
+    def join(self, a: str, b: str) -> str:
+        return self._node("Concat", a, b, axis=1)
+
+    def merge_tokens(self, x: str, keys: str, cover: str, percent: int) -> tuple[str, str]:
+        def halves(rows: str) -> tuple[str, str]:
+            return self._slice(rows, 1, 0, step=2), self._slice(rows, 1, 1, step=2)
+
+        node, (first, axis, end) = self._node, np.array([[0], [1], [2**31]], np.int64)
+        evens, odds = halves(node("LpNormalization", keys, axis=2))
+        likeness = self.matmul(odds, node("Transpose", evens, perm=[0, 2, 1]))
+        order = self.best(node("ReduceMax", likeness, axes=[2]), 2**31)
+        count = node("Div", node("Mul", self._count(x), np.int64(percent)), np.int64(100))
+        merged, apart = (node("Slice", order, *at, axis) for at in ((first, count), (count, end)))
+        into = node("Transpose", node("Hardmax", self.take(likeness, merged)), perm=[0, 2, 1])
+
+        def summed(rows: str) -> str:
+            even, odd = halves(rows)
+            even = self.add(even, self.matmul(into, self.take(odd, merged)))
+            return self.join(even, self.take(odd, apart))
+
+        x, cover = summed(self.multiply(x, self._slice(cover, 2, 0, 1))), summed(cover)
+        return node("Div", x, self._slice(cover, 2, 0, 1)), cover
+
+    def cover_bias(self, cover: str, queries: str | None = None) -> str:
+        cover = cover if queries is None else self._slice(cover, 2, 0, 1)
+        logs = self._node("Log", self._node("Add", cover, np.float32(UNCOVERED)))
+        bias = self._node("Transpose", logs, perm=[0, 2, 1])
+        if queries is not None:  # ONNX Runtime's attention does not broadcast over queries.
+            rows = self._node("Concat", self._count(queries), np.ones(1, np.int64), axis=0)
+            bias = self._node("Expand", bias, rows)
+        return self._node("Unsqueeze", bias, np.ones(1, np.int64))
 
     def linear(self, x: str, name: str, exact: bool = False) -> str:
         weight, bias = linear_weights(self._checkpoint, name)

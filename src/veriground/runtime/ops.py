@@ -17,6 +17,8 @@ Checkpoint = Callable[[str], Array]
 Ranges = Mapping[str, Sequence[float] | Array]
 """The lowest and highest value to expect from each convolution and residual sum. They may also be
 given for a linear layer's input, or for each channel of a norm that feeds linear layers."""
+UNCOVERED = 1e-30
+"""Keeps the log of a cover finite."""
 
 
 class Ops(Protocol):
@@ -52,6 +54,23 @@ class Ops(Protocol):
 
     def take(self, x: Tensor, chosen: Tensor) -> Tensor:
         """The tokens that `best` chose."""
+
+    def join(self, a: Tensor, b: Tensor) -> Tensor:
+        """The tokens of `a`, then those of `b`."""
+
+    def merge_tokens(
+        self, x: Tensor, keys: Tensor, cover: Tensor, percent: int
+    ) -> tuple[Tensor, Tensor]:
+        """Token merging (Bolya et al., 2023): `x` and `cover` with `percent` fewer tokens.
+
+        Each odd token is paired with the even one whose key is most like its own, and the closest
+        pairs are merged. The rows of `cover` (B, N, M) are summed, and those of `x` averaged with
+        the first column of `cover` as their weights.
+        """
+
+    def cover_bias(self, cover: Tensor, queries: Tensor | None = None) -> Tensor:
+        """The log of `cover` as a `bias` for `attend`: a row for each of its columns, or its
+        first column for each of the `queries`."""
 
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
         """A linear layer; `exact` keeps it in floating point."""

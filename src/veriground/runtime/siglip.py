@@ -1,5 +1,7 @@
 """SigLIP 2's two towers, under the weight names of its published checkpoint."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from veriground.core.boxes import Array
@@ -8,14 +10,14 @@ from veriground.runtime.ops import Checkpoint, Ops, Tensor
 WIDTH, HEADS, LAYERS = 768, 12, 12
 TEXT_LENGTH = 64
 _EPSILON = 1e-6
-_EXACT_LAYERS = 3
-"""The image tower's first feed-forward blocks stay in floats: most of the 8-bit error is theirs."""
-_POOL = "vision_model.head"
+_MERGING_LAYERS, _MERGED_PERCENT = (5, 7), 30
+"""Like patches are merged in these layers. Merging sooner, or a smaller picture, loses more."""
+POOL = "vision_model.head"
 
 
-def _feed_forward(ops: Ops, x: Tensor, name: str, norm: str, exact: bool = False) -> Tensor:
-    h = ops.linear(ops.norm(x, f"{name}.{norm}", _EPSILON), f"{name}.mlp.fc1", exact)
-    return ops.add(x, ops.linear(ops.activate(h, "tanh_gelu"), f"{name}.mlp.fc2", exact))
+def _feed_forward(ops: Ops, x: Tensor, name: str, norm: str, exact: Sequence[str] = ()) -> Tensor:
+    h = ops.linear(ops.norm(x, f"{name}.{norm}", _EPSILON), f"{name}.mlp.fc1", "fc1" in exact)
+    return ops.add(x, ops.linear(ops.activate(h, "tanh_gelu"), f"{name}.mlp.fc2", "fc2" in exact))
 
 
 def _projections(ops: Ops, x: Tensor, name: str) -> list[Tensor]:
@@ -24,33 +26,56 @@ def _projections(ops: Ops, x: Tensor, name: str) -> list[Tensor]:
     return [ops.linear(h, f"{name}.self_attn.{part}_proj") for part in "qkv"]
 
 
-def _finish_layer(
-    ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor, exact: bool = False
-) -> Tensor:
-    h = ops.linear(ops.attend(q, k, v, HEADS), f"{name}.self_attn.out_proj")
-    return _feed_forward(ops, ops.add(x, h), name, "layer_norm2", exact)
+def _attention(ops: Ops, x: Tensor, name: str, *qkv: Tensor, bias: Tensor = None) -> Tensor:
+    q, k, v = qkv
+    mixed = ops.attend(q, k, v, HEADS, bias=bias)
+    return ops.add(x, ops.linear(mixed, f"{name}.self_attn.out_proj"))
 
 
-def image(ops: Ops) -> dict[str, Tensor]:
-    """N patches of 16x16 pixels to (B, M, 768) `embeddings` of M regions. Needs `folded`.
+def tower(ops: Ops, merging: Sequence[int] = _MERGING_LAYERS) -> dict[str, Tensor]:
+    """N patches of 16x16 pixels to (B, T, 768) `tokens`, and (B, T, M) `cover` for them.
 
     `patches` is (B, N, 768) in -1..1, and `places` (B, N, P) mixes the checkpoint's P position
-    codes for each patch. `regions` (B, 1, M, N) is added to the pooling head's attention logits:
-    zeros give the published whole-picture embedding. `ones` is (B, M, 12).
+    codes for each patch. `regions` (B, N, M) is the share of each patch that lies in each of M
+    regions, of which the first must be the whole picture. `cover` sums that for each token.
     """
-    tower = "vision_model"
-    x = ops.linear(ops.input("patches", 3), f"{tower}.embeddings.patch_embedding", exact=True)
-    codes = ops.weight(f"{tower}.embeddings.position_embedding.weight")
+    x = ops.linear(ops.input("patches", 3), "vision_model.embeddings.patch_embedding", exact=True)
+    codes = ops.weight("vision_model.embeddings.position_embedding.weight")
     x = ops.add(x, ops.matmul(ops.input("places", 3), codes))
+    cover, bias = ops.input("regions", 3), None
     for layer in range(LAYERS):
-        name = f"{tower}.encoder.layers.{layer}"
+        name = f"vision_model.encoder.layers.{layer}"
         q, k, v = _projections(ops, x, name)
-        x = _finish_layer(ops, x, name, q, k, v, exact=layer < _EXACT_LAYERS)
-    x = ops.norm(x, f"{tower}.post_layernorm", _EPSILON)
-    logits, values = (ops.linear(x, f"{_POOL}.{part}", exact=True) for part in ("logits", "values"))
-    x = ops.attend(ops.input("ones", 3), logits, values, HEADS, bias=ops.input("regions", 4))
-    x = ops.linear(x, f"{_POOL}.attention.out_proj", exact=True)
-    return {"embeddings": _feed_forward(ops, x, _POOL, "layernorm", exact=True)}
+        x = _attention(ops, x, name, q, k, v, bias=bias)
+        if layer in merging:
+            x, cover = ops.merge_tokens(x, k, cover, _MERGED_PERCENT)
+            bias = ops.cover_bias(cover, queries=x)  # A token counts for all of its patches.
+        # The first block has a few huge activations, which 8 bits cannot hold beside the rest.
+        x = _feed_forward(ops, x, name, "layer_norm2", exact=() if layer else ("fc2",))
+    return {"tokens": ops.norm(x, "vision_model.post_layernorm", _EPSILON), "cover": cover}
+
+
+def pooled(ops: Ops, tokens: Tensor, cover: Tensor) -> Tensor:
+    """(B, M, 768) the published embedding of the whole picture, then one for each other region.
+
+    The published attention seeks out the few tokens that sum up the picture, so every box would
+    look much like the whole. The adapter's `region` weights attend more evenly, and take out what
+    the rest of the picture adds. The input `ones` is (B, M, 12). Needs `folded`.
+    """
+    logits, bias = ops.linear(tokens, f"{POOL}.logits", exact=True), ops.cover_bias(cover)
+    ones, values = ops.input("ones", 3), ops.linear(tokens, f"{POOL}.values", exact=True)
+    whole = ops.tokens(ops.attend(ones, logits, values, HEADS, bias=bias), 0, 1)
+    logits = ops.linear(tokens, "region.logits", exact=True)
+    x = ops.tokens(ops.attend(ones, logits, values, HEADS, bias=bias), 1)
+    x = ops.add(x, ops.multiply(ops.subtract(x, whole), ops.weight("region.contrast")))
+    context = ops.linear(ops.linear(whole, "region.down", exact=True), "region.up", exact=True)
+    x = ops.linear(ops.join(whole, ops.add(x, context)), f"{POOL}.attention.out_proj", exact=True)
+    return _feed_forward(ops, x, POOL, "layernorm", exact=("fc1", "fc2"))
+
+
+def image(ops: Ops, merging: Sequence[int] = _MERGING_LAYERS) -> dict[str, Tensor]:
+    """The `tower`'s inputs and `ones` to (B, M, 768) `embeddings` of the regions."""
+    return {"embeddings": pooled(ops, **tower(ops, merging))}
 
 
 def folded(checkpoint: Checkpoint) -> Checkpoint:
@@ -60,14 +85,14 @@ def folded(checkpoint: Checkpoint) -> Checkpoint:
     gives each patch's 12 attention logits directly. The keys' bias cancels in the softmax.
     """
     weights, biases = (
-        np.split(checkpoint(f"{_POOL}.attention.in_proj_{part}"), 3) for part in ("weight", "bias")
+        np.split(checkpoint(f"{POOL}.attention.in_proj_{part}"), 3) for part in ("weight", "bias")
     )
-    query = (weights[0] @ checkpoint(f"{_POOL}.probe").ravel() + biases[0]).reshape(HEADS, -1, 1)
+    query = (weights[0] @ checkpoint(f"{POOL}.probe").ravel() + biases[0]).reshape(HEADS, -1, 1)
     logits = (query * weights[1].reshape(HEADS, -1, WIDTH)).sum(axis=1) / (WIDTH / HEADS) ** 0.5
     added: dict[str, Array] = {
-        f"{_POOL}.logits.weight": logits,
-        f"{_POOL}.values.weight": weights[2],
-        f"{_POOL}.values.bias": biases[2],
+        f"{POOL}.logits.weight": logits,
+        f"{POOL}.values.weight": weights[2],
+        f"{POOL}.values.bias": biases[2],
     }
     return lambda name: added[name] if name in added else checkpoint(name)
 
@@ -82,7 +107,7 @@ def text(ops: Ops) -> dict[str, Tensor]:
     a (64, N) matrix for each layer's keys and values. With all 64 places and identity matrices,
     this is the published network.
     """
-    tower, places, mixes = "text_model", ops.input("places", 3), ops.input("mixes", 3)
+    prefix, places, mixes = "text_model", ops.input("places", 3), ops.input("mixes", 3)
 
     def at_every_position(x: Tensor, index: int) -> Tensor:
         means = ops.weight(f"padding.means.{index}")
@@ -90,14 +115,14 @@ def text(ops: Ops) -> dict[str, Tensor]:
         mix = ops.tokens(mixes, index * TEXT_LENGTH, (index + 1) * TEXT_LENGTH)
         return ops.add(ops.matmul(mix, deviations), means)
 
-    codes = ops.weight(f"{tower}.embeddings.position_embedding.weight")
+    codes = ops.weight(f"{prefix}.embeddings.position_embedding.weight")
     x = ops.add(ops.input("tokens", 3), ops.matmul(places, codes))
     for layer in range(LAYERS):
-        name = f"{tower}.encoder.layers.{layer}"
+        name = f"{prefix}.encoder.layers.{layer}"
         q, k, v = _projections(ops, x, name)
         if layer == LAYERS - 1:  # Only the last token is read.
             x, q = ops.tokens(x, -1), ops.tokens(q, -1)
         k, v = at_every_position(k, 2 * layer), at_every_position(v, 2 * layer + 1)
-        x = _finish_layer(ops, x, name, q, k, v)
-    x = ops.norm(x, f"{tower}.final_layer_norm", _EPSILON)
-    return {"embeddings": ops.linear(x, f"{tower}.head", exact=True)}
+        x = _feed_forward(ops, _attention(ops, x, name, q, k, v), name, "layer_norm2")
+    x = ops.norm(x, f"{prefix}.final_layer_norm", _EPSILON)
+    return {"embeddings": ops.linear(x, f"{prefix}.head", exact=True)}

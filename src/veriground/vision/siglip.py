@@ -9,7 +9,8 @@ from veriground.core.boxes import Array
 from veriground.core.maths import unit
 from veriground.runtime import manifest
 from veriground.runtime.networks import LazyNetwork
-from veriground.runtime.siglip import HEADS, WIDTH
+from veriground.runtime.siglip import HEADS
+from veriground.vision import regions
 
 GRID = 20
 """Patches along each side of a picture, which is squeezed to a square as in training."""
@@ -21,21 +22,15 @@ _CUBIC = -0.75
 """The parameter of Keys' cubic filter."""
 _SMALLEST_SIDE = 1e-3
 """In patches. A box with no area is read as the point where it lies."""
-_OUTSIDE = -1e4
-"""Added to the attention logits of patches outside a box. It fits a 16-bit float."""
 
 
-def log_coverage(boxes: Array, grid: int) -> Array:
-    """(N, grid * grid), row by row: the log of the share of each patch that a box covers.
-
-    `boxes` is (N, 4): left, top, right and bottom, as fractions of the picture.
-    """
-    corners = np.asarray(boxes, np.float64).reshape(-1, 2, 2, 1) * grid
-    low = corners[:, 0].clip(0, grid - _SMALLEST_SIDE)
-    high, edges = np.maximum(corners[:, 1], low + _SMALLEST_SIDE), np.arange(grid)
-    shares = (np.minimum(high, edges + 1) - np.maximum(low, edges)).clip(0)
-    covered = (shares[:, 1, :, None] * shares[:, 0, None, :]).reshape(-1, grid * grid)
-    return np.log(covered, out=np.full_like(covered, _OUTSIDE), where=covered > 0).astype("f4")
+def coverage(boxes: Array, grid: int) -> Array:
+    """(N, grid * grid) the share of each patch that each box, in fractions, covers. Every box
+    covers a little of some patch."""
+    least = _SMALLEST_SIDE / grid
+    low = np.asarray(boxes[:, :2], np.float64).clip(0, 1 - least)
+    kept = np.hstack([low, np.maximum(boxes[:, 2:], low + least)])
+    return regions.coverage(kept, (grid, grid)).astype(np.float32)
 
 
 @lru_cache(maxsize=4)
@@ -54,13 +49,13 @@ def _places(grid: int) -> Array:
 
 
 def region_inputs(image: Image.Image, boxes: Array, grid: int) -> dict[str, Array]:
-    """For `runtime.siglip.image`."""
+    """For `runtime.siglip.image`. The first of the boxes must be `WHOLE`."""
     square = image.convert("RGB").resize((grid * _PATCH,) * 2, Image.Resampling.BILINEAR)
     cells = np.asarray(square).reshape(grid, _PATCH, grid, _PATCH, 3).transpose(0, 2, 4, 1, 3)
     return {
         "patches": cells.reshape(1, grid * grid, -1).astype(np.float32) / 127.5 - 1,
         "places": _places(grid),
-        "regions": log_coverage(boxes, grid)[None, None],
+        "regions": np.ascontiguousarray(coverage(boxes, grid).T[None]),
         "ones": np.ones((1, len(boxes), HEADS), np.float32),
     }
 
@@ -81,6 +76,6 @@ class RegionEmbedder:
         The picture runs once, and the network's attention pooling looks inside each box.
         `WHOLE` gives the ordinary embedding of the picture.
         """
-        if not len(boxes):
-            return np.zeros((0, WIDTH), np.float32)
-        return unit(self._network(**region_inputs(image, boxes, grid))["embeddings"][0])
+        inputs = region_inputs(image, np.vstack([WHOLE, boxes]), grid)
+        vectors = unit(self._network(**inputs)["embeddings"][0])
+        return np.where((boxes == WHOLE).all(axis=1, keepdims=True), vectors[0], vectors[1:])

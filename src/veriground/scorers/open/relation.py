@@ -16,7 +16,7 @@ from veriground.vision.candidates import Candidates
 from veriground.vision.embeddings import mixing_weights
 from veriground.vision.scene import Scene
 
-_GROUPS = {
+OPEN_LINKS = {
     **dict.fromkeys(("holding", "riding"), "handling"),
     **dict.fromkeys(("doing", "around", "facing", "facing away from"), "verb"),
     **dict.fromkeys(("on", "under", "above", "within", "outside", "at", "against"), "preposition"),
@@ -37,7 +37,7 @@ class OpenRelationScorer(OpenScorer):
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
         assert claim.link
-        return claim.link.relation.word in _GROUPS and super().accepts(claim, scene)
+        return claim.link.relation.word in OPEN_LINKS and super().accepts(claim, scene)
 
     def _layout(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
@@ -61,6 +61,6 @@ class OpenRelationScorer(OpenScorer):
         columns = [on_box[:, None], on_box[context.partners], pair[0], (weights @ alone)[:, None]]
         features = table([*columns, alone[0], in_a_place], *layout.shape)
         told = PrepositionScorer(self.resources).accepts(claim, candidates.scene)
-        group = _GROUPS[claim.link.relation.word]
+        group = OPEN_LINKS[claim.link.relation.word]
         group = "verb" if group == "preposition" and not told else group
         return Scores(np.asarray(layout), group, features=features)

@@ -1,7 +1,5 @@
 """The open vocabulary's five parts in turn, and the run that makes all the shipped weights."""
 
-import random
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,23 +21,12 @@ from veriground.training.open.calibration import Example, calibrate
 from veriground.training.open.duplicates import train_duplicates
 from veriground.training.open.implied import implied_cases
 from veriground.training.open.looks import Boxed, boxed, train_looks
+from veriground.training.open.photos import Phrase, read_phrases, spare_photos
 from veriground.training.open.vectors import common_vectors
 from veriground.training.parts.ranker import ranker_data, train_open_ranker
 from veriground.training.pipeline import RegionRun, Run
 from veriground.vision.encoder import Encoder, PublishedEncoder
 
-TYPED = Path(__file__).parent / "phrases"
-"""Model-labelled phrases about COCO and Flickr photos, with paths from the folder of data."""
-_CASES = {
-    **dict.fromkeys(("open-actions", "open-captions", "coco-composition"), 1.0),
-    **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), 1.5),
-    "open-attributes": 4.0,
-    "open-relations": 2.0,
-}
-"""NAME-val.jsonl is read if the folder of data has it. Each of its rows has this weight."""
-_RANKED = {"flickr30k-images": 300, "train2014": 450}
-_OTHERS_RANKED = 200
-"""How many photos the ranker learns from, by their folder's name. Most are RefCOCO's."""
 _PHRASES_A_PHOTO = 3
 
 
@@ -51,31 +38,14 @@ class OpenRun(Run):
     def train(self) -> Model:
         return self.open_parts(Model.load())
 
-    def _cases(self) -> list[tuple[Path, str, bool, float]]:
-        files = dict.fromkeys(sorted(TYPED.iterdir()), 1.0)
-        files |= {self.data / f"{name}-val.jsonl": weight for name, weight in _CASES.items()}
-        found = [
-            (self.data / str(case.question.image), str(case.question.phrase), case.present, weight)
-            for file, weight in files.items()
-            for case in (read_cases(file) if file.exists() else ())
-        ]
+    def _cases(self) -> list[Phrase]:
+        found = read_phrases(self.data)
         photos = {path for path, *_ in found}
         implied = implied_cases([each for each in self.whole.train if each.path in photos])
-        found += [(*case, 1.0) for case in implied]
+        found += [Phrase(*case, 1.0) for case in implied]
         if not (found := [each for each in found if each[0].is_file()]):
             raise InputError(f"{self.data}: has none of the photos that the phrases are about")
         return sorted(found, key=lambda each: each[0])
-
-    def _ranked(self, also: set[Path]) -> list[Photo]:
-        """From the end of the order that `Corpus.sample` takes, which the other parts never saw."""
-        paths = sorted({photo.path for photo in self.whole.train})
-        random.Random(self.recipe.seed).shuffle(paths)
-        held_out = {path.stem for path in (self.data / "coco" / "full").glob("*")}
-        taken: Counter[str] = Counter()
-        for path in (path for path in reversed(paths) if path.stem not in held_out):
-            taken[folder := path.parent.name] += 1
-            also |= {path} if taken[folder] <= _RANKED.get(folder, _OTHERS_RANKED) else set()
-        return [photo for photo in self.whole.train if photo.path in also]
 
     def open_parts(self, base: Model) -> Model:
         text, siglip, cases = (
@@ -84,7 +54,8 @@ class OpenRun(Run):
             self._cases(),
         )
         asked = {path for path, *_ in cases}
-        photos = self._ranked(set(asked))
+        ranked = asked | spare_photos(self.data, self.whole.train, self.recipe.seed)
+        photos = [photo for photo in self.whole.train if photo.path in ranked]
         scenes = encode_all(asked | {photo.path for photo in photos}, Encoder(self.device))
         train = labelled(photos, scenes, base.entity.kinds)
         typical = [scene for labels, scene in train if labels.photo.path in asked] or [
