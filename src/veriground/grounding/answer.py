@@ -24,9 +24,13 @@ _FILLS_PICTURE = 0.75
 _NESTED = 0.7
 """The share of one box that lies in another."""
 _UNDECIDED = 0.5
+_PLURAL_PRIOR = 1.0
+"""A plural says that there are more. If just one is sure, the others' logits gain this."""
 
 
-def _instances(scored: ScoredPhrase, ranks: Array, score: float, least: float) -> dict[int, float]:
+def _instances(
+    scored: ScoredPhrase, ranks: Array, score: float, least: float, prior: float = 0
+) -> dict[int, float]:
     """The boxes that fit, one for each thing: the ranker's choice, then the rest by score."""
     thing, logits = scored.head.thing, scored.logits
     fits = sigmoid(logits) >= min(least, sigmoid(logits).max())
@@ -35,7 +39,7 @@ def _instances(scored: ScoredPhrase, ranks: Array, score: float, least: float) -
         return chosen
     if thing.plural:  # Not each of "two dogs with a ball" needs to have the ball.
         logits = np.maximum(logits, scored.head.own + scored.allowance)
-    logits = np.minimum(logits, scored.head.distinct)
+    logits = np.minimum(logits, scored.head.distinct) + prior
     # SigLIP 2 also likes a box round a match, so a nested one must be an instance without it.
     noun, distinct = scored.head.noun, scored.head.distinct
     doubted = (distinct < noun.logits - noun.raw) & (noun.features is not None)
@@ -50,6 +54,8 @@ def _instances(scored: ScoredPhrase, ranks: Array, score: float, least: float) -
             continue
         if scored.candidates.overlap[index, list(chosen)].max() < thresholds.SAME_MATCH:
             chosen[index] = min(own, score)
+    if thing.plural and not (thing.count or prior) and len(chosen) == 1:
+        return _instances(scored, ranks, score, least, _PLURAL_PRIOR)
     return chosen
 
 
