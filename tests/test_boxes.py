@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy import ndimage
 
 from veriground.core import boxes
 from veriground.core.boxes import as_boxes, assigned
@@ -67,6 +68,12 @@ def test_contours_box_each_connected_area():
     mask = np.zeros((6, 8), bool)
     mask[1:3, 1:4] = mask[4:, 6:] = True
     assert contours(mask).tolist() == [[1, 1, 4, 3], [6, 4, 8, 6]]
+
+
+@given(arrays(bool, (5, 6), fill=st.nothing()))
+def test_contours_are_scipys(mask):
+    found = ndimage.find_objects(ndimage.label(mask)[0])
+    assert contours(mask).tolist() == [[x.start, y.start, x.stop, y.stop] for y, x in found]
 
 
 @given(st.lists(st.floats(-30, 30), min_size=1, max_size=6))

@@ -105,11 +105,21 @@ def best_window(gain: Array) -> Array:
 
 
 def contours(mask: Array) -> Array:
-    """(N, 4) the box, in cells, around each connected area."""
-    from scipy import ndimage
+    """(N, 4) the box, in cells, around each connected area.
 
-    found = ndimage.find_objects(ndimage.label(mask)[0])
-    return as_boxes([(x.start, y.start, x.stop, y.stop) for y, x in found])
+    SciPy could label them, but importing it takes longer than encoding a photo.
+    """
+    unvisited, boxes = {(y, x) for y, x in np.argwhere(mask).tolist()}, []
+    while unvisited:
+        unvisited.remove(first := min(unvisited))
+        area = [first]
+        for y, x in area:
+            beside = unvisited & {(y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)}
+            unvisited -= beside
+            area += beside
+        rows, columns = zip(*area, strict=True)
+        boxes.append((min(columns), min(rows), max(columns) + 1, max(rows) + 1))
+    return as_boxes(boxes)
 
 
 def from_heat(scene: Scene, heat: Array) -> Array:

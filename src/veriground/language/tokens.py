@@ -141,11 +141,11 @@ def rewrite(
     inside a token that is already tagged or joined.
     """
     shown = ["#" if token.tag or " " in token.word else token.word for token in tokens]
-    starts = list(accumulate((len(word) + 1 for word in shown), initial=0))
     result, done = [], 0
     for match in _compiled(pattern).finditer(" ".join(shown)):
         if not match[0]:
             continue
+        starts = list(accumulate((len(word) + 1 for word in shown), initial=0))
         start, end = starts.index(match.start()), starts.index(match.end() + 1)
         token = spanning(phrase, tokens[start], tokens[end - 1], match[0])
         found = Found(match, token, tokens[:start], tokens[end:], tokens[start:end])
