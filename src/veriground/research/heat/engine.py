@@ -82,7 +82,7 @@ class HeatEngine:
     def _judged(self, scene: Scene, reading: Reading, box: Array, policy: Policy) -> Result:
         plan, calibration = reading.plan, self.searcher.model.calibration
         raws = zip(reading.words, reading.raw(box), strict=True)
-        scored = [(word, np.array(calibration.word(word.module, raw, 0))) for word, raw in raws]
+        scored = [(w, np.array(calibration.word(reading.group(w), raw, 0))) for w, raw in raws]
         allowance, least = calibration.allowance(len(scored)), policy.threshold
         score = _whole(scored, policy.fusion, allowance) if plan.known else 0.5
         verdict = policy.verdict(score, plan.known)

@@ -36,6 +36,11 @@ _TILT = {"attribute": 0.3, "colour": 0.5}
 _LEVELS = {"place": 0.48, "person": 0.58, "animal": 0.6}
 _OTHER_LEVEL = 0.66
 """Where a map that was learnt by contrast is cut, by the kind of thing; chosen on val."""
+RIVALS = ("man", "woman", "boy", "girl")
+_FOCUS = 3
+"""A word is read where the entity's map, to this power, is high."""
+_BACKGROUND = 0.5
+"""How far a colour is discounted for being all over the picture."""
 
 Asked = tuple[Term, str, tuple[str, ...]]
 """A term, its module, and the words whose map it gets."""
@@ -46,6 +51,8 @@ class Word(NamedTuple):
     module: str
     heat: Array
     logits: Array
+    lead: Array | None = None
+    """For man, woman, boy or girl: the logits less the other three's."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,8 @@ class Reading:
     noun: str
     """The entity that was looked for: for an unknown one, the most similar that is known."""
     words: list[Word]
+    relative: bool
+    """Whether words are read as `raw` describes, or as the paper does: each on its own map."""
 
     def fused(self, fusion: str, modules: tuple[str, ...] = MODULES) -> Array:
         """The conjunction has no map of its own: there, the other words only tilt the entity's."""
@@ -75,11 +84,31 @@ class Reading:
         return np.asarray(np.prod([*entity, *tilts], axis=0))
 
     def raw(self, box: Array) -> list[float]:
-        """Each word's mean logit over the quarter of the box where it is highest."""
+        """Each word's mean logit over the quarter of the box where it is highest.
+
+        If `relative`, a word for a person is instead read against its rivals, and a colour against
+        its share of the whole picture, both where the entity is.
+        """
         within = coverage(box[None] / _extent(self.scene), (_SIDE, _SIDE))[0]
         within = within >= within.max() / 2
-        ranked = (np.sort(word.logits.ravel()[within]) for word in self.words)
-        return [float(each[len(each) * 3 // 4 :].mean()) for each in ranked]
+        focus = within * (self.words[0].heat.ravel() ** _FOCUS + 1e-9)
+
+        def read(word: Word) -> float:
+            if self.relative and word.lead is not None:
+                return float(np.average(word.lead.ravel(), weights=focus))
+            if self.relative and word.module == "colour":
+                own = np.average(word.heat.ravel(), weights=focus)
+                return float(np.log(own + 1e-3) - _BACKGROUND * np.log(word.heat.mean() + 1e-3))
+            ranked = np.sort(word.logits.ravel()[within])
+            return float(ranked[len(ranked) * 3 // 4 :].mean())
+
+        return [read(word) for word in self.words]
+
+    def group(self, word: Word) -> str:
+        """The scale on which `raw` reads it."""
+        if self.relative and word.module == "entity" and self.noun == "person":
+            return "anyone"
+        return "person" if self.relative and word.lead is not None else word.module
 
 
 def _extent(scene: Scene) -> Array:
@@ -152,7 +181,16 @@ class HeatSearcher:
     def read(self, scene: Scene, phrase: str) -> Reading:
         plan, noun, asked = self.plan(phrase, scene.monochrome)
         words = [self._word(scene, term, module, *words) for term, module, words in asked]
-        return Reading(scene, plan, noun, words)
+        relative = self.model.calibration.settings.get("relative", False)
+        return Reading(scene, plan, noun, [self._rivalled(scene, each) for each in words], relative)
+
+    def _rivalled(self, scene: Scene, word: Word) -> Word:
+        names = {name for name in RIVALS if self.model.attribute.knows(name, "person")}
+        if word.module != "attribute" or not {word.term.word} < names:
+            return word
+        others = sorted(names - {word.term.word})
+        logits = [self._word(scene, word.term, word.module, name).logits for name in others]
+        return word._replace(lead=word.logits - np.logaddexp.reduce(logits))
 
     def _from_entity(self, reading: Reading) -> Array:
         make = partial(proposers.from_heat, reading.scene, reading.words[0].heat)

@@ -1,4 +1,4 @@
-"""Table 1, Figure 6 and ablations of the modular paper: trained on COCO, tested on Flickr."""
+"""Table 1, Figure 6 and ablations of the modular paper: trained on tags, tested on Flickr."""
 
 import logging
 import random
@@ -30,6 +30,7 @@ from veriground.research.heat.recipes import HEAT_RECIPES
 from veriground.research.heat.search import MODULES, HeatSearcher, Reading
 from veriground.research.heat.training import train_entity
 from veriground.research.reproduction.extension import compare_scorers
+from veriground.research.reproduction.rejection import Asked, by_module, by_photos
 from veriground.runtime.text import TextEncoder
 from veriground.training.data.scenes import encode_all
 from veriground.training.settings import changed
@@ -41,8 +42,6 @@ from veriground.vision.scene import Scene
 log = logging.getLogger(__name__)
 
 ROWS = {"entity": MODULES[:1], "+ attribute": MODULES[:2], "+ colour": MODULES}
-Asked = list[tuple[Scene, str, Case]]
-"""Each case with its photo's Scene and its phrase."""
 Curve = tuple[Array, Array]
 """The scores of the cases, and whether each is true."""
 Curves = dict[str, Curve]
@@ -57,7 +56,11 @@ def _generated(photos: list[Photo], seed: int) -> list[Case]:
             pairs[row["pair"]].append(row)
         for true, *false in chance.sample(list(pairs.values()), min(len(pairs), 2)):
             found += [
-                Case(Question(str(photo.path), str(row["phrase"]), photo.path), row is true)
+                Case(
+                    Question(str(photo.path), str(row["phrase"]), photo.path),
+                    row is true,
+                    kind=str(row["kind"]),
+                )
                 for row in (true, chance.choice(false))
             ]
     return found
@@ -158,17 +161,21 @@ def reproduce(
         searcher = HeatSearcher(run.train(), run.text)
         encoder = BackboneEncoder(searcher.model.backbone, recipe.detector, run.device)
         log.info("Testing %s on %d photos", name, len(photos))
-        fused = _fused_curves(searcher, _asked(people, encoder))
+        pairs_asked = _asked(people, encoder)
+        fused = _fused_curves(searcher, pairs_asked)
         curves[f"paper's recipe, {'with' if recipe.detector else 'no'} detector"] = fused["paper"]
         asked = _asked(located, encoder)
         figures[name] = {
             "trained_on": len(run.corpus.train),
+            "sets": " and ".join(recipe.sets),
             "backbone": f"{recipe.backbone} at {recipe.size} pixels",
             "located": _located(searcher, asked, FUSIONS),
             "auc": {fusion: area(curve) for fusion, curve in fused.items()},
         }
         if name == "paper":
             figures["gating"] = _located(_gated(run, searcher), asked, ())
+            figures["by_module"] = by_module(run, searcher, pairs_asked)
+            figures["by_photos"] = by_photos(run, searcher, pairs_asked)
             figures["scorers"] = compare_scorers(run, run.encoded(photos, encoder))
     curves |= _stand_ins(people, run.device)
     return figures | {"figure_6": {name: area(curve) for name, curve in curves.items()}}, curves

@@ -36,6 +36,13 @@ def _mean(areas: Mapping[str, float] | None) -> float | str:
     return float(np.mean(list(areas.values()))) if areas else "cannot score them"
 
 
+def _by_kind(first: str, areas: Mapping[str, Mapping[str, float | None]]) -> str:
+    rows = (
+        [name, *("" if x is None else x for x in each.values())] for name, each in areas.items()
+    )
+    return _table(f"{first} | Word for a person | Colour | All", rows)
+
+
 def write_up(figures: Mapping[str, Any]) -> str:
     plain, detector, scorers = figures["paper"], figures["paper-detector"], figures["scorers"]
     table_1 = [
@@ -56,7 +63,7 @@ def write_up(figures: Mapping[str, Any]) -> str:
 
 | | Here | The paper |
 | --- | --- | --- |
-| Training photos, from COCO | {plain["trained_on"]:,} | 110,000 for entities, 10,000 for attributes |
+| Training photos, from {plain["sets"]} | {plain["trained_on"]:,} | 110,000 for entities, 10,000 for attributes |
 | Backbone | {plain["backbone"]} | ResNet-101 |
 | Detector | {detector["backbone"]}, with DETR's boxes | Faster R-CNN on ResNet-101 |
 | Word vectors | MiniLM | GloVe and word2vec |
@@ -76,6 +83,16 @@ def write_up(figures: Mapping[str, Any]) -> str:
 
 Neither SNLE nor MattNet was run. The stand-in for SNLE is OWL-ViT's score for the whole phrase,
 with no modules; that for MattNet is veriground's default model, which learnt from boxes.
+
+### Module by module
+
+The AUC with no detector, by the word that was made false. The paper reads each word alone. Our
+recipe reads it relatively: a word for a person against its rivals, and a colour against its share
+of the whole picture.
+
+{_by_kind("Words are read", figures["by_module"])}
+
+{_by_kind("Training photos", figures["by_photos"])}
 
 ## Fusion
 
