@@ -19,13 +19,13 @@ from veriground.vision.embeddings import WINDOWS, stored_embeddings
 from veriground.vision.regions import Regions
 from veriground.vision.scene import Scene
 
-WHERE = np.array([1.74, 0.87, 11.26, 0.18, 0.27, 0.23, 0.94])
+WHERE = np.array([2.9, 1.21, 9.69, 0.17, 0.25, 0.22, 0.27])
 """For `features`: the logit that a box is such a thing, given that the picture has one."""
-WHETHER = np.array([0.13, 9.0, 1.81, 4.43, -0.75])
+WHETHER = np.array([0.11, 9.59, 1.5, 4.08, -1.4])
 """For `presence_features`: the logit, from even odds, that the picture has one."""
-FURTHER = np.array([0.12, 0.42, 0.69, 2.15, -1.38, -0.38, -2.35, -0.43])
+FURTHER = np.array([0.23, 0.28, 0.89, 1.83, -0.4, -0.75, -2.78, -0.72])
 """For `instance_features`: the logit that a box apart from the best one is another."""
-ALIKE = np.array([5.21, 7.43, -2.93])
+ALIKE = np.array([5.22, 7.95, -3.1])
 """For `picture_features`: the logit, from even odds, that two pictures have the same subject."""
 
 _SATURATION, _FLOOR = 2.0, 0.01

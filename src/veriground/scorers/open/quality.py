@@ -49,6 +49,13 @@ def _group(claim: Claim, others: Sequence[str]) -> str:
     return "material" if {"paper", "leather", "opaque", "transparent"} & {*others} else "state"
 
 
+def _hardness(claim: Claim, candidates: Candidates) -> list[Array]:
+    """Two (N,) features. The details of a small thing, or of one that is described at length, are
+    hard to see, and so more of the doubt about them is noise."""
+    details = len(claim.thing.attributes) + len(claim.thing.colours) + len(claim.thing.links)
+    return [candidates.smallness, np.full(len(candidates), np.log(max(details, 1)))]
+
+
 class Contrast(OpenScorer):
     def _lead(self, candidates: Candidates, own: str, others: Sequence[str]) -> list[Array]:
         """Three (N,) features: the text's lead over the others on each box, the same less what
@@ -133,7 +140,10 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
             closest = self._closest(claim, candidates, int(context.own.argmax()))
             columns += self._lead(candidates, first, rest)
             columns += self._lead(candidates, own, [quality_text(w, noun) for w in closest])
-            columns.append(np.full(len(candidates), np.log(len(others))))
+            columns += [
+                np.full(len(candidates), np.log(len(others))),
+                *_hardness(claim, candidates),
+            ]
         learnt = self._is_learnt(claim)
         logits = self.learnt(word, candidates) if learnt else np.zeros(len(candidates), "f")
         return Scores(

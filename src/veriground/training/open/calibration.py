@@ -25,7 +25,7 @@ _NOUNS = (
 )
 """Their gain is not fitted, nor that of verbs and phrases: it orders boxes, which no label does."""
 _NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0])
-_CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0])
+_CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0, 0, 0])
 _RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0])
 START = {
     **dict.fromkeys(_NOUNS, _NOUN),
@@ -49,8 +49,6 @@ _GROUPS = (*START, *_REFITTED)
 _WIDTH = 2 + max(len(features) for *_, features in START.values())
 _MOST_CLAIMS = 24
 _ROUNDS = 2
-_FALSE_WEIGHT = 1.25
-"""A false phrase that passes costs a user more than a true one that fails."""
 _PULL = 3.0
 """The squared distance from the start costs as much as so many phrases' losses."""
 
@@ -122,7 +120,6 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
     free = torch.ones_like(current)
     free[[_GROUPS.index(name) for name in (*_NOUNS, "phrase", "verb")], 0] = 0
     rest, length, true, weight = data["facts"].unbind(1)
-    weight = weight * torch.where(true > 0, 1, _FALSE_WEIGHT)
 
     def loss(_: Tensor) -> Tensor:
         lines = weights["lines"].view(len(_GROUPS), -1)

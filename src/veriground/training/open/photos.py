@@ -17,6 +17,10 @@ _CASES = {
     "open-relations": 2.0,
 }
 """NAME-val.jsonl is read if the folder of data has it. Each of its rows has this weight."""
+FALSE_WEIGHT = 1.25
+"""A false phrase that passes costs a user more than a true one that fails."""
+_EVEN = "open-attributes"
+"""In this file it does not. Its evidence is so weak that most true phrases would then fail."""
 _SPARE = {"flickr30k-images": 300, "train2014": 450}
 _OTHERS_SPARE = 200
 """How many spare photos are taken, by their folder's name. Most are RefCOCO's."""
@@ -34,7 +38,12 @@ def read_phrases(data: Path) -> list[Phrase]:
     files = dict.fromkeys(sorted(TYPED.iterdir()), 1.0)
     files |= {data / f"{name}-val.jsonl": weight for name, weight in _CASES.items()}
     return [
-        Phrase(data / str(case.question.image), str(case.question.phrase), case.present, weight)
+        Phrase(
+            data / str(case.question.image),
+            str(case.question.phrase),
+            case.present,
+            weight * (1 if case.present and not file.name.startswith(_EVEN) else FALSE_WEIGHT),
+        )
         for file, weight in files.items()
         for case in (read_cases(file) if file.exists() else ())
     ]

@@ -21,7 +21,7 @@ from veriground.training.open.calibration import Example, calibrate
 from veriground.training.open.duplicates import train_duplicates
 from veriground.training.open.implied import implied_cases
 from veriground.training.open.looks import Boxed, boxed, train_looks
-from veriground.training.open.photos import Phrase, read_phrases, spare_photos
+from veriground.training.open.photos import FALSE_WEIGHT, Phrase, read_phrases, spare_photos
 from veriground.training.open.vectors import common_vectors
 from veriground.training.parts.ranker import ranker_data, train_open_ranker
 from veriground.training.pipeline import RegionRun, Run
@@ -42,7 +42,7 @@ class OpenRun(Run):
         found = read_phrases(self.data)
         photos = {path for path, *_ in found}
         implied = implied_cases([each for each in self.whole.train if each.path in photos])
-        found += [Phrase(*case, 1.0) for case in implied]
+        found += [Phrase(*case, 1 if case[2] else FALSE_WEIGHT) for case in implied]
         if not (found := [each for each in found if each[0].is_file()]):
             raise InputError(f"{self.data}: has none of the photos that the phrases are about")
         return sorted(found, key=lambda each: each[0])
