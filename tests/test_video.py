@@ -1,6 +1,8 @@
 import csv
 import io
+import multiprocessing
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar
 
 import numpy as np
@@ -29,6 +31,18 @@ def test_frames_are_upright_and_at_the_containers_times(tmp_path, rotation):
     assert [frame.time for frame in frames] == times and clip.fault is None
     assert frames[0].size == (320, 240) and frames[0].image().getpixel((40, 30))[0] > 200
     assert [frame.time for frame in clip.frames(1, 2.8)] == [1, 2.75]
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_a_process_can_fork_while_a_thread_that_read_a_clip_lives(clip):
+    """As Ray does when it starts."""
+    child = multiprocessing.get_context("fork").Process(daemon=True)
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(lambda: next(iter(Clip(clip).frames())).image()).result()
+        child.start()
+        child.join(60)
+    child.kill()
+    assert child.exitcode == 0
 
 
 def test_one_bad_frame_neither_starts_nor_ends_a_run():

@@ -57,6 +57,11 @@ class VideoFrame:
         self._stored = max(round(frame.width * display.stretch), 1), frame.height
         self.size = self._stored[::-1] if display.transposed else self._stored
 
+    def _converted(self, *size: Any, **options: Any) -> Any:
+        """PyAV's own `reformat` keeps a scaler for each thread, on which a forked child hangs."""
+        scaler = require("av.video.reformatter", "video").VideoReformatter()
+        return scaler.reformat(self._frame, *size, **options)
+
     def image(self, longest: int | None = None) -> Image.Image:
         """Upright, 8-bit sRGB."""
         shrink, display = max(max(self._stored) // (longest or math.inf), 1), self.display
@@ -64,10 +69,10 @@ class VideoFrame:
         scaling = {"width": width, "height": height, "interpolation": "BICUBIC"}
         if display.transfer in (HLG, PQ):
             ranges = {"src_color_range": self._frame.color_range, "dst_color_range": _LIMITED_RANGE}
-            deep = self._frame.reformat(format="yuv444p16le", **scaling, **ranges)
+            deep = self._converted(format="yuv444p16le", **scaling, **ranges)
             rgb = Image.fromarray(tone_mapped(deep.to_ndarray(), display.transfer))
         else:
-            rgb = self._frame.to_image(**scaling)
+            rgb = self._converted(format="rgb24", **scaling).to_image()
         rgb = rgb.transpose(Image.Transpose.TRANSPOSE) if display.transposed else rgb
         rgb = ImageOps.mirror(rgb) if display.mirrored else rgb
         return ImageOps.flip(rgb) if display.flipped else rgb
@@ -78,7 +83,7 @@ class VideoFrame:
 
     @cached_property
     def thumbnail(self) -> Array:
-        small = self._frame.reformat(_THUMBNAIL, _THUMBNAIL, "rgb24", interpolation="AREA")
+        small = self._converted(_THUMBNAIL, _THUMBNAIL, "rgb24", interpolation="AREA")
         return np.asarray(small.to_ndarray(), np.int16)
 
 
