@@ -167,7 +167,7 @@ def reproduce(
         asked = _asked(located, encoder)
         figures[name] = {
             "trained_on": len(run.corpus.train),
-            "sets": " and ".join(recipe.sets),
+            "sets": ", ".join(recipe.sets),
             "backbone": f"{recipe.backbone} at {recipe.size} pixels",
             "located": _located(searcher, asked, FUSIONS),
             "auc": {fusion: area(curve) for fusion, curve in fused.items()},
