@@ -24,6 +24,8 @@ _FILLS_PICTURE = 0.75
 _NESTED = 0.7
 """The share of one box that lies in another."""
 _UNDECIDED = 0.5
+_SEEN_ALREADY = 1.0
+"""A bare noun's logit is that of finding it at all. For a further instance, it gains this."""
 _PLURAL_PRIOR = 1.0
 """A plural says that there are more. If just one is sure, the others' logits gain this."""
 
@@ -39,7 +41,7 @@ def _instances(
         return chosen
     if thing.plural:  # Not each of "two dogs with a ball" needs to have the ball.
         logits = np.maximum(logits, scored.head.own + scored.allowance)
-    logits = np.minimum(logits, scored.head.distinct) + prior
+    logits = np.minimum(logits + _SEEN_ALREADY * scored.is_bare_noun, scored.head.distinct) + prior
     # SigLIP 2 also likes a box round a match, so a nested one must be an instance without it.
     noun, distinct = scored.head.noun, scored.head.distinct
     doubted = (distinct < noun.logits - noun.raw) & (noun.features is not None)

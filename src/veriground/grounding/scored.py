@@ -241,6 +241,10 @@ class ScoredPhrase(NamedTuple):
     def denied(self) -> bool:
         return self.plan.head.noun.negated
 
+    @property
+    def is_bare_noun(self) -> bool:
+        return not (self.head.claims[1:] or self.head.links or self.options)
+
     def logit(self, cost: Array | float = 0) -> float:
         """That it is true of the picture, apart from what stands `beside` it. Each box's logit
         first loses `cost`."""

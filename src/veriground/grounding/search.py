@@ -215,7 +215,7 @@ class Searcher:
     def rank(self, scored: ScoredPhrase) -> Array:
         """(N,) a score for each candidate; those off the shortlist come last."""
         head = scored.head
-        if is_tiled(scored.scene) and not (head.claims[1:] or head.links or scored.options):
+        if is_tiled(scored.scene) and scored.is_bare_noun:
             return head.noun.logits * _SHARP  # The ranker knows only one look, and would do worse.
         (rows, x), ranks = self.ranker_inputs(scored), scored.head.lenient - 100
         # SigLIP 2 cannot tell left from right, and would only favour the clearest instance.
