@@ -27,6 +27,8 @@ from veriground.vision.scene import Scene
 
 _CLOSEST_RIVALS = 2
 """So many rivals are also put in a text with the noun itself, which costs a pass of the tower."""
+_BLANDNESS = 0.5
+"""In naming what is seen instead, a word loses this share of its logit on an average box."""
 _SIZES = {
     "large": ("small", [0, 1], 1),
     "small": ("large", [0, 1], -1),
@@ -151,11 +153,12 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
         )
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str | None:
-        if not rivals.rivals_of(claim.word, claim.thing.kind):
+        if not (others := rivals.rivals_of(claim.word, claim.thing.kind)):
             return None
-        words = [claim.word, *self._closest(claim, candidates, box)]
-        texts = [quality_text(word, claim.thing.noun.word) for word in words]
-        return words[int(self._on_box(candidates, box, texts).argmax())]
+        words, centre = [claim.word, *others], self.resources.part(TextVectors).weights["centre"]
+        texts = [quality_text(word, any_of(claim.thing.kind)) for word in words]
+        usual = text_vectors(self.resources, texts) @ centre * SCALE
+        return words[int((self._on_box(candidates, box, texts) - _BLANDNESS * usual).argmax())]
 
     def heat(self, claim: Claim, scene: Scene) -> Array | None:
         return None
