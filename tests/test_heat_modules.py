@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -5,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from veriground.research.heat.bilinear import count_sketch, draw_hashes, pool
+from veriground.research.heat.search import Reading, Word
 from veriground.scorers import attribute_heads
 from veriground.training.parts.attribute_heads import picture_loss, start_scorer
 
@@ -53,3 +56,21 @@ def test_each_scorer_learns_where_a_tag_applies(scorer):
     stored = {name: value.detach().numpy() for name, value in weights.items()}
     logits = attribute_heads.logits(scorer, stored, pixels.numpy())
     assert (logits[tags[:, 0].numpy(), :, 0].argmax(axis=1) < 7).mean() > 0.9
+
+
+def test_words_are_read_where_the_entity_is_unless_the_model_is_an_old_one():
+    person = np.zeros((32, 32))
+    person[:, :8] = 1
+
+    def raws(red, relative):
+        words = [
+            Word(None, "entity", person, person),
+            Word(None, "attribute", person, person, lead=2 - 4 * person),
+            Word(None, "colour", red, red),
+        ]
+        reading = Reading(SimpleNamespace(width=32, height=32), None, "person", words, relative)
+        return reading.raw(np.array([0, 0, 32, 32]))
+
+    worn, behind = (raws(red, relative=True) for red in (person, 1 - person))
+    assert worn[1] == pytest.approx(-2) and worn[2] > 0 > behind[2]
+    assert raws(person, relative=False) == raws(1 - person, relative=False) == [1, 1, 1]
