@@ -31,6 +31,7 @@ from veriground.research.heat.search import MODULES, HeatSearcher, Reading
 from veriground.research.heat.training import train_entity
 from veriground.research.reproduction.extension import compare_scorers
 from veriground.research.reproduction.rejection import Asked, by_module, by_photos
+from veriground.runtime.siglip_text import SiglipTextEncoder
 from veriground.runtime.text import TextEncoder
 from veriground.training.data.scenes import encode_all
 from veriground.training.settings import changed
@@ -112,7 +113,8 @@ def _fused_curves(searcher: HeatSearcher, asked: Asked) -> Curves:
 
 
 def _stand_ins(cases: list[Case], device: str) -> Curves:
-    asked, searcher = _asked(cases, Encoder(device)), Searcher(Model.load(), TextEncoder(device))
+    asked = _asked(cases, Encoder(device))
+    searcher = Searcher(Model.load(), TextEncoder(device), siglip=SiglipTextEncoder(device))
     methods: dict[str, Callable[[Scene, str], Any]] = {
         "detector alone": lambda scene, _: stored_classes(scene.maps)[:, 0].max(),
         "whole phrase, SNLE stand-in": lambda scene, phrase: (

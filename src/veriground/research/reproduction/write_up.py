@@ -82,7 +82,7 @@ def write_up(figures: Mapping[str, Any]) -> str:
 {_table("Method | AUC | The paper", figure_6)}
 
 Neither SNLE nor MattNet was run. The stand-in for SNLE is OWL-ViT's score for the whole phrase,
-with no modules; that for MattNet is veriground's box-trained modules, without SigLIP 2.
+with no modules; that for MattNet is veriground's default model, which learnt from boxes.
 
 ### Module by module
 
