@@ -40,8 +40,6 @@ _PROMINENCE = 2.0
 """A phrase without a noun ("the other one") means a large thing. This weighs its log area."""
 _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
-_QUALITY_WEIGHT = 1.0
-"""In SigLIP 2's, what the difference that a colour or an attribute makes to a text counts."""
 
 
 def as_read(plan: Plan) -> str:
@@ -52,11 +50,6 @@ def as_read(plan: Plan) -> str:
         if stop <= end:
             text, end = text[:start] + word + text[stop:], start
     return " ".join(text.lower().split())
-
-
-def _relates(plan: Plan) -> bool:
-    links = (link for thing in plan.head.things() for link in thing.links)
-    return any(link.relation.word in OPEN_LINKS for link in links)
 
 
 class Searcher:
@@ -130,7 +123,10 @@ class Searcher:
         judge a quotation by what it means.
         """
         plan, things = scored.plan, list(scored.plan.head.things())
-        terms = [*plan.head.terms(), *(link.relation for each in things for link in each.links)]
+        relations = [link.relation for each in things for link in each.links]
+        if not any(each.word in OPEN_LINKS for each in relations):
+            return None
+        terms = [*plan.head.terms(), *relations]
         written = any(term.written for term in terms)
         denies = (
             written
@@ -140,7 +136,7 @@ class Searcher:
         counts = any(each.count or each.ordinal or each.positions for each in things)
         sided = any(term.word in ("left of", "right of") for term in terms)
         plain = not (denies or counts or sided or plan.unchecked or scored.options or scored.beside)
-        if not plain or not _relates(plan) or self.model.taught & {t.word for t in terms}:
+        if not plain or self.model.taught & {t.word for t in terms}:
             return None
         logits = self.siglip_logits(scored)
         return None if logits is None else float(logits[:, 0].max() - logits[:, 1].max())
@@ -200,9 +196,10 @@ class Searcher:
             word, anything = thing.noun.word, any_of(thing.kind)
             name = quality_text("", word) if word in PERSON_WORDS else noun_text(word)
             shares[name] += 1 if thing is plan.head else _MODIFIER_WEIGHT
+            # A colour or an attribute adds the difference that it makes to a text.
             for term in (each for each in (*thing.attributes, *thing.colours) if not each.negated):
-                shares[quality_text(term.word, anything)] += _QUALITY_WEIGHT
-                shares[quality_text("", anything)] -= _QUALITY_WEIGHT
+                shares[quality_text(term.word, anything)] += 1
+                shares[quality_text("", anything)] -= 1
         vectors = text_vectors(self.resources, list(shares))
         both = np.array([unit(np.array([*shares.values()], "f") @ vectors), vectors[0]])
         return np.asarray(stored_embeddings(scored.scene) @ both.T * SCALE)

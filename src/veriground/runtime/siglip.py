@@ -26,8 +26,9 @@ def _projections(ops: Ops, x: Tensor, name: str) -> list[Tensor]:
     return [ops.linear(h, f"{name}.self_attn.{part}_proj") for part in "qkv"]
 
 
-def _attention(ops: Ops, x: Tensor, name: str, *qkv: Tensor, bias: Tensor = None) -> Tensor:
-    q, k, v = qkv
+def _attention(
+    ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor, bias: Tensor = None
+) -> Tensor:
     mixed = ops.attend(q, k, v, HEADS, bias=bias)
     return ops.add(x, ops.linear(mixed, f"{name}.self_attn.out_proj"))
 

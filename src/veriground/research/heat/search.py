@@ -181,8 +181,9 @@ class HeatSearcher:
     def read(self, scene: Scene, phrase: str) -> Reading:
         plan, noun, asked = self.plan(phrase, scene.monochrome)
         words = [self._word(scene, term, module, *words) for term, module, words in asked]
-        relative = self.model.calibration.settings.get("relative", False)
-        return Reading(scene, plan, noun, [self._rivalled(scene, each) for each in words], relative)
+        if relative := self.model.calibration.settings.get("relative", False):
+            words = [self._rivalled(scene, each) for each in words]
+        return Reading(scene, plan, noun, words, relative)
 
     def _rivalled(self, scene: Scene, word: Word) -> Word:
         names = {name for name in RIVALS if self.model.attribute.knows(name, "person")}

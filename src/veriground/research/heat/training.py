@@ -21,6 +21,7 @@ from veriground.research.heat.backbones import BackboneEncoder, unpacked
 from veriground.research.heat.bilinear import draw_hashes
 from veriground.research.heat.modules import HeatAttribute, HeatColour, HeatEntity
 from veriground.research.heat.recipes import HeatRecipe
+from veriground.research.heat.search import RIVALS
 from veriground.runtime.text import TextEncoder
 from veriground.scorers.base import perceptron
 from veriground.training.data.adjectives import mine_attributes
@@ -170,7 +171,7 @@ def choose_attributes(photos: list[Labels]) -> dict[str, list[str]]:
     """The commonest ones, which always include man, woman, boy and girl."""
     mined = mine_attributes(photos, least=2)
     counts = Counter(word for each in photos for word in each.attributes)
-    ranked = sorted(mined, key=lambda w: (w not in ("man", "woman", "boy", "girl"), -counts[w], w))
+    ranked = sorted(mined, key=lambda w: (w not in RIVALS, -counts[w], w))
     return {word: mined[word] for word in ranked[:ATTRIBUTES]}
 
 

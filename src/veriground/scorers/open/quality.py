@@ -64,14 +64,17 @@ class Contrast(OpenScorer):
         it is on an average box, and its lead on the whole picture."""
         texts = [own, *others]
         logits = self._logits(candidates.scene, texts)
-        centre = self.resources.part(TextVectors).weights["centre"]
-        centred = logits - text_vectors(self.resources, texts) @ centre * SCALE
+        centred = logits - self._on_average_box(texts)
         plain, relative = (
             softened(each[:, 0] - log_sum_exp(each[:, 1:]) + np.log(len(others)))
             for each in (logits, centred)
         )
         weights = mixing_weights(candidates)
         return [weights @ plain, weights @ relative, np.full(len(candidates), plain[0])]
+
+    def _on_average_box(self, texts: Sequence[str]) -> Array:
+        centre = self.resources.part(TextVectors).weights["centre"]
+        return np.asarray(text_vectors(self.resources, texts) @ centre * SCALE)
 
     def _on_box(self, candidates: Candidates, box: int, texts: Sequence[str]) -> Array:
         return np.asarray(mixing_weights(candidates)[box] @ self._logits(candidates.scene, texts))
@@ -155,9 +158,9 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str | None:
         if not (others := rivals.rivals_of(claim.word, claim.thing.kind)):
             return None
-        words, centre = [claim.word, *others], self.resources.part(TextVectors).weights["centre"]
+        words = [claim.word, *others]
         texts = [quality_text(word, any_of(claim.thing.kind)) for word in words]
-        usual = text_vectors(self.resources, texts) @ centre * SCALE
+        usual = self._on_average_box(texts)
         return words[int((self._on_box(candidates, box, texts) - _BLANDNESS * usual).argmax())]
 
     def heat(self, claim: Claim, scene: Scene) -> Array | None:
