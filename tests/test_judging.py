@@ -4,6 +4,7 @@ import pytest
 from fakes import TableScorer, ask, objects_of
 
 from veriground.grounding.shortlist import FOR_COSTLY_SCORERS
+from veriground.scorers.framing import FramingScorer
 
 MAN, HAT, WOMAN, SHIRT = (0, 10, 20, 90), (4, 5, 16, 15), (30, 10, 50, 90), (32, 25, 48, 50)
 DOG, OTHER_DOG, BENCH, BALL = (55, 60, 70, 80), (80, 62, 98, 84), (52, 80, 75, 99), (90, 0, 96, 6)
@@ -150,3 +151,20 @@ def test_a_costly_scorer_sees_only_the_likeliest_boxes():
 def test_too_few_things_are_all_within_the_closest_box():
     assert ask(PARK, "three dogs").closest == (55, 60, 98, 84)
     assert ask(PARK, "a white dog").closest in (DOG, OTHER_DOG)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "boxes"),
+    [
+        ("a person who is cut off", {MAN}),
+        ("a person who is not cut off", {WOMAN}),
+        ("a person in full view", {WOMAN}),
+        ("a dog at the edge of the picture", {OTHER_DOG}),
+        ("a ball in the corner of the picture", {BALL}),
+        ("a woman in the corner of the picture", set()),
+        ("a shirt that is cut off", set()),
+    ],
+)
+def test_a_place_in_the_frame_is_judged_from_the_box(phrase, boxes):
+    result = ask(PARK, phrase, first=[FramingScorer(None)])
+    assert {match.box for match in result.matches} == boxes and not result.unchecked

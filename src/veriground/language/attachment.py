@@ -15,7 +15,8 @@ _SIDES = frozenset(
     "side edge top end back front bottom middle corner center centre base foot rear".split()
 )
 _VACUOUS = frozenset(
-    "pair one type kind sort variety assortment selection set bit body part portion".split()
+    "pair one type kind sort variety assortment selection set bit body part portion section area "
+    "rest side end edge corner".split()
 )
 """Before "of", these say nothing that the thing after it does not."""
 _PLACING = ("on", "within", "at", "around", "next to", "closest to", "having")

@@ -188,6 +188,20 @@ def _clock_position(found: Found) -> list[Token] | None:
     return [replace(found.token, word=side) for side in ("on", *sides.split())]
 
 
+def _owner(found: Found) -> list[Token]:
+    """ "The mans hat" lacks its apostrophe."""
+    (start, end), text = found.token.span, found.token.text
+    return [
+        Token(text[:-1], (start, end - 1), found.match[1]),
+        Token(text[-1], (end - 1, end), "'s"),
+    ]
+
+
+def _striped(found: Found) -> list[Token] | None:
+    """ "A stripped shirt" is a misspelling that happens to be a word."""
+    return _read_as("striped")(found) if kind_named(found.after[0]) == "clothing" else None
+
+
 def _clothing(found: Found) -> list[Token]:
     """The "wear" of "formal wear" is no verb."""
     sort, wear = found.inside
@@ -284,12 +298,16 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
         "|back to back"
-        "|cut off|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
+        "|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
         "|(?:in|out of) focus|in profile|from (?:behind|above|below|the side)"
         "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
         _tagged("predicate"),
     ),
-    (f"(closest|closer|nearest|nearer|close|near) {_CLOSE_TO_US}", _read_as("closest")),
+    (
+        f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
+        "|^near(?= [a-z]+$)",
+        _read_as("closest"),
+    ),
     (
         f"(?:furthest|farthest|further|farther|far)(?: away)?(?: {_CLOSE_TO_US})",
         _read_as("furthest"),
@@ -304,9 +322,15 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _read_as(r"\1\2"),
     ),
     (
-        f"(?:at )?(1[0-2]|[1-9]|{'|'.join(list(words.NUMBERS)[:12])}) o ?clock",
+        f"(?:at )?(1[0-2]|[1-9]|{'|'.join(list(words.NUMBERS)[:12])}) [o0] ?clock",
         _clock_position,
     ),
+    (  # No picture tells the hour, and it may be meant as a direction.
+        "(?:(?:at|near|around|about) )?[0-9]{1,2}(?: : [0-9]{2})? ?[ap]m|at [0-9]{1,2} : [0-9]{2}",
+        lambda found: _tagged("unread", alone=False)(found) if found.before else None,
+    ),
+    ("(?:(?<=the )|^)(man|woman|child|lady|baby)s(?= [a-z])", _owner),
+    ("strip(?:ped|e)(?= [a-z])", _striped),
     (f"on(?= {_OWNED}(?:cell |mobile )?(?:cell|smart|tele)?phones?(?: |$))", _using("holding")),
     (f"on(?= {_OWNED}(?:laptop|computer|tablet|keyboard)s?(?: |$))", _using("at")),
     ("(?:is|are) (?:a )?part of", _read_as("is part of")),
@@ -349,7 +373,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", _read_as("doing")),
     ("^(?:him|he)$", _read_as("man")),
     ("^(?:her|she)$", _read_as("woman")),
-    ("(?<!partly )(?<!partially )(?<!barely )(?<!half )(?:clearly )?visible", _read_as("seen")),
+    ("(?:clearly )?visible", _read_as("seen")),
     ("mirror image", _read_as("reflection")),
     ("(?<=[a-z] )how to", _read_as("to")),
     ("(?:formal|casual|tennis|sports|swim|winter|beach|evening|ski) wear", _clothing),
@@ -379,7 +403,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _tagged("predicate"),
     ),
     (
-        "(?:half|barely|partly|partially) (?:empty|full|open|eaten|hidden|visible|[a-z]+ed)",
+        "(?:half|barely|partly|partially) (?:empty|full|open|eaten|hidden|[a-z]+ed)",
         _tagged("modifier", alone=False),
     ),
 )

@@ -9,6 +9,7 @@ from veriground.language import (
     clauses,
     counts,
     frames,
+    framing,
     idioms,
     lexicon,
     names,
@@ -67,7 +68,8 @@ def parse(
         return Query(phrase, Thing(noun, ""), foreign=True)
 
     unread = [token.term() for token in tokens if token.tag == "unread"]
-    framed = frames.strip(phrase, [token for token in tokens if token.tag != "unread"])
+    tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
+    framed = frames.strip(phrase, tokens)
     tokens = idioms.mark(phrase, counts.mark(phrase, framed.tokens))
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import lru_cache
 from string import ascii_lowercase
 
@@ -46,6 +47,9 @@ _MOST_COST = {3: 0.0, 4: 2.0, 5: 4.0, 6: 4.5}
 _MOST_COST_IF_LONG, _LONGEST = 5.5, 24
 _PART = 4
 """The fewest letters in each half of a compound."""
+_LONG, _CLOSE, _TWO_SLIPS = 8, 0.87, 5.0
+"""From so many letters, a picture word with this share of them in order is tried, at this cost."""
+_LONG_WORDS = sorted(word for word in _PICTURE_WORDS if len(word) >= _LONG - 1 and word.isalpha())
 
 
 def _slips(typed: str) -> Iterator[tuple[str, float]]:
@@ -90,13 +94,16 @@ def nearest(typed: str) -> str | None:
     """The word that was surely meant, if there is one."""
     if not (typed.isascii() and typed.isalpha() and min(_MOST_COST) <= len(typed) <= _LONGEST):
         return None
-    halves = ((typed[:at], typed[at:]) for at in range(_PART, len(typed) - _PART + 1))
-    if any(all(lexicon.standing(half).isdecimal() for half in pair) for pair in halves):
-        return None  # A compound that the lexicon lacks: "backsplash".
     costs: dict[str, float] = {}
     for word, slip in _slips(typed):
         if (cost := _cost(word)) is not None:
             costs[word] = min(slip + cost, costs.get(word, slip + cost))
+    if len(typed) >= _LONG and _PICTURE_WORDS.isdisjoint(costs):
+        costs |= dict.fromkeys(get_close_matches(typed, _LONG_WORDS, 1, _CLOSE), _TWO_SLIPS)
+    halves = ((typed[:at], typed[at:]) for at in range(_PART, len(typed) - _PART + 1))
+    compound = any(all(lexicon.standing(half).isdecimal() for half in pair) for pair in halves)
+    if compound and _PICTURE_WORDS.isdisjoint(costs):
+        return None  # The lexicon lacks "backsplash", but "sandwitch" is a sandwich.
     ranked = sorted(costs, key=costs.__getitem__)
     if not ranked or costs[ranked[0]] > _MOST_COST.get(len(typed), _MOST_COST_IF_LONG):
         return None

@@ -184,7 +184,7 @@ PORTIONS = PICTURES | frozenset(
         "pair piece slice body side edge top end part portion half set pile stack row line type "
         "kind sort patch back front bottom middle corner section stretch bit spread heap bundle "
         "batch cluster array variety assortment selection collection "
-        "spoonful forkful handful mouthful scoop"
+        "area rest spoonful forkful handful mouthful scoop"
     )
 ) - {"camera"}
 GENERIC = frozenset(_listed("one ones thing things object objects item items something anything"))
@@ -364,9 +364,14 @@ SYNONYMS = _grouped(
     potted_plant="houseplant pot_plant",
     traffic_light="stoplight traffic_signal",
     truck="lorry",
+    umpire="ump",
+    microphone="mic",
 ) | dict.fromkeys(_listed("tshirt tee t_shirt tee_shirt tee-shirt"), "t-shirt")
 ATTRIBUTE_SYNONYMS = _grouped(
     blond="blonde blond-haired blonde-haired blond-headed",
+    blurry="blurred",
+    dark="darker darkest",
+    light="lighter lightest",
     bald="balding bald-headed",
     old="elderly older senior",
     young="younger",

@@ -3,6 +3,7 @@
 from veriground.scorers.attribute import AttributeScorer
 from veriground.scorers.colour import ColourScorer
 from veriground.scorers.entity import EntityScorer
+from veriground.scorers.framing import FramingScorer
 from veriground.scorers.number import NumberScorer
 from veriground.scorers.open.noun import OpenNounScorer
 from veriground.scorers.open.phrase import PhraseScorer
@@ -26,6 +27,7 @@ SCORERS: list[type[Scorer]] = [
     ZeroShotScorer,
     TaughtNounScorer,
     TaughtAttributeScorer,
+    FramingScorer,
     OpenNounScorer,
     PhraseScorer,
     PersonScorer,
