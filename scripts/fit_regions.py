@@ -28,9 +28,9 @@ from veriground.runtime.torch_ops import differentiable
 from veriground.scorers.open.rivals import noun_text
 from veriground.training.data.corpus import read_corpus
 from veriground.training.fitting import Parameters, Schedule, fit
-from veriground.training.open.photos import read_phrases, spare_photos
+from veriground.training.open.photos import FOR_POOLING, read_phrases, spare_photos
 from veriground.training.recipes import SETS
-from veriground.vision.siglip import GRID, WHOLE, region_inputs
+from veriground.vision.siglip import GRID, region_inputs
 
 RANK, MOST_TEXTS, MOST_BOXES = 32, 4, 20
 SOFTNESS = 0.3
@@ -47,7 +47,7 @@ PACE = {"region.logits.weight": 0.5, "region.contrast": 10}
 class Example(NamedTuple):
     tokens: Tensor
     cover: Tensor
-    """(1 + boxes, tokens), the whole picture first."""
+    """(boxes, tokens) the share of each patch that each box covers."""
     texts: list[list[str]]
     """What is said of each box."""
 
@@ -63,19 +63,19 @@ def example(photos: list[Photo], tower: networks.Network) -> Example:
             said[tuple(np.round(box))].append(noun_text(name))
     frame, boxes = read_frame(photos[0].path), list(said)[:MOST_BOXES]
     shares = np.reshape(boxes, (-1, 4)) / np.tile([frame.width, frame.height], 2)
-    inputs = region_inputs(frame.pixels, np.vstack([WHOLE, shares]), GRID)
-    seen = tower(**{name: inputs[name] for name in ("patches", "places", "regions")})
+    inputs = region_inputs(frame.pixels, shares, GRID)
+    tokens = tower(patches=inputs["patches"], places=inputs["places"])["tokens"]
     texts = [list(dict.fromkeys(said[box]))[:MOST_TEXTS] for box in boxes]
-    return Example(torch.tensor(seen["tokens"][0]), torch.tensor(seen["cover"][0].T), texts)
+    return Example(torch.tensor(tokens[0]), torch.tensor(inputs["regions"][0].T), texts)
 
 
 def embeddings(batch: list[Example], weight: Callable[[str], Tensor]) -> Tensor:
     """(boxes, 768) of all the batch's boxes in turn."""
     cover = pad_sequence([each.cover for each in batch], batch_first=True)
     head = partial(siglip.pooled, tokens=torch.stack([each.tokens for each in batch]))
-    ones = torch.ones(*cover.shape[:2], siglip.HEADS)
-    found = differentiable(lambda ops: {"x": head(ops, cover=cover.mT)}, weight, "cpu", ones=ones)
-    return functional.normalize(found["x"][:, 1:][cover[:, 1:].sum(2) > 0])
+    inputs = {"regions": cover.mT, "ones": torch.ones(len(batch), 1 + cover.shape[1], siglip.HEADS)}
+    found = differentiable(lambda ops: {"x": head(ops)}, weight, "cpu", **inputs)
+    return functional.normalize(found["x"][:, 1:][cover.sum(2) > 0])
 
 
 def contrast_loss(boxes: Tensor, said: list[list[str]], vectors: dict[str, Tensor]) -> Tensor:
@@ -132,7 +132,8 @@ def main(data: Path) -> None:
     train, by_path = read_corpus(data, SETS).train, defaultdict(list)
     for photo in train:
         by_path[photo.path].append(photo)
-    paths = sorted(spare_photos(data, train, 0) - {case.photo for case in read_phrases(data)})
+    asked = {case.photo for case in read_phrases(data)}
+    paths = sorted(spare_photos(data, train, 0, FOR_POOLING) - asked)
     blueprint = networks.blueprint_of("siglip-image")
     blueprint = blueprint._replace(name=f"tower-{blueprint.name}", architecture=siglip.tower)
     tower = networks.load_network(blueprint, "cpu")

@@ -2,7 +2,7 @@
 
 usage: python scripts/measure_ranges.py DATA NETWORK    (needs the train extra)
 
-NETWORK is owl-image, owl-text, detr, siglip-image or siglip-text.
+NETWORK is owl-image, owl-text, detr, detr-whole, siglip-image or siglip-text.
 """
 
 import random
@@ -129,7 +129,7 @@ def siglip_texts(data: Path, count: int) -> Iterator[str]:
 def main(data: Path, name: str) -> None:
     watcher, ranges = Watcher(name), {}
     network = networks.reference_network(watcher.blueprint)
-    if name == "detr":
+    if name in ("detr", "detr-whole"):
         inputs = map(detector.detector_inputs, photos(data))
         measured = networks.measure_ranges(watcher.blueprint, inputs)
         ranges = {layer: np.multiply(each, HEADROOM) for layer, each in measured.items()}
@@ -138,11 +138,10 @@ def main(data: Path, name: str) -> None:
             owl.look(network, photo)
             owl.look(network, photo, owl.FAST_CELLS)
     elif name == "siglip-image":
-        boxes = siglip.WHOLE.repeat(2, axis=0)
         for photo in islice(photos(data), SIGLIP_PHOTOS):
             crop = photo.crop(tuple(np.multiply(photo.size * 2, [0.3, 0.3, 0.6, 0.7])))
-            network(**siglip.region_inputs(photo, boxes, siglip.GRID))
-            network(**siglip.region_inputs(crop, boxes, siglip.CROP_GRID))
+            network(**siglip.region_inputs(photo, siglip.WHOLE, siglip.GRID))
+            network(**siglip.region_inputs(crop, siglip.WHOLE, siglip.CROP_GRID))
     elif name == "siglip-text":
         ids = [siglip_ids(text) for text in siglip_texts(data, SIGLIP_TEXTS)]
         for shorter, layout in pairwise([None, *layouts()]):

@@ -67,13 +67,13 @@ def objects_of(picture):
     return [Object(box, logits(text)) for box, text in picture]
 
 
-def ask(picture, phrase, first=(), declined=(), **policy):
+def ask(picture, phrase, first=(), declined=(), doubt=0.0, **policy):
     """The Result for a 100x100 picture. The scorers in `first` are offered each claim first,
     and the table accepts none of the `declined` words."""
     objects, scene = objects_of(picture), Scene(None, 100, 100, False, "fake", {})
     scorers = [*first, TableScorer(objects, declined), PositionScorer(None), NumberScorer(None)]
     plan, planned = Planner(scorers, {}, scene).plan(parse(phrase))
     candidates = Candidates(scene, [each.box for each in objects])
-    judge = Judge(Calibration.neutral(), policy.get("fusion", "conjunction"))
+    judge = Judge(Calibration.neutral(), policy.get("fusion", "conjunction"), doubt=doubt)
     scored = judge.score(plan, planned, candidates)
     return answer(scored, scored.head.lenient, Policy(**policy))

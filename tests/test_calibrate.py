@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from veriground import Grounder
 from veriground.datasets.cases import Case, Question
 from veriground.evaluation.threshold import fit_threshold
+from veriground.grounding.model import OPEN_PARTS
 
 
 @given(st.lists(st.integers(0, 9998), min_size=1, max_size=40), st.floats(0, 0.99))
@@ -33,6 +34,7 @@ def test_a_stored_threshold_is_used_unless_another_is_given(cli, cases, grounder
     assert "rough" in done.err and grounder.find(cat, "a dog").verdict == "absent"
     assert Grounder.load(tmp_path / "mine").find(cat, "a dog").verdict == "found"
     assert Grounder.load(tmp_path / "mine", threshold=0.5).find(cat, "a dog").verdict == "absent"
+    assert not any((tmp_path / "mine" / f"{part.name}.json").exists() for part in OPEN_PARTS)
     assert cli("calibrate", cases, "--weights", "mine", "--out", "mine").status == 0
     assert Grounder.load(tmp_path / "mine").find(cat, "a dog").verdict == "absent"
 

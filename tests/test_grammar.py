@@ -64,6 +64,8 @@ the rest of the pizza -> pizza
 the mans bike -> bike(of man)
 a stripped shirt -> shirt(striped)
 a sandwitch with brocolli -> sandwich(having broccoli)
+a table made of a wooden top and metal legs -> table(having top(wooden); having leg*(metal))
+a green glass made of glass -> glass(green =glass)
 a man on the phone -> man(holding cell phone)
 a woman in a red hat talking on her phone -> woman(talking; wearing hat(red); holding cell phone)
 a boy working on a laptop -> boy(working; at laptop)

@@ -168,3 +168,17 @@ def test_too_few_things_are_all_within_the_closest_box():
 def test_a_place_in_the_frame_is_judged_from_the_box(phrase, boxes):
     result = ask(PARK, phrase, first=[FramingScorer(None)])
     assert {match.box for match in result.matches} == boxes and not result.unchecked
+
+
+def test_a_word_that_is_said_twice_counts_once():
+    picture = [(BENCH, "bench plastic=0.5")]
+    once, twice = (ask(picture, f"a plastic bench{end}") for end in ("", " made of plastic"))
+    assert twice.score == once.score and len(twice.evidence) == 3
+
+
+def test_doubt_about_the_whole_phrase_spares_a_narrow_lead_over_a_contrary():
+    picture = [(DOG, "dog on:1=4.3 under:1=4"), (BENCH, "bench")]
+    sure, doubted = (ask(picture, "a dog on a bench", doubt=each) for each in (0, 1.5))
+    assert doubted.found and doubted.score < sure.score
+    assert not ask(picture, "a dog under a bench", doubt=1.5).found
+    assert ask([(DOG, "dog black=0.5")], "a black dog", doubt=1.5).failed == ("black",)

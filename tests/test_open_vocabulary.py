@@ -8,6 +8,8 @@ from PIL import Image
 from skimage import data as samples
 
 from veriground import Grounder
+from veriground.grounding import whole_phrase
+from veriground.grounding.grounder import engine_of
 from veriground.language.parser import parse
 from veriground.scorers.open import rivals
 
@@ -150,3 +152,14 @@ def test_big_and_small_pick_between_two_of_a_kind(grounder):
         < 480
         < grounder.find(scene, "the small cat").box[0]
     )
+
+
+def test_a_phrase_fits_better_whole_than_without_a_word_only_if_it_is_true(grounder, coffee):
+    searcher = engine_of(grounder).searcher
+    true, false = (
+        whole_phrase.leads(
+            searcher.search(coffee, f"a cup of {word} on a saucer"), searcher.resources
+        )
+        for word in ("espresso", "lemonade")
+    )
+    assert false.over_shortened < min(true.over_shortened, 0) and false.over_noun < true.over_noun

@@ -3,10 +3,8 @@
 import random
 import subprocess
 import sys
-from functools import partial
 
 import numpy as np
-import onnxruntime
 import pytest
 import torch
 from PIL import Image
@@ -14,9 +12,8 @@ from tokenizers import Tokenizer
 from transformers import SiglipModel
 
 from veriground.core.maths import unit
-from veriground.runtime import hub, manifest, siglip
-from veriground.runtime.networks import blueprint_of, reference_network
-from veriground.runtime.onnx_ops import export
+from veriground.runtime import hub, manifest
+from veriground.runtime.networks import reference_network
 from veriground.runtime.siglip_text import (
     FULL,
     SiglipTextEncoder,
@@ -24,7 +21,6 @@ from veriground.runtime.siglip_text import (
     siglip_ids,
     text_inputs,
 )
-from veriground.runtime.torch_ops import TorchNetwork
 from veriground.vision.siglip import CROP_GRID, GRID, WHOLE, RegionEmbedder, coverage, region_inputs
 
 TEXTS = [
@@ -77,8 +73,8 @@ def cosines(a, b):
 
 def test_the_reference_is_the_published_network(photo, published):
     whole, texts, logit = published
-    unmerged = blueprint_of("siglip-image")._replace(architecture=partial(siglip.image, merging=()))
-    ours = reference_network(unmerged)(**region_inputs(photo, BOXES, GRID))["embeddings"][:, 0]
+    inputs = region_inputs(photo, BOXES, GRID)
+    ours = reference_network("siglip-image")(**inputs)["embeddings"][:, 0]
     assert cosines(unit(ours), whole).min() > 0.9999
     inputs = text_inputs([siglip_ids(text) for text in TEXTS], FULL)
     ours = unit(reference_network("siglip-text")(**inputs)["embeddings"][:, 0])
@@ -98,22 +94,6 @@ def test_the_exports_stay_close_and_tell_the_regions_apart(photo, published, enc
     logits = encoder.logit_scale * our_regions @ our_texts.T
     assert np.abs(logits - encoder.logit_scale * regions @ texts.T).mean() < 1
     assert logits[1:, 1:3].argmax(axis=1).tolist() == [0, 1]
-
-
-def test_merging_joins_like_tokens_and_keeps_what_they_cover():
-    def merged(ops):
-        x = ops.input("x", 3)
-        tokens, cover = ops.merge_tokens(x, x, ops.input("regions", 3), 25)
-        return {"tokens": tokens, "cover": cover}
-
-    inputs = {
-        "x": np.float32([[[1, 0, 0], [0, 0, 1], [0, 1, 0], [5, 0, 0]]]),
-        "regions": np.float32([[[3, 1], [1, 0], [1, 0], [1, 0.5]]]),
-    }
-    exported = onnxruntime.InferenceSession(export(merged, None, {})).run(None, inputs)
-    for tokens, cover in (exported, TorchNetwork(merged, None, "cpu")(**inputs).values()):
-        assert tokens[0].tolist() == [[2, 0, 0], [0, 1, 0], [0, 0, 1]]
-        assert cover[0].tolist() == [[4, 1.5], [1, 0], [1, 0]]
 
 
 def test_crops_are_told_apart(photos, encoder, embedder):

@@ -54,11 +54,11 @@ class Calibration(Stored):
         fitted = min(words := max(words, 1), self.longest)
         return float(self.settings["length"] * math.log(fitted) + math.log(words / fitted))
 
-    def doubt(self, lead: float) -> float:
-        """What a phrase's logit loses if, read whole, it leads its bare head noun by less than true
-        phrases do. `lead` is in SigLIP 2's logits."""
-        gain, usual = self.settings["doubt"]
-        return float(gain * np.logaddexp(0, usual - lead))
+    def doubt(self, *leads: float) -> float:
+        """What a phrase's logit loses if, read whole, it leads shorter texts by less than true
+        phrases do. It never gains, or a phrase and its contrary might both be found."""
+        lines = zip(self.settings["doubt"], leads, strict=True)
+        return float(sum(gain * np.logaddexp(0, usual - lead) for (gain, usual), lead in lines))
 
     def phrase(self, fusion: str, fused: Any, words: int) -> Any:
         if fusion == "conjunction":

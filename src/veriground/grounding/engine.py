@@ -61,7 +61,7 @@ class Engine:
     def answer(self, scene: Scene, phrase: str, policy: Policy) -> Result:
         # Only the ranker needs the phrase's vector, so another core makes it meanwhile.
         with ThreadPoolExecutor(1) as pool:
-            if self.searcher.needs_reading(plan := self.searcher.plan(phrase, scene)):
+            if self.searcher.needs_reading(plan := self.plan(phrase)):
                 pool.submit(self.searcher.ranking_vector, plan)  # If it fails, so will `rank`.
             scored = self._search(scene, phrase, policy.fusion)
         return answer(scored, self.searcher.rank(scored), policy)

@@ -48,6 +48,9 @@ class Judge:
     looks: CloserLooks | None = None
     """Needed for tiles, and for verifying a box."""
     duplicates: Duplicates | None = None
+    doubt: float = 0.0
+    """What the phrase loses by being read whole. It comes off the allowance, so that a claim that
+    is denied that allowance does not lose twice."""
     _allowance: float = 0.0
     """What the length of the phrase in hand will add to its logit."""
 
@@ -62,7 +65,7 @@ class Judge:
     def _statement(self, plan: Plan, planned: PlannedThing, candidates: Candidates) -> ScoredPhrase:
         words = planned.words()
         described = bool(planned.claims[1:] or planned.links)
-        benefit = _ONE_BOX * (isinstance(candidates, GivenBox) and described)
+        benefit = _ONE_BOX * (isinstance(candidates, GivenBox) and described) - self.doubt
         allowance = self.calibration.allowance(words) + benefit
         judge = replace(self, _allowance=allowance * (self.fusion == "conjunction"))
         head = judge._thing(planned, candidates)
@@ -167,7 +170,7 @@ class Judge:
         return found._replace(raw=raw, logits=logits, features=None)
 
     def _total(self, scored: ScoredThing) -> None:
-        (noun, *others), thing = scored.claims, scored.thing
+        (noun, *others), thing = _without_repeats(scored.claims), scored.thing
         own = [each.logits for each in others if each.claim.kind not in _OF_ALL_BOXES]
         shared = [each.logits for each in others if each.claim.kind in _OF_ALL_BOXES]
         coloured = [each.logits for each in others if each.claim.kind == "colour"]
@@ -228,6 +231,15 @@ class Judge:
         excess = linking.one_too_many(pair, bound.claim)
         limit = ScoredClaim(*bound, "", excess, denial.opposite(excess, self._allowance))
         return pair._replace(limit=limit)
+
+
+def _without_repeats(claims: list[ScoredClaim]) -> list[ScoredClaim]:
+    """A plastic bag that is "made of plastic" is no more in doubt for saying it twice."""
+    first: dict[tuple[object, ...], ScoredClaim] = {}
+    for each in claims:
+        claim = each.claim
+        first.setdefault((claim.kind, claim.word, claim.denied, claim.ordinal), each)
+    return list(first.values())
 
 
 def _is_costly(assigned: Assigned) -> bool:

@@ -44,6 +44,9 @@ class Model:
     lessons: Lessons | None = None
     looks: CloserLooks | None = None
     duplicates: Duplicates | None = None
+    borrowed: frozenset[str] = frozenset()
+    """The open parts that are the shipped ones. They are not saved, so that a stored model goes on
+    taking those that suit the installed networks."""
 
     @property
     def own_words(self) -> dict[str, str]:
@@ -90,8 +93,10 @@ class Model:
             part(Lessons) if has(Lessons) else None,
             part(CloserLooks),
             part(Duplicates),
+            frozenset(kind.name for kind in OPEN_PARTS if weights is None or not has(kind)),
         )
 
     def save(self, folder: Path) -> None:
-        for part in self.parts.values():
-            part.save(folder)
+        for name, part in self.parts.items():
+            if name not in self.borrowed:
+                part.save(folder)

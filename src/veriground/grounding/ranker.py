@@ -93,11 +93,12 @@ class Ranker(Stored):
         """`features`, with its own score as `base`, and `open_features` if there are `logits`."""
         x = features(scored, rows, phrase)
         x["base"] = forward(self.weights, x) if self.weights else np.zeros(len(rows))  # Untrained.
-        return x if logits is None else x | {"open": open_features(scored, rows, logits)}
+        return x if logits is None else x | {"open": open_features(scored, rows, logits, x)}
 
 
-def open_features(scored: ScoredPhrase, rows: Array, logits: Array) -> Array:
-    """(rows, F) from SigLIP 2's (K, 2) `logits` of the whole phrase and of its head noun."""
+def open_features(scored: ScoredPhrase, rows: Array, logits: Array, x: Weights) -> Array:
+    """(rows, F) from SigLIP 2's (K, 2) `logits` of the whole phrase and of its head noun, and
+    from what the `Ranker` saw and said."""
     phrase, noun = (mixing_weights(scored.candidates)[rows] @ logits).T
     scores = np.array([phrase, noun, phrase - noun, scored.head.noun.logits[rows]])
     belief = softmax(phrase / 2 + scored.head.lenient[rows])
@@ -106,6 +107,8 @@ def open_features(scored: ScoredPhrase, rows: Array, logits: Array) -> Array:
         *np.arcsinh((scores - scores.mean(axis=1, keepdims=True)) / 2),
         np.arcsinh((phrase - logits[0, 0]) / 2),
         scored.candidates.overlap[np.ix_(rows, rows)] @ belief * 3,
+        *x["place"].T,
+        (np.log(softmax(x["base"]) + 1e-4) / 3),
     ]
     return table(columns, len(rows))
 

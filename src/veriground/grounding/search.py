@@ -2,19 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 
 from veriground.core.boxes import Array, areas
+from veriground.core.coco import COCO_CLASSES
 from veriground.core.maths import unit
-from veriground.grounding import proposers, ranker, shortlist
+from veriground.grounding import proposers, ranker, shortlist, whole_phrase
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.planner import Planner
 from veriground.grounding.scored import ScoredPhrase
+from veriground.grounding.whole_phrase import as_read
 from veriground.language.parser import parse
 from veriground.language.people import IsPrivate
 from veriground.language.query import GENERIC_NOUN
@@ -23,7 +26,6 @@ from veriground.runtime.text import TextEncoder
 from veriground.scorers import registry
 from veriground.scorers.open.base import SCALE, is_open, text_vectors
 from veriground.scorers.open.people import is_private
-from veriground.scorers.open.relation import OPEN_LINKS
 from veriground.scorers.open.rivals import any_of, noun_text, quality_text
 from veriground.scorers.scorer import Resources
 from veriground.vision.candidates import Candidates
@@ -31,7 +33,12 @@ from veriground.vision.embeddings import stored_embeddings
 from veriground.vision.scene import Scene
 from veriground.vision.tiles import first_look, is_tiled
 
-_KEPT_PARSES = 1024
+_KEPT_PLANS = 1024
+_PLAINLY_ABSENT = -3.5
+"""One of DETR's classes, asked bare, with a lower logit on all the detectors' boxes. Further boxes
+would not change the verdict, and the ranker would have nothing to choose among."""
+_IN_DOUBT = (-3.0, 6.0)
+"""Outside these logits, reading the phrase whole could not change its verdict."""
 _SHARP = 4
 """Turns a noun's logits into ranks, which weigh the votes on where its box lies."""
 _SINGLED_OUT = 4.0
@@ -42,14 +49,8 @@ _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
 
-def as_read(plan: Plan) -> str:
-    """The phrase for a text network: spelt rightly, and without what may not be judged."""
-    text, changes = plan.phrase, {**plan.corrections, **{term.span: "" for term in plan.withheld}}
-    end = len(text)
-    for (start, stop), word in sorted(changes.items(), reverse=True):
-        if stop <= end:
-            text, end = text[:start] + word + text[stop:], start
-    return " ".join(text.lower().split())
+def _is_bare_class(plan: Plan) -> bool:
+    return plan.head.terms() == [plan.head.noun] and plan.head.noun.word in COCO_CLASSES
 
 
 class Searcher:
@@ -66,7 +67,8 @@ class Searcher:
     ) -> None:
         self.model, self.text, own_words = model, text, model.own_words
         self._screen = partial(is_private, siglip) if siglip else None
-        self._parsed = lru_cache(_KEPT_PARSES)(lambda phrase, by: parse(phrase, own_words, by))
+        self._parsed = lru_cache(_KEPT_PLANS)(lambda phrase, by: parse(phrase, own_words, by))
+        self._for_any_picture = lru_cache(_KEPT_PLANS)(lambda phrase: self._plan(phrase, None))
         self.resources = Resources(model.parts, text, device, detector, siglip)
         self.scorers = [kind(self.resources) for kind in registry.SCORERS]
 
@@ -79,6 +81,9 @@ class Searcher:
         return self._screen if is_open(self.resources, scene) or self.resources.detector else None
 
     def planned(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
+        return self._plan(phrase, scene) if scene else self._for_any_picture(phrase)
+
+    def _plan(self, phrase: str, scene: Scene | None) -> tuple[Plan, PlannedThing]:
         planner = Planner(self.scorers, self.model.entity.kinds, scene)
         return planner.plan(self._parsed(phrase, self.screen(scene)))
 
@@ -90,11 +95,13 @@ class Searcher:
     ) -> ScoredPhrase:
         """Judges the Scene's own boxes, after the given (N, 4) `boxes` or else those proposed."""
         plan, planned = self.planned(phrase, scene)
-        if boxes is None:
-            candidates = proposers.proposed(scene, planned.claims[0])
-        else:
-            candidates = proposers.given(scene, boxes)
-        return self._judged(plan, planned, candidates, fusion)
+        if boxes is not None:
+            return self._judged(plan, planned, proposers.given(scene, boxes), fusion)
+        if _is_bare_class(plan) and not is_tiled(scene):
+            scored = self._judged(plan, planned, proposers.detected(scene), fusion)
+            if scored.logits.max() < _PLAINLY_ABSENT:
+                return scored
+        return self._judged(plan, planned, proposers.proposed(scene, planned.claims[0]), fusion)
 
     def verify(self, scene: Scene, phrase: str, fusion: str, box: Array) -> ScoredPhrase:
         """The first of its candidates is the (1, 4) box."""
@@ -109,37 +116,19 @@ class Searcher:
         calibration = self.calibration(candidates.scene)
         judge = Judge(calibration, fusion, self.model.looks, self.model.duplicates)
         scored = judge.score(plan, planned, candidates)
-        if fusion != "conjunction" or (lead := self._whole_lead(scored)) is None:
+        if fusion != "conjunction" or not self._worth_reading_whole(scored):
             return scored
-        doubt = calibration.doubt(lead)
-        return scored._replace(logits=scored.logits - doubt, allowance=scored.allowance - doubt)
+        doubt = calibration.doubt(*whole_phrase.leads(scored, self.resources))
+        return replace(judge, doubt=doubt).score(plan, planned, candidates)
 
-    def _whole_lead(self, scored: ScoredPhrase) -> float | None:
-        """SigLIP 2's best logit for the phrase as one text, which sees how its words go together,
-        less that for its head noun: no description of a small or half-hidden thing fits well.
-
-        It tells something only of a phrase with a verb or a preposition. It is also None where it
-        would mislead: SigLIP 2 reads no "not", "or", number, side or taught word, and must not
-        judge a quotation by what it means.
-        """
-        plan, things = scored.plan, list(scored.plan.head.things())
-        relations = [link.relation for each in things for link in each.links]
-        if not any(each.word in OPEN_LINKS for each in relations):
-            return None
-        terms = [*plan.head.terms(), *relations]
-        written = any(term.written for term in terms)
-        denies = (
-            written
-            or any(term.negated for term in terms)
-            or any(each.alternative for each in things)
+    def _worth_reading_whole(self, scored: ScoredPhrase) -> bool:
+        """It takes the text network, which "a man in a red shirt" can do without."""
+        return (
+            is_open(self.resources, scored.scene)
+            and _IN_DOUBT[0] < scored.logits.max() < _IN_DOUBT[1]
+            and (whole_phrase.tells_how_things_lie(scored.plan) or self.needs_reading(scored.plan))
+            and whole_phrase.can_be_read_whole(scored, self.model.taught)
         )
-        counts = any(each.count or each.ordinal or each.positions for each in things)
-        sided = any(term.word in ("left of", "right of") for term in terms)
-        plain = not (denies or counts or sided or plan.unchecked or scored.options or scored.beside)
-        if not plain or self.model.taught & {t.word for t in terms}:
-            return None
-        logits = self.siglip_logits(scored)
-        return None if logits is None else float(logits[:, 0].max() - logits[:, 1].max())
 
     def needs_reading(self, plan: Plan) -> bool:
         """Whether the phrase says more than the words that the parts have vectors for. A garment
@@ -214,9 +203,10 @@ class Searcher:
         head = scored.head
         if is_tiled(scored.scene) and scored.is_bare_noun:
             return head.noun.logits * _SHARP  # The ranker knows only one look, and would do worse.
+        if _is_bare_class(scored.plan) and scored.logits.max() < _PLAINLY_ABSENT:
+            return head.noun.logits * _SHARP
         (rows, x), ranks = self.ranker_inputs(scored), scored.head.lenient - 100
-        # SigLIP 2 cannot tell left from right, and would only favour the clearest instance.
-        corrector = self.model.open_ranker if "open" in x and not scored.head.standing else None
+        corrector = self.model.open_ranker if "open" in x else None
         ranks[rows] = ranker.open_forward(corrector.weights, x) if corrector else x["base"]
         said = (each.singles_out for each in head.claims if not each.claim.denied)
         ranks = ranks + _SINGLED_OUT * sum(said)

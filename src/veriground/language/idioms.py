@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from veriground.language import counts, lexicon, words
 from veriground.language.tokens import FUNCTION_WORDS, Found, Tag, Token, kind_named, rewrite
@@ -188,6 +189,15 @@ def _clock_position(found: Found) -> list[Token] | None:
     return [replace(found.token, word=side) for side in ("on", *sides.split())]
 
 
+def _made_of(found: Found) -> list[Token] | None:
+    """A table "made of a wooden top and metal legs" has those parts."""
+    after = dropwhile(lambda token: token.word in words.ARTICLES, found.after)
+    said = [token.word for token in takewhile(lambda t: t.word not in FUNCTION_WORDS, after)]
+    materials = {*words.MATERIALS, "wooden", "material"}
+    has_parts = bool(materials & {*said[:-1]}) and said[-1] not in materials
+    return (_read_as("with") if has_parts else _tagged("made of", alone=False))(found)
+
+
 def _owner(found: Found) -> list[Token]:
     """ "The mans hat" lacks its apostrophe."""
     (start, end), text = found.token.span, found.token.text
@@ -339,7 +349,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:(?:made|designed|painted) to )?(?:looks?|looking) like|(?:appears?|seems?) to be",
         _read_as("is"),
     ),
-    ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _tagged("made of", alone=False)),
+    ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _made_of),
     (f"({'|'.join(sorted(words.MATERIALS))}) material", _read_as(r"\1")),
     ("(?:(?<=with )|(?<=and ))an?(?: [a-z]+){1,2} (?:back|front|bottom|rear)", _described_side),
     ("(?:nothing|no one|nobody) but", _read_as("only")),

@@ -18,9 +18,13 @@ def merge_surfaces(thing: Thing) -> Thing:
     """What is said of a thing's surface is said of the thing, of which its noun is another name."""
     links = [replace(link, thing=merge_surfaces(link.thing)) for link in thing.links]
     surfaces = [link.thing for link in links if _is_surface(thing, link)]
+    # That a glass is "made of glass" only names it again.
+    same = [term for term in thing.attributes if term.word == thing.noun.word and not term.written]
     thing = replace(
         thing,
         links=tuple(link for link in links if not _is_surface(thing, link)),
+        attributes=tuple(term for term in thing.attributes if term not in same),
+        identities=(*thing.identities, *same),
         alternative=thing.alternative and merge_surfaces(thing.alternative),
     )
     for surface in surfaces:

@@ -81,6 +81,7 @@ NETWORKS = {
     "owl-image": Entry(OWL, partial(architectures.owl_image, most=LATE_TOKENS)),
     "owl-text": Entry(OWL, architectures.owl_text),
     "detr": Entry(DETR, architectures.detr),
+    "detr-whole": Entry(DETR, architectures.detr),  # It has no adapter to slim it.
     "minilm": Entry(MINILM, architectures.minilm),
     "siglip-image": Entry(SIGLIP, siglip.image, siglip.folded),
     "siglip-text": Entry(SIGLIP, siglip.text),

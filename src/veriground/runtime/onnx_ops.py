@@ -108,10 +108,7 @@ class _Graph:
         return self._node("Cast", rows, to=TensorProto.FLOAT)
 
     def tokens(self, x: str, start: int, stop: int | None = None) -> str:
-        return self._slice(x, 1, start, stop)
-
-    def _slice(self, x: str, axis: int, start: int, stop: int | None = None, step: int = 1) -> str:
-        bounds = [start], [2**31 if stop is None else stop], [axis], [step]
+        bounds = [start], [2**31 if stop is None else stop], [1]
         return self._node("Slice", x, *np.array(bounds, np.int64))
 
     def _count(self, x: str) -> str:
@@ -139,33 +136,9 @@ class _Graph:
     def join(self, a: str, b: str) -> str:
         return self._node("Concat", a, b, axis=1)
 
-    def merge_tokens(self, x: str, keys: str, cover: str, percent: int) -> tuple[str, str]:
-        def halves(rows: str) -> tuple[str, str]:
-            return self._slice(rows, 1, 0, step=2), self._slice(rows, 1, 1, step=2)
-
-        node, (first, axis, end) = self._node, np.array([[0], [1], [2**31]], np.int64)
-        evens, odds = halves(node("LpNormalization", keys, axis=2))
-        likeness = self.matmul(odds, node("Transpose", evens, perm=[0, 2, 1]))
-        order = self.best(node("ReduceMax", likeness, axes=[2]), 2**31)
-        count = node("Div", node("Mul", self._count(x), np.int64(percent)), np.int64(100))
-        merged, apart = (node("Slice", order, *at, axis) for at in ((first, count), (count, end)))
-        into = node("Transpose", node("Hardmax", self.take(likeness, merged)), perm=[0, 2, 1])
-
-        def summed(rows: str) -> str:
-            even, odd = halves(rows)
-            even = self.add(even, self.matmul(into, self.take(odd, merged)))
-            return self.join(even, self.take(odd, apart))
-
-        x, cover = summed(self.multiply(x, self._slice(cover, 2, 0, 1))), summed(cover)
-        return node("Div", x, self._slice(cover, 2, 0, 1)), cover
-
-    def cover_bias(self, cover: str, queries: str | None = None) -> str:
-        cover = cover if queries is None else self._slice(cover, 2, 0, 1)
+    def cover_bias(self, cover: str) -> str:
         logs = self._node("Log", self._node("Add", cover, np.float32(UNCOVERED)))
         bias = self._node("Transpose", logs, perm=[0, 2, 1])
-        if queries is not None:  # ONNX Runtime's attention does not broadcast over queries.
-            rows = self._node("Concat", self._count(queries), np.ones(1, np.int64), axis=0)
-            bias = self._node("Expand", bias, rows)
         return self._node("Unsqueeze", bias, np.ones(1, np.int64))
 
     def linear(self, x: str, name: str, exact: bool = False) -> str:

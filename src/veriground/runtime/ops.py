@@ -58,19 +58,8 @@ class Ops(Protocol):
     def join(self, a: Tensor, b: Tensor) -> Tensor:
         """The tokens of `a`, then those of `b`."""
 
-    def merge_tokens(
-        self, x: Tensor, keys: Tensor, cover: Tensor, percent: int
-    ) -> tuple[Tensor, Tensor]:
-        """Token merging (Bolya et al., 2023): `x` and `cover` with `percent` fewer tokens.
-
-        Each odd token is paired with the even one whose key is most like its own, and the closest
-        pairs are merged. The rows of `cover` (B, N, M) are summed, and those of `x` averaged with
-        the first column of `cover` as their weights.
-        """
-
-    def cover_bias(self, cover: Tensor, queries: Tensor | None = None) -> Tensor:
-        """The log of `cover` as a `bias` for `attend`: a row for each of its columns, or its
-        first column for each of the `queries`."""
+    def cover_bias(self, cover: Tensor) -> Tensor:
+        """The log of `cover` (B, N, M) as a `bias` for `attend`: a row for each of its columns."""
 
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
         """A linear layer; `exact` keeps it in floating point."""

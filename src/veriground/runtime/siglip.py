@@ -10,8 +10,6 @@ from veriground.runtime.ops import Checkpoint, Ops, Tensor
 WIDTH, HEADS, LAYERS = 768, 12, 12
 TEXT_LENGTH = 64
 _EPSILON = 1e-6
-_MERGING_LAYERS, _MERGED_PERCENT = (5, 7), 30
-"""Like patches are merged in these layers. Merging sooner, or a smaller picture, loses more."""
 POOL = "vision_model.head"
 
 
@@ -26,57 +24,52 @@ def _projections(ops: Ops, x: Tensor, name: str) -> list[Tensor]:
     return [ops.linear(h, f"{name}.self_attn.{part}_proj") for part in "qkv"]
 
 
-def _attention(
-    ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor, bias: Tensor = None
-) -> Tensor:
-    mixed = ops.attend(q, k, v, HEADS, bias=bias)
-    return ops.add(x, ops.linear(mixed, f"{name}.self_attn.out_proj"))
+def _attention(ops: Ops, x: Tensor, name: str, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+    return ops.add(x, ops.linear(ops.attend(q, k, v, HEADS), f"{name}.self_attn.out_proj"))
 
 
-def tower(ops: Ops, merging: Sequence[int] = _MERGING_LAYERS) -> dict[str, Tensor]:
-    """N patches of 16x16 pixels to (B, T, 768) `tokens`, and (B, T, M) `cover` for them.
+def tower(ops: Ops) -> dict[str, Tensor]:
+    """N patches of 16x16 pixels to (B, N, 768) `tokens`.
 
     `patches` is (B, N, 768) in -1..1, and `places` (B, N, P) mixes the checkpoint's P position
-    codes for each patch. `regions` (B, N, M) is the share of each patch that lies in each of M
-    regions, of which the first must be the whole picture. `cover` sums that for each token.
+    codes for each patch.
     """
     x = ops.linear(ops.input("patches", 3), "vision_model.embeddings.patch_embedding", exact=True)
     codes = ops.weight("vision_model.embeddings.position_embedding.weight")
     x = ops.add(x, ops.matmul(ops.input("places", 3), codes))
-    cover, bias = ops.input("regions", 3), None
     for layer in range(LAYERS):
         name = f"vision_model.encoder.layers.{layer}"
-        q, k, v = _projections(ops, x, name)
-        x = _attention(ops, x, name, q, k, v, bias=bias)
-        if layer in merging:
-            x, cover = ops.merge_tokens(x, k, cover, _MERGED_PERCENT)
-            bias = ops.cover_bias(cover, queries=x)  # A token counts for all of its patches.
+        x = _attention(ops, x, name, *_projections(ops, x, name))
         # The first block has a few huge activations, which 8 bits cannot hold beside the rest.
         x = _feed_forward(ops, x, name, "layer_norm2", exact=() if layer else ("fc2",))
-    return {"tokens": ops.norm(x, "vision_model.post_layernorm", _EPSILON), "cover": cover}
+    return {"tokens": ops.norm(x, "vision_model.post_layernorm", _EPSILON)}
 
 
-def pooled(ops: Ops, tokens: Tensor, cover: Tensor) -> Tensor:
+def pooled(ops: Ops, tokens: Tensor) -> Tensor:
     """(B, M, 768) the published embedding of the whole picture, then one for each other region.
 
     The published attention seeks out the few tokens that sum up the picture, so every box would
     look much like the whole. The adapter's `region` weights attend more evenly, and take out what
-    the rest of the picture adds. The input `ones` is (B, M, 12). Needs `folded`.
+    the rest of the picture adds.
+
+    The input `regions` (B, N, M - 1) is the share of each patch that lies in each other region, and
+    `ones` is (B, M, 12). Needs `folded`.
     """
-    logits, bias = ops.linear(tokens, f"{POOL}.logits", exact=True), ops.cover_bias(cover)
     ones, values = ops.input("ones", 3), ops.linear(tokens, f"{POOL}.values", exact=True)
-    whole = ops.tokens(ops.attend(ones, logits, values, HEADS, bias=bias), 0, 1)
+    logits = ops.linear(tokens, f"{POOL}.logits", exact=True)
+    whole = ops.attend(ops.tokens(ones, 0, 1), logits, values, HEADS)
     logits = ops.linear(tokens, "region.logits", exact=True)
-    x = ops.tokens(ops.attend(ones, logits, values, HEADS, bias=bias), 1)
+    bias = ops.cover_bias(ops.input("regions", 3))
+    x = ops.attend(ops.tokens(ones, 1), logits, values, HEADS, bias=bias)
     x = ops.add(x, ops.multiply(ops.subtract(x, whole), ops.weight("region.contrast")))
     context = ops.linear(ops.linear(whole, "region.down", exact=True), "region.up", exact=True)
     x = ops.linear(ops.join(whole, ops.add(x, context)), f"{POOL}.attention.out_proj", exact=True)
     return _feed_forward(ops, x, POOL, "layernorm", exact=("fc1", "fc2"))
 
 
-def image(ops: Ops, merging: Sequence[int] = _MERGING_LAYERS) -> dict[str, Tensor]:
-    """The `tower`'s inputs and `ones` to (B, M, 768) `embeddings` of the regions."""
-    return {"embeddings": pooled(ops, **tower(ops, merging))}
+def image(ops: Ops) -> dict[str, Tensor]:
+    """The inputs of `tower` and `pooled` to (B, M, 768) `embeddings` of the regions."""
+    return {"embeddings": pooled(ops, **tower(ops))}
 
 
 def folded(checkpoint: Checkpoint) -> Checkpoint:

@@ -111,25 +111,8 @@ class _Run:
     def join(self, a: Tensor, b: Tensor) -> Tensor:
         return torch.cat([a, b], dim=1)
 
-    def merge_tokens(
-        self, x: Tensor, keys: Tensor, cover: Tensor, percent: int
-    ) -> tuple[Tensor, Tensor]:
-        keys = functional.normalize(keys.float(), dim=2)
-        likeness, partner = (keys[:, 1::2] @ keys[:, ::2].mT).max(dim=2, keepdim=True)
-        order, count = self.best(likeness, likeness.shape[1]), x.shape[1] * percent // 100
-        merged, apart = order[:, :count], order[:, count:]
-
-        def summed(rows: Tensor) -> Tensor:
-            odd, into = rows[:, 1::2], self.take(partner, merged).expand(-1, -1, rows.shape[2])
-            even = rows[:, ::2].scatter_add(1, into, self.take(odd, merged))
-            return self.join(even, self.take(odd, apart))
-
-        x, cover = summed(x * cover[..., :1]), summed(cover)
-        return x / cover[..., :1], cover
-
-    def cover_bias(self, cover: Tensor, queries: Tensor | None = None) -> Tensor:
-        bias = (cover + UNCOVERED).log().mT[:, None]
-        return bias if queries is None else bias[:, :, :1]
+    def cover_bias(self, cover: Tensor) -> Tensor:
+        return (cover + UNCOVERED).log().mT[:, None]
 
     def linear(self, x: Tensor, name: str, exact: bool = False) -> Tensor:
         weights = self._network.linear(name, exact)

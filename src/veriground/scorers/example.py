@@ -19,13 +19,13 @@ from veriground.vision.embeddings import WINDOWS, stored_embeddings
 from veriground.vision.regions import Regions
 from veriground.vision.scene import Scene
 
-WHERE = np.array([2.9, 1.21, 9.69, 0.17, 0.25, 0.22, 0.27])
+WHERE = np.array([3.36, 0.93, 9.18, 0.11, 0.26, 0.22, -0.33])
 """For `features`: the logit that a box is such a thing, given that the picture has one."""
-WHETHER = np.array([0.11, 9.59, 1.5, 4.08, -1.4])
+WHETHER = np.array([0.04, 10.02, 1.69, 3.9, -1.9])
 """For `presence_features`: the logit, from even odds, that the picture has one."""
-FURTHER = np.array([0.23, 0.28, 0.89, 1.83, -0.4, -0.75, -2.78, -0.72])
+FURTHER = np.array([0.15, 0.42, 0.73, 2.79, -0.88, -1.08, -3.18, -0.09])
 """For `instance_features`: the logit that a box apart from the best one is another."""
-ALIKE = np.array([5.22, 7.95, -3.1])
+ALIKE = np.array([4.61, 9.1, -3.55])
 """For `picture_features`: the logit, from even odds, that two pictures have the same subject."""
 
 _SATURATION, _FLOOR = 2.0, 0.01

@@ -10,8 +10,9 @@ from veriground.core.boxes import Array, cxcywh_to_xyxy
 from veriground.core.maths import sigmoid, softmax
 from veriground.vision.inputs import grid_for, planes
 
-CELLS, FAST_CELLS = 180, 40
-"""The picture is resized to about this many cells of 32x32 pixels: 480x384 for a 4:3 photo."""
+CELLS, CROP_CELLS, FAST_CELLS = 400, 180, 40
+"""A picture is resized to about this many cells of 32x32 pixels: 736x544 for a 4:3 photo. More find
+no more things in COCO's val photos. The second is for a tile or a crop."""
 
 _UNUSED_IDS = (0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83)
 _COCO_IDS = [index for index in range(91) if index not in _UNUSED_IDS]
@@ -30,7 +31,7 @@ def sine_places(columns: int, rows: int) -> Array:
     return places[None].astype(np.float32)
 
 
-def detector_inputs(image: Image.Image, cells: int = CELLS) -> dict[str, Array]:
+def detector_inputs(image: Image.Image, cells: int = CROP_CELLS) -> dict[str, Array]:
     columns, rows = grid_for(image, cells)
     resized = image.resize((columns * 32, rows * 32), Image.Resampling.BILINEAR)
     return {

@@ -93,8 +93,9 @@ class Encoder:
         self._embedder = RegionEmbedder(device, threads) if embeddings and not fast else None
         settings: tuple[object, ...] = self.fingerprint, tuple(self._detail)
         settings += (self._embedder.stamp, _REVISION) if self._embedder else ()
-        self.stamp = manifest.stamp("detr", "owl-image", settings=settings) + _TILED * thorough
-        self._detector = LazyNetwork("detr", device, threads)
+        detr = "detr" if fast else "detr-whole"
+        self.stamp = manifest.stamp(detr, "owl-image", settings=settings) + _TILED * thorough
+        self._detector = LazyNetwork(detr, device, threads)
         self._owl = LazyNetwork("owl-image", device, threads)
 
     def with_thorough(self, thorough: bool) -> "Encoder":
@@ -130,7 +131,9 @@ class Encoder:
         pixels = picture.crop(to_pixels(window * scale, *picture.size))
         width, height = sizes(window[None])[0].astype(int).tolist()
         frame = Frame(pixels, width, height, scene.image, scene.monochrome)
-        detail, boxes = self._detail._replace(looks_closer=False), as_boxes(also)
+        cells = min(self._detail.detector_cells, detector.CROP_CELLS)
+        detail = self._detail._replace(detector_cells=cells, looks_closer=False)
+        boxes = as_boxes(also)
         return Tile(window, self._look(frame, detail, CROP_GRID, boxes - np.tile(window[:2], 2)))
 
     def _look(self, frame: Frame, detail: _Detail, grid: int, also: ArrayLike = ()) -> Scene:

@@ -9,10 +9,10 @@ from veriground.core.boxes import Array
 from veriground.core.maths import unit
 from veriground.runtime import manifest
 from veriground.runtime.networks import LazyNetwork
-from veriground.runtime.siglip import HEADS
+from veriground.runtime.siglip import HEADS, WIDTH
 from veriground.vision import regions
 
-GRID = 20
+GRID = manifest.SIGLIP_GRID
 """Patches along each side of a picture, which is squeezed to a square as in training."""
 CROP_GRID = 16
 """The same for a tile or a crop."""
@@ -49,14 +49,14 @@ def _places(grid: int) -> Array:
 
 
 def region_inputs(image: Image.Image, boxes: Array, grid: int) -> dict[str, Array]:
-    """For `runtime.siglip.image`. The first of the boxes must be `WHOLE`."""
+    """For `runtime.siglip.image`, and at least one box."""
     square = image.convert("RGB").resize((grid * _PATCH,) * 2, Image.Resampling.BILINEAR)
     cells = np.asarray(square).reshape(grid, _PATCH, grid, _PATCH, 3).transpose(0, 2, 4, 1, 3)
     return {
         "patches": cells.reshape(1, grid * grid, -1).astype(np.float32) / 127.5 - 1,
         "places": _places(grid),
         "regions": np.ascontiguousarray(coverage(boxes, grid).T[None]),
-        "ones": np.ones((1, len(boxes), HEADS), np.float32),
+        "ones": np.ones((1, 1 + len(boxes), HEADS), np.float32),
     }
 
 
@@ -76,6 +76,7 @@ class RegionEmbedder:
         The picture runs once, and the network's attention pooling looks inside each box.
         `WHOLE` gives the ordinary embedding of the picture.
         """
-        inputs = region_inputs(image, np.vstack([WHOLE, boxes]), grid)
-        vectors = unit(self._network(**inputs)["embeddings"][0])
+        if not len(boxes):
+            return np.zeros((0, WIDTH), np.float32)
+        vectors = unit(self._network(**region_inputs(image, boxes, grid))["embeddings"][0])
         return np.where((boxes == WHOLE).all(axis=1, keepdims=True), vectors[0], vectors[1:])

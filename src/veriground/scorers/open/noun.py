@@ -1,6 +1,6 @@
 """Is this box a forklift? The entity network's logit, with the noun's lead over other nouns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -23,9 +23,12 @@ from veriground.vision.scene import Scene
 _UNRELATED, _NO_SYNONYM = 0.6, 0.85
 """Cosines between centred text vectors. Below the first, a noun names another sort of thing; up to
 the second it may be a look-alike, such as another breed of dog."""
+_KEPT_NOUNS = 512
 _LEAD_SLACK = 0.5
 _PRESUMED = 2.0
 """What the clothes of "a man in black" gain: the phrase presumes them, and does not claim them."""
+_ANY_TOP = ("shirt", "top", "clothes")
+"""People say these of nearly whatever someone wears."""
 _USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
 
 
@@ -47,6 +50,19 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         vectors = part.weights["vectors"][: len(part.nouns)]
         return vectors, vectors.mean(axis=0), unit(vectors - vectors.mean(axis=0))
 
+    @cached_property
+    def _read(self) -> Callable[[str, tuple[int, ...]], tuple[Array, Array]]:
+        """A text's vector, and (2, V) which nouns are unrelated to it, and which no synonyms."""
+
+        @lru_cache(_KEPT_NOUNS)
+        def read(text: str, sorts: tuple[int, ...]) -> tuple[Array, Array]:
+            (vector,), (_, mean, directions) = text_vectors(self.resources, [text]), self._rivals
+            likeness = directions @ unit(vector - mean)
+            likeness[list(sorts)] = 1
+            return vector, np.array([likeness < _UNRELATED, likeness < _NO_SYNONYM], np.float32)
+
+        return read
+
     def _rival_odds(self, scene: Scene) -> tuple[Array, Array]:
         """(K, V) each rival's odds beside the best one's, and (K,) that one's logit."""
         logits = stored_embeddings(scene) @ self._rivals[0].T * SCALE
@@ -58,22 +74,19 @@ class OpenNounScorer(OpenScorer, EntityScorer):
 
         The nouns in the rows `sorts` are no rivals, but speak for it.
         """
-        scene, (_, mean, directions) = candidates.scene, self._rivals
-        (vector,), embeddings = text_vectors(self.resources, [text]), stored_embeddings(scene)
-        odds, best = unpack(scene).memo((self, "odds"), lambda: self._rival_odds(scene))
-        own, likeness = embeddings @ vector * SCALE, directions @ unit(vector - mean)
-        if sorts:
-            likeness[list(sorts)] = 1
-            own = np.maximum(own, best + np.log(odds[:, list(sorts)].max(axis=1) + 1e-9))
-        leads = [
-            softened(
-                own - best - np.log(odds @ (likeness < limit).astype("f") + 1e-9) - _USUAL_LEAD
-            )
-            for limit in (_UNRELATED, _NO_SYNONYM)
-        ]
-        centred = (embeddings - self.resources.part(TextVectors).weights["centre"]) @ (
-            vector - mean
+        scene, mean, embeddings = (
+            candidates.scene,
+            self._rivals[1],
+            stored_embeddings(candidates.scene),
         )
+        vector, rivals = self._read(text, tuple(sorts))
+        odds, best = unpack(scene).memo((self, "odds"), lambda: self._rival_odds(scene))
+        own = embeddings @ vector * SCALE
+        if sorts:
+            own = np.maximum(own, best + np.log(odds[:, list(sorts)].max(axis=1) + 1e-9))
+        leads = softened(own - best - np.log(rivals @ odds.T + 1e-9) - _USUAL_LEAD)
+        centre = self.resources.part(TextVectors).weights["centre"]
+        centred = embeddings @ (vector - mean) - centre @ (vector - mean)
         stored = table([(own - _USUAL_LOGIT) / 3, *leads, centred * SCALE / 3], len(own))
         boxes = mixing_weights(candidates) @ stored
         overall = stored[0, 0], stored[0, 1], stored[:, 1].max()
@@ -108,7 +121,12 @@ class OpenNounScorer(OpenScorer, EntityScorer):
             scores = scores._replace(logits=scores.logits + _PRESUMED, distinct=distinct)
         # The entity network says where a noun fits best far better than whether it is there, so
         # its best logit has a weight of its own.
-        overall = scores.logits.max(), claim.role != "entity", claim.is_component
+        overall = (
+            scores.logits.max(),
+            claim.role != "entity",
+            claim.is_component,
+            claim.word in _ANY_TOP,
+        )
         sorts = sorts_of(claim.word, self.resources.part(TextVectors))
         evidence = self.evidence(noun_text(claim.word), candidates, sorts)
         features = np.hstack([evidence, table(overall, len(candidates))])

@@ -51,7 +51,8 @@ def _groups() -> list[_Group]:
 @lru_cache(maxsize=4096)
 def rivals_of(word: str, kind: str) -> tuple[str, ...]:
     """What cannot be true of a thing of this kind (or of a `setting`) if the word is."""
-    word = match[1] if (match := _PATTERN.fullmatch(word)) else word
+    if match := _PATTERN.fullmatch(word):  # "with a striped blue pattern"
+        word = " ".join(w for w in match[1].split() if w not in (*words.SHADES, *words.TONES))
     listed = [group for group in _groups() if any(word in side for side in group.sides)]
     fitting = [group for group in listed if not group.kinds or (kind or "thing") in group.kinds]
     for group in fitting or listed:

@@ -24,7 +24,7 @@ _NOUNS = (
     *("stuff", "broad noun", "part noun", "component"),
 )
 """Their gain is not fitted, nor that of verbs and phrases: it orders boxes, which no label does."""
-_NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0])
+_NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0, 0])
 _CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0, 0, 0])
 _RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0])
 START = {
@@ -41,8 +41,8 @@ START = {
     "setting": (1.0, 0.0, [0.5]),
 }
 """Each group's gain, offset and feature weights before fitting, which they are also pulled to."""
-_DOUBT = (0.2, 2.0)
-"""For `Calibration.doubt`. Chosen on val: fitting it with the rest finds no better."""
+_DOUBT = ((0.15, 2.0), (0.55, 0.0))
+"""For `Calibration.doubt`: a gain and a usual value for each of the `Leads`, chosen on val."""
 _REFITTED = ("relation", "possession", "number")
 """Of the lines that a model has already, those that the open scorers' words stand beside."""
 _GROUPS = (*START, *_REFITTED)

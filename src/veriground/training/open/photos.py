@@ -5,25 +5,26 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from veriground.datasets.annotations import Photo
 from veriground.datasets.cases import read_cases
 
 TYPED = Path(__file__).parent / "phrases"
 """Model-labelled phrases about COCO and Flickr photos, with paths from the folder of data."""
+WEIGHTS = np.array([1, 1.25])
+"""Of a true phrase and of a false one, which costs a user more if it passes."""
 _CASES = {
-    **dict.fromkeys(("open-actions", "open-captions", "coco-composition"), 1.0),
-    **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), 1.5),
-    "open-attributes": 4.0,
-    "open-relations": 2.0,
+    **dict.fromkeys(("open-actions", "coco-composition"), WEIGHTS),
+    **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), WEIGHTS * 1.5),
+    **dict.fromkeys(("open-captions", "open-relations"), WEIGHTS * 2),
+    "open-attributes": np.array([7, 5]),  # Its many true details would each count against it.
 }
-"""NAME-val.jsonl is read if the folder of data has it. Each of its rows has this weight."""
-FALSE_WEIGHT = 1.25
-"""A false phrase that passes costs a user more than a true one that fails."""
-_EVEN = "open-attributes"
-"""In this file it does not. Its evidence is so weak that most true phrases would then fail."""
-_SPARE = {"flickr30k-images": 300, "train2014": 450}
+"""NAME-val.jsonl is read if the folder of data has it. Its rows have these weights."""
+FOR_POOLING = {"flickr30k-images": 300, "train2014": 450}
+FOR_RANKING = FOR_POOLING | {"flickr30k-images": 1100}
 _OTHERS_SPARE = 200
-"""How many spare photos are taken, by their folder's name. Most are RefCOCO's."""
+"""How many spare photos are taken, by their folder's name. Those of train2014 are RefCOCO's."""
 
 
 class Phrase(NamedTuple):
@@ -35,21 +36,21 @@ class Phrase(NamedTuple):
 
 def read_phrases(data: Path) -> list[Phrase]:
     """The true and false phrases that the calibration is fitted on."""
-    files = dict.fromkeys(sorted(TYPED.iterdir()), 1.0)
+    files = dict.fromkeys(sorted(TYPED.iterdir()), WEIGHTS)
     files |= {data / f"{name}-val.jsonl": weight for name, weight in _CASES.items()}
     return [
         Phrase(
             data / str(case.question.image),
             str(case.question.phrase),
             case.present,
-            weight * (1 if case.present and not file.name.startswith(_EVEN) else FALSE_WEIGHT),
+            weight[int(not case.present)],
         )
         for file, weight in files.items()
         for case in (read_cases(file) if file.exists() else ())
     ]
 
 
-def spare_photos(data: Path, train: list[Photo], seed: int) -> set[Path]:
+def spare_photos(data: Path, train: list[Photo], seed: int, most: dict[str, int]) -> set[Path]:
     """From the end of the order that `Corpus.sample` takes, which the other parts never saw."""
     paths = sorted({photo.path for photo in train})
     random.Random(seed).shuffle(paths)
@@ -57,5 +58,5 @@ def spare_photos(data: Path, train: list[Photo], seed: int) -> set[Path]:
     taken, spare = Counter[str](), set()
     for path in (path for path in reversed(paths) if path.stem not in held_out):
         taken[folder := path.parent.name] += 1
-        spare |= {path} if taken[folder] <= _SPARE.get(folder, _OTHERS_SPARE) else set()
+        spare |= {path} if taken[folder] <= most.get(folder, _OTHERS_SPARE) else set()
     return spare

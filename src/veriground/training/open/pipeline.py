@@ -21,13 +21,21 @@ from veriground.training.open.calibration import Example, calibrate
 from veriground.training.open.duplicates import train_duplicates
 from veriground.training.open.implied import implied_cases
 from veriground.training.open.looks import Boxed, boxed, train_looks
-from veriground.training.open.photos import FALSE_WEIGHT, Phrase, read_phrases, spare_photos
+from veriground.training.open.photos import (
+    FOR_POOLING,
+    FOR_RANKING,
+    WEIGHTS,
+    Phrase,
+    read_phrases,
+    spare_photos,
+)
+from veriground.training.open.swapped import swapped_cases
 from veriground.training.open.vectors import common_vectors
 from veriground.training.parts.ranker import ranker_data, train_open_ranker
 from veriground.training.pipeline import RegionRun, Run
 from veriground.vision.encoder import Encoder, PublishedEncoder
 
-_PHRASES_A_PHOTO = 3
+_PHRASES_A_PHOTO = 10
 
 
 class OpenRun(Run):
@@ -42,7 +50,10 @@ class OpenRun(Run):
         found = read_phrases(self.data)
         photos = {path for path, *_ in found}
         implied = implied_cases([each for each in self.whole.train if each.path in photos])
-        found += [Phrase(*case, 1 if case[2] else FALSE_WEIGHT) for case in implied]
+        found += [Phrase(*case, WEIGHTS[int(not case[2])]) for case in implied]
+        spare = spare_photos(self.data, self.whole.train, self.recipe.seed, FOR_POOLING)
+        swapped = swapped_cases([each for each in self.whole.train if each.path in spare])
+        found += [Phrase(*case, weight=1) for case in swapped]
         if not (found := [each for each in found if each[0].is_file()]):
             raise InputError(f"{self.data}: has none of the photos that the phrases are about")
         return sorted(found, key=lambda each: each[0])
@@ -54,7 +65,7 @@ class OpenRun(Run):
             self._cases(),
         )
         asked = {path for path, *_ in cases}
-        ranked = asked | spare_photos(self.data, self.whole.train, self.recipe.seed)
+        ranked = asked | spare_photos(self.data, self.whole.train, self.recipe.seed, FOR_RANKING)
         photos = [photo for photo in self.whole.train if photo.path in ranked]
         scenes = encode_all(asked | {photo.path for photo in photos}, Encoder(self.device))
         train = labelled(photos, scenes, base.entity.kinds)

@@ -86,12 +86,12 @@ def train_ranker(data: Parameters) -> Ranker:
 
 
 def train_open_ranker(data: Parameters) -> OpenRanker:
-    weights = layer("net.0", data["features"].shape[2] + data["open"].shape[2], 32)
-    weights |= layer("net.1", 32, 1, 0.01) | {"base": torch.ones(1, requires_grad=True)}
+    weights = layers("net", data["features"].shape[2] + data["open"].shape[2], 64, 64)
+    weights |= layer("net.2", 64, 1, 0.01) | {"base": torch.ones(1, requires_grad=True)}
 
     def loss(rows: Tensor) -> Tensor:
         x = {name: values[rows] for name, values in data.items()}
         return _listwise_loss(ranker.open_forward(weights, x, torch), x)
 
-    schedule = Schedule(epochs=12, batch=64, rate=3e-3, decay=0.3)
+    schedule = Schedule(epochs=12, batch=128, rate=3e-3, decay=0.3)
     return OpenRanker(fit("open ranker", weights, loss, len(data["overlap"]), schedule), {})

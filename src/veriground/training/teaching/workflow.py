@@ -10,7 +10,7 @@ from veriground.core.errors import InputError
 from veriground.core.files import write_atomically
 from veriground.datasets.annotations import Photo, read_json
 from veriground.grounding.engine import load_model
-from veriground.grounding.model import OPEN_PARTS, Model
+from veriground.grounding.model import Model
 from veriground.grounding.search import Searcher
 from veriground.jobs.stamps import digest
 from veriground.runtime.networks import choose_device
@@ -79,9 +79,6 @@ def teach(
     if not (new_words := [each for each in new_words if _is_teachable(each, scenes)]):
         raise InputError(f"nothing to teach: no new word has {LEAST_PHOTOS} readable photos")
     reserve(out / "lesson.json", record)
-    for kind in OPEN_PARTS:  # The shipped ones serve, unless the model has its own.
-        if weights and (weights / f"{kind.name}.json").exists():
-            model.parts[kind.name].save(out)
     yield from _learn_all(new_words, scenes, searcher, out, seed)
     log.info("Use the new words with --weights %s", out)
 
@@ -105,9 +102,7 @@ def _learn_all(
             searcher = Searcher(model, base.text, siglip=base.resources.siglip)
             student = STUDENTS[examples.role](searcher, space, examples, seed)
             model, done[key] = student.learn(true, false)
-            for part in model.parts.values():
-                if not isinstance(part, OPEN_PARTS):
-                    part.save(out)
+            model.save(out)
             rows = [report._asdict() for report in done.values()]
             write_atomically(path, json.dumps({"version": FORMAT_VERSION, "words": rows}, indent=1))
         yield done[key]
