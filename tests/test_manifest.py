@@ -121,8 +121,8 @@ def test_the_stamp_follows_all_that_makes_a_scene_and_the_fingerprint_does_not(
     encoders = [Encoder()]
     monkeypatch.setattr(manifest, "EXPORT_VERSION", 0)
     encoders.append(Encoder())
-    other = manifest.NETWORKS["detr"]._replace(source=SOURCE)
-    monkeypatch.setitem(manifest.NETWORKS, "detr", other)
+    other = manifest.NETWORKS["detr-whole"]._replace(source=SOURCE)
+    monkeypatch.setitem(manifest.NETWORKS, "detr-whole", other)
     encoders.append(Encoder())
     monkeypatch.setattr(manifest, "TUNING", tmp_path)
     for part in ("adapter", "ranges"):
