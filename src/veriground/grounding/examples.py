@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from veriground.core import thresholds
-from veriground.core.boxes import Array, Box, areas, iou, nms, sizes, to_pixels
+from veriground.core.boxes import Array, Box, areas, inside, iou, nms, sizes, to_pixels
 from veriground.core.errors import InputError
 from veriground.core.maths import probability, softmax
 from veriground.core.result import Evidence, Match, Result
@@ -35,6 +35,8 @@ _SMALL = 0.03
 """An example that covers less of its photo is encoded from a crop."""
 _CONTEXT = 1.0
 """How far that crop reaches beyond the box, in the box's longer sides."""
+_NESTED = 0.5
+"""A box with more of it inside the best one, or round it, is mostly a part or a group."""
 _MOST_INSTANCES = 20
 _NO_EMBEDDINGS = "An example needs SigLIP 2, which --fast and release 0.1.0 do not run."
 
@@ -126,8 +128,10 @@ def _candidates(example: Example, scene: Scene, resources: Resources) -> list[Ma
     presence = scorer.presence_features(features, where) @ scorer.WHETHER
     rows, voted = instances(boxes, where)
     further = scorer.instance_features(features[rows], where[rows], presence, voted)
-    logits = [presence, *(further[1:] @ scorer.FURTHER + UNLABELLED).clip(None, presence)]
-    pixels = (to_pixels(box, scene.width, scene.height) for box in voted)
+    nested = inside(voted, voted)
+    apart = 1 + np.flatnonzero(np.maximum(nested[0], nested[:, 0])[1:] <= _NESTED)
+    logits = [presence, *(further[apart] @ scorer.FURTHER + UNLABELLED).clip(None, presence)]
+    pixels = (to_pixels(box, scene.width, scene.height) for box in (voted[0], *voted[apart]))
     return sorted(map(Match, pixels, map(probability, logits)), key=lambda each: -each.score)
 
 
