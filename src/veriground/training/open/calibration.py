@@ -17,6 +17,7 @@ from veriground.grounding.fusion import conjunction
 from veriground.grounding.scored import ClaimOnBox
 from veriground.grounding.search import Searcher
 from veriground.training.fitting import Parameters, Schedule, fit, logistic, stacked
+from veriground.training.open.photos import WEIGHTS
 from veriground.vision.scene import Scene
 
 _NOUNS = (
@@ -110,6 +111,21 @@ def claims_table(examples: Sequence[Example], searcher: Searcher) -> Parameters:
     return stacked(rows)
 
 
+def _evened(data: Parameters) -> Tensor:
+    """The phrases' weights, with even odds among each group's lone nouns. The lists of absent
+    things hold far more rare nouns than the photos do, and rarity must not count against one."""
+    _, length, true, weight = data["facts"].unbind(1)
+    weight, groups = weight.clone(), data["groups"][:, 0]
+    for name in _NOUNS:
+        lone = (length == 0) & (groups == _GROUPS.index(name))
+        sides = [lone & (true == 1), lone & (true == 0)]
+        if all(side.any() for side in sides):
+            total = weight[lone].sum()
+            for side, share in zip(sides, WEIGHTS / WEIGHTS.sum(), strict=True):
+                weight[side] *= share * total / weight[side].sum()
+    return weight
+
+
 def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCalibration:
     """`data` is the `claims_table` under the calibration `now`."""
     current, prior = (torch.from_numpy(_weights(each)) for each in (now, start))
@@ -119,7 +135,7 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
     }
     free = torch.ones_like(current)
     free[[_GROUPS.index(name) for name in (*_NOUNS, "phrase", "verb")], 0] = 0
-    rest, length, true, weight = data["facts"].unbind(1)
+    (rest, length, true, _), weight = data["facts"].unbind(1), _evened(data)
 
     def loss(_: Tensor) -> Tensor:
         lines = weights["lines"].view(len(_GROUPS), -1)
