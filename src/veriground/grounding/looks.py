@@ -94,7 +94,8 @@ def tile_features(looks: Sequence[ScoredNoun], candidates: TiledCandidates) -> t
     shown = np.where(held, areas(np.array([view.tile.window for view in views]))[:, None], np.inf)
     closest = (shown < shown.min(axis=0) * _AS_CLOSE)[:, None]
     mean, *opinions = (support * closest).sum(axis=0) / closest.sum(axis=0)
-    first, best = support[0, 0], np.where(held, support[:, 0], _UNSEEN).max(axis=0)
+    first = support[0, 0].clip(_HOPELESS)  # That it missed a thing must not outweigh a sure tile.
+    best = np.where(held, support[:, 0], _UNSEEN).max(axis=0)
     size = np.log(np.sqrt(areas(candidates.boxes[rows])) + 1e-3) + 2
     belief = sigmoid(np.minimum(logits, distinct)[rows])
     overlap, nested = iou(boxes, boxes), inside(boxes, boxes)

@@ -23,6 +23,12 @@ from veriground.vision.scene import Scene
 _UNRELATED, _NO_SYNONYM = 0.6, 0.85
 """Cosines between centred text vectors. Below the first, a noun names another sort of thing; up to
 the second it may be a look-alike, such as another breed of dog."""
+_CATCH_ALLS = {
+    *("object", "accessory", "apparatus", "contraption", "device", "equipment", "gear", "holder"),
+    *("instrument", "machine", "maker", "material", "piece", "product", "structure", "stuff"),
+    "tool",
+}
+"""No rivals to any noun: that a thing looks like a device does not make it less of a camera."""
 _KEPT_NOUNS = 512
 _LEAD_SLACK = 0.5
 _PRESUMED = 2.0
@@ -53,12 +59,14 @@ class OpenNounScorer(OpenScorer, EntityScorer):
     @cached_property
     def _read(self) -> Callable[[str, tuple[int, ...]], tuple[Array, Array]]:
         """A text's vector, and (2, V) which nouns are unrelated to it, and which no synonyms."""
+        nouns = self.resources.part(TextVectors).nouns
+        vague = [row for row, noun in enumerate(nouns) if noun in _CATCH_ALLS]
 
         @lru_cache(_KEPT_NOUNS)
         def read(text: str, sorts: tuple[int, ...]) -> tuple[Array, Array]:
             (vector,), (_, mean, directions) = text_vectors(self.resources, [text]), self._rivals
             likeness = directions @ unit(vector - mean)
-            likeness[list(sorts)] = 1
+            likeness[[*sorts, *vague]] = 1
             return vector, np.array([likeness < _UNRELATED, likeness < _NO_SYNONYM], np.float32)
 
         return read

@@ -17,7 +17,6 @@ from veriground.grounding.fusion import conjunction
 from veriground.grounding.scored import ClaimOnBox
 from veriground.grounding.search import Searcher
 from veriground.training.fitting import Parameters, Schedule, fit, logistic, stacked
-from veriground.training.open.photos import WEIGHTS
 from veriground.vision.scene import Scene
 
 _NOUNS = (
@@ -112,17 +111,17 @@ def claims_table(examples: Sequence[Example], searcher: Searcher) -> Parameters:
 
 
 def _evened(data: Parameters) -> Tensor:
-    """The phrases' weights, with even odds among each group's lone nouns. The lists of absent
-    things hold far more rare nouns than the photos do, and rarity must not count against one."""
+    """The phrases' weights, with even odds among each group's lone nouns beyond DETR's classes.
+    The lists of absent things are full of rare nouns, and rarity must not count against one."""
     _, length, true, weight = data["facts"].unbind(1)
     weight, groups = weight.clone(), data["groups"][:, 0]
-    for name in _NOUNS:
+    for name in (name for name in _NOUNS if name != "class noun"):
         lone = (length == 0) & (groups == _GROUPS.index(name))
         sides = [lone & (true == 1), lone & (true == 0)]
         if all(side.any() for side in sides):
-            total = weight[lone].sum()
-            for side, share in zip(sides, WEIGHTS / WEIGHTS.sum(), strict=True):
-                weight[side] *= share * total / weight[side].sum()
+            half = weight[lone].sum() / 2
+            for side in sides:
+                weight[side] *= half / weight[side].sum()
     return weight
 
 
