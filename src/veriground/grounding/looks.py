@@ -10,6 +10,7 @@ import numpy as np
 from veriground.core import thresholds
 from veriground.core.boxes import Array, areas, inside, iou, nms
 from veriground.core.maths import sigmoid, table
+from veriground.grounding.duplicates import UNLABELLED
 from veriground.grounding.nouns import ScoredNoun, backed
 from veriground.scorers.base import Stored
 from veriground.vision.candidates import Candidates, GivenBox, TiledCandidates
@@ -146,7 +147,7 @@ def merged(
         own = joined([look.distinct for look in looks], candidates)[rows]
         kept, features = instance_features(boxes, found, own, any(has_class(first)))
         logits[rows] = found + _PRESENCE
-        distinct[rows[kept]] = weights.logits("instances", features)
+        distinct[rows[kept]] = weights.logits("instances", features) + UNLABELLED
         distinct[rows[kept[0]]] = logits.max()
         logits = backed(logits, distinct + _PRESENCE, candidates).clip(FLOOR)
     claim = first.claim._replace(raw=logits, logits=logits, features=None)
