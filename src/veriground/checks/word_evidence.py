@@ -20,7 +20,7 @@ from veriground.language import words
 from veriground.language.parser import parse
 from veriground.language.query import Span, Term, Thing
 from veriground.language.statements import Statement
-from veriground.scorers.open.base import SCALE, is_open, log_sum_exp, text_vectors
+from veriground.scorers.open.base import SCALE, is_open, log_sum_exp, text_logits, text_vectors
 from veriground.scorers.open.rivals import is_sort_of, noun_text, rivals_of
 from veriground.vision.embeddings import WINDOWS, mixing, stored_embeddings
 from veriground.vision.scene import Scene
@@ -89,7 +89,7 @@ def _in_sentence(
     """The sentence's lead with the first filling over each other one: on the picture, then on the
     claim's box."""
     texts = [" ".join(each.join(around).lower().split()) for each in fillings]
-    logits = stored_embeddings(scene) @ text_vectors(engine.searcher.resources, texts).T * SCALE
+    logits = text_logits(engine.searcher.resources, scene, texts)
     box = as_boxes(result.closest or ()) / ([scene.width, scene.height] * 2)
     fits = np.array([log_sum_exp(logits[: len(WINDOWS)].T), mixing(scene, box)[0] @ logits])
     return list(np.arcsinh(fits[:, :1] - fits[:, 1:]).T.ravel().tolist())

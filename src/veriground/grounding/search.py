@@ -24,7 +24,7 @@ from veriground.language.query import GENERIC_NOUN
 from veriground.language.words import PERSON_WORDS, SHADES, WORN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers import registry
-from veriground.scorers.open.base import SCALE, is_open, text_vectors
+from veriground.scorers.open.base import SCALE, is_open, text_logits, text_vectors
 from veriground.scorers.open.people import is_private
 from veriground.scorers.open.rivals import any_of, noun_text, quality_text
 from veriground.scorers.scorer import Resources
@@ -51,6 +51,10 @@ _MODIFIER_WEIGHT = 0.4
 
 def _is_bare_class(plan: Plan) -> bool:
     return plan.head.terms() == [plan.head.noun] and plan.head.noun.word in COCO_CLASSES
+
+
+def _is_plainly_absent(scored: ScoredPhrase) -> bool:
+    return _is_bare_class(scored.plan) and bool(scored.logits.max() < _PLAINLY_ABSENT)
 
 
 class Searcher:
@@ -99,7 +103,7 @@ class Searcher:
             return self._judged(plan, planned, proposers.given(scene, boxes), fusion)
         if _is_bare_class(plan) and not is_tiled(scene):
             scored = self._judged(plan, planned, proposers.detected(scene), fusion)
-            if scored.logits.max() < _PLAINLY_ABSENT:
+            if _is_plainly_absent(scored):
                 return scored
         return self._judged(plan, planned, proposers.proposed(scene, planned.claims[0]), fusion)
 
@@ -172,8 +176,7 @@ class Searcher:
         head, noun = scored.plan.head, noun_text(scored.head.noun.claim.word)
         bare = head.terms() == [head.noun] and head.noun.word not in PERSON_WORDS
         phrase = noun if bare else as_read(scored.plan)
-        vectors = text_vectors(self.resources, [phrase, noun])
-        return np.asarray(stored_embeddings(scored.scene) @ vectors.T * SCALE)
+        return text_logits(self.resources, scored.scene, [phrase, noun])
 
     def _ranking_logits(self, scored: ScoredPhrase) -> Array | None:
         """`siglip_logits`. For common words, their shipped vectors' sum stands for the phrase."""
@@ -203,7 +206,7 @@ class Searcher:
         head = scored.head
         if is_tiled(scored.scene) and scored.is_bare_noun:
             return head.noun.logits * _SHARP  # The ranker knows only one look, and would do worse.
-        if _is_bare_class(scored.plan) and scored.logits.max() < _PLAINLY_ABSENT:
+        if _is_plainly_absent(scored):
             return head.noun.logits * _SHARP
         (rows, x), ranks = self.ranker_inputs(scored), scored.head.lenient - 100
         corrector = self.model.open_ranker if "open" in x else None

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from veriground.grounding.plan import Plan
 from veriground.grounding.scored import ScoredPhrase
 from veriground.language.query import Term
-from veriground.scorers.open.base import SCALE, text_vectors
+from veriground.scorers.open.base import text_logits
 from veriground.scorers.open.relation import OPEN_LINKS
 from veriground.scorers.open.rivals import noun_text
 from veriground.scorers.scorer import Resources
-from veriground.vision.embeddings import stored_embeddings
 
 _LEFT_OUT = 3
 """Only so many of the weakest words are left out in turn, as each takes a pass of the network."""
@@ -72,6 +71,5 @@ def leads(scored: ScoredPhrase, resources: Resources) -> Leads:
     """Each text is taken on the region of the picture that suits it best."""
     texts = [as_read(scored.plan), noun_text(scored.head.noun.claim.word)]
     texts += [as_read(scored.plan, term) for term in _weakest_words(scored)]
-    logits = stored_embeddings(scored.scene) @ text_vectors(resources, texts).T * SCALE
-    whole, noun, *shortened = logits.max(axis=0).tolist()
+    whole, noun, *shortened = text_logits(resources, scored.scene, texts).max(axis=0).tolist()
     return Leads(whole - noun, whole - max(shortened, default=noun))

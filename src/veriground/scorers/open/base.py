@@ -62,6 +62,11 @@ def text_vectors(resources: Resources, texts: Sequence[str]) -> Array:
     return np.array([known[text] if text in known else made[text] for text in texts])
 
 
+def text_logits(resources: Resources, scene: Scene, texts: Sequence[str]) -> Array:
+    """(K, T) for the Scene's stored embeddings, of which the first is the whole picture's."""
+    return np.asarray(stored_embeddings(scene) @ text_vectors(resources, texts).T * SCALE)
+
+
 def log_sum_exp(logits: Array) -> Array:
     """Over the last axis: the logit of the texts taken together."""
     top = logits.max(axis=-1)
@@ -86,7 +91,3 @@ class OpenScorer(Scorer):
                 "encode it again (for an index, run veriground index again)."
             )
         return None
-
-    def _logits(self, scene: Scene, texts: Sequence[str]) -> Array:
-        """(K, T) for the Scene's stored embeddings, of which the first is the whole picture's."""
-        return np.asarray(stored_embeddings(scene) @ text_vectors(self.resources, texts).T * SCALE)

@@ -82,11 +82,8 @@ class OpenNounScorer(OpenScorer, EntityScorer):
 
         The nouns in the rows `sorts` are no rivals, but speak for it.
         """
-        scene, mean, embeddings = (
-            candidates.scene,
-            self._rivals[1],
-            stored_embeddings(candidates.scene),
-        )
+        scene, mean = candidates.scene, self._rivals[1]
+        embeddings = stored_embeddings(scene)
         vector, rivals = self._read(text, tuple(sorts))
         odds, best = unpack(scene).memo((self, "odds"), lambda: self._rival_odds(scene))
         own = embeddings @ vector * SCALE

@@ -15,7 +15,7 @@ from veriground.core.maths import table, unit
 from veriground.language import lexicon
 from veriground.language.claims import Claim
 from veriground.language.words import COLOURS
-from veriground.scorers.open.base import TextVectors, softened, text_vectors
+from veriground.scorers.open.base import TextVectors, softened, text_logits, text_vectors
 from veriground.scorers.open.noun import OpenNounScorer
 from veriground.scorers.open.quality import Contrast
 from veriground.scorers.open.rivals import PEOPLE, colour_rivals, noun_text, quality_text
@@ -90,7 +90,7 @@ class PhraseScorer(Contrast, OpenNounScorer):
         gloss = self._gloss(text := claim.term.text)
         scores = super().score(gloss.claim(claim), candidates, context)
         assert scores.features is not None and scores.distinct is not None
-        whole, bare = self._logits(candidates.scene, [text, noun_text(gloss.noun)]).T
+        whole, bare = text_logits(self.resources, candidates.scene, [text, noun_text(gloss.noun)]).T
         lead = mixing_weights(candidates) @ softened(whole - bare)
         says_more = len(_WORD.findall(text)) > 1
         columns = [

@@ -17,6 +17,7 @@ from veriground.scorers.open.base import (
     TextVectors,
     log_sum_exp,
     softened,
+    text_logits,
     text_vectors,
 )
 from veriground.scorers.open.rivals import any_of, quality_text
@@ -63,7 +64,7 @@ class Contrast(OpenScorer):
         """Three (N,) features: the text's lead over the others on each box, the same less what
         it is on an average box, and its lead on the whole picture."""
         texts = [own, *others]
-        logits = self._logits(candidates.scene, texts)
+        logits = text_logits(self.resources, candidates.scene, texts)
         centred = logits - self._on_average_box(texts)
         plain, relative = (
             softened(each[:, 0] - log_sum_exp(each[:, 1:]) + np.log(len(others)))
@@ -77,7 +78,9 @@ class Contrast(OpenScorer):
         return np.asarray(text_vectors(self.resources, texts) @ centre * SCALE)
 
     def _on_box(self, candidates: Candidates, box: int, texts: Sequence[str]) -> Array:
-        return np.asarray(mixing_weights(candidates)[box] @ self._logits(candidates.scene, texts))
+        return np.asarray(
+            mixing_weights(candidates)[box] @ text_logits(self.resources, candidates.scene, texts)
+        )
 
 
 class PersonScorer(Contrast, AttributeScorer):

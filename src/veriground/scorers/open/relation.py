@@ -8,7 +8,7 @@ import numpy as np
 from veriground.core.maths import table
 from veriground.language.claims import Claim
 from veriground.scorers import geometry
-from veriground.scorers.open.base import OpenScorer, softened
+from veriground.scorers.open.base import OpenScorer, softened, text_logits
 from veriground.scorers.open.rivals import quality_text
 from veriground.scorers.relation import PrepositionScorer, RelationScorer
 from veriground.scorers.scorer import Context, Scores
@@ -54,7 +54,7 @@ class OpenRelationScorer(OpenScorer):
         subject, other = claim.thing.noun.word, claim.link.thing.noun.word
         texts = [f"a {subject} {link} a {other}" for link in (said, "and")]
         texts += [quality_text(word, subject) for word in (said * bool(claim.link.verb), "")]
-        logits = self._logits(candidates.scene, texts)
+        logits = text_logits(self.resources, candidates.scene, texts)
         pair, alone = softened(logits[:, 0] - logits[:, 1]), softened(logits[:, 2] - logits[:, 3])
         weights = mixing_weights(candidates)
         on_box, in_a_place = weights @ pair, claim.link.thing.kind == "place"

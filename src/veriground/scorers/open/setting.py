@@ -5,7 +5,7 @@ import numpy as np
 from veriground.core.boxes import Array
 from veriground.core.maths import table
 from veriground.language.claims import Claim
-from veriground.scorers.open.base import OpenScorer, log_sum_exp, softened
+from veriground.scorers.open.base import OpenScorer, log_sum_exp, softened, text_logits
 from veriground.scorers.open.rivals import rivals_of, setting_text
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
@@ -17,7 +17,9 @@ class SettingScorer(OpenScorer):
     def _contest(self, claim: Claim, candidates: Candidates) -> tuple[list[str], Array]:
         """No setting, the claim's and its rivals, each with its logit on the whole picture."""
         settings = ["", claim.word, *rivals_of(claim.word, "setting")]
-        return settings, self._logits(candidates.scene, list(map(setting_text, settings)))[0]
+        return settings, text_logits(
+            self.resources, candidates.scene, list(map(setting_text, settings))
+        )[0]
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         plain, own, *others = self._contest(claim, candidates)[1]
