@@ -8,7 +8,7 @@ Then train the open parts again: veriground retrain DATA --recipe open.
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ from veriground.training.data.corpus import read_corpus
 from veriground.training.fitting import Parameters, Schedule, fit
 from veriground.training.open.photos import FOR_POOLING, read_phrases, spare_photos
 from veriground.training.recipes import SETS
-from veriground.vision.siglip import GRID, region_inputs
+from veriground.vision.siglip import GRID, coverage, tower_inputs
 
 RANK, MOST_TEXTS, MOST_BOXES = 32, 4, 20
 SOFTNESS = 0.3
@@ -63,19 +63,18 @@ def example(photos: list[Photo], tower: networks.Network) -> Example:
             said[tuple(np.round(box))].append(noun_text(name))
     frame, boxes = read_frame(photos[0].path), list(said)[:MOST_BOXES]
     shares = np.reshape(boxes, (-1, 4)) / np.tile([frame.width, frame.height], 2)
-    inputs = region_inputs(frame.pixels, shares, GRID)
-    tokens = tower(patches=inputs["patches"], places=inputs["places"])["tokens"]
+    tokens = tower(**tower_inputs(frame.pixels, GRID))["tokens"]
     texts = [list(dict.fromkeys(said[box]))[:MOST_TEXTS] for box in boxes]
-    return Example(torch.tensor(tokens[0]), torch.tensor(inputs["regions"][0].T), texts)
+    return Example(torch.tensor(tokens[0]), torch.tensor(coverage(shares, GRID)), texts)
 
 
 def embeddings(batch: list[Example], weight: Callable[[str], Tensor]) -> Tensor:
     """(boxes, 768) of all the batch's boxes in turn."""
     cover = pad_sequence([each.cover for each in batch], batch_first=True)
-    head = partial(siglip.pooled, tokens=torch.stack([each.tokens for each in batch]))
-    inputs = {"regions": cover.mT, "ones": torch.ones(len(batch), 1 + cover.shape[1], siglip.HEADS)}
-    found = differentiable(lambda ops: {"x": head(ops)}, weight, "cpu", **inputs)
-    return functional.normalize(found["x"][:, 1:][cover.sum(2) > 0])
+    tokens = torch.stack([each.tokens for each in batch])
+    ones = torch.ones(len(batch), 1 + cover.shape[1], siglip.HEADS)
+    found = differentiable(siglip.pooled, weight, "cpu", tokens=tokens, regions=cover.mT, ones=ones)
+    return functional.normalize(found["embeddings"][:, 1:][cover.sum(2) > 0])
 
 
 def contrast_loss(boxes: Tensor, said: list[list[str]], vectors: dict[str, Tensor]) -> Tensor:
@@ -92,7 +91,7 @@ def contrast_loss(boxes: Tensor, said: list[list[str]], vectors: dict[str, Tenso
 
 
 def fit_regions(examples: list[Example], vectors: dict[str, Tensor]) -> Parameters:
-    checkpoint = networks.blueprint_of("siglip-image").checkpoint()
+    checkpoint = networks.blueprint_of("siglip-pool").checkpoint()
     published = cache(lambda name: torch.tensor(checkpoint(name)))
     tokens = torch.stack([each.tokens.mean(0) for each in examples]).mean(0)
     values = (published(f"{siglip.POOL}.values.{part}") for part in ("weight", "bias"))
@@ -134,16 +133,14 @@ def main(data: Path) -> None:
         by_path[photo.path].append(photo)
     asked = {case.photo for case in read_phrases(data)}
     paths = sorted(spare_photos(data, train, 0, FOR_POOLING) - asked)
-    blueprint = networks.blueprint_of("siglip-image")
-    blueprint = blueprint._replace(name=f"tower-{blueprint.name}", architecture=siglip.tower)
-    tower = networks.load_network(blueprint, "cpu")
+    tower = networks.load_network("siglip-image", "cpu")
     examples = [example(by_path[path], tower) for path in tqdm(paths, unit="photo", disable=None)]
     texts = sorted({text for each in examples for said in each.texts for text in said})
     vectors = torch.tensor(np.array(SiglipTextEncoder().embed_all(texts)))
     centred = dict(zip(texts, vectors - vectors.mean(0), strict=True))
     found = fit_regions([each for each in examples if each.texts], centred)
     halves = {name: value.detach().half().numpy() for name, value in found.items()}
-    save_file(halves, manifest.TUNING / "siglip-image.adapter.safetensors")
+    save_file(halves, manifest.TUNING / "siglip-pool.adapter.safetensors")
 
 
 if __name__ == "__main__":

@@ -140,8 +140,8 @@ def main(data: Path, name: str) -> None:
     elif name == "siglip-image":
         for photo in islice(photos(data), SIGLIP_PHOTOS):
             crop = photo.crop(tuple(np.multiply(photo.size * 2, [0.3, 0.3, 0.6, 0.7])))
-            network(**siglip.region_inputs(photo, siglip.WHOLE, siglip.GRID))
-            network(**siglip.region_inputs(crop, siglip.WHOLE, siglip.CROP_GRID))
+            network(**siglip.tower_inputs(photo, siglip.GRID))
+            network(**siglip.tower_inputs(crop, siglip.CROP_GRID))
     elif name == "siglip-text":
         ids = [siglip_ids(text) for text in siglip_texts(data, SIGLIP_TEXTS)]
         for shorter, layout in pairwise([None, *layouts()]):

@@ -21,7 +21,7 @@ from veriground.runtime.siglip_text import (
     siglip_ids,
     text_inputs,
 )
-from veriground.vision.siglip import CROP_GRID, GRID, WHOLE, RegionEmbedder, coverage, region_inputs
+from veriground.vision.siglip import CROP_GRID, GRID, WHOLE, RegionEmbedder, coverage
 
 TEXTS = [
     "An astronaut",
@@ -71,11 +71,14 @@ def cosines(a, b):
     return (np.asarray(a) * b).sum(axis=1)
 
 
+def embed(embedder, picture, boxes, grid=GRID):
+    with embedder.reading(picture, grid) as pooled:
+        return pooled(boxes)
+
+
 def test_the_reference_is_the_published_network(photo, published):
     whole, texts, logit = published
-    inputs = region_inputs(photo, BOXES, GRID)
-    ours = reference_network("siglip-image")(**inputs)["embeddings"][:, 0]
-    assert cosines(unit(ours), whole).min() > 0.9999
+    assert cosines(embed(RegionEmbedder("reference"), photo, WHOLE), whole).min() > 0.9999
     inputs = text_inputs([siglip_ids(text) for text in TEXTS], FULL)
     ours = unit(reference_network("siglip-text")(**inputs)["embeddings"][:, 0])
     assert cosines(ours, texts).min() > 0.9999
@@ -85,9 +88,9 @@ def test_the_reference_is_the_published_network(photo, published):
 
 
 def test_the_exports_stay_close_and_tell_the_regions_apart(photo, published, encoder, embedder):
-    (whole, texts, _), regions = published, RegionEmbedder("reference").embed(photo, BOXES)
+    (whole, texts, _), regions = published, embed(RegionEmbedder("reference"), photo, BOXES)
     assert cosines(regions[:1], whole).min() > 0.97
-    our_regions, our_texts = embedder.embed(photo, BOXES), np.array(encoder.embed_all(TEXTS))
+    our_regions, our_texts = embed(embedder, photo, BOXES), np.array(encoder.embed_all(TEXTS))
     assert our_regions.dtype == our_texts.dtype == np.float32
     assert cosines(our_regions, regions).min() > 0.97
     assert cosines(our_texts, texts).min() > 0.98
@@ -98,10 +101,10 @@ def test_the_exports_stay_close_and_tell_the_regions_apart(photo, published, enc
 
 def test_crops_are_told_apart(photos, encoder, embedder):
     crops = [Image.open(photos / "cat.png").convert("L"), Image.open(photos / "coffee.png")]
-    vectors = np.vstack([embedder.embed(crop, WHOLE, CROP_GRID) for crop in crops])
+    vectors = np.vstack([embed(embedder, crop, WHOLE, CROP_GRID) for crop in crops])
     similarity = vectors @ np.transpose(encoder.embed_all(["a cat", "coffee"]))
     assert similarity.argmax(axis=1).tolist() == [0, 1]
-    assert embedder.embed(crops[0], WHOLE[:0]).shape == (0, 768)
+    assert embed(embedder, crops[0], WHOLE[:0]).shape == (0, 768)
 
 
 def test_a_text_has_one_vector_whatever_its_batch(encoder):

@@ -42,6 +42,41 @@ def test_workers_and_network_threads_add_up_to_the_cores(monkeypatch):
     assert cores.network_threads() == 16
 
 
+def test_two_networks_of_one_photo_run_at_once_on_half_the_cores_each(monkeypatch):
+    monkeypatch.setattr(cores, "usable_cores", lambda: 7)
+    meeting, loaded = threading.Barrier(2, timeout=30), []
+
+    def load():
+        loaded.append((threading.current_thread(), cores.network_threads()))
+
+    with cores.beside(lambda: (meeting.wait(), "done")[1], load) as other:
+        meeting.wait()
+        load()
+    assert other.result() == "done"
+    assert loaded == [(threading.current_thread(), 4)] * 2
+    assert cores.network_threads() == 7
+
+
+def test_with_no_core_to_spare_they_take_turns():
+    with cores.one_core(), cores.beside(lambda: time.sleep(0.05), lambda: None) as other:
+        assert other.done()
+
+
+def test_a_worker_may_be_the_one_to_close_an_abandoned_map():
+    abandoned, closed = threading.Event(), threading.Event()
+
+    def work(number):
+        if number == 2:
+            abandoned.wait(30)
+            results.close()
+            closed.set()
+
+    results = cores.side_by_side(work, range(20), 2)
+    next(results), next(results)
+    abandoned.set()
+    assert closed.wait(30)
+
+
 def test_work_overlaps_keeps_its_order_and_does_not_run_away():
     meeting, source = threading.Barrier(2, timeout=30), count()
 

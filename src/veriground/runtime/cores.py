@@ -2,9 +2,10 @@
 
 import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
@@ -26,6 +27,8 @@ _GPU_WORKERS = 8
 """Also the largest batch that a GPU is given."""
 _CGROUP = Path("/sys/fs/cgroup")
 _workers = ContextVar("workers", default=1)
+_at_once = ContextVar("at_once", default=1)
+"""How many networks run at once on one photo."""
 _libraries = cache(ThreadpoolController)
 
 single_blas_thread = SharedSetting(lambda: _libraries().limit(limits=1, user_api="blas"))
@@ -44,8 +47,28 @@ def usable_cores() -> int:
 
 
 def network_threads() -> int:
-    """Threads for a network loaded now: the cores, less one for each other worker."""
-    return max(usable_cores() - _workers.get() + 1, 1)
+    """Threads for a network loaded now: the cores, less one for each other worker, and shared with
+    any network that runs `beside` it."""
+    return math.ceil(max(usable_cores() - _workers.get() + 1, 1) / _at_once.get())
+
+
+@contextmanager
+def beside(work: Callable[[], R], load: Callable[[], object]) -> Iterator[Future[R]]:
+    """Does `work` on another thread while the block runs, if there is a core to spare.
+
+    Two networks on half the cores each finish sooner than they do in turn on all. So networks
+    that `load` or the block loads get half the threads. `load` comes first and in the caller's
+    thread, where Ctrl-C can stop a download.
+    """
+    alone, token = network_threads() == 1, _at_once.set(2)
+    try:
+        load()
+        with ThreadPoolExecutor(1) as pool:
+            done = pool.submit(work)
+            wait([done] if alone else [])
+            yield done
+    finally:
+        _at_once.reset(token)
 
 
 @contextmanager
@@ -76,7 +99,8 @@ def side_by_side(
     # The first item may start a long download, which Ctrl-C stops only in the caller's thread.
     for item in islice(items, 1):
         yield context.run(work, item)
-    pool, pending = ThreadPoolExecutor(workers), deque[Future[R]]()
+    own, pending = set[int](), deque[Future[R]]()
+    pool = ThreadPoolExecutor(workers, initializer=lambda: own.add(threading.get_ident()))
     try:
         for item in items:
             pending.append(pool.submit(context.copy().run, work, item))
@@ -85,4 +109,5 @@ def side_by_side(
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        # An abandoned generator may be collected on a worker, which cannot wait for itself.
+        pool.shutdown(wait=threading.get_ident() not in own, cancel_futures=True)

@@ -83,7 +83,8 @@ NETWORKS = {
     "detr": Entry(DETR, architectures.detr),
     "detr-whole": Entry(DETR, architectures.detr),  # It has no adapter to slim it.
     "minilm": Entry(MINILM, architectures.minilm),
-    "siglip-image": Entry(SIGLIP, siglip.image, siglip.folded),
+    "siglip-image": Entry(SIGLIP, siglip.tower),
+    "siglip-pool": Entry(SIGLIP, siglip.pooled, siglip.folded),
     "siglip-text": Entry(SIGLIP, siglip.text),
     "sam-image": Entry(SAM, sam.image, sam.rearranged),
     "sam-mask": Entry(SAM, sam.decoder, sam.rearranged),

@@ -120,10 +120,13 @@ class LazyNetwork:
         self._network: Network | None = None
         self._lock = threading.Lock()
 
-    def __call__(self, **inputs: Array) -> dict[str, Array]:
+    def load(self) -> Network:
         with self._lock:
             self._network = self._network or load_network(*self._arguments)
-        return self._network(**inputs)
+        return self._network
+
+    def __call__(self, **inputs: Array) -> dict[str, Array]:
+        return self.load()(**inputs)
 
 
 def reference_network(network: str | Blueprint, device: str = "cpu", **options: Any) -> Network:

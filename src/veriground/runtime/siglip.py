@@ -45,8 +45,9 @@ def tower(ops: Ops) -> dict[str, Tensor]:
     return {"tokens": ops.norm(x, "vision_model.post_layernorm", _EPSILON)}
 
 
-def pooled(ops: Ops, tokens: Tensor) -> Tensor:
-    """(B, M, 768) the published embedding of the whole picture, then one for each other region.
+def pooled(ops: Ops) -> dict[str, Tensor]:
+    """The tower's `tokens` to (B, M, 768) `embeddings`: the published one of the whole picture,
+    then one for each other region.
 
     The published attention seeks out the few tokens that sum up the picture, so every box would
     look much like the whole. The adapter's `region` weights attend more evenly, and take out what
@@ -55,7 +56,8 @@ def pooled(ops: Ops, tokens: Tensor) -> Tensor:
     The input `regions` (B, N, M - 1) is the share of each patch that lies in each other region, and
     `ones` is (B, M, 12). Needs `folded`.
     """
-    ones, values = ops.input("ones", 3), ops.linear(tokens, f"{POOL}.values", exact=True)
+    tokens, ones = ops.input("tokens", 3), ops.input("ones", 3)
+    values = ops.linear(tokens, f"{POOL}.values", exact=True)
     logits = ops.linear(tokens, f"{POOL}.logits", exact=True)
     whole = ops.attend(ops.tokens(ones, 0, 1), logits, values, HEADS)
     logits = ops.linear(tokens, "region.logits", exact=True)
@@ -64,12 +66,7 @@ def pooled(ops: Ops, tokens: Tensor) -> Tensor:
     x = ops.add(x, ops.multiply(ops.subtract(x, whole), ops.weight("region.contrast")))
     context = ops.linear(ops.linear(whole, "region.down", exact=True), "region.up", exact=True)
     x = ops.linear(ops.join(whole, ops.add(x, context)), f"{POOL}.attention.out_proj", exact=True)
-    return _feed_forward(ops, x, POOL, "layernorm", exact=("fc1", "fc2"))
-
-
-def image(ops: Ops) -> dict[str, Tensor]:
-    """The inputs of `tower` and `pooled` to (B, M, 768) `embeddings` of the regions."""
-    return {"embeddings": pooled(ops, **tower(ops))}
+    return {"embeddings": _feed_forward(ops, x, POOL, "layernorm", exact=("fc1", "fc2"))}
 
 
 def folded(checkpoint: Checkpoint) -> Checkpoint:

@@ -1,9 +1,10 @@
 """Runs the frozen networks on a frame and packs what they saw into a Scene."""
 
 import io
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -138,19 +139,22 @@ class Encoder:
 
     def _look(self, frame: Frame, detail: _Detail, grid: int, also: ArrayLike = ()) -> Scene:
         image = _overview(frame.pixels)
-        inputs = detector_inputs(image, detail.detector_cells)
-        detections, classes = read_detections(self._detector(**inputs))
-        tokens, patches = owl.look(self._owl, image, detail.region_cells)
-        if detail.looks_closer:
-            closer = owl.look_closer(self._owl, frame.pixels, detections, classes[:, 0])
-            tokens = tokens.join(closer) if closer else tokens
-        maps = pack(frame, Observation(detections, classes, tokens, patches))
-        if self._embedder:
-            embed = partial(self._embedder.embed, image, grid=grid)
+        with self._embedder.reading(image, grid) if self._embedder else nullcontext() as embed:
+            maps = pack(frame, self._observe(frame, image, detail))
+        if embed:
             maps |= embedding_maps(embed, maps, (frame.width, frame.height), also)
         return scene_of(
             replace(frame, pixels=image), self.fingerprint, maps, detail.thumbnail_pixels
         )
+
+    def _observe(self, frame: Frame, overview: Image.Image, detail: _Detail) -> Observation:
+        inputs = detector_inputs(overview, detail.detector_cells)
+        detections, classes = read_detections(self._detector(**inputs))
+        tokens, patches = owl.look(self._owl, overview, detail.region_cells)
+        if detail.looks_closer:
+            closer = owl.look_closer(self._owl, frame.pixels, detections, classes[:, 0])
+            tokens = tokens.join(closer) if closer else tokens
+        return Observation(detections, classes, tokens, patches)
 
 
 class PublishedEncoder(Encoder):

@@ -1,5 +1,7 @@
 """SigLIP 2's embeddings of a picture's regions."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +10,7 @@ from PIL import Image
 from veriground.core.boxes import Array
 from veriground.core.maths import unit
 from veriground.runtime import manifest
+from veriground.runtime.cores import beside
 from veriground.runtime.networks import LazyNetwork
 from veriground.runtime.siglip import HEADS, WIDTH
 from veriground.vision import regions
@@ -48,13 +51,19 @@ def _places(grid: int) -> Array:
     return np.kron(side, side).astype(np.float32)[None]
 
 
-def region_inputs(image: Image.Image, boxes: Array, grid: int) -> dict[str, Array]:
-    """For `runtime.siglip.image`, and at least one box."""
+def tower_inputs(image: Image.Image, grid: int) -> dict[str, Array]:
     square = image.convert("RGB").resize((grid * _PATCH,) * 2, Image.Resampling.BILINEAR)
     cells = np.asarray(square).reshape(grid, _PATCH, grid, _PATCH, 3).transpose(0, 2, 4, 1, 3)
     return {
         "patches": cells.reshape(1, grid * grid, -1).astype(np.float32) / 127.5 - 1,
         "places": _places(grid),
+    }
+
+
+def pool_inputs(tokens: Array, boxes: Array, grid: int) -> dict[str, Array]:
+    """For at least one box."""
+    return {
+        "tokens": tokens,
         "regions": np.ascontiguousarray(coverage(boxes, grid).T[None]),
         "ones": np.ones((1, 1 + len(boxes), HEADS), np.float32),
     }
@@ -67,16 +76,23 @@ class RegionEmbedder:
     """
 
     def __init__(self, device: str = "cpu", threads: int | None = None) -> None:
-        self._network = LazyNetwork("siglip-image", device, threads)
-        self.stamp = manifest.stamp("siglip-image", settings=(GRID, CROP_GRID))
+        self._tower = LazyNetwork("siglip-image", device, threads)
+        self._pool = LazyNetwork("siglip-pool", device, threads)
+        self.stamp = manifest.stamp("siglip-image", "siglip-pool", settings=(GRID, CROP_GRID))
 
-    def embed(self, image: Image.Image, boxes: Array, grid: int = GRID) -> Array:
-        """(N, 768) for (N, 4) boxes: left, top, right and bottom, as fractions of the picture.
+    @contextmanager
+    def reading(self, image: Image.Image, grid: int = GRID) -> Iterator[Callable[[Array], Array]]:
+        """Runs the picture through the tower while the block finds its boxes.
 
-        The picture runs once, and the network's attention pooling looks inside each box.
-        `WHOLE` gives the ordinary embedding of the picture.
+        It gives a function from (N, 4) boxes to their (N, 768) embeddings. A box is left, top,
+        right and bottom, as fractions of the picture, and the network's attention pooling looks
+        inside it. `WHOLE` gives the ordinary embedding of the picture.
         """
+        with beside(lambda: self._tower(**tower_inputs(image, grid)), self._tower.load) as read:
+            yield lambda boxes: self._pooled(read.result()["tokens"], boxes, grid)
+
+    def _pooled(self, tokens: Array, boxes: Array, grid: int) -> Array:
         if not len(boxes):
             return np.zeros((0, WIDTH), np.float32)
-        vectors = unit(self._network(**region_inputs(image, boxes, grid))["embeddings"][0])
+        vectors = unit(self._pool(**pool_inputs(tokens, boxes, grid))["embeddings"][0])
         return np.where((boxes == WHOLE).all(axis=1, keepdims=True), vectors[0], vectors[1:])
