@@ -35,6 +35,72 @@ a two door car -> car(two_door)
 two dogs, one black -> dog*(2) ?one ?black
 a slice of pizza -> pizza(slice_of)
 
+a knocked over trash can -> trash can(knocked_over)
+a man with rolled up sleeves -> man(wearing sleeve*(rolled_up))
+a fenced in field -> field(fenced_in)
+dressed in red -> person(wearing clothes(red))
+chair on the left in front -> chair(left front)
+a pop up tent -> tent(pop-up)
+a pick up truck -> pickup truck
+a cup on table -> cup(on table)
+the man's right hand -> hand(right; of man)
+the right hand chair -> chair(right)
+his or her hands -> hand*
+a middle aged man -> man(middle-aged)
+a top hat -> top hat
+a right turn sign -> sign(right_turn)
+rear view mirror -> rearview mirror
+monitor top right corner -> monitor(top right)
+tank top left -> tank top(left)
+guy far right blue hat -> man(right; wearing hat(blue))
+a plate with no food left -> plate(!having food)
+a bag left on the floor -> bag(on floor)
+someone left the door open -> person(>leaving door(open))
+a toilet with the lid up -> toilet(having lid(raised))
+a man with his hood up -> man(wearing hood(raised))
+a man holding a sign up -> man(holding sign)
+a convertible with the top down -> convertible(having roof(lowered))
+a car whose door is open -> car(having door(open))
+a boy whose eyes are closed -> boy(with_eyes_closed)
+a woman who has her hair in a bun -> woman(with_hair_in_a_bun)
+a man with nothing in his hands -> man(!holding object)
+its mouth open -> mouth(open)
+a pizza cut into slices -> pizza(sliced)
+a cake shaped like a train -> cake(shaped_like_a_train)
+a table set for dinner -> table(set_for_dinner)
+a cat curled up in a ball -> cat(curled_up)
+half a pizza -> pizza(half_of)
+three out of four chairs are empty -> chair*(3 empty) ?out of four
+not a single cloud -> !cloud
+anything but a dog -> object(=!dog)
+a car the same color as the bus -> car(and bus) ?the same color as
+the closest car to the camera -> car(front)
+the inside of a tunnel -> tunnel @from_the_inside
+two nearby trees -> tree*(2 nearby)
+three sheep graze -> sheep*(3 grazing)
+a fish stick -> fish stick
+a herd of sheep -> sheep*
+a flock -> bird*
+three others -> person*(3)
+white outfits -> clothes*(white)
+a man who fell off his bike -> man(>falling off bike)
+kids opening presents -> child* ~opening presents
+a man presents an award -> man(presenting_an_award)
+is a dog present -> dog
+is the light green -> light(green)
+kid w glasses -> child(wearing glasses)
+a mini-trampoline -> mini trampoline
+a hands-free headset -> headset(hands-free)
+a waffle maker -> waffle maker
+a baby carrier -> baby carrier
+a baby elephant -> elephant(baby)
+seaweed -> seaweed
+where did I leave my keys -> key*
+make sure nobody is in the pool -> !person(within pool)
+photos with snow in them -> snow
+dog photos -> dog
+framed photos -> photo*(framed)
+
 third man from the left -> man(#3:left)
 the man second from the right -> man(#2:right)
 2nd from right -> object(#2:right)

@@ -168,6 +168,9 @@ class Reader(Discourse):
             self.spent.append((last.span[0], of.span[1]))
         elif len(plain) < 2 and (not plain or word in words.COLLECTIVES | _VACUOUS | {"most"}):
             self.spent.append(span)
+            inner.plural |= bool(inner.noun and inner.noun.word in words.SAME_IN_PLURAL) and (
+                word in words.COLLECTIVES
+            )
         elif not draft.noun and draft.count:
             self._counts(draft, inner)
         else:
@@ -512,6 +515,9 @@ class Reader(Discourse):
             negated = negated or (tie.relation.negated and not self._affirms(tie))
         elif draft.kind in WORN and self._wearer().kind in ANIMATE:
             owner, relation = self._wearer(), implied("wearing", at)
+            if draft.positions and not self.between:  # "guy far right blue hat"
+                owner.said.append([Draft(positions=draft.positions)])
+                draft.positions = []
         elif listed and (draft.kind in ANIMATE or not self.last_tie or negated):
             owner, relation = self.head, implied("and", at)
             # "No cats and dogs" denies both, but not "no cats and a dog".

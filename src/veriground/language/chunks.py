@@ -135,6 +135,8 @@ def _is_verb(token: Token, run: list[Token], following: Token | None) -> bool:
         # "Traffic cones" and "bus stops" end there, whereas "the bus stops at a light" goes on.
         goes_on = following is not None or noun.kind in ANIMATE or not token.kind
         return singular or acts or (verbal and goes_on and token.kind not in WORN)
+    if noun.word in words.SAME_IN_PLURAL and verbal:  # "sheep graze", but "fish stick"
+        return ending == "ed" or not token.kind or is_number(run[0])
     return ending == "ed" or (noun.plural and token.kind not in WORN)
 
 
@@ -286,6 +288,8 @@ def chunk(tokens: list[Token]) -> list[Chunk]:
         elif role == "relation" and run and run[-1].word in words.DETERMINERS - {"her"}:
             if token.noun or _continues(following):
                 role = None  # "a ride", "the inside", "a missing tooth"
+        elif token.word in ("nearby", "opposite") and run and is_number(run[-1]):
+            role = None if _continues(following) else role  # "two nearby trees"
         elif token.word == "her" and not _continues(following):
             role = "pronoun"
         elif role is None and not token.tag and _acts(token, chunks, following):
@@ -301,7 +305,7 @@ def chunk(tokens: list[Token]) -> list[Chunk]:
 
 def _acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
     form = lexicon.verb_form(token.word)
-    if form is None:
+    if form is None or (token.word == "lots" and role_of(following) == "of"):
         return False
     if all(each.role in ("not", "setting") for each in chunks):  # "sitting on a bench"
         opens = form[1] in ("ing", "ed") and not token.kind and token.word not in words.KINDS

@@ -9,6 +9,7 @@ from veriground.language.query import Span, Term
 from veriground.language.tokens import Token
 
 _RELATIVE = ("who", "that", "which")
+_RAISED = {"up": "raised", "down": "lowered"}
 
 
 class Discourse:
@@ -157,6 +158,9 @@ class Discourse:
             and (self._typed("missing") or (typed == "off" and tie.draft.kind in WORN))
         ):
             tie.relation = replace(relation, word=tie.relation.word, negated=True)
+        elif tie and owned and typed in _RAISED and self._can_be_raised(tie):
+            term = replace(relation, word=_RAISED[typed], negated=negated)  # "with the lid up"
+            self._say(self.last, [Draft(attributes=[term])], negated)
         elif tie and owned and typed in ("on", "up", "out") and tie.relation.word != "having":
             self.spent.append(relation.span)  # "with a hat on", "holding a sign up"
         elif typed in ("on", "off") and self.last.kind not in ANIMATE and not verb:
@@ -166,6 +170,9 @@ class Discourse:
             term = replace(relation, word=typed, negated=negated)
             self._say(self.last, [Draft(attributes=[term])], negated)
         self.between = []
+
+    def _can_be_raised(self, tie: Tie) -> bool:
+        return tie.relation.word != "holding" and self.last.kind not in ANIMATE
 
     def _turns_back(self, relation: Term, negated: bool) -> bool:
         """ "A table with a cat under it" is a table above a cat."""

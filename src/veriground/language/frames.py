@@ -22,7 +22,9 @@ _LEAD_INS = (
     "(?:is|are|was|were) there",
     "(?:this|that|it|here|these|those) (?:is|are)(?! not )",
     "is (?:this|that)(?= (?:an?|the) )|is it|are they",
-    "where(?: is| are| can i (?:see|find))?",
+    "where(?: is| are| can i (?:see|find)| did (?:i|we|you) (?:leave|put|park))?",
+    "(?:make sure|verify|confirm|ensure)(?: that| if| whether)?|check that",
+    "(?:we|you) are looking at",
     "how many|what colou?r (?:is|are)",
     f"(?:does )?(?:(?:the|this) {_PICTURE}|image|photo|picture|this|it) "
     "(?:shows?|depicts?|contains?|features?|displays?|captures?|includes?|has|have|is of|is)",
@@ -56,6 +58,19 @@ def _drop(found: Found) -> list[Token] | None:
     )
 
 
+def _of_a_thing(found: Found) -> list[Token] | None:
+    """ "Dog photos" asks for a dog, but "framed photos" for photos."""
+    named = [each.word not in FUNCTION_WORDS and not each.tag for each in found.before]
+    thing = found.before and kind_named(found.before[-1]) not in ("", "sensitive")
+    return [] if thing and all(named) and found.before[-1].word != "wall" else None
+
+
+def _verb_last(found: Found) -> list[Token]:
+    """ "Is the light green?" does not speak of light green."""
+    verb, *subject = found.inside
+    return [*subject, verb]
+
+
 def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(
         phrase,
@@ -66,11 +81,16 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)
     tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)
     lead_in = f"^(?:{'|'.join(_LEAD_INS)})"
+    whole = tokens
     while len(shorter := rewrite(phrase, tokens, lead_in, _drop)) < len(tokens):
         tokens = shorter
     while len(tokens) > 1 and tokens[-1].word in ("?", ".", "!"):
         tokens = tokens[:-1]
-    tokens = rewrite(phrase, tokens, "(?:, )?(?:or not|yes or no)$", _drop)
+    tokens = rewrite(phrase, tokens, "(?:, )?(?:or not|yes or no|lol)$", _drop)
+    if whole[0] is not tokens[0] and all(token.word != "with" for token in tokens):
+        tokens = rewrite(phrase, tokens, "in (?:them|it)$", _drop)  # "photos with snow in them"
+    tokens = rewrite(phrase, tokens, "(?:photos|pictures|pics|images)$", _of_a_thing)
+    tokens = rewrite(phrase, tokens, "^is the light(?= [a-z]+$)", _verb_last)
     if tokens[0].word == "what" and tokens[-1].word == "doing":  # Only the doer can be found.
         tokens = rewrite(phrase, tokens, "^what (?:is|are)", _drop)
         return Framed([*tokens[:-1], replace(tokens[-1], tag="unread")])
@@ -82,7 +102,8 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     if first.word in _AUXILIARIES and not (
         first.word == "can" and second.word not in words.ARTICLES
     ):
-        return Framed(tokens[1:], inverted=True)
+        asked = rewrite(phrase, tokens[1:], "(?<=[a-z]{2} )(?<!the )present$", _drop)
+        return Framed(asked, inverted=True)
     if first.word in ("he", "she"):
         return Framed([replace(first, word="man" if first.word == "he" else "woman"), *tokens[1:]])
     if first.word not in _ASKERS:
@@ -93,10 +114,10 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     acts = form is not None and form[1] == "s" and bool(rest) and rest[0].word not in _AUXILIARIES
     if first.word != "who" and second.word not in FUNCTION_WORDS and not acts:
         return Framed([replace(first, word="the"), *tokens[1:]])  # "which dog is"
-    asked = replace(first, word=_ASKERS[first.word])
+    sought = replace(first, word=_ASKERS[first.word])
     if second.word in _AUXILIARIES and len(rest) > 1 and _lacks_object(rest):
-        return Framed([*rest, asked], asks_object=True)
-    return Framed([asked, *tokens[1:]])
+        return Framed([*rest, sought], asks_object=True)
+    return Framed([sought, *tokens[1:]])
 
 
 def _object_last(tokens: list[Token]) -> list[Token] | None:

@@ -1,15 +1,24 @@
 """Reads set phrases whose words do not mean things: "at night", "with its mouth open"."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from veriground.language import counts, lexicon, words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Tag, Token, kind_named, rewrite
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Reader,
+    Tag,
+    Token,
+    ends_there,
+    has_no_object,
+    kind_named,
+    read_as,
+    rewrite,
+    spanning,
+)
 
-Reader = Callable[[Found], list[Token] | None]
-
-_OWN = "(?:his|her|its|their|the|both|an?|one)"
+_OWN = "(?:his|her|its|their|whose|the|both|an?|one)"
 _BODY = (
     "(?:mouths?|eyes?|arms?|legs?|hands?|heads?|wings?|tongues?|ears?|tails?|trunks?|beaks?|paws?"
     "|feet|foot|knees?|fingers?|thumbs?|hair|back|fists?)"
@@ -17,6 +26,8 @@ _BODY = (
 _POSED = "open|closed|shut|crossed|folded|raised|outstretched|spread|lowered|extended|clasped"
 _POSE = (
     f"(?:wide )?(?:{_POSED}|bent|tilted|bowed|turned|(?:tied|pulled) (?:back|up)"
+    "|(?:(?:sticking|hanging) )?out (?:of )?(?:the|a) window"
+    "|in (?:an? )?(?:bun|ponytail|braid|pigtail)s?"
     "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
     "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
 )
@@ -33,7 +44,7 @@ _TAKEN = {
     "blurry|blurred": "out of focus",
     "night|nighttime": "at night",
     "indoor|interior": "indoors",
-    "outdoor": "outdoors",
+    "outdoor|outside|exterior": "outdoors",
     "underwater": "underwater",
     "clear|sharp": "in focus",
     "side|profile": "from the side",
@@ -58,41 +69,21 @@ _HOUR_HAND = (
 _CLOSE_TO_US = "(?:to|from) (?:us|me|you|(?:the )?(?:camera|viewer))"
 
 
-def _ends_there(found: Found) -> bool:
-    """Whether no noun follows for the match to describe, as one does in "in winter clothes"."""
-    if not found.after or found.after[0].tag:
-        return True
-    word = found.after[0].word
-    form = lexicon.verb_form(word)
-    acts = form is not None and form[1] in ("ing", "s") and lexicon.classes(form[0])[:1] == "v"
-    return (word in FUNCTION_WORDS and word != "of") or (acts and word not in words.KINDS)
-
-
 def _tagged(tag: Tag, template: str = r"\g<0>", alone: bool = True) -> Reader:
     def read(found: Found) -> list[Token] | None:
         word = " ".join(found.match.expand(template).split())
         return (
-            [replace(found.token, word=word, tag=tag)] if not alone or _ends_there(found) else None
+            [replace(found.token, word=word, tag=tag)] if not alone or ends_there(found) else None
         )
 
     return read
-
-
-def _read_as(template: str) -> Reader:
-    return lambda found: [replace(found.token, word=found.match.expand(template))]
-
-
-def _has_no_object(found: Found) -> bool:
-    return _ends_there(found) and not (
-        found.after and found.after[0].word in (*words.DETERMINERS, *words.PRONOUNS)
-    )
 
 
 def _in_or_out(found: Found) -> list[Token] | None:
     """ "Outside" is a setting unless it has an object, or "a box with a cat inside" implies one."""
     contained = found.match[0] == "inside" and any(each.word == "with" for each in found.before)
     after_article = bool(found.before) and found.before[-1].word in words.ARTICLES
-    if contained or after_article or not _has_no_object(found):
+    if contained or after_article or not has_no_object(found):
         return None
     word = "indoors" if found.match[0] == "inside" else "outside"
     return [replace(found.token, word=word, tag="setting")]
@@ -115,8 +106,10 @@ def _kind_of_picture(found: Found) -> list[Token]:
 def _pose(found: Found) -> list[Token] | None:
     body, pose = found.match["body"], found.match["pose"]
     introduced = not found.match[0].startswith(body)
+    if not found.before and found.inside[0].word in words.POSSESSIVES:
+        return None  # "Its mouth open" asks for the mouth.
     if pose in ("up", "down", "out") and not (
-        _has_no_object(found) and (introduced or body[-1] == "s")
+        has_no_object(found) and (introduced or body[-1] == "s")
     ):
         return None  # "heads down the hill"
     return [replace(found.token, word=f"with {body} {pose}", tag="predicate")]
@@ -126,13 +119,13 @@ def _looking(found: Found) -> list[Token] | None:
     """ "A sad looking dog" does no looking."""
     described = lexicon.classes(found.match[1])[:1] == "a" and found.match[1] not in words.SHADES
     opens = not found.before or found.before[-1].word in words.DETERMINERS
-    return _read_as(r"\1")(found) if described and opens and not _ends_there(found) else None
+    return read_as(r"\1")(found) if described and opens and not ends_there(found) else None
 
 
 def _most(found: Found) -> list[Token] | None:
     """No rivals are compared for "the most colourful kite", but it must be colourful."""
     described = lexicon.classes(found.match[1])[:1] == "a" or found.match[1] in words.POSITIONS
-    return _read_as(r"\1")(found) if described else None
+    return read_as(r"\1")(found) if described else None
 
 
 def _sport(found: Found) -> list[Token] | None:
@@ -176,7 +169,7 @@ def _using(instead: str) -> Reader:
         last = found.before[-1].word if found.before else ""
         kinds = [kind for kind in map(kind_named, found.before) if kind not in ("", *words.WORN)]
         is_user = kinds[-1:] == ["person"] and last not in _RESTING
-        return _read_as(instead)(found) if is_user or last in _WITH_A_DEVICE else None
+        return read_as(instead)(found) if is_user or last in _WITH_A_DEVICE else None
 
     return read
 
@@ -195,7 +188,7 @@ def _made_of(found: Found) -> list[Token] | None:
     said = [token.word for token in takewhile(lambda t: t.word not in FUNCTION_WORDS, after)]
     materials = {*words.MATERIALS, "wooden", "material"}
     has_parts = bool(materials & {*said[:-1]}) and said[-1] not in materials
-    return (_read_as("with") if has_parts else _tagged("made of", alone=False))(found)
+    return (read_as("with") if has_parts else _tagged("made of", alone=False))(found)
 
 
 def _owner(found: Found) -> list[Token]:
@@ -209,7 +202,7 @@ def _owner(found: Found) -> list[Token]:
 
 def _striped(found: Found) -> list[Token] | None:
     """ "A stripped shirt" is a misspelling that happens to be a word."""
-    return _read_as("striped")(found) if kind_named(found.after[0]) == "clothing" else None
+    return read_as("striped")(found) if kind_named(found.after[0]) == "clothing" else None
 
 
 def _clothing(found: Found) -> list[Token]:
@@ -224,7 +217,7 @@ def _described_side(found: Found) -> list[Token] | None:
     listed = {*words.SHADES, *words.TONES, *words.MATERIALS, *words.PATTERNS}
     adjectives = (each.word for each in said)
     describes = (word in listed or lexicon.classes(word)[:1] == "a" for word in adjectives)
-    if not (all(describes) and _ends_there(found)):
+    if not (all(describes) and ends_there(found)):
         return None
     return [article, *said, replace(side, word="body")]
 
@@ -247,7 +240,34 @@ def _if_last(word: str) -> Reader:
     return read
 
 
+def _whose(found: Found) -> list[Token]:
+    """ "A car whose door is open" is a car with a door that is open."""
+    whose, *owned, verb = found.inside
+    at = verb.span[0]
+    return [replace(whose, word="with"), *owned, Token("", (at, at), "that"), verb]
+
+
+def _empty_handed(found: Found) -> list[Token]:
+    first, nothing, *_, hands = found.inside
+    return [replace(first, word="holding"), spanning(found.phrase, nothing, hands, "nothing")]
+
+
+def _in_pieces(found: Found) -> list[Token] | None:
+    state = found.match[1] if found.match[1] in ("broken", "torn", "folded") else "sliced"
+    return _tagged("predicate", state)(found)
+
+
+def _said_already(found: Found) -> list[Token] | None:
+    """The end of "the closest car to the camera" adds nothing."""
+    depths = (words.POSITIONS.get(token.word) for token in found.before)
+    return [] if not {"front", "back"}.isdisjoint(depths) and len(found.before) < 5 else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "^(?:the )?(?:inside|interior)(?: view)? of(?= an? | the )",
+        _tagged("setting", "from the inside", alone=False),
+    ),
     (
         f"^(?:an? |the )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
         f"(?: {_PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) of)",
@@ -299,8 +319,18 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("under ?water", _tagged("setting", "underwater")),
     ("outside|inside", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),
-    (f"(?:with )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})", _pose),
+    (f"(?:(?:with|has|have) )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})", _pose),
     (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
+    ("(?<=[a-z] )whose(?: [a-z]+){1,3}? (?:is|are)", _whose),
+    ("with nothing in (?:his|her|their) hands?", _empty_handed),
+    (
+        "(cut|sliced|chopped|split|divided|broken|torn|folded)(?: up)? in(?:to)? (?:half|two"
+        "|(?:[a-z]+ )?(?:halves|thirds|quarters|pieces|slices|squares|triangles|wedges|cubes))",
+        _in_pieces,
+    ),
+    ("(curled up) in(?:to)? a ball", _tagged("predicate", r"\1")),
+    ("(?<=[a-z] )shaped like (?:an? )?[a-z]+", _tagged("predicate")),
+    ("(?<=[a-z] )set for (?:an? )?(?:breakfast|lunch|dinner|tea|meal|two)", _tagged("predicate")),
     (
         "(?:up |high )?in (?:the air|mid ?air|flight)|mid ?air",
         _tagged("predicate", "in the air"),
@@ -316,20 +346,21 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
         "|^near(?= [a-z]+$)",
-        _read_as("closest"),
+        read_as("closest"),
     ),
     (
         f"(?:furthest|farthest|further|farther|far)(?: away)?(?: {_CLOSE_TO_US})",
-        _read_as("furthest"),
+        read_as("furthest"),
     ),
+    (f"{_CLOSE_TO_US}$", _said_already),
     (
         "(?:furthest|farthest|further|farther|far) away(?! from)|(?<=in the )(?:far )?distance",
-        _read_as("furthest"),
+        read_as("furthest"),
     ),
     (
         "(?:furthest|farthest|far) (?:to|on) the (left|right)(?! of)"
         "|(?:furthest|farthest) (left|right)",
-        _read_as(r"\1\2"),
+        read_as(r"\1\2"),
     ),
     (
         f"(?:at )?(1[0-2]|[1-9]|{'|'.join(list(words.NUMBERS)[:12])}) [o0] ?clock",
@@ -343,25 +374,25 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("strip(?:ped|e)(?= [a-z])", _striped),
     (f"on(?= {_OWNED}(?:cell |mobile )?(?:cell|smart|tele)?phones?(?: |$))", _using("holding")),
     (f"on(?= {_OWNED}(?:laptop|computer|tablet|keyboard)s?(?: |$))", _using("at")),
-    ("(?:is|are) (?:a )?part of", _read_as("is part of")),
-    ("with (?:an? |its |one )?missing", _read_as("with missing")),
+    ("(?:is|are) (?:a )?part of", read_as("is part of")),
+    ("with (?:an? |its |one )?missing", read_as("with missing")),
     (
         "(?:(?:made|designed|painted) to )?(?:looks?|looking) like|(?:appears?|seems?) to be",
-        _read_as("is"),
+        read_as("is"),
     ),
     ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _made_of),
-    (f"({'|'.join(sorted(words.MATERIALS))}) material", _read_as(r"\1")),
+    (f"({'|'.join(sorted(words.MATERIALS))}) material", read_as(r"\1")),
     ("(?:(?<=with )|(?<=and ))an?(?: [a-z]+){1,2} (?:back|front|bottom|rear)", _described_side),
-    ("(?:nothing|no one|nobody) but", _read_as("only")),
+    ("(?:nothing|no one|nobody) but", read_as("only")),
     (
         "(?<!the )(?<!on )(?<!to )right(?= (?:next|behind|beside|above|below|under|in front) )",
-        _read_as("just"),
+        read_as("just"),
     ),
     (
         "zebra crossing|pedestrian crossing",
-        lambda found: _read_as("crosswalk")(found) if _has_no_object(found) else None,
+        lambda found: read_as("crosswalk")(found) if has_no_object(found) else None,
     ),
-    ("(?:is |are )?about to", _read_as("to")),
+    ("(?:is |are )?about to", read_as("to")),
     (
         "(?:(?<=^a )|(?<= a )|(?<=the ))(no [a-z]+(?: [a-z]+)?) sign(s)?",
         _named_sign,
@@ -370,26 +401,27 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(no [a-z]+ing|no entry|no u turn|do not [a-z]+|for sale|wet floor|one way) sign(s)?",
         _named_sign,
     ),
-    ("off(?= (?:(?:the|a|its|his|her) )?(?:leash|lead)(?: |$))", _read_as("without")),
+    ("off(?= (?:(?:the|a|its|his|her) )?(?:leash|lead)(?: |$))", read_as("without")),
     ("(?:all )?by (?:it|him|her)self|on (?:its|his|her) own", _tagged("predicate", "alone")),
     ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", _tagged("predicate")),
-    ("(?:is |are )?not (?:shown|showing|visible|seen)$", _read_as("missing")),
-    (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{_PICTURE}|frame)", _read_as(r"\1")),
-    ("(?<=[a-z] )left(?= (?:open|closed|ajar|unattended|running)(?: |$))", _read_as("is")),
+    ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
+    (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{_PICTURE}|frame)", read_as(r"\1")),
+    ("(?<=[a-z] )left(?= (?:open|closed|ajar|unattended|running)(?: |$))", read_as("is")),
     ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),
+    ("(?:(?:of|in|with) )?the same (?:colou?r|size|shape|height) as", _unread("and")),
     ("as [a-z]+ as(?= (?:an?|the) )", _as_much),
     ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread("and")),
     ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
-    ("(?<=[a-z] )(?:does|do|did)(?= an? )", _read_as("doing")),
-    ("^(?:him|he)$", _read_as("man")),
-    ("^(?:her|she)$", _read_as("woman")),
-    ("(?:clearly )?visible", _read_as("seen")),
-    ("mirror image", _read_as("reflection")),
-    ("(?<=[a-z] )how to", _read_as("to")),
+    ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
+    ("^(?:him|he)$", read_as("man")),
+    ("^(?:her|she)$", read_as("woman")),
+    ("(?:clearly )?visible", read_as("seen")),
+    ("mirror image", read_as("reflection")),
+    ("(?<=[a-z] )how to", read_as("to")),
     ("(?:formal|casual|tennis|sports|swim|winter|beach|evening|ski) wear", _clothing),
     ("in mid ([a-z]+)", _tagged("predicate", r"in a \1")),
     ("(?<=sun )setting", _tagged("predicate", alone=False)),
-    ("in which", _read_as("where")),
+    ("in which", read_as("where")),
     (
         "(?:(?<=something )|(?<=anything ))to ([a-z]+(?: on| in| with)?)$",
         _tagged("predicate", r"to \1"),
@@ -407,7 +439,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=sky )(?:above|overhead)|(?<=ground )below|(?<=water )below", _dropped_if_last),
     ("above$", _if_last("top")),
     ("(?:below|underneath)$", _if_last("bottom")),
-    ("each other|one another", _read_as("each other")),
+    ("each other|one another", read_as("each other")),
     (
         "(?<=man )of colou?r|(?<=men )of colou?r|(?<=person )of colou?r|(?<=people )of colou?r",
         _tagged("predicate"),

@@ -8,6 +8,7 @@ from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import (
     clauses,
     counts,
+    false_friends,
     frames,
     framing,
     idioms,
@@ -70,7 +71,7 @@ def parse(
     unread = [token.term() for token in tokens if token.tag == "unread"]
     tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
     framed = frames.strip(phrase, tokens)
-    tokens = idioms.mark(phrase, counts.mark(phrase, framed.tokens))
+    tokens = idioms.mark(phrase, counts.mark(phrase, false_friends.mark(phrase, framed.tokens)))
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]
     tokens = names.mark(phrase, join(phrase, tokens, nouns), nouns)

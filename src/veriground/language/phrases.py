@@ -10,11 +10,23 @@ from veriground.language.tokens import Token, spanning
 
 _HAIR = {"blonde": "blond", "blond": "blond", "brunette": "dark-haired", "redhead": "red-haired"}
 _PIECES = ("half", "piece", "part", "portion", "slice")
-_UNCHANGING = {*words.PAIRS, *words.PEOPLE, "sheep", "deer", "fish", "broccoli", "aircraft"}
+_UNCHANGING = {*words.PAIRS, *words.PEOPLE, *words.SAME_IN_PLURAL, "broccoli"}
 
 
 def attribute_name(word: str) -> str:
     return words.ATTRIBUTE_SYNONYMS.get(word, word)
+
+
+def _hyphenated_noun(token: Token) -> Token | None:
+    """A compound that no lexicon has, such as "mini-trampoline", is of its last word's kind."""
+    *first, last = token.word.split("-")
+    form = lexicon.noun_form(last) if first and not token.noun else None
+    if not form or not lexicon.kind(form[0]) or last in words.SHADES or last.endswith("ed"):
+        return None
+    if lexicon.kind(form[0]) == "person" and not people.is_role(form[0]):
+        return None  # "4-wheeler"
+    noun = " ".join([*first, form[0]])
+    return replace(token, noun=noun, plural=form[1], kind=lexicon.kind(form[0]))
 
 
 def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
@@ -40,6 +52,8 @@ def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
     if word in _HAIR or word in words.SENSITIVE:
         alone = first and not others
         return counted or alone or word in ("skin", "complexion") or not is_modifier(token)
+    if _hyphenated_noun(token) and counted:
+        return True
     if token.noun is None:  # Unfamiliar words are taken for nouns; adjectives and verbs are not.
         familiar = lexicon.classes(word) or lexicon.verb_form(word) or is_modifier(token)
         return not (familiar or word.isdecimal()) or (
@@ -70,6 +84,7 @@ def _kind(token: Token) -> str:
 
 
 def _set_noun(draft: Draft, token: Token) -> None:
+    token = _hyphenated_noun(token) or token
     noun = token.noun or token.word
     draft.noun, draft.kind, draft.plural = token.term(noun), _kind(token), token.plural
     if token.word in words.GENERIC:
@@ -90,6 +105,8 @@ def _compounds(modifier: Token, head: Draft) -> bool:
         return False
     if is_participle(modifier) and word not in words.KINDS and word not in words.SCENES:
         return False
+    if word == "baby" and head.kind == "thing" and head.noun.word != GENERIC_NOUN:
+        return True  # "a baby carrier"
     if (
         word in words.PEOPLE
         or word in _HAIR

@@ -125,6 +125,31 @@ class Found:
     before: list[Token]
     after: list[Token]
     inside: list[Token]
+    phrase: str
+
+
+Reader = Callable[[Found], list[Token] | None]
+"""Gives the tokens that replace a match, or None to leave it."""
+
+
+def ends_there(found: Found) -> bool:
+    """Whether no noun follows for the match to describe, as one does in "in winter clothes"."""
+    if not found.after or found.after[0].tag:
+        return True
+    word = found.after[0].word
+    form = lexicon.verb_form(word)
+    acts = form is not None and form[1] in ("ing", "s") and lexicon.classes(form[0])[:1] == "v"
+    return (word in FUNCTION_WORDS and word != "of") or (acts and word not in words.KINDS)
+
+
+def read_as(template: str) -> Reader:
+    return lambda found: [replace(found.token, word=found.match.expand(template))]
+
+
+def has_no_object(found: Found) -> bool:
+    return ends_there(found) and not (
+        found.after and found.after[0].word in (*words.DETERMINERS, *words.PRONOUNS)
+    )
 
 
 @cache
@@ -148,7 +173,7 @@ def rewrite(
         starts = list(accumulate((len(word) + 1 for word in shown), initial=0))
         start, end = starts.index(match.start()), starts.index(match.end() + 1)
         token = spanning(phrase, tokens[start], tokens[end - 1], match[0])
-        found = Found(match, token, tokens[:start], tokens[end:], tokens[start:end])
+        found = Found(match, token, tokens[:start], tokens[end:], tokens[start:end], phrase)
         if (new := read(found)) is not None:
             result += [*tokens[done:start], *new]
             done = end
@@ -164,7 +189,7 @@ def _as_noun(word: str, nouns: Mapping[str, str]) -> tuple[str, bool, str] | Non
             return None
         form = known, known != word
     noun = words.SYNONYMS.get(form[0], form[0])
-    return noun, form[1] and noun not in words.PAIRS, _kind(noun, nouns)
+    return noun, form[1], _kind(noun, nouns)
 
 
 def _kind(noun: str, nouns: Mapping[str, str]) -> str:

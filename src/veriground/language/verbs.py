@@ -53,4 +53,6 @@ PLACED = frozenset(
 """After these participles "by" and "in" say where: "a car parked by a tree" is no passive."""
 LINKING = frozenset("look feel get become turn".split())
 """Before an adjective, these mean "is"."""
-SIMPLE_PASTS = frozenset("sat stood ran lay swam flew slept knelt walked jumped smiled".split())
+SIMPLE_PASTS = frozenset(
+    "sat stood ran lay swam flew slept knelt walked jumped smiled fell".split()
+)

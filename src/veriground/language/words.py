@@ -160,8 +160,8 @@ POSITIONS = _grouped(
     left="left leftmost left-most left_most far_left left-hand left_hand_side",
     right="right rightmost right-most right_most far_right right-hand right_hand_side",
     middle="middle center centre central",
-    top="top topmost upper uppermost highest higher",
-    bottom="bottom bottommost lower lowest",
+    top="top topmost top-most upper uppermost highest higher",
+    bottom="bottom bottommost bottom-most lower lowest",
     front="front foreground forefront frontmost closest nearest closer nearer",
     back="back background furthest farthest further farther distant far",
     biggest="biggest largest bigger larger",
@@ -196,6 +196,7 @@ PAIRS = frozenset(
     )
 )
 """Plural in form, but one thing."""
+SAME_IN_PLURAL = frozenset(_listed("sheep deer fish cattle aircraft"))
 
 MATERIALS = frozenset(
     _listed(
@@ -354,6 +355,8 @@ SYNONYMS = _grouped(
     racket="racquet",
     remote="remote_control",
     handbag="purse",
+    backpack="back_pack",
+    backyard="back_yard",
     tie="necktie",
     skis="ski",
     pants="trousers slacks",
@@ -409,6 +412,8 @@ def follows_noun(attribute: str) -> bool:
     first, *rest = attribute.split()
     if rest[-1:] == ["of"]:
         return False  # "slice of"
+    if len(rest) > 1 and rest[0] in ("like", "for"):
+        return True  # "shaped like a train"
     return bool(rest) and (first in _FOLLOWING or first.endswith("ing") or first == "number")
 
 
@@ -434,17 +439,18 @@ KINDS = _grouped(
     "shorts jersey uniform vest visor headphones sleeve boot sneaker heel muzzle harness pants "
     "life_jacket life_vest hard_hat baseball_cap bathing_suit swim_trunks swimming_trunks jeans "
     "shoe tights leggings overalls pajamas earphones hoody sash spacesuit space_suit t-shirt "
-    "wet_suit coat dress gown scarf hijab turban capris fatigues loafer polo hi-vis high-vis",
+    "wet_suit coat dress gown scarf hijab turban capris fatigues loafer polo hi-vis high-vis "
+    "top_hat high_heel running_shoe",
     body="hand arm leg eye foot head face hair mouth nose ear beard mustache moustache tail paw "
     "beak wing tattoo finger shoulder knee tongue tooth ponytail mohawk neck chest fur horn elbow "
     "waist lip thumb belly stomach cheek chin wrist ankle toe lap",
     animal="animal tiger chicken pitbull labrador shepherd fish duck turkey lamb calf pet seal "
     "dalmatian siamese pekinese pekingese cardinal great_dane jack_russell pit_bull french_bulldog "
-    "chameleon canary scorpion gopher ewe unicorn "
+    "chameleon canary scorpion gopher ewe unicorn blue_jay "
     "retriever german_shepherd golden_retriever black_bear brown_bear polar_bear bear bird",
     place="classroom diner building wave forest woods grass snow water sand pool park area room "
     "kitchen sky mountaintop skyline sunset playground yard court track city stage ground floor "
-    "dirt mud crossroads paddy kindergarten parade gathering",
+    "dirt mud crossroads paddy kindergarten parade gathering front_yard high_rise",
     thing="bike bat racket fire smoke food hose stroller poster mug pacifier fan mouse remote "
     "monitor "
     "firetruck trashcan cell_phone tv teddy_bear hair_drier potted_plant dining_table sports_ball "
@@ -457,12 +463,12 @@ KINDS = _grouped(
     "bleachers sheet tube blinds fries french_fries scratch dent bump crack pothole selfie "
     "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti "
     "writing lettering pom_pom pile crossing brownie fry french_fry ottoman coaster bleacher "
-    "setting "
-    "drawing gnome voucher siren browser holder",
+    "setting drawing gnome voucher siren browser holder maker protector seaweed kelp algae "
+    "light_switch light_pole light_fixture high_chair sleeping_bag green_bean baby_walker",
     abstract="air midair game side way time day night distance trick stunt jump race course turn "
     "event action position direction motion background foreground front back left right middle "
     "view spot place space point end number type part color look move play ride run walk fun "
     "horseback outdoors indoors outside inside edge corner center bottom half pose kick shot "
-    "closeup forward dry small young short come see group scene sport business",
+    "closeup forward dry small young short come see group scene sport business fell",
 )
 """Overrides the lexicon's kind, where the commonest sense in print is not the one in photos."""

@@ -1,0 +1,162 @@
+"""Rereads the words that look like a verb, a preposition or a position where they are none.
+
+"A knocked over bin" is over nothing, "his right hand" need not be on the right, and "no food left"
+is not on the left.
+"""
+
+from dataclasses import replace
+
+from veriground.language import counts, lexicon, words
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Reader,
+    Token,
+    ends_there,
+    has_no_object,
+    kind_named,
+    read_as,
+    rewrite,
+    spanning,
+)
+
+_OPENERS = {*words.DETERMINERS, *words.NUMBERS, "with", "'s"}
+"""A noun phrase goes on after these."""
+_SOME_OR_NONE = {"no", "nothing", "any", "some", "few", "little", "only"}
+
+
+def _last(found: Found) -> str:
+    return found.before[-1].word if found.before else ""
+
+
+def _opens_noun_phrase(found: Found) -> bool:
+    """Whether the match stands where only a word that describes the coming noun can."""
+    said = [token.word for token in found.before]
+    while said and said[-1] not in _OPENERS and lexicon.classes(said[-1])[:1] == "a":
+        said.pop()
+    opened = said[-1] in _OPENERS - {"one"} if said else not found.before
+    return opened and found.after[0].word not in {*FUNCTION_WORDS, *words.NUMBERS}
+
+
+def _participle_and_particle(found: Found) -> list[Token] | None:
+    """As in "rolled up sleeves". "Dressed in red" has an object, unlike "a fenced in field"."""
+    form = lexicon.verb_form(found.match[1])
+    other = kind_named(found.inside[0]) or found.match[1] in words.POSITIONS
+    passive = form is not None and form[1] == "ed" and not other
+    governs = found.match[2] in ("in", "on") and _last(found) not in words.ARTICLES
+    if passive and not governs and _opens_noun_phrase(found):
+        return [replace(found.token, tag="modifier")]
+    return None
+
+
+def _one_adjective(found: Found) -> list[Token] | None:
+    """As in "a pop up tent" and "a pick up truck"."""
+    parts = found.match[0].split()
+    word = "".join(parts) if lexicon.knows("".join(parts)) else "-".join(parts)
+    return [replace(found.token, word=word)] if _opens_noun_phrase(found) else None
+
+
+def _own_hand(found: Found) -> list[Token] | None:
+    """Unlike "on the right hand" and "the right hand chair"."""
+    owned = _last(found) in (*words.POSSESSIVES, "'s") or len(found.before) < 2
+    side, hand = found.inside
+    return [replace(side, tag="modifier"), hand] if owned and ends_there(found) else None
+
+
+def _left(found: Found) -> list[Token] | None:
+    """What is left over, left behind or left somewhere."""
+    said, following = [token.word for token in found.before], found.after[:1]
+    if not kind_named(found.before[-1]) and _last(found) != "nothing":
+        return None
+    if following and following[0].word in words.DETERMINERS:
+        return read_as("leaving")(found) if kind_named(found.before[-1]) == "person" else None
+    if not _SOME_OR_NONE.isdisjoint(said[-3:]) and ends_there(found):
+        return []
+    placed = [each.word in ("on", "in", "at", "by", "under") for each in following]
+    located = any(placed) and [each.word in words.ARTICLES for each in found.after[1:2]] == [True]
+    return read_as("is")(found) if located and said[0] in ("a", "an") else None
+
+
+def _upper(found: Found) -> list[Token] | None:
+    """ "Monitor top right" has no top, but "tank top left" and "red top left" have."""
+    last = _last(found)
+    compound = lexicon.knows(f"{last} top") or lexicon.knows(f"{last}top")
+    named = kind_named(found.before[-1]) not in ("", "person") and not compound
+    described = last in words.MATERIALS | words.PATTERNS or lexicon.classes(last)[:1] == "a"
+    return read_as("upper")(found) if named and not described else None
+
+
+def _between_nouns(word: str) -> Reader:
+    """For a letter that is short for a word: "kid w glasses"."""
+    return lambda found: (
+        read_as(word)(found) if kind_named(found.before[-1]) and _last(found) != "letter" else None
+    )
+
+
+def _two_words(first: str, second: str) -> Reader:
+    """The match's first word is read as one, and the rest as the other."""
+
+    def read(found: Found) -> list[Token]:
+        one, *rest = found.inside
+        return [replace(one, word=first), replace(rest[-1], word=second)]
+
+    return read
+
+
+def _gift(found: Found) -> list[Token] | None:
+    return read_as(r"gift\1")(found) if has_no_object(found) else None
+
+
+def _others(found: Found) -> list[Token] | None:
+    """With nothing else named, they are people."""
+    alone = ends_there(found) and _last(found) != "each" and not any(map(kind_named, found.before))
+    return read_as("people")(found) if alone else None
+
+
+def _half_of(found: Found) -> list[Token]:
+    end = found.token.span[1]
+    return [found.token, Token("", (end, end), "of")]
+
+
+def _out_of(found: Found) -> list[Token]:
+    """In "three out of four chairs", only the three are counted."""
+    count, first, *_, last = found.inside
+    return [count, replace(spanning(found.phrase, first, last, ""), tag="unread")]
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    ("his (?:or|/) her", read_as("their")),
+    ("not (?:even )?(?:a single|one single)", read_as("no")),
+    ("(?:any|every)thing but", _two_words("anything", "except")),
+    ("(?<=[a-z] )w(?= [a-z])", _between_nouns("with")),
+    ("(?<=[a-z] )n(?= [a-z])", _between_nouns("and")),
+    ("(?:(?<=with )|(?<=holding )|(?<=eating )|^)half(?= (?:an?|the) (?!dozen))", _half_of),
+    (f"(?:{counts.IN_WORDS}|[0-9]+) out of (?:the )?(?:{counts.IN_WORDS}|[0-9]+)", _out_of),
+    ("([a-z]+) (up|down|out|over|off|in|on)(?= [a-z])", _participle_and_particle),
+    (
+        "(?:(?:pop|pick) up|(?:take|pull|fold) (?:out|away)|carry on|run down|to go|walk in"
+        "|(?:drive|see) (?:through|thru)|off road|over ripe)(?= [a-z])",
+        _one_adjective,
+    ),
+    ("middle aged?", read_as("middle-aged")),
+    ("(?:left|right) hands?", _own_hand),
+    ("(?:left|right) turn(?= (?:sign|lane|arrow|signal)s?(?: |$))", read_as(r"\g<0>")),
+    ("rear view(?= mirror)", read_as("rearview")),
+    ("(?<=[a-z] )left", _left),
+    ("(?<=[a-z] )top(?= (?:left|right|cent(?:er|re)|middle)(?: |$))", _upper),
+    ("(?:(?<=with the )|(?<=with its ))top(?= (?:up|down)(?: |$))", read_as("roof")),
+    (
+        "(?:(?<=^a )|(?<= a )|(?<=ing )|(?<=ed )|(?<=mas )|(?<=day )|(?<=of )|(?<=with )|^)"
+        "present(s?)",
+        _gift,
+    ),
+    ("others", _others),
+    ("flock(?! of)", lambda found: read_as("birds")(found) if len(found.before) < 2 else None),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Give each such word the reading that it has here."""
+    for pattern, read in _RULES:
+        tokens = rewrite(phrase, tokens, pattern, read)
+    return tokens
