@@ -84,7 +84,7 @@ a flock -> bird*
 three others -> person*(3)
 white outfits -> clothes*(white)
 a man who fell off his bike -> man(>falling off bike)
-kids opening presents -> child* ~opening presents
+kids opening presents -> child*(>opening gift*)
 a man presents an award -> man(presenting_an_award)
 is a dog present -> dog
 is the light green -> light(green)

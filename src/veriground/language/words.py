@@ -463,7 +463,7 @@ KINDS = _grouped(
     "bleachers sheet tube blinds fries french_fries scratch dent bump crack pothole selfie "
     "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti "
     "writing lettering pom_pom pile crossing brownie fry french_fry ottoman coaster bleacher "
-    "setting drawing gnome voucher siren browser holder maker protector seaweed kelp algae "
+    "setting drawing gnome voucher siren browser holder gift maker protector seaweed kelp algae "
     "light_switch light_pole light_fixture high_chair sleeping_bag green_bean baby_walker",
     abstract="air midair game side way time day night distance trick stunt jump race course turn "
     "event action position direction motion background foreground front back left right middle "
