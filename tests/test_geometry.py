@@ -120,3 +120,30 @@ def test_a_thing_is_not_its_own_closest_neighbour():
 def test_what_hangs_low_on_a_wall_is_on_it_and_not_under_it():
     picture = [((0, 0, 100, 70), "wall"), ((40, 50, 50, 62), "clock")]
     assert holds(picture, "a clock on a wall") and not holds(picture, "a clock under a wall")
+
+
+def test_what_shows_inside_a_far_larger_box_is_in_front_unless_that_can_be_seen_through():
+    horse, large = ((40, 30, 60, 70), "horse"), (0, 10, 100, 90)
+    for noun, true, false in (
+        ("barn", "in front of", "behind"),
+        ("fence", "behind", "in front of"),
+    ):
+        assert holds([horse, (large, noun)], f"a horse {true} a {noun}")
+        assert not holds([horse, (large, noun)], f"a horse {false} a {noun}")
+
+
+def test_a_sign_stands_on_a_post_that_its_box_leaves_out():
+    sign = ((50, 5, 58, 13), "sign")
+    assert holds([sign, ((42, 60, 50, 90), "dog")], "a dog next to a sign")
+    assert not holds([sign, ((0, 60, 8, 90), "dog")], "a dog next to a sign")
+    assert not holds([(sign[0], "kite"), ((42, 60, 50, 90), "dog")], "a dog next to a kite")
+
+
+def test_a_preposition_may_be_meant_of_the_subject_or_of_the_thing_before_it():
+    man, tree = ((10, 60, 20, 95), "person man chasing:1"), ((40, 50, 70, 95), "tree")
+    picture = [man, ((50, 10, 60, 20), "kite"), tree]
+    assert ask(picture, "a man chasing a kite above a tree", GEOMETRY).found
+    assert ask(picture, "a man chasing a kite left of a tree", GEOMETRY).found
+    assert ask(picture, "a man chasing a kite and above a tree", GEOMETRY).failed == ("above",)
+    low = [((10, 5, 20, 40), man[1]), *picture[1:]]
+    assert ask(low, "a man chasing a kite under a tree", GEOMETRY).failed == ("under",)

@@ -79,7 +79,7 @@ the inside of a tunnel -> tunnel @from_the_inside
 two nearby trees -> tree*(2 nearby)
 three sheep graze -> sheep*(3 grazing)
 a fish stick -> fish stick
-a herd of sheep -> sheep*
+a herd of sheep -> sheep*(2)
 a flock -> bird*
 three others -> person*(3)
 white outfits -> clothes*(white)
@@ -100,6 +100,26 @@ make sure nobody is in the pool -> !person(within pool)
 photos with snow in them -> snow
 dog photos -> dog
 framed photos -> photo*(framed)
+a dog has caught a frisbee -> dog(>catching frisbee)
+a room that has painted walls -> room(having wall*(painted))
+a surfer who has fallen off -> surfer(fallen_off)
+a woman dressed all in white -> woman(wearing clothes(white))
+a man in plaid -> man(wearing clothes(plaid))
+a batter mid swing -> batter(in_a_swing)
+out of focus people -> person*(blurry)
+a hazy day -> object @on_a_hazy_day
+a child in profile -> child(in_profile)
+a bench in the shade -> bench(in_the_shade)
+a white bi-plane -> biplane(white)
+a player trying to catch -> player(trying_to_catch)
+a man taking a swing at a ball -> man(>swinging at ball)
+a horse being put into a trailer -> horse(around trailer) ?put
+a dog on a leash -> dog(having leash)
+a man in a red chair -> man(on chair(red))
+a cat in a chair -> cat(within chair)
+a man in a chair on the phone -> man(on chair; holding cell phone)
+a batter during a game -> batter @during_a_game
+a close up of a pizza -> pizza @up_close
 
 third man from the left -> man(#3:left)
 the man second from the right -> man(#2:right)

@@ -34,7 +34,7 @@ from veriground.language.parser import parse
         ("middle zebra", "zebra(middle)"),
         ("the biggest elephant", "elephant(biggest)"),
         ("three dogs", "dog*(3)"),
-        ("a group of people", "person*"),
+        ("a group of people", "person*(2)"),
         ("a man without a hat", "man(!wearing hat)"),
         ("a man with no hat", "man(!wearing hat)"),
         ("a man without a hat or a scarf", "man(!wearing hat; !wearing scarf)"),

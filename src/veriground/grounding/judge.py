@@ -38,6 +38,8 @@ _MEMBER_SLACK = 1.5
 of a group, the link's logit gains so much."""
 _ONE_BOX = 0.3
 """Words were calibrated on the best of many boxes. On one given box they gain so much."""
+_PLAINLY = 1.0
+"""A link whose logit is over this on its first reading needs no second one."""
 _NONE = np.zeros(0, int)
 
 
@@ -81,7 +83,8 @@ class Judge:
         costly = [each for each in others if _is_costly(each) and each not in last]
         for each in (each for each in others if each not in (*costly, *last)):
             scored.claims.append(self._as_said(self._quality(each, scored), scored))
-        scored.links = [self._link(each, scored) for each in planned.links]
+        for link in planned.links:  # A link may look at the earlier ones.
+            scored.links.append(self._link(link, scored))
         self._total(scored)
         if costly:
             for found in [self._on_shortlist(each, scored) for each in costly]:
@@ -202,7 +205,12 @@ class Judge:
 
     def _link(self, planned: PlannedLink, subject: ScoredThing) -> ScoredLink:
         link = planned.link
-        scored = ScoredLink(link, [self._pair(each, subject) for each in planned.options])
+        pairs = [self._pair(each, subject) for each in planned.options]
+        for earlier in (pair for each in subject.links for pair in each.options[:1]):
+            if earlier.link.thing.noun.span == link.or_said_of:
+                sides = zip(planned.options, pairs, strict=True)
+                pairs = [self._reattached(*side, subject, earlier) for side in sides]
+        scored = ScoredLink(link, pairs)
         if not link.relation.negated:
             return scored
         affirmed = denial.of_whole_thing(subject, scored.affirmed)
@@ -213,13 +221,28 @@ class Judge:
         )
         return scored._replace(denial=ScoredClaim(claim, None, "", affirmed, logits))
 
+    def _relation(
+        self, candidates: Candidates, relation: Assigned, context: Context
+    ) -> ScoredClaim:
+        scores = relation.scorer.score(relation.claim, candidates, context)
+        return calibrated(self.calibration, *relation, scores, candidates)
+
+    def _reattached(
+        self, planned: PlannedPair, pair: ScoredPair, subject: ScoredThing, earlier: ScoredPair
+    ) -> ScoredPair:
+        """The pair, which may now also hold of the thing that `earlier` links to."""
+        holds = conjunction([subject.noun.logits, earlier.logits, pair.logits]).max() > _PLAINLY
+        if planned.relation is None or holds:
+            return pair
+        (claim, scorer), owner = planned.relation, earlier.other
+        moved = planned._replace(relation=Assigned(replace(claim, thing=owner.thing), scorer))
+        score = partial(self._relation, owner.candidates)
+        second = linking.paired(moved, owner, pair.other, score, self._allowance)
+        return linking.either_owner(pair, second, earlier)
+
     def _pair(self, planned: PlannedPair, subject: ScoredThing) -> ScoredPair:
         candidates, claims = subject.candidates, planned.other.claims
-
-        def score(relation: Assigned, context: Context) -> ScoredClaim:
-            scores = relation.scorer.score(relation.claim, candidates, context)
-            return calibrated(self.calibration, relation.claim, relation.scorer, scores, candidates)
-
+        score = partial(self._relation, candidates)
         # "A man holding only one cup" says nothing of the cups on the table.
         bounds = (each for each in claims if each.claim.kind == "number" and each.claim.denied)
         bound = next(bounds, None) if planned.relation else None

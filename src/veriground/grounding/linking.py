@@ -33,6 +33,8 @@ _FORGIVEN = -2.5
 blame falls on it and not on the noun of a stray box that suits it."""
 _SURE_INSTANCE, _DOUBT = 3.0, 0.75
 """Under this logit, each unit by which an instance trails the best one costs so much."""
+_SECOND_READING = 0.3
+"""What a preposition's logit loses if it holds only of the thing named last, not the subject."""
 _SECOND_SLACK = 2.0
 """The far side of "between" is an instance whose logit lies this near to the one needed."""
 
@@ -71,6 +73,27 @@ def paired(
     if relation:  # If it has no partner but itself, the relation is the false word.
         relation = relation._replace(logits=np.where(itself, FLOOR, relation.logits))
     return ScoredPair(link, other, partners, relation, strict, lenient, merit)
+
+
+def either_owner(pair: ScoredPair, second: ScoredPair, earlier: ScoredPair) -> ScoredPair:
+    """A link that holds of the subject, as in `pair`, or else of the subject's partner in
+    `earlier`, as in `second`."""
+    assert pair.relation and second.relation
+    rows = earlier.partners[earlier.strict.argmax(axis=1)]
+    ours, theirs = pair.relation, second.relation
+    logits = theirs.logits[rows] - _SECOND_READING
+    better = logits > ours.logits
+    relation = ours._replace(
+        raw=np.where(better, theirs.raw[rows], ours.raw), logits=np.maximum(logits, ours.logits)
+    )
+    if ours.features is not None and theirs.features is not None:
+        features = np.where(better[..., None], theirs.features[rows], ours.features)
+        relation = relation._replace(features=features)
+    return pair._replace(
+        relation=relation,
+        strict=np.maximum(pair.strict, second.strict[rows] - _SECOND_READING),
+        lenient=np.maximum(pair.lenient, second.lenient[rows] - _SECOND_READING),
+    )
 
 
 def one_too_many(pair: ScoredPair, claim: Claim) -> Array:

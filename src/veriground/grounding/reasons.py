@@ -262,6 +262,8 @@ def _miscounted(plan: Plan, word: Word) -> str:
         row = Thing(thing.noun, thing.kind)
     things = wording.description(row, count)
     wrong = f"so none is the {typed}" if claim.ordinal else f"not {typed}"
+    if typed.endswith(" of") and not typed.startswith("a "):
+        wrong = f"not a {typed.removesuffix(' of').removesuffix('s')}"  # "flock of"
     if claim.denied and thing.count and not typed.startswith(("exactly", "only", "just")):
         wrong = f'which is too many for "{typed}"'
     number = str(count) if claim.denied else f"only {count}"

@@ -99,7 +99,7 @@ def description(thing: Thing, count: int = 1) -> str:
 def one(thing: Thing) -> str:
     """With its article or its number: "a red hat on a table"."""
     if not thing.noun.text and thing.kind == "clothing":
-        text = " and ".join(term.word for term in thing.colours)
+        text = " and ".join(term.word for term in thing.colours or thing.attributes)
     elif thing.count:
         text = f"{thing.count.term.text.lower()} {description(thing, 1 + thing.plural)}"
     else:

@@ -6,7 +6,7 @@ from veriground.language import lexicon, phrases, verbs, words
 from veriground.language.chunks import ANIMATE, WORN, Chunk
 from veriground.language.discourse import Discourse
 from veriground.language.drafts import Draft, Tie, flipped, implied
-from veriground.language.query import GENERIC_NOUN, Term
+from veriground.language.query import GENERIC_NOUN, Count, Span, Term
 from veriground.language.tokens import Token, spanning
 
 _HAIR_STYLES = ("blond", "dark", "long", "short", "curly")
@@ -19,6 +19,8 @@ _VACUOUS = frozenset(
     "rest side end edge corner".split()
 )
 """Before "of", these say nothing that the thing after it does not."""
+_GATHERINGS = ("group", "crowd", "flock", "herd", "pack", "team", "bunch", "gathering")
+"""One person or animal is none of these."""
 _PLACING = ("on", "within", "at", "around", "next to", "closest to", "having")
 """Before a position or a colour, these add nothing to it."""
 _DESIGNS = ("pattern", "design", "print", "finish", "texture", "shape", "expression")
@@ -168,9 +170,9 @@ class Reader(Discourse):
             self.spent.append((last.span[0], of.span[1]))
         elif len(plain) < 2 and (not plain or word in words.COLLECTIVES | _VACUOUS | {"most"}):
             self.spent.append(span)
-            inner.plural |= bool(inner.noun and inner.noun.word in words.SAME_IN_PLURAL) and (
-                word in words.COLLECTIVES
-            )
+            if word in _GATHERINGS and inner.kind in ANIMATE and not inner.count:
+                several = spanning(self.phrase, last, of, "2").term()
+                inner.count, inner.plural = Count(several, 2), True
         elif not draft.noun and draft.count:
             self._counts(draft, inner)
         else:
@@ -531,9 +533,25 @@ class Reader(Discourse):
             relation = replace(relation, word="wearing")
         if draft.noun.negated:  # "holding nothing"
             draft.noun, negated = replace(draft.noun, negated=False), not negated
-        self._tie(owner, Tie(replace(relation, negated=negated), draft, doing), said)
+        relation = replace(relation, negated=negated)
+        self._tie(owner, Tie(relation, draft, doing, self._other_owner(owner, relation)), said)
         if relation.word == "and":
             self.subject = draft
+
+    def _other_owner(self, owner: Draft, relation: Term) -> Span | None:
+        """A preposition straight after a linked thing may be said of that thing, and not of
+        `owner`. Clothes and places are seldom placed, and a denial keeps to one reading."""
+        if not (self.last_tie and self.last.noun) or self.last_tie[0] is not owner:
+            return None
+        earlier = self.last_tie[1]
+        adjacent = self.last is earlier.draft and all(
+            part.role == "relation" or (part.role == "verb" and part.base in verbs.POSTURES)
+            for part in self.between
+        )
+        places = relation.text and relation.word not in (*words.POSSESSION, "riding", "of")
+        denied = relation.negated or earlier.relation.negated
+        movable = self.last.kind not in (*WORN, "place") and earlier.relation.word != "and"
+        return self.last.noun.span if adjacent and places and movable and not denied else None
 
     def _goes_on(self, draft: Draft, negated: bool) -> bool:
         """Whether a listed noun shares the last link: "holding a cup and a plate"."""

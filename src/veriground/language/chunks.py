@@ -338,9 +338,10 @@ def _acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
         return False
     if before.role == "relation":
         bare = before.word == "to" and not form[1]
-        return bare and (
-            not token.kind or (following is not None and following.word in words.DETERMINERS)
-        )
+        leading = chunks[-2].tokens[-1].word if chunks[1:] else ""
+        meant = leading == "ready" or (lexicon.verb_form(leading) or ("",))[0] in verbs.INTENDING
+        object_follows = following is not None and following.word in words.DETERMINERS
+        return bare and (not token.kind or meant or object_follows)
     if before.role in ("of", "'s", "made of"):
         return False
     copula = next((each for each in reversed(chunks) if each.role != "not"), before)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from veriground.language import words
 from veriground.language.tokens import FUNCTION_WORDS, Found, Token, rewrite
 
-_VAGUE = ("single", "both", "several", "many", "multiple", "few")
+_VAGUE = ("single", "both", *words.VAGUE_NUMBERS)
 _WORDS = "|".join(word for word in words.NUMBERS if word not in _VAGUE)
 _TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 _N = rf"(?:{_TENS} (?:{_WORDS})|(?:a )?dozen|{_WORDS}|[1-9][0-9]{{0,2}})"

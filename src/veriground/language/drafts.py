@@ -28,6 +28,7 @@ class Tie:
     relation: Term
     draft: "Draft"
     verb: Term | None = None
+    or_said_of: Span | None = None
 
 
 @dataclass(eq=False)
@@ -102,7 +103,10 @@ def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
                 worn = (replace(colour, negated=False),)
                 clothes = Thing(implied("clothes", colour.span), "clothing", colours=worn)
                 links.append(Link(implied("wearing", colour.span, colour.negated), clothes))
-        links += [Link(tie.relation, tie.draft.finish(depth + 1), tie.verb) for tie in part.ties]
+        links += [
+            Link(tie.relation, tie.draft.finish(depth + 1), tie.verb, tie.or_said_of)
+            for tie in part.ties
+        ]
     positions = [term for part in parts for term in part.positions]
     ordinal = next((part.ordinal for part in parts if part.ordinal), None)
     if ordinal and not ordinal.direction:

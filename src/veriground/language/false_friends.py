@@ -29,13 +29,17 @@ def _last(found: Found) -> str:
     return found.before[-1].word if found.before else ""
 
 
+def _next(found: Found) -> str:
+    return found.after[0].word if found.after else ""
+
+
 def _opens_noun_phrase(found: Found) -> bool:
     """Whether the match stands where only a word that describes the coming noun can."""
     said = [token.word for token in found.before]
     while said and said[-1] not in _OPENERS and lexicon.classes(said[-1])[:1] == "a":
         said.pop()
     opened = said[-1] in _OPENERS - {"one"} if said else not found.before
-    return opened and found.after[0].word not in {*FUNCTION_WORDS, *words.NUMBERS}
+    return opened and _next(found) not in {*FUNCTION_WORDS, *words.NUMBERS}
 
 
 def _participle_and_particle(found: Found) -> list[Token] | None:
@@ -65,15 +69,15 @@ def _own_hand(found: Found) -> list[Token] | None:
 
 def _left(found: Found) -> list[Token] | None:
     """What is left over, left behind or left somewhere."""
-    said, following = [token.word for token in found.before], found.after[:1]
+    said = [token.word for token in found.before]
     if not kind_named(found.before[-1]) and _last(found) != "nothing":
         return None
-    if following and following[0].word in words.DETERMINERS:
+    if _next(found) in words.DETERMINERS:
         return read_as("leaving")(found) if kind_named(found.before[-1]) == "person" else None
     if not _SOME_OR_NONE.isdisjoint(said[-3:]) and ends_there(found):
         return []
-    placed = [each.word in ("on", "in", "at", "by", "under") for each in following]
-    located = any(placed) and [each.word in words.ARTICLES for each in found.after[1:2]] == [True]
+    placed = _next(found) in ("on", "in", "at", "by", "under")
+    located = placed and any(each.word in words.ARTICLES for each in found.after[1:2])
     return read_as("is")(found) if located and said[0] in ("a", "an") else None
 
 
@@ -101,6 +105,14 @@ def _two_words(first: str, second: str) -> Reader:
         return [replace(one, word=first), replace(rest[-1], word=second)]
 
     return read
+
+
+def _perfect(found: Found) -> list[Token] | None:
+    """In "has caught a ball" nothing is had, as it is in "has painted walls"."""
+    form = lexicon.verb_form(found.match[1])
+    past = form is not None and form[1] == "ed" and form[0] not in ("be", "get", "have")
+    verbal = past and not kind_named(found.inside[-1]) and found.match[1] not in words.POSITIONS
+    return found.inside[-1:] if verbal and ends_there(found) and _next(found) != "and" else None
 
 
 def _gift(found: Found) -> list[Token] | None:
@@ -134,10 +146,21 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"(?:{counts.IN_WORDS}|[0-9]+) out of (?:the )?(?:{counts.IN_WORDS}|[0-9]+)", _out_of),
     ("([a-z]+) (up|down|out|over|off|in|on)(?= [a-z])", _participle_and_particle),
     (
-        "(?:(?:pop|pick) up|(?:take|pull|fold) (?:out|away)|carry on|run down|to go|walk in"
-        "|(?:drive|see) (?:through|thru)|off road|over ripe)(?= [a-z])",
+        "(?:(?:pop|pick) up|(?:take|pull|fold) (?:out|away)|carry on|run down|to go"
+        "|(?:walk|built) in|(?:drive|see) (?:through|thru)|off road|over ripe)(?= [a-z])",
         _one_adjective,
     ),
+    ("(?<=[a-z] )(?:has|have|had)(?: just| already)? ([a-z]+)", _perfect),
+    ("dressed (?:all|entirely|completely) in|all in(?= [a-z]+$)", read_as("dressed in")),
+    (
+        "out of focus(?= [a-z])",
+        lambda found: read_as("blurry")(found) if _opens_noun_phrase(found) else None,
+    ),
+    (
+        "(?:(?<=being )|(?<=is )|(?<=are )|(?<=was ))put",
+        lambda found: [replace(found.token, tag="unread")],
+    ),
+    ("(?<=[a-z] )put(?= on )", read_as("putting")),
     ("middle aged?", read_as("middle-aged")),
     ("(?:left|right) hands?", _own_hand),
     ("(?:left|right) turn(?= (?:sign|lane|arrow|signal)s?(?: |$))", read_as(r"\g<0>")),

@@ -33,13 +33,13 @@ _POSE = (
 )
 _HOURS = "night|dusk|dawn|sunset|sunrise|twilight|noon|midday|midnight"
 _SEASONS = "winter|summer|spring|autumn|fall"
-_WEATHER = "sunny|cloudy|rainy|snowy|foggy|misty|stormy|overcast|windy|clear"
+_WEATHER = "sunny|cloudy|rainy|snowy|foggy|misty|stormy|overcast|windy|hazy|gloomy|frosty|clear"
 _FINE = f"(?:{_WEATHER}|{_SEASONS}|bright|dark|cold|hot|warm|wet|gr[ae]y|nice|beautiful|starry)"
 _MONOCHROME = "(?:black (?:and|&) white|b & w|gr[ae]yscale|monochrome)"
 _PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
 _ALONE = "^(?:(?:is )?it (?:is )?|an? |the )?(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
 _TAKEN = {
-    "close up|closeup": "close up",
+    "close up|closeup": "up close",
     "aerial|overhead|top down": "from above",
     "blurry|blurred": "out of focus",
     "night|nighttime": "at night",
@@ -55,6 +55,10 @@ _TAKEN = {
     "old|vintage|antique": "long ago",
     "dark|dim": "in the dark",
     "distant|wide": "from far away",
+    "tilted|crooked": "at a slant",
+    "grainy|noisy|pixelated": "in low quality",
+    "overexposed|washed out": "overexposed",
+    "sepia": "in sepia",
     _MONOCHROME: "in black and white",
 }
 """What a picture may be called, to how it was taken."""
@@ -168,7 +172,8 @@ def _using(instead: str) -> Reader:
     def read(found: Found) -> list[Token] | None:
         last = found.before[-1].word if found.before else ""
         kinds = [kind for kind in map(kind_named, found.before) if kind not in ("", *words.WORN)]
-        is_user = kinds[-1:] == ["person"] and last not in _RESTING
+        nearest = kinds[:1] if instead == "holding" else []  # "a man in a chair on the phone"
+        is_user = "person" in (*nearest, *kinds[-1:]) and last not in _RESTING
         return read_as(instead)(found) if is_user or last in _WITH_A_DEVICE else None
 
     return read
@@ -252,6 +257,27 @@ def _empty_handed(found: Found) -> list[Token]:
     return [replace(first, word="holding"), spanning(found.phrase, nothing, hands, "nothing")]
 
 
+def _in_cloth(found: Found) -> list[Token] | None:
+    """Someone "in plaid" wears clothes that are, as someone "in red" does."""
+    if not (ends_there(found) and "person" in map(kind_named, found.before)):
+        return None
+    word = {"stripes": "striped", "polka dots": "polka dot"}.get(found.match[0], found.match[0])
+    end = found.token.span[1]
+    return [replace(found.token, word=word, tag="modifier"), Token("", (end, end), "clothes")]
+
+
+def _light_verb(found: Found) -> list[Token] | None:
+    """To take a bite is to bite, and no bite need be seen."""
+    return read_as(lexicon.present_participle(found.match[1]))(found) if found.before else None
+
+
+def _is_seated(found: Found) -> bool:
+    """Whether the "in" is that of "a man in a red chair", whose box he does not fit in."""
+    described = takewhile(lambda token: "chair" not in token.word, found.after)
+    plain = all(token.word not in FUNCTION_WORDS - words.DETERMINERS for token in described)
+    return plain and "person" in map(kind_named, found.before)
+
+
 def _in_pieces(found: Found) -> list[Token] | None:
     state = found.match[1] if found.match[1] in ("broken", "torn", "folded") else "sliced"
     return _tagged("predicate", state)(found)
@@ -322,6 +348,27 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"(?:(?:with|has|have) )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})", _pose),
     (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
     ("(?<=[a-z] )whose(?: [a-z]+){1,3}? (?:is|are)", _whose),
+    (
+        "(?:(?<= in )|(?<=wearing ))"
+        "(?:plaid|tartan|camouflage|camo|denim|leather|stripes|polka dots|flannel|tweed|lace)",
+        _in_cloth,
+    ),
+    (
+        "(?:tak(?:e|es|ing)|took) an? (?:big |quick )?"
+        "(swing|bite|drink|sip|nap|walk|look|ride|jump|swim)(?= (?:at|from|in|on) |$)",
+        _light_verb,
+    ),
+    (
+        "during (?:an?|the) (?:[a-z]+ )?(?:game|match|race|competition|event|tournament|show)",
+        _tagged("setting"),
+    ),
+    ("what (?:appears|seems) to be|what looks like", lambda found: [] if found.before else None),
+    ("on(?= (?:an? |its |their )?(?:leash|leashes|lead)(?: |$))", read_as("with")),
+    (
+        f"in(?= {_OWNED}(?:[a-z]+ ){{0,2}}(?:arm|wheel)?chairs?(?: |$))",
+        lambda found: read_as("on")(found) if _is_seated(found) else None,
+    ),
+    ("near by", read_as("nearby")),
     ("with nothing in (?:his|her|their) hands?", _empty_handed),
     (
         "(cut|sliced|chopped|split|divided|broken|torn|folded)(?: up)? in(?:to)? (?:half|two"
@@ -339,6 +386,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
         "|back to back"
         "|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
+        "|in the shade"
         "|(?:in|out of) focus|in profile|from (?:behind|above|below|the side)"
         "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
         _tagged("predicate"),
@@ -419,7 +467,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("mirror image", read_as("reflection")),
     ("(?<=[a-z] )how to", read_as("to")),
     ("(?:formal|casual|tennis|sports|swim|winter|beach|evening|ski) wear", _clothing),
-    ("in mid ([a-z]+)", _tagged("predicate", r"in a \1")),
+    ("in mid ([a-z]+)|(?<=[a-z] )mid ([a-z]+)$", _tagged("predicate", r"in a \1\2")),
     ("(?<=sun )setting", _tagged("predicate", alone=False)),
     ("in which", read_as("where")),
     (

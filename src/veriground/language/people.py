@@ -97,8 +97,8 @@ _SIGHTS = frozenset(
     (
         "air amazement astonishment award awe concentration contact delight disbelief disgust "
         "electronics excitement expression flight focus fun joy laughter liquid magic maneuver "
-        "manoeuvre mark motion object peak pitch pose reflection rest sale shadow silhouette "
-        "stance surprise thought topic trick view wilderness"
+        "manoeuvre mark motion object peak pitch pose profile reflection rest sale shadow "
+        "shade silhouette stance surprise thought topic trick view wilderness"
     ).split()
 )
 """Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""
@@ -385,7 +385,7 @@ class Screen:
             return None  # "A man named John" needs no second person.
         if thing is None or (relation.negated and len(self.withheld) > before):
             return None  # "Not next to an Asian man" must not become "not next to a man".
-        return Link(relation, thing, verb)
+        return replace(link, relation=relation, thing=thing, verb=verb)
 
     def _tells_of_the_person(self, link: Link) -> bool:
         """As "from Nigeria", "of faith" and "with covid" do, which name nothing beside them."""

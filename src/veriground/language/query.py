@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from veriground.language import words
+
 GENERIC_NOUN = "object"
 WRITING_NOUN = "text"
 """The noun of "the word STOP", where the writing is itself the thing to find."""
@@ -45,6 +47,18 @@ class Count:
     term: Term
     least: int
     most: int | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is just a number, unlike "at least three" and "several"."""
+        typed = self.term.text.lower()
+        return typed.isdecimal() or (typed in words.NUMBERS and typed not in words.VAGUE_NUMBERS)
+
+    @property
+    def is_vague(self) -> bool:
+        """As "several" and "a group of" are."""
+        typed = self.term.text.lower()
+        return typed in words.VAGUE_NUMBERS or (typed.endswith(" of") and "pair" not in typed)
 
 
 @dataclass(frozen=True)
@@ -117,6 +131,11 @@ class Thing:
         return [term for term, _ in self.roles()]
 
     @property
+    def is_several(self) -> bool:
+        """Whether one box of it goes round several matches: a plural, or a crowd and the like."""
+        return self.plural or self.noun.word.rpartition(" ")[2] in words.GROUPS
+
+    @property
     def has_writing(self) -> bool:
         return any(term.written for term in self.attributes)
 
@@ -141,6 +160,9 @@ class Link:
     """Set when the relation is "doing", which is then implied. Its word is the -ing form with any
     particle ("chasing", "looking at") or, where `thing` does it or the owner undergoes it, the
     participle with its preposition ("held by", "covered in"). It is never negated itself."""
+    or_said_of: Span | None = None
+    """The noun of an earlier link's thing, if this link may as well be meant of that: in "a man
+    holding a cup on a table", either the man or the cup may be on it."""
 
     @property
     def name(self) -> Term:

@@ -260,7 +260,8 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
         return "".join(parts)
     placed = all(part in words.POSITIONS for part in parts)  # "top-left"
     if set(gaps) == {"-"} and not ({*parts} & {*words.SHADES, *words.NEGATIONS} or placed):
-        return hyphenated
+        whole = Token("", (0, 0), "".join(parts))  # "bi-plane", but not "blow-up"
+        return whole.word if kind_named(whole) and FUNCTION_WORDS.isdisjoint(parts) else hyphenated
     return None
 
 

@@ -48,9 +48,13 @@ POSTURES = frozenset("sit stand lie lay rest".split())
 INTRANSITIVE = frozenset("sit stand lie smile laugh sleep kneel crouch squat grin".split())
 PLACED = frozenset(
     "park seat dock moor stop perch gather stack pile line arrange display set lay hang mount "
-    "curl huddle sit stand crouch sprawl station anchor plant reflect submerge".split()
+    "curl huddle sit stand crouch sprawl station anchor plant reflect submerge stick".split()
 )
 """After these participles "by" and "in" say where: "a car parked by a tree" is no passive."""
+INTENDING = frozenset("try prepare attempt start begin learn wait want".split())
+"""After these, "to" leads to a verb: "trying to catch"."""
+DISTANT = GAZING | frozenset("fly watch throw toss photograph film wait follow serve".split())
+"""These may be done to a thing that is far off."""
 LINKING = frozenset("look feel get become turn".split())
 """Before an adjective, these mean "is"."""
 SIMPLE_PASTS = frozenset(

@@ -65,6 +65,7 @@ NUMBERS = {
 NUMBERS |= dict(
     zip(_listed("thirty forty fifty sixty seventy eighty ninety"), range(30, 100, 10), strict=True)
 )
+VAGUE_NUMBERS = frozenset(_listed("several many multiple few"))
 ORDINALS = {
     word: rank
     for rank, word in enumerate(
@@ -179,6 +180,8 @@ PICTURES = frozenset(
 COLLECTIVES = frozenset(
     _listed("group bunch couple crowd lot lots pack flock herd number team gathering")
 )
+GROUPS = frozenset(_listed("audience couple crowd family group herd team"))
+"""Singular nouns for several people or animals."""
 PORTIONS = PICTURES | frozenset(
     _listed(
         "pair piece slice body side edge top end part portion half set pile stack row line type "
@@ -301,7 +304,7 @@ BRANDS = frozenset(
 """Proper names that are no real person's, and no misspelling."""
 
 PEOPLE = _grouped(
-    person="person someone somebody anyone anybody everyone everybody individual human",
+    person="person some_one someone somebody anyone anybody everyone everybody individual human",
     man="man guy gentleman dude fellow gent",
     woman="woman lady gal",
     boy="boy lad",

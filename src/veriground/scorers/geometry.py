@@ -17,6 +17,8 @@ _LEAST_DEPTH_STEP = 0.1
 """Bottom edges are compared in units of the lower box's height plus this share of the picture's."""
 _BARELY_IN = 0.3
 """Flowers are in a vase although only this share of their box is."""
+_BACKDROP = 0.5
+"""With more than this share of its box in a larger one's, a thing that shows must be before it."""
 
 
 class Layout:
@@ -54,6 +56,12 @@ class Layout:
         """How much lower the subject's bottom edge is: on level ground, that is nearer."""
         unit = np.minimum(self._own[1], self._other[1]) + _LEAST_DEPTH_STEP * self._height
         return np.arcsinh((self._a[3] - self._b[3]) / unit)
+
+    @cached_property
+    def covering(self) -> Array:
+        """`nearer`, but positive too where the subject shows inside a far larger box."""
+        backdrop = np.minimum(self.contained - _BACKDROP, -self.bigger / 3)
+        return np.maximum(self.nearer, backdrop)
 
     @cached_property
     def gap(self) -> Array:
@@ -114,7 +122,7 @@ _RULES = {
     "outside": _rule(1.7, exposed=(0.05, 3)),
     "next to": _rule(2.7, distance=(1.1, -4.5), contained=(1.2, -4), stacked=(0.3, -2)),
     "far from": _rule(3.0, distance=(0.75, 3)),
-    "in front of": _rule(2.5, nearer=(-0.05, 5), aligned=(-2, 1)),
+    "in front of": _rule(2.5, covering=(-0.05, 5), aligned=(-2, 1)),
     "against": _rule(1.5, gap=(0.15, -12)),
     "at": _rule(2.0, gap=(0.6, -4)),
     "between": _rule(2.0, distance=(1.5, -2)),
@@ -143,6 +151,12 @@ _BESIDE_A_PLACE = {
     "far from": _rule(3.0, gap=(0.5, 3)),
 }
 """A place's bottom edge says nothing of how far off it is."""
+_BESIDE_A_POST = {
+    "next to": _rule(2.3, aligned=(-2.4, 2)),
+    "far from": _rule(2.3, aligned=(-2.4, -2)),
+}
+"""A sign's box leaves out its post, so only the gap across the picture counts."""
+_BEFORE_A_BARRIER = _rule(2.5, nearer=(0.1, 5), aligned=(-2, 1))
 _CLOSE_CALL = 0.03
 """Distances that differ by this share of the picture's diagonal are too close to call."""
 _MOST_SURE = 8.0
@@ -174,6 +188,10 @@ def logits(
         return _holds(layout, *_IN_A_PLACE).clip(_LEAST_IN_A_PLACE)
     if kinds[1] == "place" and word in _BESIDE_A_PLACE:
         surest, conditions = _BESIDE_A_PLACE[word]
+    if kinds[1] == "raised" != kinds[0] and word in _BESIDE_A_POST:
+        surest, conditions = _BESIDE_A_POST[word]
+    if kinds[1] == "barrier" and word == "in front of":
+        surest, conditions = _BEFORE_A_BARRIER
     if kinds[1] == "place" and word == "under":
         conditions = [*conditions, _OUT_OF_A_PLACE]
     return _holds(layout, surest, conditions)

@@ -10,6 +10,8 @@ from veriground.vision.regions import FLOOR
 
 _SAID_ALREADY = 3.0
 """The number in "one dog" says no more than "dog" does, so its logit stays clear of the noun's."""
+_ROUGHLY = 1.2
+"""Things that come in "a group" are often too small or too close to count, so they gain this."""
 
 
 def instance_logits(candidates: Candidates, counted: Array, most: int | None = None) -> Array:
@@ -31,4 +33,5 @@ class NumberScorer(Scorer):
             return Scores(np.full(len(candidates), context.own.max() + _SAID_ALREADY))
         found = instance_logits(candidates, counted, count)
         last = found[count - 1] if len(found) >= count else FLOOR
-        return Scores(np.full(len(candidates), last), "number")
+        vague = claim.thing.count is not None and claim.thing.count.is_vague
+        return Scores(np.full(len(candidates), last + _ROUGHLY * vague), "number")

@@ -7,6 +7,7 @@ import numpy as np
 from veriground.core.boxes import Array, areas, intersections
 from veriground.core.maths import log_sigmoid, table
 from veriground.language.claims import Claim
+from veriground.language.query import Thing
 from veriground.language.words import LINKS
 from veriground.scorers import geometry
 from veriground.scorers.base import Stored, perceptron, relu
@@ -26,6 +27,11 @@ _BY_NET = ("wearing", "holding", "riding", "having", "of")
 """For the rest of its words, `geometry` does better than the net."""
 _UNTOLD = ("and", "doing", "around", "facing", "facing away from")
 """The links that two boxes cannot tell."""
+_BARRIERS = frozenset(
+    "fence cage gate net bar glass window curtain railing counter desk table podium".split()
+)
+"""What lies behind these still shows, inside their box."""
+_ON_POSTS = frozenset("sign light streetlight signal clock meter".split())
 _SURFACES = (
     "wall",
     "ceiling",
@@ -103,6 +109,14 @@ class RelationScorer(Scorer):
         return Scores(raw, "possession" if claim.is_possession else "relation")
 
 
+def _build(thing: Thing) -> str:
+    """Its kind, or one of `geometry`'s own if its box says less of where it is."""
+    last = thing.noun.word.split()[-1]
+    if last in _SURFACES:
+        return "place"
+    return "barrier" if last in _BARRIERS else "raised" if last in _ON_POSTS else thing.kind
+
+
 class PrepositionScorer(Scorer):
     """Judges the links that `geometry` can tell. Nothing is learnt."""
 
@@ -117,8 +131,7 @@ class PrepositionScorer(Scorer):
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
         boxes, other = candidates.pixels, claim.link.thing
-        is_surface = other.noun.word.split()[-1] in _SURFACES
-        kinds = claim.thing.kind, "place" if is_surface else other.kind
+        kinds = _build(claim.thing), _build(other)
         partners, size = boxes[context.partners], (candidates.scene.width, candidates.scene.height)
         raw = geometry.logits(claim.link.relation.word, boxes, partners, kinds, size)
         if context.seconds is not None:

@@ -6,7 +6,9 @@ SigLIP 2 tells verbs apart fairly well and prepositions hardly at all, so each h
 import numpy as np
 
 from veriground.core.maths import table
+from veriground.language import lexicon
 from veriground.language.claims import Claim
+from veriground.language.verbs import DISTANT
 from veriground.scorers import geometry
 from veriground.scorers.open.base import OpenScorer, softened, text_logits
 from veriground.scorers.open.rivals import quality_text
@@ -23,6 +25,8 @@ OPEN_LINKS = {
     **dict.fromkeys(("next to", "far from", "behind", "in front of", "between"), "preposition"),
 }
 """The links that it judges, to their calibration lines. The rest are plain geometry."""
+_LEAST_IF_DISTANT = 1.0
+"""A kite is flown from afar, so the gap between the boxes says little."""
 
 
 def _said(claim: Claim) -> str:
@@ -46,7 +50,9 @@ class OpenRelationScorer(OpenScorer):
                 return scorer.score(claim, candidates, context)
         boxes, scene = candidates.pixels, candidates.scene
         kinds, size = (claim.thing.kind, claim.link.thing.kind), (scene.width, scene.height)
-        return Scores(geometry.logits("doing", boxes, boxes[context.partners], kinds, size))
+        near = geometry.logits("doing", boxes, boxes[context.partners], kinds, size)
+        action = claim.link.verb and lexicon.verb_form(claim.link.verb.word.split()[0])
+        return Scores(near.clip(_LEAST_IF_DISTANT) if action and action[0] in DISTANT else near)
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
