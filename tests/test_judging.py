@@ -182,3 +182,20 @@ def test_doubt_about_the_whole_phrase_spares_a_narrow_lead_over_a_contrary():
     assert doubted.found and doubted.score < sure.score
     assert not ask(picture, "a dog under a bench", doubt=1.5).found
     assert ask([(DOG, "dog black=0.5")], "a black dog", doubt=1.5).failed == ("black",)
+
+
+def test_a_crowd_has_one_box_round_all_of_it():
+    result = ask([(MAN, "crowd"), (WOMAN, "crowd"), (DOG, "dog")], "a crowd")
+    assert result.box == (0, 10, 50, 90) and len(result.matches) == 2
+
+
+def test_one_animal_is_no_herd():
+    result = ask([(DOG, "cow")], "a herd of cows")
+    assert (result.failed, result.reason) == (("herd of",), "There is only 1 cow, not a herd.")
+    assert ask([(DOG, "cow"), (OTHER_DOG, "cow")], "a herd of cows").found
+
+
+def test_a_doubtful_dog_beyond_the_number_said_is_left_out():
+    picture = [(DOG, "dog"), (OTHER_DOG, "dog"), (MAN, "dog=0.8")]
+    counts = {each: len(ask(picture, each).matches) for each in ("two dogs", "at least two dogs")}
+    assert counts == {"two dogs": 2, "at least two dogs": 3}

@@ -28,6 +28,8 @@ _SEEN_ALREADY = 1.0
 """A bare noun's logit is that of finding it at all. For a further instance, it gains this."""
 _PLURAL_PRIOR = 1.0
 """A plural says that there are more. If just one is sure, the others' logits gain this."""
+_BEYOND_COUNT = 1.4
+"""Whoever says "two dogs" has probably counted them, so the logit of a third loses this."""
 
 
 def _instances(
@@ -47,7 +49,8 @@ def _instances(
     doubted = (distinct < noun.logits - noun.raw) & (noun.features is not None)
     needed, most = (thing.count.least, thing.count.most) if thing.count else (1, None)
     for index in np.argsort(-logits, kind="stable").tolist():
-        own = probability(logits[index])
+        surplus = bool(thing.count and thing.count.is_plain and len(chosen) >= needed)
+        own = probability(logits[index] - _BEYOND_COUNT * surplus)
         if len(chosen) < needed and logits[index] > FLOOR:  # "Two dogs" is found, so show two.
             own = max(own, least)
         if own < least or len(chosen) == most:
@@ -71,9 +74,15 @@ def _closest(scored: ScoredPhrase, ranks: Array) -> int:
 
 def _voted(scored: ScoredPhrase, ranks: Array, chosen: list[int]) -> list[Box]:
     """Box voting: each box becomes the mean of those around it, weighted by their ranks.
-    The commonest error is a box of the right thing that is too large or too small."""
+    The commonest error is a box of the right thing that is too large or too small.
+
+    A candidate votes on the match that it overlaps most. If the phrase is about one thing, all may
+    vote on the first, as its further matches are often just other boxes of it.
+    """
     overlap = scored.candidates.overlap[chosen]
-    votes = (overlap > thresholds.BOX_VOTE) & (overlap == overlap.max(axis=0))
+    nearest = overlap == overlap.max(axis=0)
+    nearest[0] |= not scored.head.thing.is_several
+    votes = (overlap > thresholds.BOX_VOTE) & nearest
     votes[np.arange(len(chosen)), chosen] = True
     boxes = softmax(np.where(votes, ranks, -np.inf)) @ scored.candidates.pixels
     return [to_pixels(box, scored.scene.width, scored.scene.height) for box in boxes]
@@ -89,7 +98,7 @@ def _closest_box(scored: ScoredPhrase, ranks: Array, best: int) -> Box:
     if head.everywhere:
         return _whole(scene)
     rows = [best]
-    if head.thing.plural and not scored.denied:
+    if head.thing.is_several and not scored.denied:
         apart = scored.candidates.overlap[best] < thresholds.SAME_MATCH
         others = np.flatnonzero(apart & (head.distinct > 0))
         most = head.thing.count.least - 1 if head.thing.count else None
@@ -196,7 +205,7 @@ def build_result(
     verdict = policy.verdict(score, plan.known)
     if plan.partial and verdict == "absent":
         verdict, score, failed, reason = "unsure", _UNDECIDED, (), reasons.undecided(reason)
-    together = plan.head.plural or plan.listed
+    together = plan.head.is_several or plan.listed
     covered = np.array([match.box for match in matches[: None if together else 1]])
     box = to_pixels(union(covered), scene.width, scene.height) if matches else None
     if plan.known:

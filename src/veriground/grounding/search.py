@@ -110,7 +110,7 @@ class Searcher:
     def verify(self, scene: Scene, phrase: str, fusion: str, box: Array) -> ScoredPhrase:
         """The first of its candidates is the (1, 4) box."""
         plan, planned = self.planned(phrase, scene)
-        if plan.head.plural or plan.head.noun.negated:  # The box is round several things, or none.
+        if plan.head.is_several or plan.head.noun.negated:  # The box is round several, or none.
             return self._judged(plan, planned, proposers.given(scene, box), fusion)
         return self._judged(plan, planned, proposers.to_verify(first_look(scene), box), fusion)
 

@@ -58,7 +58,7 @@ def verdict_on(scored: ScoredPhrase, policy: Policy) -> Result:
     plan, pixels, same = scored.plan, scored.candidates.pixels, thresholds.SAME_INSTANCE
     box, denied = pixels[:1], plan.head.noun.negated
     overlap = iou(pixels, box)[:, 0]
-    if plan.head.plural or denied or scored.head.everywhere:  # The box is around them all.
+    if plan.head.is_several or denied or scored.head.everywhere:  # The box is around them all.
         large = denied | (areas(pixels) > areas(box) * _MEMBER_AREA)
         overlap = np.maximum(overlap, (inside(pixels, box)[:, 0] > _MEMBER_INSIDE) & large)
     cost = thresholds.OVERLAP_PENALTY * (same - overlap).clip(0) + 100 * (overlap < same / 2)

@@ -22,7 +22,7 @@ _CASES = {
 }
 """NAME-val.jsonl is read if the folder of data has it. Its rows have these weights."""
 FOR_POOLING = {"flickr30k-images": 300, "train2014": 450}
-FOR_RANKING = FOR_POOLING | {"flickr30k-images": 1100}
+FOR_RANKING = FOR_POOLING | {"flickr30k-images": 2200, "train": 1000}
 _OTHERS_SPARE = 200
 """How many spare photos are taken, by their folder's name. Those of train2014 are RefCOCO's."""
 

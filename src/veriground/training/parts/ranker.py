@@ -16,26 +16,36 @@ from veriground.language.words import WORN
 from veriground.training.data.labels import Example, Labels
 from veriground.training.data.nouns import has_words
 from veriground.training.fitting import Parameters, Schedule, fit, layer, layers, stacked
+from veriground.vision.scene import Scene
+
+_PLAIN_AREA, _PLAIN_GAP = 0.01, 0.1
+"""Left and right are plain to a speaker only among things that each fill this share of the
+picture, with their centres this share of its width apart."""
+_SHARPNESS = 8.0
+"""Turns a box's overlap with the right one into the logit that the ranker should give it."""
 
 
-def _placed(labels: Labels, chance: random.Random) -> Iterator[tuple[str, Array]]:
+def _placed(labels: Labels, scene: Scene, chance: random.Random) -> Iterator[tuple[str, Array]]:
     """Phrases such as "the dog on the left", made from photos whose objects are all boxed."""
     objects = labels.photo.objects or ()
-    names = sorted({name for name, _ in objects} - labels.photo.crowds)
-    for name in chance.sample(names, min(len(names), 3)):
+    for name in sorted({name for name, _ in objects} - labels.photo.crowds):
         boxes = as_boxes([box for each, box in objects if each == name])
-        size, across = areas(boxes), centres(boxes)[:, 0]
+        size = areas(boxes) / (scene.width * scene.height)
+        across = centres(boxes)[:, 0] / scene.width
         if len(boxes) == 1 and chance.random() < 0.4:
             yield f"a {name}", boxes
-        elif 1 < len(boxes) < 5 and size.min() > size.max() / 40:
-            forms = [("the {} on the left", -across), ("the {} on the right", across)]
+        elif 1 < len(boxes) < 5 and size.min() > _PLAIN_AREA:
+            apart = bool(np.diff(np.sort(across)).min() > _PLAIN_GAP)
+            forms = [("the {} on the left", -across), ("the {} on the right", across)] * apart
             forms += [("the biggest {}", size), ("the smallest {}", -size)] * (
                 chance.random() < 0.25
             )
             yield from ((form.format(name), boxes[[each.argmax()]]) for form, each in forms)
 
 
-def _phrases(labels: Labels, chance: random.Random, most: int) -> list[tuple[str, Array, bool]]:
+def _phrases(
+    labels: Labels, scene: Scene, chance: random.Random, most: int
+) -> list[tuple[str, Array, bool]]:
     """Each with its right boxes, and whether it was written to single one out."""
     mentions = {
         mention.phrase.lower(): as_boxes(mention.boxes)
@@ -46,7 +56,7 @@ def _phrases(labels: Labels, chance: random.Random, most: int) -> list[tuple[str
     chosen = chance.sample(sorted(mentions), min(len(mentions), most))
     found = [(phrase, mentions[phrase], False) for phrase in chosen]
     found += [(each.phrase, as_boxes(each.boxes), True) for each in labels.photo.expressions[:6]]
-    found += [(phrase, boxes, False) for phrase, boxes in _placed(labels, chance)]
+    found += [(phrase, boxes, False) for phrase, boxes in _placed(labels, scene, chance)]
     return [row for row in found if has_words(row[0])]
 
 
@@ -55,7 +65,7 @@ def ranker_data(
 ) -> Parameters:
     chance, rows = random.Random(seed), []
     for labels, scene in tqdm(examples, "Ranking", unit="photo", disable=None):
-        for phrase, truth, singles_out in _phrases(labels, chance, most):
+        for phrase, truth, singles_out in _phrases(labels, scene, chance, most):
             scored = searcher.search(scene, phrase)
             listed, row = searcher.ranker_inputs(scored)
             overlap = iou(scored.candidates.pixels[listed], truth).max(axis=1)
@@ -67,9 +77,10 @@ def ranker_data(
 
 
 def _listwise_loss(scores: Tensor, x: Parameters) -> Tensor:
-    """Any box that is right will do, but a tight one is worth more."""
-    credit = ((x["overlap"] - 0.4) / 0.5).clamp(1e-6, 1) * (x["overlap"] >= 0.5) + 1e-6
-    return -((scores.log_softmax(dim=1) + credit.log()).logsumexp(dim=1) * x["weight"]).mean()
+    """Each box is taught a share of belief that grows with its overlap. Near misses so keep a
+    say in the vote on the box's edges, which a loss that asks only for a right box takes away."""
+    wanted = (x["overlap"] * _SHARPNESS).softmax(dim=1)
+    return -((wanted * scores.log_softmax(dim=1)).sum(dim=1) * x["weight"]).mean()
 
 
 def train_ranker(data: Parameters) -> Ranker:
