@@ -94,3 +94,11 @@ def test_a_true_box_is_assigned_only_once():
     found = as_boxes([right, (21, 0, 30, 10), (0, 0, 4, 10), left])
     assert assigned(found, as_boxes([left, right]), 0.5) == [1, None, None, 0]
     assert assigned(found[:1], as_boxes([]), 0.5) == [None]
+
+
+@given(several, st.data())
+def test_a_weighted_median_is_the_plain_one_of_repeated_boxes(found, data):
+    votes = data.draw(arrays(int, (2, len(found)), elements=st.integers(0, 3)))
+    votes[:, 0] += 1 - votes.sum(axis=1) % 2  # An odd total has one median.
+    expected = [np.median(found.repeat(row, axis=0), axis=0) for row in votes]
+    assert (boxes.weighted_median(found, votes / votes.sum(axis=1)[:, None]) == expected).all()

@@ -86,3 +86,10 @@ def assigned(boxes: Array, truths: Array, least: float) -> list[int | None]:
         if found[-1] is not None:
             overlaps[:, found[-1]] = 0
     return found
+
+
+def weighted_median(boxes: Array, weights: Array) -> Array:
+    """(M, 4) each edge's median among (N, 4) boxes, under (M, N) weights whose rows sum to 1."""
+    order = boxes.argsort(axis=0)
+    halfway = (weights[:, order].cumsum(axis=1) >= 0.5).argmax(axis=1)
+    return np.take_along_axis(np.take_along_axis(boxes, order, axis=0), halfway, axis=0)

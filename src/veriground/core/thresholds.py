@@ -14,7 +14,7 @@ SAME_INSTANCE = 0.55
 """Two boxes of one noun show the same thing. So does a candidate and a caller's loose box."""
 SAME_DETECTION = 0.4
 """Non-maximum suppression of a scorer that has no learnt one."""
-BOX_VOTE = 0.3
+BOX_VOTE = 0.25
 """A candidate has a say in where a chosen box's edges lie."""
 
 OVERLAP_PENALTY = 30.0

@@ -6,7 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from veriground.core import thresholds
-from veriground.core.boxes import Array, Box, areas, as_boxes, inside, nms, to_pixels, union
+from veriground.core.boxes import (
+    Array,
+    Box,
+    areas,
+    as_boxes,
+    inside,
+    nms,
+    to_pixels,
+    union,
+    weighted_median,
+)
 from veriground.core.maths import probability, sigmoid, softmax
 from veriground.core.result import Evidence, Match, Result
 from veriground.grounding import reasons
@@ -23,6 +33,9 @@ _FILLS_PICTURE = 0.75
 """A place whose box covers this share of the picture is the whole picture."""
 _NESTED = 0.7
 """The share of one box that lies in another."""
+_MEDIAN = 0.75
+"""A voted box lies this share of the way from the mean, which is more often roughly right, to the
+median, which fits more tightly."""
 _UNDECIDED = 0.5
 _SEEN_ALREADY = 1.0
 """A bare noun's logit is that of finding it at all. For a further instance, it gains this."""
@@ -73,7 +86,7 @@ def _closest(scored: ScoredPhrase, ranks: Array) -> int:
 
 
 def _voted(scored: ScoredPhrase, ranks: Array, chosen: list[int]) -> list[Box]:
-    """Box voting: each box becomes the mean of those around it, weighted by their ranks.
+    """Box voting: each box becomes the average of those around it, weighted by their ranks.
     The commonest error is a box of the right thing that is too large or too small.
 
     A candidate votes on the match that it overlaps most. If the phrase is about one thing, all may
@@ -84,7 +97,8 @@ def _voted(scored: ScoredPhrase, ranks: Array, chosen: list[int]) -> list[Box]:
     nearest[0] |= not scored.head.thing.is_several
     votes = (overlap > thresholds.BOX_VOTE) & nearest
     votes[np.arange(len(chosen)), chosen] = True
-    boxes = softmax(np.where(votes, ranks, -np.inf)) @ scored.candidates.pixels
+    weights, pixels = softmax(np.where(votes, ranks, -np.inf)), scored.candidates.pixels
+    boxes = _MEDIAN * weighted_median(pixels, weights) + (1 - _MEDIAN) * weights @ pixels
     return [to_pixels(box, scored.scene.width, scored.scene.height) for box in boxes]
 
 

@@ -77,10 +77,14 @@ def ranker_data(
 
 
 def _listwise_loss(scores: Tensor, x: Parameters) -> Tensor:
-    """Each box is taught a share of belief that grows with its overlap. Near misses so keep a
-    say in the vote on the box's edges, which a loss that asks only for a right box takes away."""
-    wanted = (x["overlap"] * _SHARPNESS).softmax(dim=1)
-    return -((wanted * scores.log_softmax(dim=1)).sum(dim=1) * x["weight"]).mean()
+    """Two losses in equal parts. By the first any right box will do, though a tight one is worth
+    more. The second teaches each box a belief that grows with its overlap, so that near misses
+    keep a say in the vote on the box's edges."""
+    beliefs, overlap = scores.log_softmax(dim=1), x["overlap"]
+    credit = ((overlap - 0.4) / 0.5).clamp(1e-6, 1) * (overlap >= 0.5) + 1e-6
+    any_right = (beliefs + credit.log()).logsumexp(dim=1)
+    graded = ((overlap * _SHARPNESS).softmax(dim=1) * beliefs).sum(dim=1)
+    return -((any_right + graded) / 2 * x["weight"]).mean()
 
 
 def train_ranker(data: Parameters) -> Ranker:
