@@ -120,6 +120,22 @@ a cat in a chair -> cat(within chair)
 a man in a chair on the phone -> man(on chair; holding cell phone)
 a batter during a game -> batter @during_a_game
 a close up of a pizza -> pizza @up_close
+a tree with no leaves on it -> tree(!having leaf*)
+a cake with candles on top -> cake(having candle*)
+the cake on top -> cake(top)
+a box with the lid off -> box(!having lid)
+a jar with the lid on -> jar(having lid)
+an apple with a bite missing -> apple(bitten)
+a man walking away from the camera -> man(walking_away_from_the_camera)
+a man picking a ball up -> man(>picking up ball)
+the least ripe banana -> banana ?least ripe
+the larger of the pizzas -> pizza(biggest)
+safety glasses -> safety glasses
+qr code -> qr code
+salt and pepper shakers -> salt and pepper shaker*
+theres a cat -> cat
+whats on the table -> object(on table)
+whos holding the banana -> person(holding banana)
 
 third man from the left -> man(#3:left)
 the man second from the right -> man(#2:right)

@@ -149,8 +149,10 @@ class Reader(Discourse):
             return False
         if pictured and (self.head.noun or relation):
             return False  # "holding a picture of a dog"
-        if not draft.noun and draft.positions and inner.count:
-            self.spent += [span, inner.count.term.span]  # "the taller of the two men"
+        ranks = any(term.word.endswith("est") for term in draft.positions) and inner.plural
+        if not draft.noun and draft.positions and (inner.count or ranks):
+            self.spent += [span, *([inner.count.term.span] if inner.count else [])]
+            # "The taller of the two men" is one man.
             inner.positions, inner.count, inner.plural = draft.positions, None, False
             return True
         if not draft.noun and last.word not in (
@@ -229,7 +231,8 @@ class Reader(Discourse):
                 "around",
                 "far from",
             )
-            return facing or (verb is not None and verb.base in verbs.GAZING)
+            aimed = verb is not None and (verb.base in verbs.GAZING or verb.word.endswith(" from"))
+            return facing or aimed
         if draft.kind == "body":
             return not had and (
                 draft.determiner in words.POSSESSIVES

@@ -342,8 +342,8 @@ def _acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
         meant = leading == "ready" or (lexicon.verb_form(leading) or ("",))[0] in verbs.INTENDING
         object_follows = following is not None and following.word in words.DETERMINERS
         return bare and (not token.kind or meant or object_follows)
-    if before.role in ("of", "'s", "made of"):
-        return False
+    if before.role in ("of", "'s", "made of") or (before.word == "no" and token.kind):
+        return False  # "no leaves"
     copula = next((each for each in reversed(chunks) if each.role != "not"), before)
     if form[1] == "ing":
         if before.role == "verb" and _continues(following):  # "chasing flying birds"

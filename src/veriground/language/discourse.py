@@ -10,6 +10,12 @@ from veriground.language.tokens import Token
 
 _RELATIVE = ("who", "that", "which")
 _RAISED = {"up": "raised", "down": "lowered"}
+_COVERS = ("lid", "cap", "cover", "wrapper", "label", "peel", "skin", "wheel")
+
+
+def _is_removable(thing: Draft) -> bool:
+    """Whether its being "on" or "off" says that it is there or not, as for a lid but not a lamp."""
+    return thing.kind in WORN or (thing.noun is not None and thing.noun.word in _COVERS)
 
 
 class Discourse:
@@ -152,12 +158,14 @@ class Discourse:
             return
         typed, tie = relation.text.lower(), self.last_tie[1] if self.last_tie else None
         owned = tie is not None and tie.relation.word in words.POSSESSION and not verb
-        if (
-            tie
-            and owned
-            and (self._typed("missing") or (typed == "off" and tie.draft.kind in WORN))
-        ):
+        removable = tie is not None and _is_removable(tie.draft)
+        if tie and owned and (self._typed("missing") or (typed == "off" and removable)):
             tie.relation = replace(relation, word=tie.relation.word, negated=True)
+        elif tie and owned and typed == "on" and removable:
+            self.spent.append(relation.span)  # "with the lid on"
+        elif tie and tie.verb and not verb and typed in ("up", "down") and " " not in tie.verb.word:
+            tie.verb = replace(tie.verb, word=f"{tie.verb.word} {typed}")  # "picking a ball up"
+            self.spent.append(relation.span)
         elif tie and owned and typed in _RAISED and self._can_be_raised(tie):
             term = replace(relation, word=_RAISED[typed], negated=negated)  # "with the lid up"
             self._say(self.last, [Draft(attributes=[term])], negated)

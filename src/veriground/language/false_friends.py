@@ -115,6 +115,13 @@ def _perfect(found: Found) -> list[Token] | None:
     return found.inside[-1:] if verbal and ends_there(found) and _next(found) != "and" else None
 
 
+def _on_top(found: Found) -> list[Token] | None:
+    """ "A cake with candles on top" is not the top cake, as "the cake on top" is."""
+    kinds = [kind for kind in map(kind_named, found.before) if kind]
+    laden = "with" in (token.word for token in found.before) and kinds[-1:] != ["clothing"]
+    return _two_words("on", "it")(found) if laden and kinds[:1] != ["person"] else None
+
+
 def _gift(found: Found) -> list[Token] | None:
     return read_as(r"gift\1")(found) if has_no_object(found) else None
 
@@ -161,6 +168,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         lambda found: [replace(found.token, tag="unread")],
     ),
     ("(?<=[a-z] )put(?= on )", read_as("putting")),
+    ("on top(?=$| and | ,)", _on_top),
+    ("(?<=piled )high(?= with )|(?<=stacked )high(?= with )", lambda found: []),
+    ("(?:(?<=the )|^)least [a-z]+(?= [a-z])", lambda found: [replace(found.token, tag="unread")]),
     ("middle aged?", read_as("middle-aged")),
     ("(?:left|right) hands?", _own_hand),
     ("(?:left|right) turn(?= (?:sign|lane|arrow|signal)s?(?: |$))", read_as(r"\g<0>")),

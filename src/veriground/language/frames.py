@@ -71,7 +71,13 @@ def _verb_last(found: Found) -> list[Token]:
     return [*subject, verb]
 
 
+def _with_is(found: Found) -> list[Token]:
+    """ "Theres" lacks its apostrophe."""
+    return [replace(found.token, word=found.match[1]), replace(found.token, word="is")]
+
+
 def strip(phrase: str, tokens: list[Token]) -> Framed:
+    tokens = rewrite(phrase, tokens, "^(there|what|where|who|that)s(?= [a-z])", _with_is)
     tokens = rewrite(
         phrase,
         tokens,

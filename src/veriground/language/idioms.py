@@ -25,7 +25,7 @@ _BODY = (
 )
 _POSED = "open|closed|shut|crossed|folded|raised|outstretched|spread|lowered|extended|clasped"
 _POSE = (
-    f"(?:wide )?(?:{_POSED}|bent|tilted|bowed|turned|(?:tied|pulled) (?:back|up)"
+    f"(?:wide |half )?(?:{_POSED}|bent|tilted|bowed|turned|(?:tied|pulled) (?:back|up)"
     "|(?:(?:sticking|hanging) )?out (?:of )?(?:the|a) window"
     "|in (?:an? )?(?:bun|ponytail|braid|pigtail)s?"
     "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
@@ -345,6 +345,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("under ?water", _tagged("setting", "underwater")),
     ("outside|inside", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),
+    ("with (?:his|her|their|its) backs? turned$", _tagged("predicate", "seen from behind")),
     (f"(?:(?:with|has|have) )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})", _pose),
     (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
     ("(?<=[a-z] )whose(?: [a-z]+){1,3}? (?:is|are)", _whose),
@@ -368,6 +369,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"in(?= {_OWNED}(?:[a-z]+ ){{0,2}}(?:arm|wheel)?chairs?(?: |$))",
         lambda found: read_as("on")(found) if _is_seated(found) else None,
     ),
+    (
+        "with an? (?:big )?bite (?:missing|(?:taken )?(?:out(?: of it)?|from it)|taken)",
+        _tagged("predicate", "bitten"),
+    ),
+    ("tak(?:es|ing) flight", read_as("flying")),
     ("near by", read_as("nearby")),
     ("with nothing in (?:his|her|their) hands?", _empty_handed),
     (

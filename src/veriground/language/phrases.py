@@ -1,5 +1,6 @@
 """Reads one noun phrase: which words are the noun, and what the others say of it."""
 
+import re
 from dataclasses import replace
 
 from veriground.language import counts, lexicon, people, words
@@ -10,6 +11,7 @@ from veriground.language.tokens import Token, spanning
 
 _HAIR = {"blonde": "blond", "blond": "blond", "brunette": "dark-haired", "redhead": "red-haired"}
 _PIECES = ("half", "piece", "part", "portion", "slice")
+_ACRONYM = re.compile("[b-df-hj-np-tv-xz]{2,4}|[23]d|usb|hdmi")
 _UNCHANGING = {*words.PAIRS, *words.PEOPLE, *words.SAME_IN_PLURAL, "broccoli"}
 
 
@@ -52,7 +54,7 @@ def _is_noun(token: Token, run: list[Token], first: bool) -> bool:
     if word in _HAIR or word in words.SENSITIVE:
         alone = first and not others
         return counted or alone or word in ("skin", "complexion") or not is_modifier(token)
-    if _hyphenated_noun(token) and counted:
+    if _hyphenated_noun(token) and (counted or (first and not others)):
         return True
     if token.noun is None:  # Unfamiliar words are taken for nouns; adjectives and verbs are not.
         familiar = lexicon.classes(word) or lexicon.verb_form(word) or is_modifier(token)
@@ -101,6 +103,8 @@ def _compounds(modifier: Token, head: Draft) -> bool:
     word = modifier.word
     assert head.noun
     looks = word in words.MATERIALS or word in words.PATTERNS or word in words.ATTRIBUTE_SYNONYMS
+    if head.kind == "thing" and _ACRONYM.fullmatch(word) and not (modifier.tag or modifier.negated):
+        return bool(head.noun.text) and head.noun.word != GENERIC_NOUN  # "a qr code"
     if not modifier.noun or modifier.negated or looks or is_modifier(modifier):
         return False
     if is_participle(modifier) and word not in words.KINDS and word not in words.SCENES:

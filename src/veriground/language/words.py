@@ -379,8 +379,10 @@ ATTRIBUTE_SYNONYMS = _grouped(
     dark="darker darkest",
     light="lighter lightest",
     bald="balding bald-headed",
-    old="elderly older senior",
-    young="younger",
+    old="elderly older oldest senior",
+    young="younger youngest",
+    full="fuller fullest",
+    empty="emptier emptiest",
     sitting="seated sitting_down",
     lying="laying",
     shirtless="topless bare-chested",
@@ -443,13 +445,13 @@ KINDS = _grouped(
     "life_jacket life_vest hard_hat baseball_cap bathing_suit swim_trunks swimming_trunks jeans "
     "shoe tights leggings overalls pajamas earphones hoody sash spacesuit space_suit t-shirt "
     "wet_suit coat dress gown scarf hijab turban capris fatigues loafer polo hi-vis high-vis "
-    "top_hat high_heel running_shoe",
+    "top_hat high_heel running_shoe safety_glasses reading_glasses",
     body="hand arm leg eye foot head face hair mouth nose ear beard mustache moustache tail paw "
     "beak wing tattoo finger shoulder knee tongue tooth ponytail mohawk neck chest fur horn elbow "
     "waist lip thumb belly stomach cheek chin wrist ankle toe lap",
     animal="animal tiger chicken pitbull labrador shepherd fish duck turkey lamb calf pet seal "
     "dalmatian siamese pekinese pekingese cardinal great_dane jack_russell pit_bull french_bulldog "
-    "chameleon canary scorpion gopher ewe unicorn blue_jay "
+    "chameleon canary scorpion gopher ewe unicorn blue_jay t-rex "
     "retriever german_shepherd golden_retriever black_bear brown_bear polar_bear bear bird",
     place="classroom diner building wave forest woods grass snow water sand pool park area room "
     "kitchen sky mountaintop skyline sunset playground yard court track city stage ground floor "
@@ -467,7 +469,8 @@ KINDS = _grouped(
     "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti "
     "writing lettering pom_pom pile crossing brownie fry french_fry ottoman coaster bleacher "
     "setting drawing gnome voucher siren browser holder gift maker protector seaweed kelp algae "
-    "light_switch light_pole light_fixture high_chair sleeping_bag green_bean baby_walker",
+    "light_switch light_pole light_fixture high_chair sleeping_bag green_bean baby_walker "
+    "first_aid_kit salt_and_pepper_shaker mac_and_cheese macaroni_and_cheese fish_and_chips",
     abstract="air midair game side way time day night distance trick stunt jump race course turn "
     "event action position direction motion background foreground front back left right middle "
     "view spot place space point end number type part color look move play ride run walk fun "
