@@ -81,7 +81,7 @@ def counting() -> Iterator[Counter[str]]:
 
 
 def matrix_share(warm_up: Callable[[], object], work: Callable[[], object]) -> float:
-    """The share of `work` that ONNX Runtime's profiler sees in matrix kernels.
+    """The share of the cores' time in `work` that ONNX Runtime's profiler sees in matrix kernels.
 
     `warm_up` must be what loads the networks.
     """
@@ -100,9 +100,10 @@ def matrix_share(warm_up: Callable[[], object], work: Callable[[], object]) -> f
         work()
         elapsed, inside = time.time_ns() - start, 0
         for session in sessions:
+            cores = session.get_session_options().intra_op_num_threads / usable_cores()
             since = (start - session.get_profiling_start_time_ns()) / 1000
             for event in json.loads(Path(session.end_profiling()).read_text()):
                 kernel = event.get("args", {}).get("op_name", "")
                 if event["ts"] >= since and any(each in kernel for each in _MATRIX_KERNELS):
-                    inside += event["dur"] * 1000
+                    inside += event["dur"] * 1000 * cores
     return inside / elapsed
