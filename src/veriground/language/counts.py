@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, rewrite
+from veriground.language.tokens import FUNCTION_WORDS, Found, Token, rewrite_all
 
 _VAGUE = ("single", "both", *words.VAGUE_NUMBERS)
 _WORDS = "|".join(word for word in words.NUMBERS if word not in _VAGUE)
@@ -137,6 +137,4 @@ _RULES = (
 
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Make one tagged token of each expression of number. A bare "three" is left as it is."""
-    for pattern, read in _RULES:
-        tokens = rewrite(phrase, tokens, pattern, read)
-    return tokens
+    return rewrite_all(phrase, tokens, _RULES)

@@ -16,7 +16,7 @@ from veriground.language.tokens import (
     has_no_object,
     kind_named,
     read_as,
-    rewrite,
+    rewrite_all,
     spanning,
 )
 
@@ -190,6 +190,4 @@ _RULES: tuple[tuple[str, Reader], ...] = (
 
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Give each such word the reading that it has here."""
-    for pattern, read in _RULES:
-        tokens = rewrite(phrase, tokens, pattern, read)
-    return tokens
+    return rewrite_all(phrase, tokens, _RULES)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from veriground.language.tokens import Found, Token, kind_named, rewrite
+from veriground.language.tokens import Found, Token, kind_named, rewrite_all
 
 CUT_OFF, PARTLY_VISIBLE, IN_FULL_VIEW = "cut off", "partly visible", "in full view"
 AT_THE_EDGE, IN_A_CORNER = "at the edge", "in a corner"
@@ -73,6 +73,4 @@ _RULES: tuple[tuple[str, Callable[[Found], list[Token] | None]], ...] = (
 
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Make one token of each such expression."""
-    for pattern, read in _RULES:
-        tokens = rewrite(phrase, tokens, pattern, read)
-    return tokens
+    return rewrite_all(phrase, tokens, _RULES)

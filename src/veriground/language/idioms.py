@@ -1,21 +1,22 @@
-"""Reads set phrases whose words do not mean things: "at night", "with its mouth open"."""
+"""Reads set phrases whose words do not mean things: "in the air", "with its mouth open"."""
 
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from veriground.language import counts, lexicon, words
+from veriground.language.settings import PICTURE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
     Reader,
-    Tag,
     Token,
     ends_there,
     has_no_object,
     kind_named,
     read_as,
-    rewrite,
+    rewrite_all,
     spanning,
+    tagged,
 )
 
 _OWN = "(?:his|her|its|their|whose|the|both|an?|one)"
@@ -31,37 +32,6 @@ _POSE = (
     "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
     "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
 )
-_HOURS = "night|dusk|dawn|sunset|sunrise|twilight|noon|midday|midnight"
-_SEASONS = "winter|summer|spring|autumn|fall"
-_WEATHER = "sunny|cloudy|rainy|snowy|foggy|misty|stormy|overcast|windy|hazy|gloomy|frosty|clear"
-_FINE = f"(?:{_WEATHER}|{_SEASONS}|bright|dark|cold|hot|warm|wet|gr[ae]y|nice|beautiful|starry)"
-_MONOCHROME = "(?:black (?:and|&) white|b & w|gr[ae]yscale|monochrome)"
-_PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
-_ALONE = "^(?:(?:is )?it (?:is )?|an? |the )?(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
-_TAKEN = {
-    "close up|closeup": "up close",
-    "aerial|overhead|top down": "from above",
-    "blurry|blurred": "out of focus",
-    "night|nighttime": "at night",
-    "indoor|interior": "indoors",
-    "outdoor|outside|exterior": "outdoors",
-    "underwater": "underwater",
-    "clear|sharp": "in focus",
-    "side|profile": "from the side",
-    "front|frontal": "from the front",
-    "rear|back": "from behind",
-    "portrait": "as a portrait",
-    "colou?r": "in colour",
-    "old|vintage|antique": "long ago",
-    "dark|dim": "in the dark",
-    "distant|wide": "from far away",
-    "tilted|crooked": "at a slant",
-    "grainy|noisy|pixelated": "in low quality",
-    "overexposed|washed out": "overexposed",
-    "sepia": "in sepia",
-    _MONOCHROME: "in black and white",
-}
-"""What a picture may be called, to how it was taken."""
 _OWNED = "(?:(?:an?|the|his|her|their) )?"
 _RESTING = ("sitting", "standing", "lying", "stepping", "leaning", "sits", "stands", "steps")
 _WITH_A_DEVICE = "talking talks texting texts speaking chatting working works typing types".split()
@@ -71,40 +41,6 @@ _HOUR_HAND = (
 )
 """Where it points at each hour from twelve on."""
 _CLOSE_TO_US = "(?:to|from) (?:us|me|you|(?:the )?(?:camera|viewer))"
-
-
-def _tagged(tag: Tag, template: str = r"\g<0>", alone: bool = True) -> Reader:
-    def read(found: Found) -> list[Token] | None:
-        word = " ".join(found.match.expand(template).split())
-        return (
-            [replace(found.token, word=word, tag=tag)] if not alone or ends_there(found) else None
-        )
-
-    return read
-
-
-def _in_or_out(found: Found) -> list[Token] | None:
-    """ "Outside" is a setting unless it has an object, or "a box with a cat inside" implies one."""
-    contained = found.match[0] == "inside" and any(each.word == "with" for each in found.before)
-    after_article = bool(found.before) and found.before[-1].word in words.ARTICLES
-    if contained or after_article or not has_no_object(found):
-        return None
-    word = "indoors" if found.match[0] == "inside" else "outside"
-    return [replace(found.token, word=word, tag="setting")]
-
-
-def _monochrome(found: Found) -> list[Token] | None:
-    """ "A man in black and white" speaks of his clothes."""
-    nouns = filter(None, (lexicon.noun_form(token.word) for token in found.before))
-    dressed = any(lexicon.kind(noun) == "person" for noun, _ in nouns)
-    return None if dressed else _tagged("setting", "in black and white")(found)
-
-
-def _kind_of_picture(found: Found) -> list[Token]:
-    taken = next(
-        how for how, group in zip(_TAKEN.values(), found.match.groups(), strict=True) if group
-    )
-    return [replace(found.token, word=taken, tag="setting")]
 
 
 def _pose(found: Found) -> list[Token] | None:
@@ -136,7 +72,7 @@ def _sport(found: Found) -> list[Token] | None:
     """After "is" or a person, "rock climbing" is one action, unlike in "a rock climbing wall"."""
     last = found.before[-1] if found.before else None
     acts = last is not None and (last.word in words.COPULAS or kind_named(last) == "person")
-    return _tagged("predicate")(found) if acts else None
+    return tagged("predicate")(found) if acts else None
 
 
 def _dropped_if_last(found: Found) -> list[Token] | None:
@@ -182,7 +118,7 @@ def _using(instead: str) -> Reader:
 def _clock_position(found: Found) -> list[Token] | None:
     """ "The orange at 3 o'clock" is on the right, but a clock at 3 o'clock shows that time."""
     if not found.before or any(token.word in ("clock", "watch") for token in found.before):
-        return _tagged("predicate")(found)
+        return tagged("predicate")(found)
     sides = _HOUR_HAND[counts.value(found.match[1]) % 12]
     return [replace(found.token, word=side) for side in ("on", *sides.split())]
 
@@ -193,7 +129,7 @@ def _made_of(found: Found) -> list[Token] | None:
     said = [token.word for token in takewhile(lambda t: t.word not in FUNCTION_WORDS, after)]
     materials = {*words.MATERIALS, "wooden", "material"}
     has_parts = bool(materials & {*said[:-1]}) and said[-1] not in materials
-    return (read_as("with") if has_parts else _tagged("made of", alone=False))(found)
+    return (read_as("with") if has_parts else tagged("made of", alone=False))(found)
 
 
 def _owner(found: Found) -> list[Token]:
@@ -280,7 +216,7 @@ def _is_seated(found: Found) -> bool:
 
 def _in_pieces(found: Found) -> list[Token] | None:
     state = found.match[1] if found.match[1] in ("broken", "torn", "folded") else "sliced"
-    return _tagged("predicate", state)(found)
+    return tagged("predicate", state)(found)
 
 
 def _said_already(found: Found) -> list[Token] | None:
@@ -290,62 +226,7 @@ def _said_already(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
-    (
-        "^(?:the )?(?:inside|interior)(?: view)? of(?= an? | the )",
-        _tagged("setting", "from the inside", alone=False),
-    ),
-    (
-        f"^(?:an? |the )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
-        f"(?: {_PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) of)",
-        _kind_of_picture,
-    ),
-    (
-        f"(?:at|by) ({_HOURS})(?: time)?|(?:at|in the|during the) (night) ?time",
-        _tagged("setting", r"at \1\2"),
-    ),
-    (
-        "(?:in|during) the (?:day ?time|day|daylight)|(?:in|by|at) (?:broad )?day(?:light| ?time)",
-        _tagged("setting", "in the daytime"),
-    ),
-    (f"(?:in|during)(?: the)? ({_SEASONS})(?: ?time)?", _tagged("setting", r"in \1")),
-    (f"(?:during|in) (?:the |a )?({_HOURS})", _tagged("setting", r"at \1")),
-    (
-        "(?:in|during) (?:the |a )?(?:(?:heavy|light|pouring|thick|bright|early|late) )?"
-        "(?:morning|evening|afternoon|dark|darkness|rain|fog|mist|sunshine|sunlight|storm|snowstorm"
-        f"|blizzard)|in the sun|in {_FINE} weather"
-        f"|(?:on|during) (?:an? )?(?:{_FINE} (?:, |and )?)+(?:day|night|morning|evening|afternoon)",
-        _tagged("setting"),
-    ),
-    (
-        _ALONE.format("night(?: ?time)?|dusk|dawn|twilight"),
-        lambda found: _tagged(
-            "setting", "at " + next(hour for hour in _HOURS.split("|") if hour in found.match[0])
-        )(found),
-    ),
-    (_ALONE.format("day ?time|daylight|day"), _tagged("setting", "in the daytime")),
-    (_ALONE.format("(winter|summer|autumn)"), _tagged("setting", r"in \1")),
-    (
-        _ALONE.format(f"((?:{_FINE} )+(?:day|night|morning|evening))"),
-        _tagged("setting", r"on a \1"),
-    ),
-    (
-        _ALONE.format(f"({_WEATHER.removesuffix('|clear')})(?: weather)?"),
-        _tagged("setting", r"on a \1 day"),
-    ),
-    (
-        "(?:(?:while |when )?it (?:is|'s) |^is it |^)(rain|snow)ing",
-        _tagged("setting", r"in the \1"),
-    ),
-    ("(?:in the |the )?(indoors|outdoors)", _tagged("setting", r"\1", alone=False)),
-    (
-        f"^(an? (?:{_FINE} )+(?:day|night|morning|evening))(?= (?:at|in|on|by) )",
-        _tagged("setting", r"on \1"),
-    ),
-    ("^(?:an? )?night ?time(?= [a-z])", _tagged("setting", "at night", alone=False)),
-    ("under ?water", _tagged("setting", "underwater")),
-    ("outside|inside", _in_or_out),
-    (f"in {_MONOCHROME}", _monochrome),
-    ("with (?:his|her|their|its) backs? turned$", _tagged("predicate", "seen from behind")),
+    ("with (?:his|her|their|its) backs? turned$", tagged("predicate", "seen from behind")),
     (f"(?:(?:with|has|have) )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})", _pose),
     (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
     ("(?<=[a-z] )whose(?: [a-z]+){1,3}? (?:is|are)", _whose),
@@ -359,10 +240,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(swing|bite|drink|sip|nap|walk|look|ride|jump|swim)(?= (?:at|from|in|on) |$)",
         _light_verb,
     ),
-    (
-        "during (?:an?|the) (?:[a-z]+ )?(?:game|match|race|competition|event|tournament|show)",
-        _tagged("setting"),
-    ),
     ("what (?:appears|seems) to be|what looks like", lambda found: [] if found.before else None),
     ("on(?= (?:an? |its |their )?(?:leash|leashes|lead)(?: |$))", read_as("with")),
     (
@@ -371,7 +248,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (
         "with an? (?:big )?bite (?:missing|(?:taken )?(?:out(?: of it)?|from it)|taken)",
-        _tagged("predicate", "bitten"),
+        tagged("predicate", "bitten"),
     ),
     ("tak(?:es|ing) flight", read_as("flying")),
     ("near by", read_as("nearby")),
@@ -381,12 +258,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|(?:[a-z]+ )?(?:halves|thirds|quarters|pieces|slices|squares|triangles|wedges|cubes))",
         _in_pieces,
     ),
-    ("(curled up) in(?:to)? a ball", _tagged("predicate", r"\1")),
-    ("(?<=[a-z] )shaped like (?:an? )?[a-z]+", _tagged("predicate")),
-    ("(?<=[a-z] )set for (?:an? )?(?:breakfast|lunch|dinner|tea|meal|two)", _tagged("predicate")),
+    ("(curled up) in(?:to)? a ball", tagged("predicate", r"\1")),
+    ("(?<=[a-z] )shaped like (?:an? )?[a-z]+", tagged("predicate")),
+    ("(?<=[a-z] )set for (?:an? )?(?:breakfast|lunch|dinner|tea|meal|two)", tagged("predicate")),
     (
         "(?:up |high )?in (?:the air|mid ?air|flight)|mid ?air",
-        _tagged("predicate", "in the air"),
+        tagged("predicate", "in the air"),
     ),
     (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
@@ -395,7 +272,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|in the shade"
         "|(?:in|out of) focus|in profile|from (?:behind|above|below|the side)"
         "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
-        _tagged("predicate"),
+        tagged("predicate"),
     ),
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
@@ -422,7 +299,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (  # No picture tells the hour, and it may be meant as a direction.
         "(?:(?:at|near|around|about) )?[0-9]{1,2}(?: : [0-9]{2})? ?[ap]m|at [0-9]{1,2} : [0-9]{2}",
-        lambda found: _tagged("unread", alone=False)(found) if found.before else None,
+        lambda found: tagged("unread", alone=False)(found) if found.before else None,
     ),
     ("(?:(?<=the )|^)(man|woman|child|lady|baby)s(?= [a-z])", _owner),
     ("strip(?:ped|e)(?= [a-z])", _striped),
@@ -456,10 +333,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _named_sign,
     ),
     ("off(?= (?:(?:the|a|its|his|her) )?(?:leash|lead)(?: |$))", read_as("without")),
-    ("(?:all )?by (?:it|him|her)self|on (?:its|his|her) own", _tagged("predicate", "alone")),
-    ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", _tagged("predicate")),
+    ("(?:all )?by (?:it|him|her)self|on (?:its|his|her) own", tagged("predicate", "alone")),
+    ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", tagged("predicate")),
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
-    (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{_PICTURE}|frame)", read_as(r"\1")),
+    (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{PICTURE}|frame)", read_as(r"\1")),
     ("(?<=[a-z] )left(?= (?:open|closed|ajar|unattended|running)(?: |$))", read_as("is")),
     ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),
     ("(?:(?:of|in|with) )?the same (?:colou?r|size|shape|height) as", _unread("and")),
@@ -473,12 +350,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("mirror image", read_as("reflection")),
     ("(?<=[a-z] )how to", read_as("to")),
     ("(?:formal|casual|tennis|sports|swim|winter|beach|evening|ski) wear", _clothing),
-    ("in mid ([a-z]+)|(?<=[a-z] )mid ([a-z]+)$", _tagged("predicate", r"in a \1\2")),
-    ("(?<=sun )setting", _tagged("predicate", alone=False)),
+    ("in mid ([a-z]+)|(?<=[a-z] )mid ([a-z]+)$", tagged("predicate", r"in a \1\2")),
+    ("(?<=sun )setting", tagged("predicate", alone=False)),
     ("in which", read_as("where")),
     (
         "(?:(?<=something )|(?<=anything ))to ([a-z]+(?: on| in| with)?)$",
-        _tagged("predicate", r"to \1"),
+        tagged("predicate", r"to \1"),
     ),
     ("([a-z]+) looking(?= [a-z])", _looking),
     ("(?:(?<=the )|^)most ([a-z]+)(?= [a-z])", _most),
@@ -496,17 +373,15 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("each other|one another", read_as("each other")),
     (
         "(?<=man )of colou?r|(?<=men )of colou?r|(?<=person )of colou?r|(?<=people )of colou?r",
-        _tagged("predicate"),
+        tagged("predicate"),
     ),
     (
         "(?:half|barely|partly|partially) (?:empty|full|open|eaten|hidden|[a-z]+ed)",
-        _tagged("modifier", alone=False),
+        tagged("modifier", alone=False),
     ),
 )
 
 
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Make one token of each set phrase."""
-    for pattern, read in _RULES:
-        tokens = rewrite(phrase, tokens, pattern, read)
-    return tokens
+    return rewrite_all(phrase, tokens, _RULES)

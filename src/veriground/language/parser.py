@@ -15,6 +15,7 @@ from veriground.language import (
     lexicon,
     names,
     phrases,
+    settings,
     spelling,
     words,
     writing,
@@ -71,7 +72,9 @@ def parse(
     unread = [token.term() for token in tokens if token.tag == "unread"]
     tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
     framed = frames.strip(phrase, tokens)
-    tokens = idioms.mark(phrase, counts.mark(phrase, false_friends.mark(phrase, framed.tokens)))
+    tokens = framed.tokens
+    for stage in (false_friends, counts, settings, idioms):
+        tokens = stage.mark(phrase, tokens)
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]
     tokens = names.mark(phrase, join(phrase, tokens, nouns), nouns)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, pairwise
@@ -142,7 +142,20 @@ def ends_there(found: Found) -> bool:
     return (word in FUNCTION_WORDS and word != "of") or (acts and word not in words.KINDS)
 
 
+def tagged(tag: Tag, template: str = r"\g<0>", alone: bool = True) -> Reader:
+    """Reads a match as one settled token. With `alone`, only if no noun follows it."""
+
+    def read(found: Found) -> list[Token] | None:
+        word = " ".join(found.match.expand(template).split())
+        return (
+            [replace(found.token, word=word, tag=tag)] if not alone or ends_there(found) else None
+        )
+
+    return read
+
+
 def read_as(template: str) -> Reader:
+    """Reads a match as another word. The template may refer to the pattern's groups."""
     return lambda found: [replace(found.token, word=found.match.expand(template))]
 
 
@@ -157,9 +170,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(f"(?<![^ ])(?:{pattern})(?![^ ])")
 
 
-def rewrite(
-    phrase: str, tokens: list[Token], pattern: str, read: Callable[[Found], list[Token] | None]
-) -> list[Token]:
+def rewrite(phrase: str, tokens: list[Token], pattern: str, read: Reader) -> list[Token]:
     """Replace each match by what `read` returns for it, unless that is None.
 
     `pattern` is a regular expression over whole words, parted by single spaces. It never sees
@@ -178,6 +189,15 @@ def rewrite(
             result += [*tokens[done:start], *new]
             done = end
     return result + tokens[done:]
+
+
+def rewrite_all(
+    phrase: str, tokens: list[Token], rules: Iterable[tuple[str, Reader]]
+) -> list[Token]:
+    """`rewrite` by each pattern and its reader in turn."""
+    for pattern, read in rules:
+        tokens = rewrite(phrase, tokens, pattern, read)
+    return tokens
 
 
 def _as_noun(word: str, nouns: Mapping[str, str]) -> tuple[str, bool, str] | None:

@@ -1,0 +1,130 @@
+"""Reads what is said of the whole picture: "at night", "indoors", "a close up of"."""
+
+from dataclasses import replace
+
+from veriground.language import lexicon, words
+from veriground.language.tokens import Found, Reader, Token, has_no_object, rewrite_all, tagged
+
+_HOURS = "night|dusk|dawn|sunset|sunrise|twilight|noon|midday|midnight"
+_SEASONS = "winter|summer|spring|autumn|fall"
+_WEATHER = "sunny|cloudy|rainy|snowy|foggy|misty|stormy|overcast|windy|hazy|gloomy|frosty|clear"
+_FINE = f"(?:{_WEATHER}|{_SEASONS}|bright|dark|cold|hot|warm|wet|gr[ae]y|nice|beautiful|starry)"
+_MONOCHROME = "(?:black (?:and|&) white|b & w|gr[ae]yscale|monochrome)"
+PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
+_ALONE = "^(?:(?:is )?it (?:is )?|an? |the )?(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
+_TAKEN = {
+    "close up|closeup": "up close",
+    "aerial|overhead|top down": "from above",
+    "blurry|blurred": "out of focus",
+    "night|nighttime": "at night",
+    "indoor|interior": "indoors",
+    "outdoor|outside|exterior": "outdoors",
+    "underwater": "underwater",
+    "clear|sharp": "in focus",
+    "side|profile": "from the side",
+    "front|frontal": "from the front",
+    "rear|back": "from behind",
+    "portrait": "as a portrait",
+    "colou?r": "in colour",
+    "old|vintage|antique": "long ago",
+    "dark|dim": "in the dark",
+    "distant|wide": "from far away",
+    "tilted|crooked": "at a slant",
+    "grainy|noisy|pixelated": "in low quality",
+    "overexposed|washed out": "overexposed",
+    "sepia": "in sepia",
+    _MONOCHROME: "in black and white",
+}
+"""What a picture may be called, to how it was taken."""
+
+
+def _in_or_out(found: Found) -> list[Token] | None:
+    """ "Outside" is a setting unless it has an object, or "a box with a cat inside" implies one."""
+    contained = found.match[0] == "inside" and any(each.word == "with" for each in found.before)
+    after_article = bool(found.before) and found.before[-1].word in words.ARTICLES
+    if contained or after_article or not has_no_object(found):
+        return None
+    word = "indoors" if found.match[0] == "inside" else "outside"
+    return [replace(found.token, word=word, tag="setting")]
+
+
+def _monochrome(found: Found) -> list[Token] | None:
+    """ "A man in black and white" speaks of his clothes."""
+    nouns = filter(None, (lexicon.noun_form(token.word) for token in found.before))
+    dressed = any(lexicon.kind(noun) == "person" for noun, _ in nouns)
+    return None if dressed else tagged("setting", "in black and white")(found)
+
+
+def _kind_of_picture(found: Found) -> list[Token]:
+    taken = next(
+        how for how, group in zip(_TAKEN.values(), found.match.groups(), strict=True) if group
+    )
+    return [replace(found.token, word=taken, tag="setting")]
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "^(?:the )?(?:inside|interior)(?: view)? of(?= an? | the )",
+        tagged("setting", "from the inside", alone=False),
+    ),
+    (
+        f"^(?:an? |the )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
+        f"(?: {PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) of)",
+        _kind_of_picture,
+    ),
+    (
+        f"(?:at|by) ({_HOURS})(?: time)?|(?:at|in the|during the) (night) ?time",
+        tagged("setting", r"at \1\2"),
+    ),
+    (
+        "(?:in|during) the (?:day ?time|day|daylight)|(?:in|by|at) (?:broad )?day(?:light| ?time)",
+        tagged("setting", "in the daytime"),
+    ),
+    (f"(?:in|during)(?: the)? ({_SEASONS})(?: ?time)?", tagged("setting", r"in \1")),
+    (f"(?:during|in) (?:the |a )?({_HOURS})", tagged("setting", r"at \1")),
+    (
+        "(?:in|during) (?:the |a )?(?:(?:heavy|light|pouring|thick|bright|early|late) )?"
+        "(?:morning|evening|afternoon|dark|darkness|rain|fog|mist|sunshine|sunlight|storm|snowstorm"
+        f"|blizzard)|in the sun|in {_FINE} weather"
+        f"|(?:on|during) (?:an? )?(?:{_FINE} (?:, |and )?)+(?:day|night|morning|evening|afternoon)",
+        tagged("setting"),
+    ),
+    (
+        _ALONE.format("night(?: ?time)?|dusk|dawn|twilight"),
+        lambda found: tagged(
+            "setting", "at " + next(hour for hour in _HOURS.split("|") if hour in found.match[0])
+        )(found),
+    ),
+    (_ALONE.format("day ?time|daylight|day"), tagged("setting", "in the daytime")),
+    (_ALONE.format("(winter|summer|autumn)"), tagged("setting", r"in \1")),
+    (
+        _ALONE.format(f"((?:{_FINE} )+(?:day|night|morning|evening))"),
+        tagged("setting", r"on a \1"),
+    ),
+    (
+        _ALONE.format(f"({_WEATHER.removesuffix('|clear')})(?: weather)?"),
+        tagged("setting", r"on a \1 day"),
+    ),
+    (
+        "(?:(?:while |when )?it (?:is|'s) |^is it |^)(rain|snow)ing",
+        tagged("setting", r"in the \1"),
+    ),
+    ("(?:in the |the )?(indoors|outdoors)", tagged("setting", r"\1", alone=False)),
+    (
+        f"^(an? (?:{_FINE} )+(?:day|night|morning|evening))(?= (?:at|in|on|by) )",
+        tagged("setting", r"on \1"),
+    ),
+    ("^(?:an? )?night ?time(?= [a-z])", tagged("setting", "at night", alone=False)),
+    ("under ?water", tagged("setting", "underwater")),
+    ("outside|inside", _in_or_out),
+    (f"in {_MONOCHROME}", _monochrome),
+    (
+        "during (?:an?|the) (?:[a-z]+ )?(?:game|match|race|competition|event|tournament|show)",
+        tagged("setting"),
+    ),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Make one token of each setting."""
+    return rewrite_all(phrase, tokens, _RULES)
