@@ -24,9 +24,15 @@ _CACHED_TEXTS = 16_384
 
 
 def _kept_tokenizer(name: str, build: Callable[[], Any]) -> Any:
-    from tokenizers import Tokenizer
+    """One file for each version of the library: an older one cannot read a newer one's, and
+    several environments may share the cache."""
+    from tokenizers import Tokenizer, __version__
 
-    stored = kept(f"{name}-tokenizer-1", ".json", lambda: build().to_str().encode())
+    stored = kept(
+        f"{name}-tokenizer-{__version__.replace('.', '_')}",
+        ".json",
+        lambda: build().to_str().encode(),
+    )
     return Tokenizer.from_buffer(stored if isinstance(stored, bytes) else stored.read_bytes())
 
 
