@@ -115,21 +115,29 @@ def unpacked(scene: Scene, name: str, cells: Array | slice = slice(None)) -> Arr
 
 
 class BackboneEncoder:
-    def __init__(self, backbone: Backbone, detector: bool, device: str = "cpu") -> None:
-        self._backbone, self._deep = backbone, LazyNetwork(backbone.blueprint(), device)
+    """`sparse` keeps only what training reads of a ResNet's maps, in a quarter of the memory: every
+    other row and column of `features`, and no `low`."""
+
+    def __init__(
+        self, backbone: Backbone, detector: bool, device: str = "cpu", sparse: bool = False
+    ) -> None:
+        self.backbone, self._sparse = backbone, sparse and backbone.is_resnet
+        self._deep = LazyNetwork(backbone.blueprint(), device)
         self._low = LazyNetwork(backbone.blueprint(low=True), device)
         self._detector = LazyNetwork("detr", device) if detector else None
         self.fingerprint, self.device = backbone.fingerprint + "+detr" * detector, device
-        self.stamp = manifest.stamp(*["detr"] * detector)  # The fingerprint covers the backbone.
+        # The fingerprint covers the backbone.
+        self.stamp = manifest.stamp(*["detr"] * detector) + "-sparse" * self._sparse
 
     def low(self, image: Image.Image) -> Array:
         """(side, side, C) for a ResNet."""
-        return np.asarray(low_level(self._low(**self._backbone.inputs(image))))
+        return np.asarray(low_level(self._low(**self.backbone.inputs(image))))
 
     def encode(self, frame: Frame) -> Scene:
         image = frame.pixels
-        maps = _packed("features", on_grid(self._deep(**self._backbone.inputs(image))["features"]))
-        if self._backbone.is_resnet:
+        features = on_grid(self._deep(**self.backbone.inputs(image))["features"])
+        maps = _packed("features", features[::2, ::2] if self._sparse else features)
+        if self.backbone.is_resnet and not self._sparse:
             maps |= _packed("low", self.low(image))
         if self._detector:
             found = read_detections(self._detector(**detector_inputs(image)))

@@ -62,7 +62,7 @@ class HeatRun(Run):
 
     @cached_property
     def photos(self) -> training.Photos:
-        encoder = BackboneEncoder(self.backbone, False, self.device)
+        encoder = BackboneEncoder(self.backbone, False, self.device, sparse=True)
         examples = self.encoded(self.corpus.train, encoder)
         return training.Photos(examples, self.recipe, self.text, encoder)
 

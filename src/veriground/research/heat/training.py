@@ -202,7 +202,7 @@ def masked_cells(swatch: Swatch, side: int) -> Array:
 
 
 def train_colour(photos: Photos, swatches: list[Swatch]) -> HeatColour:
-    if "low" not in photos.examples[0][1].maps:
+    if not photos.encoder.backbone.is_resnet:
         return HeatColour(train_namer(namer_data(swatches, [])), {})
     rng, bags = np.random.default_rng(photos.recipe.seed), []
     for swatch in swatches:

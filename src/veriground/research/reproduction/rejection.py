@@ -8,6 +8,7 @@ from veriground.core.boxes import as_boxes
 from veriground.datasets.cases import Case
 from veriground.evaluation.metrics import auc
 from veriground.grounding.policy import Policy
+from veriground.research.heat.backbones import BackboneEncoder
 from veriground.research.heat.calibration import calibrate_heat
 from veriground.research.heat.engine import HeatEngine
 from veriground.research.heat.pipeline import HeatRun
@@ -45,7 +46,7 @@ def _areas(searcher: HeatSearcher, asked: Asked, on_true_box: bool = False) -> A
 
 def by_module(run: HeatRun, searcher: HeatSearcher, asked: Asked) -> dict[str, Areas]:
     """With words read in the paper's way and in ours, on the model's box and on the true one."""
-    val = run.encoded(run.corpus.val, run.photos.encoder)
+    val = run.encoded(run.corpus.val, BackboneEncoder(run.backbone, False, run.device))
     plain = calibrate_heat(val, searcher, run.recipe.seed, relative=False)
     alone = HeatSearcher(replace(searcher.model, calibration=plain), run.text)
     return {
