@@ -47,9 +47,13 @@ export class Answers {
     return true;
   }
 
-  add(question, answer) {
-    this.record.answers.push({ question, answer });
-    this.#list(this.record.answers.at(-1));
+  /** It is kept before it is shown, so that a reload never loses what was on the page. */
+  async add(question, answer, signal) {
+    const asked = { question, answer };
+    this.record.chosen = this.record.answers.push(asked) - 1;
+    await this.onchange();
+    if (signal.aborted) return;
+    this.#list(asked);
     this.reveal(question);
   }
 }

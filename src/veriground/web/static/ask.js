@@ -35,7 +35,7 @@ async function ask() {
   say(question.thorough ? "Looking closer…" : "Looking…");
   try {
     const answer = await subject.ask(question, { signal, say });
-    if (!signal.aborted) answers.add(question, answer);
+    if (!signal.aborted) await answers.add(question, answer, signal);
   } finally {
     pending.delete(key);
     if (!signal.aborted && !pending.size) say(subject.hint);
