@@ -61,8 +61,9 @@ def _instances(
     noun, distinct = scored.head.noun, scored.head.distinct
     doubted = (distinct < noun.logits - noun.raw) & (noun.features is not None)
     needed, most = (thing.count.least, thing.count.most) if thing.count else (1, None)
+    counted = thing.count is not None and thing.count.form == "number"
     for index in np.argsort(-logits, kind="stable").tolist():
-        surplus = bool(thing.count and thing.count.is_plain and len(chosen) >= needed)
+        surplus = counted and len(chosen) >= needed
         own = probability(logits[index] - _BEYOND_COUNT * surplus)
         if len(chosen) < needed and logits[index] > FLOOR:  # "Two dogs" is found, so show two.
             own = max(own, least)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, rewrite_all
+from veriground.language.tokens import FUNCTION_WORDS, Found, Token, read_as, rewrite_all
 
 _VAGUE = ("single", "both", *words.VAGUE_NUMBERS)
 _WORDS = "|".join(word for word in words.NUMBERS if word not in _VAGUE)
@@ -124,7 +124,8 @@ _RULES = (
         "(?:(?:only|just) )?(?:a|one) (?:single(?! (?:bed|decker|file))|lone|solitary)",
         lambda found: _count(found, 1, 1),
     ),
-    ("(?:a )?(?:pair|couple) of", _pair),
+    ("(?:a )?pair of", _pair),
+    ("(?:a )?couple of(?= [a-z])", read_as("several")),
     ("(?:a )?trio of", lambda found: _count(found, 3, None)),
     (f"{_TENS} (?:{_WORDS})", lambda found: _count(found, value(found.match[0]), None)),
     (

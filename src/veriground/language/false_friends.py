@@ -12,25 +12,28 @@ from veriground.language.tokens import (
     Found,
     Reader,
     Token,
+    dropped,
     ends_there,
     has_no_object,
     kind_named,
     read_as,
     rewrite_all,
     spanning,
+    unread,
+    untyped,
 )
 
 _OPENERS = {*words.DETERMINERS, *words.NUMBERS, "with", "'s"}
 """A noun phrase goes on after these."""
+_LEFT_SO = ("open", "closed", "ajar", "unattended", "running")
 _SOME_OR_NONE = {"no", "nothing", "any", "some", "few", "little", "only"}
 
 
-def _last(found: Found) -> str:
-    return found.before[-1].word if found.before else ""
-
-
-def _next(found: Found) -> str:
-    return found.after[0].word if found.after else ""
+def _is_past(token: Token) -> bool:
+    """Whether it can only be a verb's past form, unlike "bit" and "left"."""
+    form = lexicon.verb_form(token.word)
+    other = kind_named(token) or token.word in words.POSITIONS
+    return form is not None and form[1] == "ed" and not other
 
 
 def _opens_noun_phrase(found: Found) -> bool:
@@ -39,16 +42,13 @@ def _opens_noun_phrase(found: Found) -> bool:
     while said and said[-1] not in _OPENERS and lexicon.classes(said[-1])[:1] == "a":
         said.pop()
     opened = said[-1] in _OPENERS - {"one"} if said else not found.before
-    return opened and _next(found) not in {*FUNCTION_WORDS, *words.NUMBERS}
+    return opened and found.following not in {*FUNCTION_WORDS, *words.NUMBERS}
 
 
 def _participle_and_particle(found: Found) -> list[Token] | None:
     """As in "rolled up sleeves". "Dressed in red" has an object, unlike "a fenced in field"."""
-    form = lexicon.verb_form(found.match[1])
-    other = kind_named(found.inside[0]) or found.match[1] in words.POSITIONS
-    passive = form is not None and form[1] == "ed" and not other
-    governs = found.match[2] in ("in", "on") and _last(found) not in words.ARTICLES
-    if passive and not governs and _opens_noun_phrase(found):
+    governs = found.match[2] in ("in", "on") and found.previous not in words.ARTICLES
+    if _is_past(found.inside[0]) and not governs and _opens_noun_phrase(found):
         return [replace(found.token, tag="modifier")]
     return None
 
@@ -62,7 +62,7 @@ def _one_adjective(found: Found) -> list[Token] | None:
 
 def _own_hand(found: Found) -> list[Token] | None:
     """Unlike "on the right hand" and "the right hand chair"."""
-    owned = _last(found) in (*words.POSSESSIVES, "'s") or len(found.before) < 2
+    owned = found.previous in (*words.POSSESSIVES, "'s") or len(found.before) < 2
     side, hand = found.inside
     return [replace(side, tag="modifier"), hand] if owned and ends_there(found) else None
 
@@ -70,20 +70,22 @@ def _own_hand(found: Found) -> list[Token] | None:
 def _left(found: Found) -> list[Token] | None:
     """What is left over, left behind or left somewhere."""
     said = [token.word for token in found.before]
-    if not kind_named(found.before[-1]) and _last(found) != "nothing":
+    if found.following in _LEFT_SO and not (found.after[1:] and kind_named(found.after[1])):
+        return read_as("is")(found)
+    if not kind_named(found.before[-1]) and found.previous != "nothing":
         return None
-    if _next(found) in words.DETERMINERS:
+    if found.following in words.DETERMINERS:
         return read_as("leaving")(found) if kind_named(found.before[-1]) == "person" else None
     if not _SOME_OR_NONE.isdisjoint(said[-3:]) and ends_there(found):
         return []
-    placed = _next(found) in ("on", "in", "at", "by", "under")
+    placed = found.following in ("on", "in", "at", "by", "under")
     located = placed and any(each.word in words.ARTICLES for each in found.after[1:2])
     return read_as("is")(found) if located and said[0] in ("a", "an") else None
 
 
 def _upper(found: Found) -> list[Token] | None:
     """ "Monitor top right" has no top, but "tank top left" and "red top left" have."""
-    last = _last(found)
+    last = found.previous
     compound = lexicon.knows(f"{last} top") or lexicon.knows(f"{last}top")
     named = kind_named(found.before[-1]) not in ("", "person") and not compound
     described = last in words.MATERIALS | words.PATTERNS or lexicon.classes(last)[:1] == "a"
@@ -93,7 +95,9 @@ def _upper(found: Found) -> list[Token] | None:
 def _between_nouns(word: str) -> Reader:
     """For a letter that is short for a word: "kid w glasses"."""
     return lambda found: (
-        read_as(word)(found) if kind_named(found.before[-1]) and _last(found) != "letter" else None
+        read_as(word)(found)
+        if kind_named(found.before[-1]) and found.previous != "letter"
+        else None
     )
 
 
@@ -109,10 +113,8 @@ def _two_words(first: str, second: str) -> Reader:
 
 def _perfect(found: Found) -> list[Token] | None:
     """In "has caught a ball" nothing is had, as it is in "has painted walls"."""
-    form = lexicon.verb_form(found.match[1])
-    past = form is not None and form[1] == "ed" and form[0] not in ("be", "get", "have")
-    verbal = past and not kind_named(found.inside[-1]) and found.match[1] not in words.POSITIONS
-    return found.inside[-1:] if verbal and ends_there(found) and _next(found) != "and" else None
+    verbal = _is_past(found.inside[-1]) and found.match[1] not in ("been", "got", "gotten", "had")
+    return found.inside[-1:] if verbal and ends_there(found) and found.following != "and" else None
 
 
 def _on_top(found: Found) -> list[Token] | None:
@@ -128,13 +130,14 @@ def _gift(found: Found) -> list[Token] | None:
 
 def _others(found: Found) -> list[Token] | None:
     """With nothing else named, they are people."""
-    alone = ends_there(found) and _last(found) != "each" and not any(map(kind_named, found.before))
+    alone = (
+        ends_there(found) and found.previous != "each" and not any(map(kind_named, found.before))
+    )
     return read_as("people")(found) if alone else None
 
 
 def _half_of(found: Found) -> list[Token]:
-    end = found.token.span[1]
-    return [found.token, Token("", (end, end), "of")]
+    return [found.token, untyped("of", found.token.span[1])]
 
 
 def _out_of(found: Found) -> list[Token]:
@@ -165,12 +168,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (
         "(?:(?<=being )|(?<=is )|(?<=are )|(?<=was ))put",
-        lambda found: [replace(found.token, tag="unread")],
+        unread,
     ),
     ("(?<=[a-z] )put(?= on )", read_as("putting")),
     ("on top(?=$| and | ,)", _on_top),
-    ("(?<=piled )high(?= with )|(?<=stacked )high(?= with )", lambda found: []),
-    ("(?:(?<=the )|^)least [a-z]+(?= [a-z])", lambda found: [replace(found.token, tag="unread")]),
+    ("(?<=piled )high(?= with )|(?<=stacked )high(?= with )", dropped),
+    ("(?:(?<=the )|^)least [a-z]+(?= [a-z])", unread),
     ("middle aged?", read_as("middle-aged")),
     ("(?:left|right) hands?", _own_hand),
     ("(?:left|right) turn(?= (?:sign|lane|arrow|signal)s?(?: |$))", read_as(r"\g<0>")),

@@ -17,6 +17,8 @@ from veriground.language.tokens import (
     rewrite_all,
     spanning,
     tagged,
+    unread,
+    untyped,
 )
 
 _OWN = "(?:his|her|its|their|whose|the|both|an?|one)"
@@ -80,14 +82,14 @@ def _dropped_if_last(found: Found) -> list[Token] | None:
     return None if found.after else []
 
 
-def _unread(instead: str) -> Reader:
+def _unread_link(instead: str) -> Reader:
     """The words go unchecked, and a connective takes their place."""
-    return lambda found: [replace(found.token, tag="unread"), replace(found.token, word=instead)]
+    return lambda found: [*unread(found), replace(found.token, word=instead)]
 
 
 def _as_much(found: Found) -> list[Token] | None:
     """Nothing judges "as big as"."""
-    return None if found.match[0] in ("as well as", "as soon as") else _unread("and")(found)
+    return None if found.match[0] in ("as well as", "as soon as") else _unread_link("and")(found)
 
 
 def _compared_counts(found: Found) -> list[Token]:
@@ -106,11 +108,10 @@ def _using(instead: str) -> Reader:
     """A person who is on the phone, or working on a laptop, is not on top of it."""
 
     def read(found: Found) -> list[Token] | None:
-        last = found.before[-1].word if found.before else ""
         kinds = [kind for kind in map(kind_named, found.before) if kind not in ("", *words.WORN)]
         nearest = kinds[:1] if instead == "holding" else []  # "a man in a chair on the phone"
-        is_user = "person" in (*nearest, *kinds[-1:]) and last not in _RESTING
-        return read_as(instead)(found) if is_user or last in _WITH_A_DEVICE else None
+        is_user = "person" in (*nearest, *kinds[-1:]) and found.previous not in _RESTING
+        return read_as(instead)(found) if is_user or found.previous in _WITH_A_DEVICE else None
 
     return read
 
@@ -184,8 +185,7 @@ def _if_last(word: str) -> Reader:
 def _whose(found: Found) -> list[Token]:
     """ "A car whose door is open" is a car with a door that is open."""
     whose, *owned, verb = found.inside
-    at = verb.span[0]
-    return [replace(whose, word="with"), *owned, Token("", (at, at), "that"), verb]
+    return [replace(whose, word="with"), *owned, untyped("that", verb.span[0]), verb]
 
 
 def _empty_handed(found: Found) -> list[Token]:
@@ -198,8 +198,10 @@ def _in_cloth(found: Found) -> list[Token] | None:
     if not (ends_there(found) and "person" in map(kind_named, found.before)):
         return None
     word = {"stripes": "striped", "polka dots": "polka dot"}.get(found.match[0], found.match[0])
-    end = found.token.span[1]
-    return [replace(found.token, word=word, tag="modifier"), Token("", (end, end), "clothes")]
+    return [
+        replace(found.token, word=word, tag="modifier"),
+        untyped("clothes", found.token.span[1]),
+    ]
 
 
 def _light_verb(found: Found) -> list[Token] | None:
@@ -299,7 +301,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (  # No picture tells the hour, and it may be meant as a direction.
         "(?:(?:at|near|around|about) )?[0-9]{1,2}(?: : [0-9]{2})? ?[ap]m|at [0-9]{1,2} : [0-9]{2}",
-        lambda found: tagged("unread", alone=False)(found) if found.before else None,
+        lambda found: unread(found) if found.before else None,
     ),
     ("(?:(?<=the )|^)(man|woman|child|lady|baby)s(?= [a-z])", _owner),
     ("strip(?:ped|e)(?= [a-z])", _striped),
@@ -337,11 +339,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", tagged("predicate")),
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
     (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{PICTURE}|frame)", read_as(r"\1")),
-    ("(?<=[a-z] )left(?= (?:open|closed|ajar|unattended|running)(?: |$))", read_as("is")),
     ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),
-    ("(?:(?:of|in|with) )?the same (?:colou?r|size|shape|height) as", _unread("and")),
+    ("(?:(?:of|in|with) )?the same (?:colou?r|size|shape|height) as", _unread_link("and")),
     ("as [a-z]+ as(?= (?:an?|the) )", _as_much),
-    ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread("and")),
+    ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread_link("and")),
     ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
     ("^(?:him|he)$", read_as("man")),

@@ -211,6 +211,13 @@ def _counts(token: Token, draft: Draft) -> bool:
     return several or counts.value(token.word) == 1
 
 
+def _count(token: Token) -> Count:
+    if token.tag:
+        return Count(token.term(str(token.bounds[0])), *token.bounds, "bounds")
+    least, is_vague = counts.value(token.word), token.word in words.VAGUE_NUMBERS
+    return Count(token.term(str(least)), least, form="vague" if is_vague else "number")
+
+
 def _paired(modifiers: list[Token], phrase: str, draft: Draft) -> list[Token]:
     """Join the modifiers that say one thing: "snow covered", "brightly lit"."""
     result: list[Token] = []
@@ -249,10 +256,9 @@ def _describe(draft: Draft, modifiers: list[Token]) -> None:
             if not token.negated:
                 draft.ordinal = Ordinal(token.term(rank), int(rank), direction)
         elif is_number(token) and _counts(token, draft):
-            least, most = token.bounds if token.tag else (counts.value(word), None)
             if not token.negated:
-                draft.count = Count(token.term(str(least)), least, most)
-                draft.plural = draft.plural or (least > 1 and draft.noun is not None)
+                draft.count = _count(token)
+                draft.plural = draft.plural or (draft.count.least > 1 and draft.noun is not None)
         elif is_number(token) or word.isdecimal():
             draft.attributes.append(token.term(f"number {word}" if word.isdecimal() else word))
         elif word in words.POSITIONS and not (draft.kind == "body" and word in ("left", "right")):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from veriground.language import words
 
@@ -47,18 +48,8 @@ class Count:
     term: Term
     least: int
     most: int | None = None
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether it is just a number, unlike "at least three" and "several"."""
-        typed = self.term.text.lower()
-        return typed.isdecimal() or (typed in words.NUMBERS and typed not in words.VAGUE_NUMBERS)
-
-    @property
-    def is_vague(self) -> bool:
-        """As "several" and "a group of" are."""
-        typed = self.term.text.lower()
-        return typed in words.VAGUE_NUMBERS or (typed.endswith(" of") and "pair" not in typed)
+    form: Literal["number", "bounds", "vague"] = "number"
+    """How it was said: as in "three", "at least three" or "several"."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from veriground.language import caption_words as known
 from veriground.language import clauses, counts, idioms, lexicon, names, verbs, words
 from veriground.language.chunks import ANIMATE, Chunk, chunk
 from veriground.language.query import Span
-from veriground.language.tokens import Found, Token, join, rewrite, split
+from veriground.language.tokens import Found, Token, join, rewrite, split, untyped
 
 QUOTED = re.compile(r"""["“]([^"“”\n]{1,200})["”]|(?<!\w)['‘]([^'‘’\n]{1,80})['’](?!\w)""")  # noqa: RUF001
 _HEADING = re.compile(r"^[\W\d]*(?:\w+[ /&-]*){1,3}[*_]*:|^#+ .*|^[\W\d]*\*\*.*\*\*$", re.MULTILINE)
@@ -46,7 +46,7 @@ def sentences(caption: str, nouns: Mapping[str, str]) -> Iterator[Sentence]:
         tokens = rewrite(caption, tokens, "as well as|in addition to|along with", _as("and"))
         tokens = names.mark(caption, join(caption, idioms.mark(caption, tokens), nouns), nouns)
         tokens = _without_comment(caption, tokens)
-        tokens = _with_verbs([*tokens, Token("", (0, 0), ".")])[:-1]
+        tokens = _with_verbs([*tokens, untyped(".", 0)])[:-1]
         chunks = clauses.bind(caption, _mended(chunk(tokens))) if tokens else []
         guesses = [(at, _clause(typed, at)[1]) for at in _starts(caption, typed, known.HEDGES)]
         faint = [_clause(typed, at) for at in _starts(caption, typed, known.FAINT)]
@@ -72,7 +72,7 @@ def _cut(caption: str) -> Iterator[list[Token]]:
             yield sentence
             sentence = []
         elif _PAUSE.search(gap):
-            sentence.append(Token("", (start, start), ","))
+            sentence.append(untyped(",", start))
         sentence += [token] * (not ends)
     if sentence:
         yield sentence

@@ -92,6 +92,11 @@ def spanning(phrase: str, first: Token | Term, last: Token | Term, word: str) ->
     return Token(phrase[start:end], (start, end), word)
 
 
+def untyped(word: str, at: int) -> Token:
+    """A word that is understood at this place in the phrase."""
+    return Token("", (at, at), word)
+
+
 def _plain(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'").replace(" ", ""))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
@@ -127,6 +132,15 @@ class Found:
     inside: list[Token]
     phrase: str
 
+    @property
+    def previous(self) -> str:
+        """The word before the match, or nothing."""
+        return self.before[-1].word if self.before else ""
+
+    @property
+    def following(self) -> str:
+        return self.after[0].word if self.after else ""
+
 
 Reader = Callable[[Found], list[Token] | None]
 """Gives the tokens that replace a match, or None to leave it."""
@@ -154,15 +168,23 @@ def tagged(tag: Tag, template: str = r"\g<0>", alone: bool = True) -> Reader:
     return read
 
 
+def unread(found: Found) -> list[Token]:
+    """The match goes unchecked."""
+    return [replace(found.token, tag="unread")]
+
+
+def dropped(found: Found) -> list[Token]:
+    """The match adds nothing that a picture could contradict."""
+    return []
+
+
 def read_as(template: str) -> Reader:
     """Reads a match as another word. The template may refer to the pattern's groups."""
     return lambda found: [replace(found.token, word=found.match.expand(template))]
 
 
 def has_no_object(found: Found) -> bool:
-    return ends_there(found) and not (
-        found.after and found.after[0].word in (*words.DETERMINERS, *words.PRONOUNS)
-    )
+    return ends_there(found) and found.following not in (*words.DETERMINERS, *words.PRONOUNS)
 
 
 @cache
@@ -280,7 +302,7 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
         return "".join(parts)
     placed = all(part in words.POSITIONS for part in parts)  # "top-left"
     if set(gaps) == {"-"} and not ({*parts} & {*words.SHADES, *words.NEGATIONS} or placed):
-        whole = Token("", (0, 0), "".join(parts))  # "bi-plane", but not "blow-up"
+        whole = untyped("".join(parts), 0)  # "bi-plane", but not "blow-up"
         return whole.word if kind_named(whole) and FUNCTION_WORDS.isdisjoint(parts) else hyphenated
     return None
 

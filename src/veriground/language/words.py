@@ -177,11 +177,12 @@ PLACE_WORDS = frozenset(_listed("side corner most part half"))
 PICTURES = frozenset(
     _listed("picture photo photograph image pic frame shot view closeup close-up scene camera")
 )
-COLLECTIVES = frozenset(
-    _listed("group bunch couple crowd lot lots pack flock herd number team gathering")
-)
+GATHERINGS = frozenset(_listed("group crowd flock herd pack team bunch gathering"))
+"""One person or animal is none of these."""
+COLLECTIVES = GATHERINGS | frozenset(_listed("couple lot lots number"))
+"""Before "of", these say only that there are several."""
 GROUPS = frozenset(_listed("audience couple crowd family group herd team"))
-"""Singular nouns for several people or animals."""
+"""With no "of" after them, these singular nouns still name several people or animals."""
 PORTIONS = PICTURES | frozenset(
     _listed(
         "pair piece slice body side edge top end part portion half set pile stack row line type "

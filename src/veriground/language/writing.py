@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from veriground.language import counts, lexicon, words
 from veriground.language.query import ANY_WRITING, WRITING_NOUN, Span
-from veriground.language.tokens import FUNCTION_WORDS, Token, kind_named, split
+from veriground.language.tokens import FUNCTION_WORDS, Token, kind_named, split, untyped
 
 _QUOTED = re.compile(
     r"""(?<!\w)(?:["“”„«「`]+\s*([^"“”„«»「」`]*[^\W_][^"“”„«»「」`]*?)\s*["“”»」`]+"""
@@ -126,10 +126,10 @@ def mark(phrase: str) -> list[Token]:
             word = "thing" if wearer else WRITING_NOUN
             tokens.append(Token(phrase[slice(*found.noun)], found.noun, word))
         if where["part"] and named:  # "with 11 on his jersey" is "with his jersey, number 11".
-            tokens.append(Token("", (found.span[0], found.span[0]), "with"))
+            tokens.append(untyped("with", found.span[0]))
             tokens += _between(typed, *where.span("part"))
         elif found.lead in ("wearing", "wears") and not named:
-            tokens.append(Token("", (found.span[0], found.span[0]), "person"))
+            tokens.append(untyped("person", found.span[0]))
         before_noun = not found.noun and _noun_at(phrase, done) and done == found.span[1]
         if before_noun and not _CUES.match(phrase, found.span[0]):
             tokens += _between(typed, found.span[0], _start(phrase, found))

@@ -33,5 +33,5 @@ class NumberScorer(Scorer):
             return Scores(np.full(len(candidates), context.own.max() + _SAID_ALREADY))
         found = instance_logits(candidates, counted, count)
         last = found[count - 1] if len(found) >= count else FLOOR
-        vague = claim.thing.count is not None and claim.thing.count.is_vague
+        vague = claim.thing.count is not None and claim.thing.count.form == "vague"
         return Scores(np.full(len(candidates), last + _ROUGHLY * vague), "number")

@@ -109,7 +109,7 @@ class RelationScorer(Scorer):
         return Scores(raw, "possession" if claim.is_possession else "relation")
 
 
-def _build(thing: Thing) -> str:
+def _layout_kind(thing: Thing) -> str:
     """Its kind, or one of `geometry`'s own if its box says less of where it is."""
     last = thing.noun.word.split()[-1]
     if last in _SURFACES:
@@ -131,7 +131,7 @@ class PrepositionScorer(Scorer):
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
         boxes, other = candidates.pixels, claim.link.thing
-        kinds = _build(claim.thing), _build(other)
+        kinds = _layout_kind(claim.thing), _layout_kind(other)
         partners, size = boxes[context.partners], (candidates.scene.width, candidates.scene.height)
         raw = geometry.logits(claim.link.relation.word, boxes, partners, kinds, size)
         if context.seconds is not None:

@@ -1,0 +1,154 @@
+"""Reads the noun phrases that name nothing to box: "in red", "of wood", "at the camera"."""
+
+from dataclasses import replace
+
+from veriground.language import lexicon, phrases, verbs, words
+from veriground.language.chunks import WORN
+from veriground.language.drafts import Draft, Tie, implied
+from veriground.language.links import Linker
+from veriground.language.tokens import Token, spanning
+
+_PLACING = ("on", "within", "at", "around", "next to", "closest to", "having")
+"""Before a position or a colour, these add nothing to it."""
+_DESIGNS = ("pattern", "design", "print", "finish", "texture", "shape", "expression")
+
+
+class Describer(Linker):
+    """Makes each of them a colour, a position or an attribute of some other thing."""
+
+    def _lists_materials(self) -> bool:
+        """Whether this goes on from a material, as in "made of metal and plastic"."""
+        said = self.latest.said[-1][-1].attributes if self.latest and self.latest.said else []
+        made = any(term.text.lower() in words.MATERIALS for term in said)
+        return made and all(
+            part.role in ("and", "or", "not", "instead", "break") for part in self.between
+        )
+
+    def _read_as_material(self, draft: Draft) -> None:
+        made = self._pending("made of")
+        for option in draft.options():
+            noun = option.noun
+            if noun and (
+                made or (noun.word in words.MATERIALS | words.PATTERNS and not option.determiner)
+            ):
+                word = phrases.attribute_name(noun.word)
+                plain = not made or noun.word in words.MATERIALS
+                option.attributes.append(replace(noun, word=word if plain else f"of {word}"))
+                option.noun = None
+
+    def _is_idiom(self, draft: Draft) -> bool:
+        """Whether there is nothing to box: "playing soccer", "at the camera", "in its mouth"."""
+        assert draft.noun
+        verb, relation = self._pending("verb"), self._relation()
+        if not (verb or relation):
+            return False
+        noun = draft.noun.word if lexicon.knows(draft.noun.word) else draft.noun.word.split()[-1]
+        had = relation is not None and relation.word in words.POSSESSION
+        if noun in ("camera", "viewer") and draft.determiner in ("", "the") and not had:
+            facing = relation is not None and relation.word in (
+                "facing",
+                "facing away from",
+                "around",
+                "far from",
+            )
+            aimed = verb is not None and (verb.base in verbs.GAZING or verb.word.endswith(" from"))
+            return facing or aimed
+        if draft.kind == "body":
+            return not had and (
+                draft.determiner in words.POSSESSIVES
+                or (not draft.determiner and self.head.noun is not None)
+            )
+        if verb and verb.base == "take" and noun in words.PICTURES | {"selfie"}:
+            return True
+        if noun in _DESIGNS:
+            return True
+        if lexicon.kind(noun) or draft.kind == "person" or not draft.kind:
+            return noun in words.PICTURES and not had and not draft.determiner
+        sorts = lexicon.sorts(noun)
+        if relation is None:
+            return noun in words.KINDS or bool(sorts & {"event", "quality", "shown", "private"})
+        if had:
+            return (
+                "shown" in sorts and self._wearer().kind == "person" and relation.word == "having"
+            )
+        return noun not in words.SCENES and (noun in words.KINDS or "quality" in sorts)
+
+    def _idiom_owner(self, draft: Draft) -> Draft:
+        if self._has("verb"):
+            return self._doer()
+        if draft.noun and draft.noun.word.split()[-1] in _DESIGNS:
+            return self.last
+        return self._wearer() if draft.kind == "body" else self._topic()
+
+    def _idiom(self, tokens: list[Token], owner: Draft) -> None:
+        """The pending verb and relation, with their object, become one attribute."""
+        leading = [part.tokens[0] for part in self.between if part.role in ("verb", "relation")]
+        negated = self._negated()
+        having = (*words.LACKING, "featuring")
+        said = ["with" if token.word in having else token.word for token in leading]
+        said += [token.text.lower() if token.tag else token.word for token in tokens]
+        tie = self.last_tie[1] if self.last_tie else None
+        carried = tie and self.last is tie.draft and self.last_tie and self.last_tie[0] is owner
+        carried = carried and tokens[-1].kind == "body" and not self._has("verb", "and", "is")
+        if carried and tie and tie.draft.noun and tie.relation.word in (*words.POSSESSION, "doing"):
+            noun = tie.draft.noun.word
+            noun = noun if lexicon.knows(noun) else noun.split()[-1]
+            said[:0] = "with", noun  # "a dog with a ball in its mouth"
+            negated = negated != tie.relation.negated
+        term = spanning(self.phrase, leading[0], tokens[-1], " ".join(said)).term(negated=negated)
+        self._say(owner, [Draft(attributes=[term])], negated)
+
+    def _describe(self, draft: Draft, tokens: list[Token]) -> None:
+        """A phrase without a noun: "in red", "on the left", "is not black"."""
+        verb, relation, negated = self._pending("verb"), self._relation(), self._negated()
+        dressed = relation is not None and relation.word in ("wearing", "within", "having")
+        if self.head.noun is None and dressed and draft.colours:
+            self.head.noun, self.head.kind = implied("person", (0, 0)), "person"
+        looks = verb is not None and verb.base in verbs.GAZING and bool(draft.positions)
+        toward = looks and (relation is None or relation.word == "around")
+        owned = draft.determiner in words.POSSESSIVES and (verb or relation)
+        placed = draft.positions or draft.colours or draft.ordinal
+        if toward or owned or (relation and (not placed or relation.word == "facing")):
+            self._idiom(tokens, self._doer() if verb else self._topic())  # "on her back"
+            return
+        if verb:
+            denied = negated and relation is None
+            self._say(self._doer(), [Draft(attributes=[self._action(verb, denied)])], denied)
+            negated = negated and not denied
+        wearer = self._wearer()
+        worn = (
+            self.last.kind == "clothing" and self.last.noun is not None and not self.last.noun.text
+        )
+        if (
+            draft.colours
+            and wearer.kind == "person"
+            and (dressed or (worn and self._has("or", "instead", "not")))
+        ):
+            positions, draft.positions = draft.positions, []
+            for option in draft.options():
+                option.noun, option.kind = (
+                    implied("clothes", (relation or tokens[0]).span),
+                    "clothing",
+                )
+            wearer.said.append([Draft(positions=positions)])
+            wearing = relation or implied("wearing", tokens[0].span)
+            self._tie(wearer, Tie(replace(wearing, word="wearing", negated=negated), draft))
+            return
+        if relation and relation.word in _PLACING:
+            self.spent.append(relation.span)
+        depth = any(term.word in ("front", "back") for term in draft.positions)
+        trailing = depth or (
+            not self.between and not verb and not draft.positions and not draft.ordinal
+        )
+        owner = self.last if trailing and self.last.kind not in WORN else self._topic()
+        if self._has("made of") or self._denies_in_place() or (dressed and draft.colours):
+            owner = self.last
+        if self._lists_materials() and self.latest:
+            owner = self.latest
+        self._say(owner, [option.description(negated) for option in draft.options()], negated)
+
+    def _denies_in_place(self) -> bool:
+        """Whether what follows takes the role of what came before: "a cup, not a bottle"."""
+        if self._has("verb", "relation", "is", "of") or self.head.noun is None:
+            return False
+        return self._has("instead", "except") or self._typed("not")

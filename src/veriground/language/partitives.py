@@ -1,0 +1,90 @@
+"""Reads "a group of", "a slice of" and "the edge of", after which the thing meant follows."""
+
+from veriground.language import words
+from veriground.language.chunks import ANIMATE, Chunk
+from veriground.language.discourse import Discourse
+from veriground.language.drafts import Draft
+from veriground.language.query import Count
+from veriground.language.tokens import Token, spanning
+
+_SIDES = frozenset(
+    "side edge top end back front bottom middle corner center centre base foot rear".split()
+)
+_VACUOUS = frozenset(
+    "pair one type kind sort variety assortment selection set bit body part portion section area "
+    "rest side end edge corner".split()
+)
+"""Before "of", these say nothing that the thing after it does not."""
+
+
+class Partitives(Discourse):
+    """Hands what a phrase before "of" says on to the one after it."""
+
+    def _quantifies(self, tokens: list[Token], draft: Draft, of: Token, inner: Draft) -> bool:
+        """In "a group of", "a slice of" and the like, the thing meant is `inner`, which follows."""
+        last = tokens[-1]
+        word = last.noun or last.word
+        span = tokens[0].span[0], of.span[1]
+        if draft.positions and inner.noun and inner.noun.word in words.PICTURES:
+            self.spent.append(inner.noun.span)  # "the left side of the picture"
+            vars(inner).update(vars(draft))
+            return True
+        relation = self._pending("relation")
+        if (
+            relation
+            and word in _SIDES
+            and words.RELATIONS.get(relation.word) not in words.POSSESSION
+        ):
+            relation.tokens = [spanning(self.phrase, relation.tokens[0], of, relation.word)]
+            return True  # "at the edge of"
+        pictured = word in words.PICTURES
+        if draft.noun and word not in words.COLLECTIVES | words.PORTIONS | {"one"}:
+            return False
+        if pictured and (self.head.noun or relation):
+            return False  # "holding a picture of a dog"
+        ranks = any(term.word.endswith("est") for term in draft.positions) and inner.plural
+        if not draft.noun and draft.positions and (inner.count or ranks):
+            self.spent += [span, *([inner.count.term.span] if inner.count else [])]
+            # "The taller of the two men" is one man.
+            inner.positions, inner.count, inner.plural = draft.positions, None, False
+            return True
+        if not draft.noun and last.word not in (
+            *words.NUMBERS,
+            *words.DETERMINERS,
+            *words.PORTIONS,
+            "most",
+            "full",
+        ):
+            return last.tag == "count" and self._counts(draft, inner)
+        plain = [token for token in tokens if token.word not in words.DETERMINERS]
+        if last.word == "full" and self.head.noun:
+            self.between.append(
+                Chunk("verb", [spanning(self.phrase, last, of, "filled with")], base="fill")
+            )
+        elif pictured:
+            self.spent.append((last.span[0], of.span[1]))
+        elif len(plain) < 2 and (not plain or word in words.COLLECTIVES | _VACUOUS | {"most"}):
+            self.spent.append(span)
+            if word in words.GATHERINGS and inner.kind in ANIMATE and not inner.count:
+                several = spanning(self.phrase, last, of, "2").term()
+                inner.count, inner.plural = Count(several, 2, form="vague"), True
+        elif not draft.noun and draft.count:
+            self._counts(draft, inner)
+        else:
+            for option in inner.options():
+                option.colours[:0], option.positions[:0] = draft.colours, draft.positions
+            moved = {term.span for term in (*draft.colours, *draft.positions)}
+            start = max(
+                (at + 1 for at, token in enumerate(plain[:-1]) if token.span in moved), default=0
+            )
+            name = " ".join(token.word for token in [*plain[start:], of])
+            term = spanning(self.phrase, plain[start], of, name).term()
+            early = [each for each in draft.attributes if each.span[1] <= term.span[0]]
+            for option in inner.options():
+                option.attributes[:0] = [*early, *([term] if last.span not in moved else [])]
+        return True
+
+    def _counts(self, draft: Draft, inner: Draft) -> bool:
+        """ "Two of the dogs"."""
+        inner.count = inner.count or draft.count
+        return True
