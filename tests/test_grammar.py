@@ -32,7 +32,6 @@ a 5-year-old girl -> girl(child)
 number 7 jersey -> jersey(number_7)
 bus 42 -> bus(number_42)
 a two door car -> car(two_door)
-two dogs, one black -> dog*(2) ?one ?black
 a slice of pizza -> pizza(slice_of)
 
 a knocked over trash can -> trash can(knocked_over)
@@ -136,6 +135,72 @@ salt and pepper shakers -> salt and pepper shaker*
 theres a cat -> cat
 whats on the table -> object(on table)
 whos holding the banana -> person(holding banana)
+
+trucks and trains -> truck*(and train*)
+a burger and fries -> burger(and fries)
+a cake with sprinkles and frosting -> cake(having sprinkle*; having frosting)
+a room with no folded chairs -> room(!having chair*(folded))
+a cup and orange -> cup(and orange)
+man holding remote -> man(holding remote)
+an orange sitting on a table -> orange(on table)
+a man in red swings a bat -> man(wearing clothes(red); >swinging bat)
+a man in purple playing guitar -> man(wearing clothes(purple); >playing guitar)
+a man in blue hiking boots -> man(wearing boot*(hiking blue))
+a man in a red shirt painting -> man(painting; wearing shirt(red))
+man on right cutting cake -> man(right; >cutting cake)
+a man and a woman hug -> man(and woman(hugging))
+two dogs on the beach fight over a stick -> dog*(2; on beach; >fighting over stick)
+a man smiles and points -> man(smiling pointing)
+a man not drawing -> man(!drawing)
+does the man fish -> man(fishing)
+people sitting around eating pizza -> person*(sitting_around; >eating pizza)
+a matte black car -> car(matte black)
+a chrome and black motorcycle -> motorcycle(chrome black)
+the metal one -> object(metal)
+the chair is glossy -> chair(glossy)
+is the chair modern -> chair(modern)
+turned on tv -> tv(turned_on)
+the door is wide open -> door(open)
+a plane landing -> airplane(landing)
+a black lab -> labrador(black)
+blk dog lft -> dog(black left)
+
+two dogs, one black -> dog*(2; and dog(black))
+two cats, one on a bed and the other on a rug -> cat*(2; and cat(on bed); and cat(on rug))
+a cat next to another -> cat(next to cat)
+a man walks while others watch -> man(walking; and person*(watching))
+an elephant with her baby -> elephant(having elephant)
+a woman with her baby -> woman(having baby)
+people on a beach and a kite -> person*(on beach; and kite)
+a cat next to a cup and a plate -> cat(next to cup; next to plate)
+a woman carrying a baby on her back -> woman(with_baby_on_her_back; holding baby)
+
+a family of four -> person*(4)
+2-3 dogs -> dog*(2-3)
+two dozen eggs -> egg*(24)
+hundreds of birds -> bird*
+a school of fish -> fish*(2)
+an ear of corn -> corn(ear_of)
+the ear of a dog -> ear(of dog)
+the front of the bus -> bus(front_of)
+the top of the tree -> tree ?top
+the middle one of three sheep -> sheep(middle)
+the apple in the top row -> apple(top)
+the last car -> car(right)
+size 10 shoe -> shoe ?size 10
+
+a skier doing a flip -> skier(doing_a_flip)
+people having fun -> person*(having_fun)
+a woman giving a dog a hug -> woman(>hugging dog)
+a baseball game in progress -> baseball game
+things you can drink from -> object*(to_drink_from)
+missing roof tiles -> roof tile*(missing)
+a road clear of snow -> road(!having snow)
+just a cat and nothing else -> cat ?and nothing else
+a men's room -> room ?men's
+On the table sits a vase -> vase(on table)
+was this taken at night -> object @at_night
+dont show cats -> !cat*
 
 third man from the left -> man(#3:left)
 the man second from the right -> man(#2:right)

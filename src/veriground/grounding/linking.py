@@ -142,7 +142,10 @@ def _far_side(other: ScoredThing) -> Array:
 def _is_itself(subject: ScoredThing, link: Link, partners: Array) -> Array:
     """(N, partners) where the partner is the subject again: a dog is not next to itself."""
     ours, theirs, candidates = subject.thing, link.thing, subject.candidates
-    if ours.kind != theirs.kind or theirs.kind in (*WORN, "place"):
+    # In "two dogs, one black", the black one is one of the two.
+    member = ours.plural and theirs.noun.word in (ours.noun.word, "person")
+    member = member and link.relation.word == "and"
+    if member or ours.kind != theirs.kind or theirs.kind in (*WORN, "place"):
         return np.zeros((len(candidates), len(partners)), bool)
     alike = ours.kind != "person" and (ours.kind != "thing" or ours.noun.word == theirs.noun.word)
     overlapping = candidates.overlap[:, partners] > thresholds.SAME_PROPOSAL

@@ -166,7 +166,7 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
     many = thing.noun.word in words.PAIRS or (is_head and thing.kind == "person")
     subject = f"the {thing.noun.word}" if not is_head else "they" if many else "it"
     be, look, do = ("are", "look", "do") if many else ("is", "looks", "does")
-    typed = joined((plan.spelt(each.term).lower() for each in blamed), "or")
+    typed = joined((_as_attribute(plan, each) for each in blamed), "or")
     if claim.kind == "writing":
         return _miswritten(blamed, subject.replace("they", "them"), seen)
     if claim.is_identity:
@@ -196,12 +196,21 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         return f"{subject} {be} {'not ' * (not claim.denied)}{places}"
     if claim.denied:
         return f"{subject} {_seems(claim.word, many)} {typed}"
+    if seen and claim.is_age_or_gender:
+        return f"{subject} {look} like {article(seen)}, and not {typed}"
     if seen:
         return f"{subject} {_seems(seen, many)} {seen}, not {typed}"
     if claim.word.startswith("with "):
         return f"not {typed}"
     verb = "seem to be" if _is_doing(claim.word) else "look"
     return f"{subject} {do} not {verb} {typed}"
+
+
+def _as_attribute(plan: Plan, word: Word) -> str:
+    """As typed, unless that cannot follow "not": "walks" becomes "walking"."""
+    typed, read = plan.spelt(word.term).lower(), word.term.word
+    inflected = read.split()[0].endswith("ing") and not typed.split()[0].endswith(("ing", "ed"))
+    return read if inflected and word.claim.kind == "attribute" else typed
 
 
 def _miswritten(blamed: list[Word], bearer: str, seen: str | None) -> str:

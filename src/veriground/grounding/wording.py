@@ -1,6 +1,7 @@
 """The English for things, links and places, from which the reasons are built."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from veriground.language import words
 from veriground.language.query import Link, Term, Thing
@@ -79,6 +80,8 @@ def _adjectives(thing: Thing) -> tuple[list[str], list[str]]:
     before: list[str] = []
     after: list[str] = []
     for term in (*thing.attributes, *thing.colours):
+        if term.word == "child":  # It stands for the "little" of "a little girl".
+            term = replace(term, word=term.text.lower())
         if term.negated:
             after.append(f"that is not {term.word}")
         else:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from veriground.language import lexicon, phrases, verbs
-from veriground.language.chunks import ANIMATE, WORN, Chunk
 from veriground.language.descriptions import Describer
 from veriground.language.drafts import Draft, Tie, implied
 from veriground.language.partitives import Partitives
 from veriground.language.query import GENERIC_NOUN
+from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Token, spanning
+from veriground.language.words import WORN
 
 
 class Reader(Describer, Partitives):
@@ -66,7 +67,7 @@ class Reader(Describer, Partitives):
     def _noun_phrase(self, tokens: list[Token], rest: list[Chunk]) -> None:
         relation = self._relation()
         first = self.head.noun is None and not relation and not self._has("verb", "made of")
-        draft = phrases.read(tokens, self.phrase, first)
+        draft = phrases.read(tokens, self.phrase, first or self._awaits_thing(tokens))
         while [part.role for part in rest[:2]] == ["of", "noun phrase"]:
             inner = phrases.read(rest[1].tokens, self.phrase, first)
             if not self._quantifies(tokens, draft, rest[0].tokens[0], inner):
@@ -81,7 +82,8 @@ class Reader(Describer, Partitives):
             or self._lists_materials()
         ):
             self._read_as_material(draft)
-        stands_in = draft.noun is not None and draft.noun.text.lower() in ("one", "ones")
+        generic = draft.noun if draft.noun and draft.noun.word == GENERIC_NOUN else None
+        stands_in = generic is not None and generic.text.lower() in ("one", "ones")
         narrowed = bool(rest) and rest[0].role in ("relation", "verb") and self._denies_in_place()
         if draft.noun and narrowed and (self._has("except") or stands_in):
             # "Everyone except the man in red" is judged as those who are not in red.
@@ -111,6 +113,17 @@ class Reader(Describer, Partitives):
         else:
             self._attach(draft, rest)
         self.between, self.waiting = [], []
+
+    def _awaits_thing(self, tokens: list[Token]) -> bool:
+        """Whether a lone word such as "orange" must be a noun here, and no colour."""
+        relation = self._relation()
+        if len(tokens) > 1 or tokens[0].kind != "thing":
+            return False
+        listed = self._typed("and") and len(self.between) == 1 and self.last.kind == "thing"
+        verb = self._pending("verb")
+        handled = verb is not None and verb.base in verbs.TRANSITIVE and not relation
+        held = relation is not None and relation.word == "holding"
+        return held or handled or self._has("'s") or (listed and not self.last.colours)
 
     def _attach(self, draft: Draft, rest: list[Chunk]) -> None:
         assert draft.noun

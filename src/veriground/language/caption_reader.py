@@ -12,9 +12,9 @@ from dataclasses import replace
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import caption_words as known
 from veriground.language import verbs, words
-from veriground.language.chunks import Chunk
 from veriground.language.parser import parse
 from veriground.language.query import Span, Term
+from veriground.language.roles import Chunk
 from veriground.language.sentences import Sentence
 from veriground.language.statements import Mention, Piece, Statement, Topic, mention, own, somebody
 from veriground.language.tokens import FUNCTION_WORDS, Token

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import lexicon, verbs, words
-from veriground.language.chunks import Chunk, is_modifier
+from veriground.language.roles import Chunk, is_modifier
 from veriground.language.tokens import Token, spanning
 
 _ALSO_VERBS = ("holding", "riding", "facing")

@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from veriground.language import words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, read_as, rewrite_all
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Token,
+    ends_there,
+    read_as,
+    rewrite_all,
+    unread,
+)
 
 _VAGUE = ("single", "both", *words.VAGUE_NUMBERS)
 _WORDS = "|".join(word for word in words.NUMBERS if word not in _VAGUE)
@@ -14,6 +22,7 @@ _ORDINAL = rf"(?:{'|'.join(words.ORDINALS)}|[1-9][0-9]?(?:st|nd|rd|th))"
 _NO_ROW = (
     "base|baseman|basemen|floor|story|storey|aid|hand|class|place|prize|grade|birthday|century"
 )
+_UNITS = "inch|cm|mm|oz|ounce|lb|pound|kg|ml|litre|liter|gallon"
 _BOUNDS = {
     "exactly|precisely|only|just": (0, 0),
     "at least|(?:no|not) (?:fewer|less) than|a minimum of|>=": (0, None),
@@ -85,6 +94,19 @@ def _pair(found: Found) -> list[Token] | None:
     return None if words.PAIRS.intersection(named) else _count(found, 2, None)
 
 
+def _dashed_range(found: Found) -> list[Token] | None:
+    return _range(found) if {*"-\u2013"} & {*found.token.text} else None
+
+
+def _party(found: Found) -> list[Token] | None:
+    """ "A family of four" is four people."""
+    if not ends_there(found):
+        return None
+    *_, group, _, number = found.inside
+    count = replace(number, tag="count", bounds=(value(number.word), None))
+    return [count, replace(group, word="people")]
+
+
 def _modifier(found: Found, word: str) -> list[Token]:
     return [replace(found.token, word=word, tag="modifier")]
 
@@ -114,6 +136,10 @@ _RULES = (
         "in (?:his|her|their) ([2-9]0)(?: ')?s|aged? (?:about |around )?([0-9]{1,2})",
         lambda found: _modifier(found, f"{found.match[1] or found.match[2]} year old"),
     ),
+    ("([2-9]|two|three|four) dozen", lambda found: _count(found, 12 * value(found.match[1]), None)),
+    ("([1-9][0-9]?) ([1-9][0-9]?)(?= [a-z])", _dashed_range),
+    (f"(?:an? |the )?(?:family|party|group|team) of (?:{_WORDS}|[2-9])", _party),
+    (f"size [0-9]+|[0-9]+ (?:{_UNITS})(?= [a-z])", unread),
     ("half a dozen|(?:a )?half dozen", lambda found: _count(found, 6, None)),
     ("^([1-9][0-9]?)x", lambda found: _count(found, int(found.match[1]), None)),
     (f"({_N}) (?:foot|feet|ft)(?: tall)?", _height),

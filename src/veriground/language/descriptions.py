@@ -3,14 +3,21 @@
 from dataclasses import replace
 
 from veriground.language import lexicon, phrases, verbs, words
-from veriground.language.chunks import WORN
 from veriground.language.drafts import Draft, Tie, implied
 from veriground.language.links import Linker
+from veriground.language.roles import ANIMATE
 from veriground.language.tokens import Token, spanning
+from veriground.language.words import WORN
 
 _PLACING = ("on", "within", "at", "around", "next to", "closest to", "having")
 """Before a position or a colour, these add nothing to it."""
 _DESIGNS = ("pattern", "design", "print", "finish", "texture", "shape", "expression")
+
+
+def _only_describes(word: str) -> bool:
+    """After "is", with no article: "the chair is glossy" does not say that it is a glossy."""
+    adjective = "a" in lexicon.classes(word) or not lexicon.knows(word)
+    return adjective and " " not in word and lexicon.kind(word) not in ("person", "sensitive")
 
 
 class Describer(Linker):
@@ -25,7 +32,7 @@ class Describer(Linker):
         )
 
     def _read_as_material(self, draft: Draft) -> None:
-        made = self._pending("made of")
+        made, said = self._pending("made of"), self._has("is") and not self._has("verb", "relation")
         for option in draft.options():
             noun = option.noun
             if noun and (
@@ -34,6 +41,9 @@ class Describer(Linker):
                 word = phrases.attribute_name(noun.word)
                 plain = not made or noun.word in words.MATERIALS
                 option.attributes.append(replace(noun, word=word if plain else f"of {word}"))
+                option.noun = None
+            elif noun and said and _only_describes(noun.word) and not option.plural:
+                option.attributes.append(replace(noun, word=phrases.attribute_name(noun.word)))
                 option.noun = None
 
     def _is_idiom(self, draft: Draft) -> bool:
@@ -60,10 +70,10 @@ class Describer(Linker):
             )
         if verb and verb.base == "take" and noun in words.PICTURES | {"selfie"}:
             return True
-        if noun in _DESIGNS:
+        if noun in _DESIGNS or self._is_act(noun, draft):
             return True
         if lexicon.kind(noun) or draft.kind == "person" or not draft.kind:
-            return noun in words.PICTURES and not had and not draft.determiner
+            return noun in words.PICTURES and not (had or draft.determiner or draft.plural)
         sorts = lexicon.sorts(noun)
         if relation is None:
             return noun in words.KINDS or bool(sorts & {"event", "quality", "shown", "private"})
@@ -73,12 +83,35 @@ class Describer(Linker):
             )
         return noun not in words.SCENES and (noun in words.KINDS or "quality" in sorts)
 
+    def _is_act(self, noun: str, draft: Draft) -> bool:
+        """As in "doing a flip", "having fun" and "taking a break"."""
+        verb, relation = self._pending("verb"), self._relation()
+        unseen = lexicon.knows(noun) and not lexicon.kind(noun) and draft.kind != "person"
+        if relation:
+            had = relation.text.lower() in ("having", "had") and self.subject.kind == "person"
+            return had and unseen and not verb
+        assert verb
+        light = (unseen and verb.base in verbs.LIGHT) or (verb.base, noun) in verbs.SET_PHRASES
+        return light or (verb.base in verbs.PERFORMING and self.subject.kind in ANIMATE)
+
+    def _carrier(self) -> Draft | None:
+        """Who has the thing just named, if nothing has come between."""
+        if not self.last_tie or self._has("verb", "and", "is"):
+            return None
+        owner, tie = self.last_tie
+        had = tie.relation.word in (*words.POSSESSION, "doing") and self.last is tie.draft
+        return owner if had and tie.draft.noun else None
+
     def _idiom_owner(self, draft: Draft) -> Draft:
         if self._has("verb"):
             return self._doer()
         if draft.noun and draft.noun.word.split()[-1] in _DESIGNS:
             return self.last
-        return self._wearer() if draft.kind == "body" else self._topic()
+        if draft.kind != "body":
+            return self._topic()
+        carrier = self._carrier()  # "a man with a child on his shoulders"
+        is_theirs = carrier and carrier.kind == "person" and draft.determiner in ("his", "her")
+        return carrier if carrier and is_theirs else self._wearer()
 
     def _idiom(self, tokens: list[Token], owner: Draft) -> None:
         """The pending verb and relation, with their object, become one attribute."""
@@ -88,9 +121,8 @@ class Describer(Linker):
         said = ["with" if token.word in having else token.word for token in leading]
         said += [token.text.lower() if token.tag else token.word for token in tokens]
         tie = self.last_tie[1] if self.last_tie else None
-        carried = tie and self.last is tie.draft and self.last_tie and self.last_tie[0] is owner
-        carried = carried and tokens[-1].kind == "body" and not self._has("verb", "and", "is")
-        if carried and tie and tie.draft.noun and tie.relation.word in (*words.POSSESSION, "doing"):
+        on_body = tokens[-1].kind == "body" or tokens[-1].word == "back"
+        if on_body and self._carrier() is owner and tie and tie.draft.noun:
             noun = tie.draft.noun.word
             noun = noun if lexicon.knows(noun) else noun.split()[-1]
             said[:0] = "with", noun  # "a dog with a ball in its mouth"

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from veriground.language import phrases, verbs, words
-from veriground.language.chunks import ANIMATE, WORN, Chunk
 from veriground.language.drafts import Draft, Tie
 from veriground.language.query import Span, Term
+from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Token
+from veriground.language.words import WORN
 
 _RELATIVE = ("who", "that", "which")
 _RAISED = {"up": "raised", "down": "lowered"}

@@ -19,6 +19,7 @@ from veriground.language.tokens import (
     read_as,
     rewrite_all,
     spanning,
+    tagged,
     unread,
     untyped,
 )
@@ -128,12 +129,23 @@ def _gift(found: Found) -> list[Token] | None:
     return read_as(r"gift\1")(found) if has_no_object(found) else None
 
 
-def _others(found: Found) -> list[Token] | None:
-    """With nothing else named, they are people."""
-    alone = (
-        ends_there(found) and found.previous != "each" and not any(map(kind_named, found.before))
-    )
-    return read_as("people")(found) if alone else None
+def _missing(found: Found) -> list[Token] | None:
+    """ "Missing roof tiles" asks for the tiles, and not for anything that lacks them."""
+    return None if ends_there(found) else [replace(found.token, tag="modifier")]
+
+
+def _classifying(found: Found) -> list[Token] | None:
+    """ "A men's room" and "kids shoes" need no owner in the picture, as "kids' hands" do."""
+    if kind_named(found.after[0]) not in ("thing", "clothing", "place"):
+        return None
+    form = lexicon.verb_form(found.following)
+    if (
+        "'s" not in found.match[0]
+        and form
+        and (found.after[1:] or found.match[0] in ("kids", "ladies"))
+    ):
+        return None  # "kids ride bikes"
+    return unread(found)
 
 
 def _half_of(found: Found) -> list[Token]:
@@ -186,7 +198,25 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "present(s?)",
         _gift,
     ),
-    ("others", _others),
+    ("^missing", _missing),
+    ("(?:(?<= are )|(?<=were ))all(?= [a-z])(?! of )", dropped),
+    ("(?:(?<=no one )|(?<=nobody )|(?<=anyone ))(?:around|about)$", dropped),
+    ("wide open", read_as("open")),
+    ("(?:(?<= in )|(?<=wearing ))shades(?! of)", read_as("sunglasses")),
+    ("(?<= in )whites", read_as("white")),
+    ("(?:(?<=black )|(?<=yellow )|(?<=chocolate ))lab(s?)(?! coat)", read_as(r"labrador\1")),
+    (
+        "(?:^|(?<=^a )|(?<= a ))"
+        "(?:(?:men|women|children|kids|ladies) 's|mens|womens|childrens|kids|ladies)(?= [a-z])",
+        _classifying,
+    ),
+    (
+        "(?:switched|turned) (?:on|off)(?= [a-z])",
+        lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,
+    ),
+    ("(?:the )?last(?= [a-z ]* (?:left|right|top|bottom)$)", dropped),
+    ("(?<=the )last(?= [a-z])", read_as("rightmost")),
+    ("(?:(?<=middle )|(?<=left )|(?<=right )|(?<=est )|(?<=most ))one(?= of )", dropped),
     ("flock(?! of)", lambda found: read_as("birds")(found) if len(found.before) < 2 else None),
 )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from veriground.language import lexicon, verbs, words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, rewrite
+from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, read_as, rewrite
 
 _PICTURE = "(?:image|picture|photo|photograph|pic|scene|shot|snapshot|frame|video)"
 _THIS_PICTURE = f"(?:the|this|that|my) {_PICTURE}"
@@ -25,8 +25,11 @@ _LEAD_INS = (
     "where(?: is| are| can i (?:see|find)| did (?:i|we|you) (?:leave|put|park))?",
     "(?:make sure|verify|confirm|ensure)(?: that| if| whether)?|check that",
     "(?:we|you) are looking at",
-    "how many|what colou?r (?:is|are)",
-    f"(?:does )?(?:(?:the|this) {_PICTURE}|image|photo|picture|this|it) "
+    "how many|(?:what colou?r|which way|how (?:big|old|tall|far)) (?:is|are)",
+    f"(?:(?:was|is) )?(?:(?:this|it|{_THIS_PICTURE}) )?(?:(?:was|is) )?taken",
+    "(?:it|this) (?:(?:appears|seems) to be|looks like)|that time (?:we|i)(?: went| were)?",
+    "(?:an? )?series of",
+    f"(?!the frame is)(?:does )?(?:(?:the|this) {_PICTURE}|image|photo|picture|this|it) "
     "(?:shows?|depicts?|contains?|features?|displays?|captures?|includes?|has|have|is of|is)",
     f"(?:an? |the |some )?{_PICTURE}s? (?:of|showing|depicting|containing)",
     f"(?:an? )?{_PICTURE}s (?:with|where|taken)|(?:an? )?{_PICTURE} (?:where|taken)",
@@ -35,6 +38,7 @@ _ANYWHERE = (
     f"(?:(?:is |are )?(?:visible|present) )?(?:in|within) {_THIS_PICTURE}(?! (?:of|frame) )"
     "|there (?:is|are|was|were)|(?:is|are) (?:there|present)(?= [?.]|$)"
 )
+_EXCLUDING = "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude)(?: any| all)?(?= [a-z])"
 _BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
@@ -76,6 +80,18 @@ def _with_is(found: Found) -> list[Token]:
     return [replace(found.token, word=found.match[1]), replace(found.token, word="is")]
 
 
+def _with_verb(tokens: list[Token]) -> list[Token]:
+    """After "does the man", a word such as "fish" or "bike" says what he is doing."""
+    for at, (doer, token) in enumerate(pairwise(tokens), 1):
+        plain = lexicon.verb_form(token.word) == (token.word, "") and not token.tag
+        if token.word in FUNCTION_WORDS - words.DETERMINERS or token.word in verbs.LINKING:
+            break
+        if plain and kind_named(doer) in ("person", "animal") and token.word not in words.PEOPLE:
+            doing = replace(token, word=lexicon.present_participle(token.word))
+            return [*tokens[:at], doing, *tokens[at + 1 :]]
+    return tokens
+
+
 def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, "^(there|what|where|who|that)s(?= [a-z])", _with_is)
     tokens = rewrite(
@@ -85,6 +101,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         lambda found: [replace(found.token, word="is")],
     )
     tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)
+    tokens = rewrite(phrase, tokens, _EXCLUDING, read_as("no"))
     tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)
     lead_in = f"^(?:{'|'.join(_LEAD_INS)})"
     whole = tokens
@@ -109,7 +126,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         first.word == "can" and second.word not in words.ARTICLES
     ):
         asked = rewrite(phrase, tokens[1:], "(?<=[a-z]{2} )(?<!the )present$", _drop)
-        return Framed(asked, inverted=True)
+        return Framed(_with_verb(asked) if first.word[0] == "d" else asked, inverted=True)
     if first.word in ("he", "she"):
         return Framed([replace(first, word="man" if first.word == "he" else "woman"), *tokens[1:]])
     if first.word not in _ASKERS:

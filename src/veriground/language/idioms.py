@@ -10,6 +10,7 @@ from veriground.language.tokens import (
     Found,
     Reader,
     Token,
+    dropped,
     ends_there,
     has_no_object,
     kind_named,
@@ -42,6 +43,7 @@ _HOUR_HAND = (
     *("bottom", "bottom left", "bottom left", "left", "top left", "top left"),
 )
 """Where it points at each hour from twelve on."""
+_ROW = "(?:an?|the) (?:line|row|queue|group)"
 _CLOSE_TO_US = "(?:to|from) (?:us|me|you|(?:the )?(?:camera|viewer))"
 
 
@@ -59,7 +61,8 @@ def _pose(found: Found) -> list[Token] | None:
 
 def _looking(found: Found) -> list[Token] | None:
     """ "A sad looking dog" does no looking."""
-    described = lexicon.classes(found.match[1])[:1] == "a" and found.match[1] not in words.SHADES
+    adjective = lexicon.classes(found.match[1])[:1] == "a" or found.match[1].endswith("est")
+    described = adjective and found.match[1] not in words.SHADES
     opens = not found.before or found.before[-1].word in words.DETERMINERS
     return read_as(r"\1")(found) if described and opens and not ends_there(found) else None
 
@@ -221,6 +224,32 @@ def _in_pieces(found: Found) -> list[Token] | None:
     return tagged("predicate", state)(found)
 
 
+def _placed(found: Found) -> list[Token]:
+    return [replace(found.token, word=word) for word in ("at", found.match[1])]
+
+
+def _together(found: Found) -> list[Token] | None:
+    """It adds nothing after a noun, as it does in "stand together" and "hands together"."""
+    is_verb = lexicon.classes(found.previous)[:1] == "v"
+    return None if is_verb or kind_named(found.before[-1]) in ("", "body") else []
+
+
+def _hugging(found: Found) -> list[Token]:
+    """ "Giving a dog a hug" is hugging it."""
+    giving, *other, _, _ = found.inside
+    return [replace(giving, word=lexicon.present_participle(found.match[1])), *other]
+
+
+def _usable(found: Found) -> list[Token]:
+    """ "Things that you can drink from" are things to drink from."""
+    return [replace(found.token, word=f"to {found.match[1]}", tag="predicate")]
+
+
+def _inverted(found: Found) -> list[Token] | None:
+    """ "On the table sits a vase" is about the vase."""
+    return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
+
+
 def _said_already(found: Found) -> list[Token] | None:
     """The end of "the closest car to the camera" adds nothing."""
     depths = (words.POSITIONS.get(token.word) for token in found.before)
@@ -229,7 +258,10 @@ def _said_already(found: Found) -> list[Token] | None:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("with (?:his|her|their|its) backs? turned$", tagged("predicate", "seen from behind")),
-    (f"(?:(?:with|has|have) )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})", _pose),
+    (
+        f"(?:(?:with|has|have|wearing) )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})",
+        _pose,
+    ),
     (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
     ("(?<=[a-z] )whose(?: [a-z]+){1,3}? (?:is|are)", _whose),
     (
@@ -271,8 +303,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
         "|back to back"
         "|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
-        "|in the shade"
-        "|(?:in|out of) focus|in profile|from (?:behind|above|below|the side)"
+        "|in the shade|face (?:down|up)|on (?:its|his|her|their) (?:hind|back) legs"
+        "|(?:in|out of) focus|in profile|from (?:behind|above|below|the (?:side|front|back))"
         "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
         tagged("predicate"),
     ),
@@ -310,6 +342,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:is|are) (?:a )?part of", read_as("is part of")),
     ("with (?:an? |its |one )?missing", read_as("with missing")),
     (
+        "(?<=[a-z] )(?:that |which )?(?:resembl(?:es|ing)|(?:decorated|shaped) to look like)"
+        " ((?:an? )?[a-z]+)$",
+        tagged("predicate", r"shaped like \1"),
+    ),
+    (
         "(?:(?:made|designed|painted) to )?(?:looks?|looking) like|(?:appears?|seems?) to be",
         read_as("is"),
     ),
@@ -325,7 +362,30 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "zebra crossing|pedestrian crossing",
         lambda found: read_as("crosswalk")(found) if has_no_object(found) else None,
     ),
+    ("(?:is |are )?(about to [a-z]+)$", tagged("predicate", r"\1")),
     ("(?:is |are )?about to", read_as("to")),
+    ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= an? )", _inverted),
+    ("giv(?:e|es|ing)(?: [a-z]+){1,4}? an? (hug|kiss|push)", _hugging),
+    ("(?<=[a-z] )in (?:progress|action)|(?<=[a-z] )on camera", dropped),
+    ("(?<=[a-z] )in motion", read_as("moving")),
+    ("(?<=[a-z] )(?:up (?:at|to)|at) bat", read_as("batting")),
+    (
+        "coming in (?:for a landing|to land)|(?:(?<=plane )|(?<=jet ))landing(?! (?:gear|strip))",
+        tagged("predicate", "landing", alone=False),
+    ),
+    ("in the midst of", read_as("in")),
+    ("(?<=[a-z] )(?:out of stock|in shadow|at (?:high|full) speed)", tagged("predicate")),
+    ("(?:free|clear|devoid|bare) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
+    ("(?:(?:and|with) )?nothing else$|hardly any|(?:that |which )?(?:i|we) [a-z]+$", unread),
+    (f"(?<=[a-z] )on the (?:{'|'.join(words.ORDINALS)}) floor", unread),
+    ("in the (top|bottom|front|back|middle|left|right) (?:row|column|lane)", _placed),
+    (f"(?:at|in) the (front|back|middle|cent(?:er|re)) of {_ROW}$", _placed),
+    (f"at the (?:far )?end of {_ROW}|at the far end", unread),
+    ("at the head of", read_as("at")),
+    ("on (?:either|each|both) sides? of", read_as("next to")),
+    ("on the (?:other|far|opposite) side of", read_as("beyond")),
+    ("(?:(?<=wet )|(?<=soaked ))from (?:the )?rain", unread),
+    ("(?:showing|displaying) [0-9]{1,2} : [0-9]{2}", unread),
     (
         "(?:(?<=^a )|(?<= a )|(?<=the ))(no [a-z]+(?: [a-z]+)?) sign(s)?",
         _named_sign,
@@ -358,6 +418,14 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:(?<=something )|(?<=anything ))to ([a-z]+(?: on| in| with)?)$",
         tagged("predicate", r"to \1"),
     ),
+    (
+        "(?:(?<=thing )|(?<=things )|(?<=object ))(?:that )?(?:you|people|one|we) (?:can |use to )"
+        "([a-z]+(?: [a-z]+)?)$",
+        _usable,
+    ),
+    ("(?<=[a-z] )used (?:for|to) [a-z]+(?: [a-z]+)?$", tagged("predicate")),
+    ("like an? [a-z]+$", lambda found: unread(found) if found.before[2:] else None),
+    ("(?<=[a-z] )together$", _together),
     ("([a-z]+) looking(?= [a-z])", _looking),
     ("(?:(?<=the )|^)most ([a-z]+)(?= [a-z])", _most),
     (

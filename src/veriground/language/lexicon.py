@@ -24,6 +24,8 @@ _VERB_ENDINGS = {
     "ed": (("ed", "e"), ("ed", "")),
     "s": (("s", ""), ("es", ""), ("ies", "y")),
 }
+_MOSTLY_NOUNS = ("husky", "net", "remote")
+"""In print these are more often adjectives."""
 _PARTICIPLES = {"lie": "lying", "tie": "tying", "sing": "singing", "swing": "swinging"}
 _PARTICIPLES |= {"do": "doing", "ski": "skiing", "text": "texting"}
 _PARTICIPLES |= {  # These are also nouns for things, which hides the verb in the lexicon.
@@ -88,6 +90,8 @@ def entry(word: str) -> Entry | None:
     if row := _look_up("lexicon", word):
         close, sorts = (tuple(filter(None, column.split(","))) for column in row[2:])
         found = Entry(row[0], row[1], close, frozenset(sorts))
+    if found and word in _MOSTLY_NOUNS:
+        found = found._replace(classes="n" + found.classes.replace("n", ""))
     if kind := words.KINDS.get(word, ""):
         found = (found or Entry("n", "", ()))._replace(kind="" if kind == "abstract" else kind)
         return found if "n" in found.classes else found._replace(classes=found.classes + "n")

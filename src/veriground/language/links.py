@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from veriground.language import phrases, verbs, words
-from veriground.language.chunks import ANIMATE, WORN, Chunk
 from veriground.language.discourse import Discourse
 from veriground.language.drafts import Draft, Tie, flipped, implied
 from veriground.language.query import Span, Term
+from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import spanning
+from veriground.language.words import WORN
 
 _HAIR_STYLES = ("blond", "dark", "long", "short", "curly")
 _HAIR_SHADES = ("black", "brown", "red", "gray", "grey", "white")
@@ -76,7 +77,7 @@ class Linker(Discourse):
             if draft.positions and not self.between:  # "guy far right blue hat"
                 owner.said.append([Draft(positions=draft.positions)])
                 draft.positions = []
-        elif listed and (draft.kind in ANIMATE or not self.last_tie or negated):
+        elif listed and (negated or self._stands_apart(draft)):
             owner, relation = self.head, implied("and", at)
             # "No cats and dogs" denies both, but not "no cats and a dog".
             afresh = (draft.determiner or draft.count) and not self._has("or")
@@ -106,7 +107,7 @@ class Linker(Discourse):
         )
         places = relation.text and relation.word not in (*words.POSSESSION, "riding", "of")
         denied = relation.negated or earlier.relation.negated
-        movable = self.last.kind not in (*WORN, "place") and earlier.relation.word != "and"
+        movable = self.last.kind not in ("clothing", "place") and earlier.relation.word != "and"
         return self.last.noun.span if adjacent and places and movable and not denied else None
 
     def _goes_on(self, draft: Draft, negated: bool) -> bool:
@@ -116,7 +117,16 @@ class Linker(Discourse):
             return True
         if negated:
             return self.last_tie[1].relation.word == "having"  # "with a cup and no plate"
-        return draft.kind not in ANIMATE
+        return not self._stands_apart(draft)
+
+    def _stands_apart(self, draft: Draft) -> bool:
+        """Whether a listed noun is just there too: "a man on a beach and a kite" is not on it."""
+        if not self.last_tie or draft.kind in ANIMATE:
+            return True
+        assert draft.noun
+        alike = self.head.noun is not None and self.head.noun.word == draft.noun.word
+        placed = self.last_tie[1].relation.word in ("on", "within", "at", "around")
+        return alike or (placed and bool(draft.determiner or draft.count))
 
     def _affirms(self, tie: Tie) -> bool:
         """ "With no hat and a red shirt" does not exclude the shirt; "without" would."""

@@ -15,20 +15,23 @@ from veriground.language import (
     lexicon,
     names,
     phrases,
+    pronouns,
     settings,
     spelling,
     words,
     writing,
 )
 from veriground.language.attachment import Reader
-from veriground.language.chunks import WORN, Chunk, chunk, is_modifier
+from veriground.language.chunks import chunk
 from veriground.language.drafts import implied
 from veriground.language.foreign import is_foreign
 from veriground.language.people import NOTHING, IsPrivate, Screen
 from veriground.language.predicates import quantified
 from veriground.language.query import Link, Query, Span, Term, Thing
+from veriground.language.roles import Chunk, is_modifier
 from veriground.language.surfaces import merge_surfaces
 from veriground.language.tokens import Token, join, spanning, split
+from veriground.language.words import WORN
 
 _SEPARATORS = (",", ";", ".")
 _SILENT_ROLES = ("and", "or", "of", "'s", "is", "break", "pronoun", "made of")
@@ -73,7 +76,7 @@ def parse(
     tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
     framed = frames.strip(phrase, tokens)
     tokens = framed.tokens
-    for stage in (false_friends, counts, settings, idioms):
+    for stage in (false_friends, pronouns, counts, settings, idioms):
         tokens = stage.mark(phrase, tokens)
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]

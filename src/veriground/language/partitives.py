@@ -1,10 +1,10 @@
 """Reads "a group of", "a slice of" and "the edge of", after which the thing meant follows."""
 
 from veriground.language import words
-from veriground.language.chunks import ANIMATE, Chunk
 from veriground.language.discourse import Discourse
 from veriground.language.drafts import Draft
 from veriground.language.query import Count
+from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Token, spanning
 
 _SIDES = frozenset(
@@ -15,6 +15,15 @@ _VACUOUS = frozenset(
     "rest side end edge corner".split()
 )
 """Before "of", these say nothing that the thing after it does not."""
+_MEASURES = frozenset(
+    "bale bar beam block chunk clove cloud cube deck ear flight head loaf lump pad ray roll sheet "
+    "sprig stalk stick string strip wedge".split()
+)
+"""Portions, if the noun after "of" has no article: "an ear of corn", but "the ear of a dog"."""
+_MULTITUDES = frozenset("dozen hundred thousand ton load plenty series mass".split())
+_OF_ANIMALS = frozenset("colony family gaggle litter pod pride school swarm troop".split())
+_FACES = {"front": "front of", "back": "back of", "rear": "back of"}
+"""The sides from which a thing may be seen."""
 
 
 class Partitives(Discourse):
@@ -38,7 +47,11 @@ class Partitives(Discourse):
             relation.tokens = [spanning(self.phrase, relation.tokens[0], of, relation.word)]
             return True  # "at the edge of"
         pictured = word in words.PICTURES
-        if draft.noun and word not in words.COLLECTIVES | words.PORTIONS | {"one"}:
+        bare = not inner.determiner and inner.noun is not None
+        gathered = word in words.GATHERINGS or (word in _OF_ANIMALS and inner.kind == "animal")
+        several = gathered or word in words.COLLECTIVES or (bare and word in _MULTITUDES)
+        portion = word in words.PORTIONS or (bare and word in _MEASURES)
+        if draft.noun and not (several or portion or word == "one"):
             return False
         if pictured and (self.head.noun or relation):
             return False  # "holding a picture of a dog"
@@ -48,7 +61,11 @@ class Partitives(Discourse):
             # "The taller of the two men" is one man.
             inner.positions, inner.count, inner.plural = draft.positions, None, False
             return True
-        if not draft.noun and last.word not in (
+        if self._is_side(tokens, inner):
+            side = spanning(self.phrase, last, of, _FACES.get(word, word)).term()
+            inner.attributes[:0] = [side] * (word in _FACES)
+            return True
+        if not (draft.noun or several) and last.word not in (
             *words.NUMBERS,
             *words.DETERMINERS,
             *words.PORTIONS,
@@ -63,11 +80,11 @@ class Partitives(Discourse):
             )
         elif pictured:
             self.spent.append((last.span[0], of.span[1]))
-        elif len(plain) < 2 and (not plain or word in words.COLLECTIVES | _VACUOUS | {"most"}):
+        elif len(plain) < 2 and (not plain or several or word in _VACUOUS | {"most"}):
             self.spent.append(span)
-            if word in words.GATHERINGS and inner.kind in ANIMATE and not inner.count:
-                several = spanning(self.phrase, last, of, "2").term()
-                inner.count, inner.plural = Count(several, 2, form="vague"), True
+            if gathered and inner.kind in ANIMATE and not inner.count:
+                group = spanning(self.phrase, last, of, "2").term()
+                inner.count, inner.plural = Count(group, 2, form="vague"), True
         elif not draft.noun and draft.count:
             self._counts(draft, inner)
         else:
@@ -83,6 +100,12 @@ class Partitives(Discourse):
             for option in inner.options():
                 option.attributes[:0] = [*early, *([term] if last.span not in moved else [])]
         return True
+
+    def _is_side(self, tokens: list[Token], inner: Draft) -> bool:
+        """ "The top of the tree" is not the topmost tree. Which part is meant goes unchecked."""
+        *before, last = (token.word for token in tokens)
+        whole = inner.noun is not None and not (inner.plural and inner.noun.word not in words.PAIRS)
+        return last in (*_FACES, "top", "bottom", "middle") and before in ([], ["the"]) and whole
 
     def _counts(self, draft: Draft, inner: Draft) -> bool:
         """ "Two of the dogs"."""

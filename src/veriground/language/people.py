@@ -98,7 +98,8 @@ _SIGHTS = frozenset(
         "air amazement astonishment award awe concentration contact delight disbelief disgust "
         "electronics excitement expression flight focus fun joy laughter liquid magic maneuver "
         "manoeuvre mark motion object peak pitch pose profile reflection rest sale shadow "
-        "shade silhouette stance surprise thought topic trick view wilderness"
+        "shade silhouette stance surprise thought topic trick view wilderness "
+        "call conversation note speech time wheelie"
     ).split()
 )
 """Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""
@@ -204,7 +205,9 @@ def _phrase_shows(parts: list[str]) -> bool:
             and parts[-1].endswith(words.SPORTS)
         ):
             return True
-        if word in words.BRANDS or word == "mid" or (word == "dressed" and "as" in parts):
+        if word in (*words.BRANDS, *words.GENERIC, "mid", "ollie", "kickflip") or (
+            word == "dressed" and "as" in parts
+        ):
             return True
         if at and parts[at - 1] == "to" and is_action(word):
             return True

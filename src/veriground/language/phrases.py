@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from veriground.language import counts, lexicon, people, words
-from veriground.language.chunks import ANIMATE, is_modifier, is_number, is_participle, role_of
 from veriground.language.drafts import Draft, implied
 from veriground.language.query import GENERIC_NOUN, Count, Ordinal
+from veriground.language.roles import ANIMATE, is_modifier, is_number, is_participle, role_of
 from veriground.language.tokens import Token, spanning
 
 _HAIR = {"blonde": "blond", "blond": "blond", "brunette": "dark-haired", "redhead": "red-haired"}

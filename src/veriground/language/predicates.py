@@ -15,6 +15,7 @@ _MAIN_VERB = re.compile(
 )
 _QUESTION = re.compile(r"\s*(?:is|are|was|were|does|do) (?!there\b)", re.IGNORECASE)
 _QUANTIFIER = re.compile(r"\b(?:every(?:one|body)?|all|each)\b", re.IGNORECASE)
+_ALL_AFTER_VERB = re.compile(r"(?<=\bare )all\b(?! over)", re.IGNORECASE)
 
 
 def _after(phrase: str, end: int) -> int | None:
@@ -41,12 +42,13 @@ def quantified(phrase: str, head: Thing, taken: list[Term]) -> Thing:
 
     It needs a predicate: "all dogs with a collar" only asks for them all to be boxed.
     """
-    found = _QUANTIFIER.search(phrase, 0, head.noun.span[1])
-    if not found or head.alternative or _after(phrase, head.noun.span[1]) is None:
+    end = head.noun.span[1]
+    found = _QUANTIFIER.search(phrase, 0, end) or _ALL_AFTER_VERB.search(phrase, end)
+    if not found or head.alternative or _after(phrase, end) is None:
         return head
     if found[0].lower() == "all" and not head.plural:  # "an all black dog"
         return head
     others = (term.span for term in taken if term.span != head.noun.span)
-    if any(start <= found.start() < end for start, end in others):
+    if any(start <= found.start() < stop for start, stop in others):
         return head
     return replace(head, plural=True, every=Term(found[0], found.span(), EVERY))

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from veriground.language import caption_words as known
 from veriground.language import clauses, counts, idioms, lexicon, names, verbs, words
-from veriground.language.chunks import ANIMATE, Chunk, chunk
+from veriground.language.chunks import chunk
 from veriground.language.query import Span
+from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Found, Token, join, rewrite, split, untyped
 
 QUOTED = re.compile(r"""["“]([^"“”\n]{1,200})["”]|(?<!\w)['‘]([^'‘’\n]{1,80})['’](?!\w)""")  # noqa: RUF001

@@ -95,6 +95,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
             "setting", "at " + next(hour for hour in _HOURS.split("|") if hour in found.match[0])
         )(found),
     ),
+    ("^(?:it is |is it )?dark (?:outside|out)$", tagged("setting", "in the dark")),
     (_ALONE.format("day ?time|daylight|day"), tagged("setting", "in the daytime")),
     (_ALONE.format("(winter|summer|autumn)"), tagged("setting", r"in \1")),
     (
@@ -119,7 +120,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("outside|inside", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),
     (
-        "during (?:an?|the) (?:[a-z]+ )?(?:game|match|race|competition|event|tournament|show)",
+        "during (?:an?|the) (?:[a-z]+ )?(?:game|match|race|competition|event|tournament|show)"
+        "|(?:at|on|during) (?:christmas|halloween|easter|thanksgiving)(?: day| eve| morning)?",
         tagged("setting"),
     ),
 )

@@ -35,6 +35,13 @@ _CLOSED |= {
     *words.ATTRIBUTE_SYNONYMS,
     *words.PATTERNS,
 }
+_SHORT_FORMS = dict(
+    pair.split(":")
+    for pair in (
+        "ppl:people blk:black wht:white grn:green brn:brown lft:left rt:right rght:right "
+        "btwn:between btm:bottom bg:background bkgd:background"
+    ).split()
+)
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _ALIKE = ("aeiouy", "bp", "dt", "ck", "sz", "cs", "mn")
 
@@ -92,6 +99,8 @@ def is_word(word: str) -> bool:
 @lru_cache(maxsize=10_000)
 def nearest(typed: str) -> str | None:
     """The word that was surely meant, if there is one."""
+    if typed in _SHORT_FORMS:
+        return _SHORT_FORMS[typed]
     if not (typed.isascii() and typed.isalpha() and min(_MOST_COST) <= len(typed) <= _LONGEST):
         return None
     costs: dict[str, float] = {}
@@ -114,7 +123,8 @@ def nearest(typed: str) -> str | None:
 
 
 def _is_suspect(token: Token) -> bool:
-    return not token.tag and token.word[0] not in "<>" and not is_word(token.word)
+    unknown = token.word in _SHORT_FORMS or not is_word(token.word)
+    return not token.tag and token.word[0] not in "<>" and unknown
 
 
 def correct(tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:

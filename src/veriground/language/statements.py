@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from veriground.language import caption_words as known
 from veriground.language import lexicon, phrases, words
-from veriground.language.chunks import ANIMATE, is_modifier
 from veriground.language.query import GENERIC_NOUN, Span, Term
+from veriground.language.roles import ANIMATE, is_modifier
 from veriground.language.tokens import FUNCTION_WORDS, Token
 
 Topic = Literal[

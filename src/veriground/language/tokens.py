@@ -55,6 +55,7 @@ FUNCTION_WORDS = frozenset(
 )
 _OPENS_NO_COMPOUND = {*words.SHADES, *words.POSITIONS, *words.DETERMINERS, *words.NUMBERS}
 _OPENS_NO_COMPOUND |= {*words.RELATIONS, *words.PEOPLE, *words.NEGATIONS, *words.MATERIALS}
+_OPENS_NO_COMPOUND |= {"and", "or"}
 _SUFFIXES = "haired skinned sleeved eyed shaped headed legged faced shirted cheeked".split()
 
 Tag = Literal[

@@ -2,7 +2,7 @@
 
 
 def _table(**verbs: str) -> frozenset[tuple[str, str]]:
-    """Pairs of a verb's base and a preposition; an underscore stands for a space."""
+    """Pairs of a verb's base and the word after it; an underscore stands for a space."""
     return frozenset(
         (verb, preposition.strip("_").replace("_", " "))
         for preposition, listed in verbs.items()
@@ -14,19 +14,20 @@ GAZING = frozenset("look stare gaze glance peer peek smile grin point wave pose 
 GOVERNED = _table(
     at=" ".join(GAZING - {"pose", "face", "turn"}) + " laugh bark yell shout aim swing sniff",
     with_="play fight wrestle dance talk chat fill cover top decorate",
-    over="jump leap hop climb step",
+    over="jump leap hop climb step fight wrestle knock go drive walk run travel",
     to="talk speak listen point wave sing read",
-    on="get talk chew type work put try turn knock nibble munch feed graze blow",
+    on="get talk chew type work put try turn knock nibble munch feed graze blow suck bite gnaw "
+    "tug pull swing",
     for_="wait reach look search pose dive",
     from_="eat drink read",
     out_of="eat drink look",
     into="look stare peer bite speak sing talk",
     through="look peer",
-    out="look take stick pull blow",
+    out="look stare take stick pull blow",
     up="pick lift put set blow clean cut",
-    off="get take show jump fall",
+    off="get take show jump fall shake",
     after="run go chase",
-    away_from="run walk look move swim fly",
+    away_from="run walk look move swim fly pull back drive ride sail step turn",
     toward="look",
     towards="look",
 )
@@ -55,8 +56,15 @@ INTENDING = frozenset("try prepare attempt start begin learn wait want".split())
 """After these, "to" leads to a verb: "trying to catch"."""
 DISTANT = GAZING | frozenset("fly watch throw toss photograph film wait follow serve".split())
 """These may be done to a thing that is far off."""
+PERFORMING = frozenset("do perform execute".split())
+"""Whatever follows these is an act, and no thing: "doing a flip"."""
+LIGHT = frozenset("make take give get have pop strike attempt enjoy".split())
+"""So is what follows these, if it is nothing that can be seen: "giving a speech"."""
+SET_PHRASES = _table(face="make pull", break_="take", bath="take have", shower="take", way="make")
+"""Verbs with such an object, though the lexicon has it for a thing."""
 LINKING = frozenset("look feel get become turn".split())
 """Before an adjective, these mean "is"."""
 SIMPLE_PASTS = frozenset(
     "sat stood ran lay swam flew slept knelt walked jumped smiled fell".split()
 )
+SAME_IN_PAST = frozenset("cut hit set split".split())

@@ -188,10 +188,12 @@ PORTIONS = PICTURES | frozenset(
         "pair piece slice body side edge top end part portion half set pile stack row line type "
         "kind sort patch back front bottom middle corner section stretch bit spread heap bundle "
         "batch cluster array variety assortment selection collection "
-        "area rest spoonful forkful handful mouthful scoop"
+        "area rest rear spoonful forkful handful mouthful scoop"
     )
 ) - {"camera"}
-GENERIC = frozenset(_listed("one ones thing things object objects item items something anything"))
+GENERIC = frozenset(
+    _listed("one ones thing things object objects item items something anything everything")
+)
 PAIRS = frozenset(
     _listed(
         "jeans pants shorts trousers trunks glasses sunglasses goggles scissors clothes overalls "
@@ -453,10 +455,12 @@ KINDS = _grouped(
     animal="animal tiger chicken pitbull labrador shepherd fish duck turkey lamb calf pet seal "
     "dalmatian siamese pekinese pekingese cardinal great_dane jack_russell pit_bull french_bulldog "
     "chameleon canary scorpion gopher ewe unicorn blue_jay t-rex "
+    "tuxedo_cat golden_doodle goldendoodle labradoodle "
     "retriever german_shepherd golden_retriever black_bear brown_bear polar_bear bear bird",
     place="classroom diner building wave forest woods grass snow water sand pool park area room "
     "kitchen sky mountaintop skyline sunset playground yard court track city stage ground floor "
-    "dirt mud crossroads paddy kindergarten parade gathering front_yard high_rise",
+    "dirt mud crossroads paddy kindergarten parade gathering front_yard high_rise "
+    "parking_spot parking_space",
     thing="bike bat racket fire smoke food hose stroller poster mug pacifier fan mouse remote "
     "monitor "
     "firetruck trashcan cell_phone tv teddy_bear hair_drier potted_plant dining_table sports_ball "

@@ -11,8 +11,8 @@ from veriground.core.boxes import Array, areas, inside, iou, nms
 from veriground.core.coco import COCO_CLASSES
 from veriground.core.maths import sigmoid
 from veriground.grounding import proposers
-from veriground.language.chunks import ANIMATE
 from veriground.language.query import GENERIC_NOUN
+from veriground.language.roles import ANIMATE
 from veriground.scorers import entity
 from veriground.scorers.base import perceptron
 from veriground.scorers.entity import Entity

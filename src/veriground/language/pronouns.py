@@ -1,0 +1,105 @@
+"""Gives "another", "one" and an animal's "baby" the noun that they stand for.
+
+"Two dogs, one black" is read as "two dogs, the dog black".
+"""
+
+from dataclasses import replace
+from itertools import pairwise, takewhile
+
+from veriground.language import lexicon, words
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Reader,
+    Token,
+    dropped,
+    ends_there,
+    kind_named,
+    rewrite_all,
+    untyped,
+)
+
+_NO_NOUN = (*FUNCTION_WORDS, *words.NUMBERS)
+
+
+def _subject(found: Found) -> Token | None:
+    """The noun that the phrase opens with: the last of its first run of nouns."""
+    opening = takewhile(
+        lambda token: token.word in (*words.DETERMINERS, "of", "and") or token.word not in _NO_NOUN,
+        (token for token in found.before if token.word not in words.NUMBERS),
+    )
+    nouns = [token for token in opening if kind_named(token)]
+    animate = (token for token in nouns if kind_named(token) in ("person", "animal"))
+    return next(animate, nouns[-1] if nouns else None)
+
+
+def _stands_alone(found: Found) -> bool:
+    """Whether no noun of its own follows, though a verb or describing words may."""
+    form = lexicon.verb_form(found.following)
+    if ends_there(found) or (form and form[1] == "s" and found.following not in words.PAIRS):
+        return True
+    said = takewhile(lambda token: token.word not in _NO_NOUN, found.after)
+    words_said = [token.word for token in said]
+    return bool(words_said) and all(
+        word in words.SHADES or (lexicon.classes(word)[:1] == "a" and not lexicon.kind(word))
+        for word in words_said
+    )
+
+
+def _as_subject(found: Found, subject: Token, plural: bool = False) -> list[Token]:
+    """The others beside a man need not be men."""
+    noun = "person" if kind_named(subject) == "person" else subject.word
+    noun = (lexicon.noun_form(noun) or (noun,))[0]
+    noun = words.SYNONYMS.get(noun, noun)
+    token = replace(found.token, word=noun, noun=noun, plural=plural, kind=lexicon.kind(noun))
+    return [untyped("the", token.span[0]), token]
+
+
+def _another(found: Found) -> list[Token] | None:
+    """After "in one hand", "the other" is a hand."""
+    firsts = (noun for one, noun in pairwise(found.before[1:]) if one.word == "one")
+    firsts = (noun for noun in firsts if not noun.word.endswith("ing"))
+    subject = next(filter(kind_named, firsts), None) or _subject(found)
+    mutual = found.previous in ("one", "each")
+    return _as_subject(found, subject) if subject and _stands_alone(found) and not mutual else None
+
+
+def _others(found: Found) -> list[Token] | None:
+    """With nothing else named, they are people."""
+    if found.previous == "each" or found.following in ("of", "'s"):
+        return None
+    subject = _subject(found) or untyped("person", 0)
+    return _as_subject(found, subject, plural=True)[1:]
+
+
+def _one(found: Found) -> list[Token] | None:
+    subject = _subject(found)
+    form = subject and lexicon.noun_form(subject.word)
+    several = form and (form[1] or form[0] in words.SAME_IN_PLURAL)
+    return _as_subject(found, subject) if subject and several and _stands_alone(found) else None
+
+
+def _kin(found: Found) -> list[Token] | None:
+    """An elephant's baby is an elephant."""
+    subject, kinds = _subject(found), [*map(kind_named, found.before)]
+    if not subject or kind_named(subject) != "animal" or "person" in kinds:
+        return None
+    plural = found.match[0] in ("babies", "parents")
+    return _as_subject(found, subject, plural)[1:] if ends_there(found) else None
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    ("(?:another|the other)(?: one)?", _another),
+    ("others", _others),
+    (
+        "(?:(?<=its )|(?<=her )|(?<=their )|(?<= one ))"
+        "(?:mother|mom|father|parents?|adult|baby|babies)",
+        _kin,
+    ),
+    ("(?<=[a-z,] )both(?= (?:are|were|have) )", dropped),
+    ("(?:(?<=, )|(?<= and )|(?<=while )|(?<= as ))one(?: of (?:them|whom|which))?(?! of)", _one),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    return rewrite_all(phrase, tokens, _RULES)

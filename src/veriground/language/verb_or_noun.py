@@ -1,0 +1,257 @@
+"""Tells whether a word that can be a verb is one where it stands.
+
+Most short names of things can be: "a man in red trains a dog", but "trucks and trains".
+"""
+
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from veriground.language import lexicon, people, verbs, words
+from veriground.language.roles import (
+    ANIMATE,
+    STATES,
+    Chunk,
+    continues,
+    is_modifier,
+    is_number,
+    role_of,
+)
+from veriground.language.tokens import Token
+from veriground.language.words import WORN
+
+_DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
+_NEW_CLAUSE = ("while", "whilst", "as", "when", ".")
+_JOINING = ("and", "or", "break", "instead", "except", "not")
+_OUTFITS = ("gear", "equipment")
+
+
+class _Word(NamedTuple):
+    """The word in question, with its verb's base and ending, and the token after it."""
+
+    token: Token
+    base: str
+    ending: str
+    following: Token | None
+
+    @property
+    def is_mostly_verb(self) -> bool:
+        return lexicon.classes(self.base)[:1] == "v"
+
+    @property
+    def has_object(self) -> bool:
+        return self.following is not None and self.following.word in words.DETERMINERS
+
+    @property
+    def governs(self) -> bool:
+        return self.has_object or role_of(self.following) == "relation"
+
+
+class _Clause(NamedTuple):
+    """What is known of the clause so far."""
+
+    animate: bool
+    plural: bool
+    """Its subject is, or joins two people or animals with "and"."""
+    has_main_verb: bool
+
+
+def _is_main_verb(part: Chunk) -> bool:
+    form = lexicon.verb_form(part.word)
+    endings = {"verb": ("s", ""), "relation": ("s",)}.get(part.role, ())
+    return part.role == "is" or (form is not None and form[1] in endings)
+
+
+def _clause(chunks: list[Chunk]) -> _Clause:
+    parts = [*takewhile(lambda part: part.word not in _NEW_CLAUSE, reversed(chunks))][::-1]
+    subject = takewhile(lambda part: part.role in ("noun phrase", "and", "of"), parts)
+    nouns = [part.tokens[-1] for part in subject]
+    joined = any(a.role == "and" and b.tokens[-1].kind in ANIMATE for a, b in pairwise(parts))
+    return _Clause(
+        any(noun.kind in ANIMATE for noun in nouns),
+        joined or any(noun.plural or noun.word in words.SAME_IN_PLURAL for noun in nouns),
+        any(map(_is_main_verb, parts)),
+    )
+
+
+def acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
+    """`chunks` are all that came before it."""
+    form = lexicon.verb_form(token.word)
+    if form is None or (token.word == "lots" and role_of(following) == "of"):
+        return False
+    word = _Word(token, *form, following)
+    if all(each.role in ("not", "setting") for each in chunks):
+        return _opens_phrase(word)
+    if chunks[-1].role != "noun phrase":
+        return _after_connective(word, chunks)
+    last = chunks[-1].tokens[-1]
+    if last.word == "," or role_of(last) == "or":
+        return False
+    if is_modifier(last) and last.word != "one":
+        return _after_modifier(word, chunks)
+    named = bool(last.noun) or not lexicon.knows(last.word) or last.word in words.GENERIC
+    return named and _after_noun(word, chunks)
+
+
+def _opens_phrase(word: _Word) -> bool:
+    """As in "sitting on a bench"."""
+    token, following = word.token, word.following
+    return (
+        word.ending in ("ing", "ed")
+        and not (token.kind or token.word in words.KINDS)
+        and following is not None
+        and not continues(following)
+        and role_of(following) not in ("and", "or", "break", "of", "is")
+    )
+
+
+def _after_modifier(word: _Word, chunks: list[Chunk]) -> bool:
+    """As in "a man in red running", but not "a red running shoe"."""
+    token, following, run = word.token, word.following, chunks[-1].tokens
+    placed = run[-1].word in words.POSITIONS
+    if run[0].word in words.DETERMINERS and not placed:  # "An orange sits on a table."
+        named = len(run) > 1 and run[-1].kind == "thing"
+        return named and word.base in verbs.POSTURES and word.governs
+    if not (continues(following) or token.kind):
+        return _after_noun(word, chunks)
+    clause, link = _clause(chunks), words.RELATIONS.get(chunks[-2].word) if chunks[1:] else None
+    dressed = run[-1].word in (*words.SHADES, *words.TONES) and link in ("within", "wearing")
+    if not (clause.animate and (dressed or (placed and link))) or token.kind == "clothing":
+        return False
+    if word.has_object:
+        return word.ending in ("ing", "s")
+    if token.kind == "place" or not people.is_action(token.word):
+        return False
+    if word.ending == "ing":
+        return not (following and (following.kind == "clothing" or following.word in _OUTFITS))
+    return word.ending == "s" and dressed and not (clause.plural or clause.has_main_verb)
+
+
+def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
+    """Whether it says what that noun does, or what the clause's subject does."""
+    (token, base, ending, following), run = word, chunks[-1].tokens
+    noun = run[-1]
+    if any(token.word in each for each in (words.SHADES, words.POSITIONS, words.PEOPLE)):
+        return False
+    if token.word in STATES and not word.has_object:
+        return False  # "with its doors open"
+    if ending == "ed" and following and continues(following):
+        names = following.noun or is_modifier(following)
+        if names and noun.kind not in ANIMATE and following.word not in verbs.DIRECTIONS:
+            return False  # "a snow covered slope"
+    made = noun.word in words.MATERIALS | words.PATTERNS and not word.has_object
+    if made and ((ending == "s" and token.kind) or (ending == "ing" and continues(following))):
+        return False  # "leather handles", "a glass baking dish"
+    if token.noun is None or word.has_object:
+        return bool(ending) or not is_modifier(token)
+    if base == "watch":
+        return noun.kind in ANIMATE or not noun.kind
+    if ending == "ing":
+        listed = token.word in words.KINDS or token.word in words.SYNONYMS  # "winter clothing"
+        dressed = noun.kind == "clothing" != token.kind and _clause(chunks).animate
+        acting = noun.kind in ANIMATE or dressed
+        return not token.kind or acting or (word.is_mostly_verb and not listed)
+    if ending == "s":
+        singular = run[0].word in words.SINGULAR and token.word not in words.PAIRS
+        acting = noun.kind in ANIMATE and token.kind not in WORN and following is not None
+        # "Traffic cones" and "bus stops" end there, whereas "the bus stops at a light" goes on.
+        goes_on = following is not None or noun.kind in ANIMATE or not token.kind
+        return singular or acting or (word.is_mostly_verb and goes_on and token.kind not in WORN)
+    if noun.word in words.SAME_IN_PLURAL and word.is_mostly_verb:  # "sheep graze", "a fish stick"
+        return ending == "ed" or not token.kind or is_number(run[0])
+    if ending == "ed" or token.kind in WORN:
+        return ending == "ed"
+    return noun.plural or _agrees_with_subject(word, noun, _clause(chunks))
+
+
+def _agrees_with_subject(word: _Word, noun: Token, clause: _Clause) -> bool:
+    """For a verb with no ending after a singular: "a man and a woman hug"."""
+    token, following = word.token, word.following
+    if not (clause.animate and clause.plural) or clause.has_main_verb:
+        return False
+    if not people.is_action(token.word) or (is_modifier(token) and not word.is_mostly_verb):
+        return False
+    if noun.word in words.PEOPLE and noun.word != "baby":
+        return True
+    if noun.kind in (*ANIMATE, "clothing"):
+        return not token.kind or (word.is_mostly_verb and word.governs)
+    goes_on = word.governs or (following is not None and following.word in verbs.DIRECTIONS)
+    return goes_on and not token.kind and token.word not in words.SCENES
+
+
+def _after_connective(word: _Word, chunks: list[Chunk]) -> bool:
+    (token, _, ending, following), before = word, chunks[-1]
+    if is_modifier(token) and ending != "ing" and not (ending == "ed" and word.governs):
+        return False
+    if before.role == "relation":
+        return _after_relation(word, chunks)
+    if before.role in ("of", "'s", "made of"):
+        return False
+    if before.word == "no" and (token.kind or (ending == "ed" and continues(following))):
+        return False  # "no leaves", "no folded chairs"
+    copula = next((each for each in reversed(chunks) if each.role != "not"), before)
+    if before.role in _JOINING and (settled := _in_list(word, chunks)) is not None:
+        return settled
+    if ending == "ing":
+        if before.role == "verb" and continues(following):  # "chasing flying birds"
+            earlier = lexicon.verb_form(before.word)
+            return earlier is not None and earlier[0] in verbs.INTRANSITIVE | {"walk", "run", "go"}
+        return copula.role == "is" or token.word not in words.KINDS
+    if before.role == "verb":
+        return ending == "ed" and word.governs
+    if copula.word in _DO or before.word in _DO:
+        return True
+    if copula.role == "is":
+        return (ending == "ed" or token.word in verbs.SAME_IN_PAST) and not continues(following)
+    verbal = word.is_mostly_verb and token.kind not in WORN
+    if before.role in _JOINING and not ending:
+        # "Cat, stop sign" and "a cup and remote control" go on with nouns.
+        return verbal and any(each.role == "verb" for each in chunks) and not token.kind
+    return verbal or (not token.kind and (word.governs or ending == "ed"))
+
+
+def _is_plainly_verb(word: _Word) -> bool:
+    return word.governs and word.is_mostly_verb and people.is_action(word.token.word)
+
+
+def _after_relation(word: _Word, chunks: list[Chunk]) -> bool:
+    """As in "ready to catch" and "sitting around eating pizza"."""
+    leading = chunks[-2].tokens[-1].word if chunks[1:] else ""
+    earlier = (lexicon.verb_form(leading) or ("",))[0]
+    if chunks[-1].word == "around":
+        return word.ending == "ing" and earlier in verbs.POSTURES and not word.token.kind
+    meant = leading == "ready" or earlier in verbs.INTENDING or word.has_object
+    verbal = not word.token.kind or (word.is_mostly_verb and word.following is None)
+    return chunks[-1].word == "to" and not word.ending and (meant or verbal)
+
+
+def _in_list(word: _Word, chunks: list[Chunk]) -> bool | None:
+    """After "and" and the like, a word is usually of the sort that came before. None if that
+    settles nothing."""
+    (token, _, ending, following), joint, clause = word, chunks[-1], _clause(chunks[:-1])
+    earlier = chunks[-2] if chunks[1:] else joint
+    if token.kind == "clothing" and not word.has_object:
+        return None
+    if not ending:  # "Two men, one in a hat, stand by a car."
+        awaited = clause.animate and clause.plural and not clause.has_main_verb
+        return True if awaited and joint.word == "," and _is_plainly_verb(word) else None
+    if joint.role == "not":  # "a man not painting"
+        return True if ending == "ing" and clause.animate and token.kind != "place" else None
+    if earlier.role == "verb":  # "smiles and waves"
+        alike = (lexicon.verb_form(earlier.word) or ("", ""))[1] == ending
+        alike = alike or word.base in verbs.LINKING
+        return True if alike and people.is_action(token.word) else None
+    if earlier.role != "noun phrase" or not (joint.role in ("and", "or") or joint.word == ","):
+        return None
+    if word.has_object:
+        return True
+    if ending == "ed":  # "a rug and folded chairs"
+        return False if following and continues(following) and following.noun else None
+    if ending == "ing":  # "sprinkles and frosting"
+        return False if token.kind and not (clause.animate or word.governs) else None
+    if not token.noun:
+        return None
+    if not clause.animate:
+        return None if word.governs and not token.kind else False
+    awaited = joint.word == "," and word.governs and not clause.has_main_verb
+    listed = token.kind and (earlier.tokens[-1].plural or not clause.has_main_verb)
+    return False if listed and not awaited else None
