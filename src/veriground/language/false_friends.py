@@ -71,7 +71,7 @@ def _own_hand(found: Found) -> list[Token] | None:
 def _left(found: Found) -> list[Token] | None:
     """What is left over, left behind or left somewhere."""
     said = [token.word for token in found.before]
-    if found.following in _LEFT_SO and not (found.after[1:] and kind_named(found.after[1])):
+    if found.following in _LEFT_SO and found.previous not in ("on", "the", "to", "far"):
         return read_as("is")(found)
     if not kind_named(found.before[-1]) and found.previous != "nothing":
         return None
@@ -127,6 +127,13 @@ def _on_top(found: Found) -> list[Token] | None:
 
 def _gift(found: Found) -> list[Token] | None:
     return read_as(r"gift\1")(found) if has_no_object(found) else None
+
+
+def _garment(found: Found) -> list[Token] | None:
+    """A jumper that someone is in is no athlete."""
+    said = [token.word for token in found.before[-4:]]
+    worn = not {"in", "wearing", "wears"}.isdisjoint(said) or found.previous in words.SHADES
+    return read_as(r"sweater\1")(found) if worn else None
 
 
 def _missing(found: Found) -> list[Token] | None:
@@ -199,6 +206,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _gift,
     ),
     ("^missing", _missing),
+    ("jumper(s?)", _garment),
+    ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
+    ("(?:horse drawn|man made|hand (?:made|painted|held)|old fashioned)(?= [a-z])", _one_adjective),
     ("(?:(?<= are )|(?<=were ))all(?= [a-z])(?! of )", dropped),
     ("(?:(?<=no one )|(?<=nobody )|(?<=anyone ))(?:around|about)$", dropped),
     ("wide open", read_as("open")),

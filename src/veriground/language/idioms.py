@@ -92,7 +92,7 @@ def _unread_link(instead: str) -> Reader:
 
 def _as_much(found: Found) -> list[Token] | None:
     """Nothing judges "as big as"."""
-    return None if found.match[0] in ("as well as", "as soon as") else _unread_link("and")(found)
+    return None if found.match[0] == "as soon as" else _unread_link("and")(found)
 
 
 def _compared_counts(found: Found) -> list[Token]:
@@ -259,7 +259,8 @@ def _said_already(found: Found) -> list[Token] | None:
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("with (?:his|her|their|its) backs? turned$", tagged("predicate", "seen from behind")),
     (
-        f"(?:(?:with|has|have|wearing) )?(?:{_OWN} )*(?P<body>{_BODY}) (?:is |are )?(?P<pose>{_POSE})",
+        f"(?:(?:with|has|have|wearing) )?(?:{_OWN} )*(?P<body>{_BODY}) "
+        f"(?:is |are )?(?P<pose>{_POSE})",
         _pose,
     ),
     (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
@@ -401,6 +402,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{PICTURE}|frame)", read_as(r"\1")),
     ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),
     ("(?:(?:of|in|with) )?the same (?:colou?r|size|shape|height) as", _unread_link("and")),
+    ("as well as", read_as("and")),
+    ("as well$", dropped),
     ("as [a-z]+ as(?= (?:an?|the) )", _as_much),
     ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread_link("and")),
     ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),

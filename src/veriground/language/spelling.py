@@ -27,6 +27,7 @@ _PICTURE_WORDS = frozenset(
     )
 )
 """The likeliest words in a phrase. A misspelt sensitive word is thus withheld like any other."""
+_COMMONEST = {*words.PEOPLE, *COCO_CLASSES}
 _CLOSED = FUNCTION_WORDS | _PICTURE_WORDS
 _CLOSED |= {
     *words.BRANDS,
@@ -47,9 +48,9 @@ _ALIKE = ("aeiouy", "bp", "dt", "ck", "sz", "cs", "mn")
 
 # A reading's cost is that of its slip plus that of its word.
 _SWAPPED, _DOUBLED, _DROPPED, _ADDED, _NEAR_KEY, _ANY_KEY = 0.0, 0.0, 1.0, 1.5, 2.0, 3.5
-_PICTURE_WORD, _VISIBLE_WORD, _OTHER_WORD = 0.0, 1.0, 2.0
+_PICTURE_WORD, _LISTED_WORD, _VISIBLE_WORD, _OTHER_WORD = 0.0, 0.1, 1.0, 2.0
 _PER_LEVEL = 0.02
-_MOST_COST = {3: 0.0, 4: 2.0, 5: 4.0, 6: 4.5}
+_MOST_COST = {3: 0.1, 4: 2.1, 5: 4.1, 6: 4.6}
 """By the typed length: short words have so many neighbours that only the likeliest slips count."""
 _MOST_COST_IF_LONG, _LONGEST = 5.5, 24
 _PART = 4
@@ -77,7 +78,7 @@ def _slips(typed: str) -> Iterator[tuple[str, float]]:
 def _cost(word: str) -> float | None:
     """None if the word is too rare to be guessed at."""
     if word in _PICTURE_WORDS:
-        return _PICTURE_WORD
+        return _LISTED_WORD if word in words.KINDS and word not in _COMMONEST else _PICTURE_WORD
     if not (level := lexicon.standing(word)).isdecimal():
         return None
     noun, verb = lexicon.noun_form(word), lexicon.verb_form(word)

@@ -246,6 +246,8 @@ def _is_compound(parts: list[str], nouns: Mapping[str, str], hyphenated: bool) -
     found = _as_noun(" ".join(parts), nouns)
     if not found or not found[2]:
         return False
+    if lexicon.kind(parts[0]) == "clothing" and parts[-1] == "stands":
+        return False  # "A man in a coat stands there."
     if found[0] in words.KINDS or found[0] in nouns:
         return True
     last = lexicon.noun_form(parts[-1])

@@ -1,5 +1,7 @@
 """The closed classes of words, and corrections to the lexicon for everyday picture talk."""
 
+from veriground.core.files import ASSETS
+
 
 def _listed(text: str) -> tuple[str, ...]:
     """Words parted by spaces; an underscore stands for a space inside one entry."""
@@ -435,51 +437,13 @@ BEARERS = frozenset(
 """Things that are made to be written on."""
 WORN = ("clothing", "body")
 """The kinds of thing that belong to someone."""
-KINDS = _grouped(
-    person=" ".join(word.replace(" ", "_") for word in (*PEOPLE, *RELATIVES))
-    + " crowd couple team family audience climber runner biker kayaker waterskier baseman batter "
-    "painter hunter farmer waiter sailor soldier cheerleader "
-    "pitcher catcher umpire boxer diver swimmer jumper racer hiker skater surfer driver rider "
-    "blonde brunette redhead guard coach referee clown pedestrian soccer_player tennis_player "
-    "baseball_player football_player basketball_player",
-    clothing="helmet collar top skirt bandanna bandana headband glove cape belt mask goggles "
-    "sunglasses glasses wetsuit tracksuit bodysuit hoodie hood clothes watch tie cap suit trunks "
-    "shorts jersey uniform vest visor headphones sleeve boot sneaker heel muzzle harness pants "
-    "life_jacket life_vest hard_hat baseball_cap bathing_suit swim_trunks swimming_trunks jeans "
-    "shoe tights leggings overalls pajamas earphones hoody sash spacesuit space_suit t-shirt "
-    "wet_suit coat dress gown scarf hijab turban capris fatigues loafer polo hi-vis high-vis "
-    "top_hat high_heel running_shoe safety_glasses reading_glasses",
-    body="hand arm leg eye foot head face hair mouth nose ear beard mustache moustache tail paw "
-    "beak wing tattoo finger shoulder knee tongue tooth ponytail mohawk neck chest fur horn elbow "
-    "waist lip thumb belly stomach cheek chin wrist ankle toe lap",
-    animal="animal tiger chicken pitbull labrador shepherd fish duck turkey lamb calf pet seal "
-    "dalmatian siamese pekinese pekingese cardinal great_dane jack_russell pit_bull french_bulldog "
-    "chameleon canary scorpion gopher ewe unicorn blue_jay t-rex "
-    "tuxedo_cat golden_doodle goldendoodle labradoodle "
-    "retriever german_shepherd golden_retriever black_bear brown_bear polar_bear bear bird",
-    place="classroom diner building wave forest woods grass snow water sand pool park area room "
-    "kitchen sky mountaintop skyline sunset playground yard court track city stage ground floor "
-    "dirt mud crossroads paddy kindergarten parade gathering front_yard high_rise "
-    "parking_spot parking_space",
-    thing="bike bat racket fire smoke food hose stroller poster mug pacifier fan mouse remote "
-    "monitor "
-    "firetruck trashcan cell_phone tv teddy_bear hair_drier potted_plant dining_table sports_ball "
-    "stop_sign wine_glass traffic_light fire_hydrant parking_meter baseball_bat baseball_glove "
-    "tennis_racket hot_dog skis orange sun moon cloud sign book newspaper goal net cab train plant "
-    "orange_juice red_wine white_wine toy camera screen computer keyboard sink bowl cup bed seat "
-    "frisbee kite ring rock stick box case glass board light shadow picture painting trunk toaster "
-    "toilet controller speaker column portrait silhouette roller_coaster chili_dog barrel ladder "
-    "pipe post ribbon stone chain shell hoop trailer scissors binoculars stairs pliers tongs "
-    "bleachers sheet tube blinds fries french_fries scratch dent bump crack pothole selfie "
-    "paper_towel paper_clip hot_air_balloon pallet jack drone logo text label graffiti "
-    "writing lettering pom_pom pile crossing brownie fry french_fry ottoman coaster bleacher "
-    "setting drawing gnome voucher siren browser holder gift maker protector seaweed kelp algae "
-    "light_switch light_pole light_fixture high_chair sleeping_bag green_bean baby_walker "
-    "first_aid_kit salt_and_pepper_shaker mac_and_cheese macaroni_and_cheese fish_and_chips",
-    abstract="air midair game side way time day night distance trick stunt jump race course turn "
-    "event action position direction motion background foreground front back left right middle "
-    "view spot place space point end number type part color look move play ride run walk fun "
-    "horseback outdoors indoors outside inside edge corner center bottom half pose kick shot "
-    "closeup forward dry small young short come see group scene sport business fell",
-)
-"""Overrides the lexicon's kind, where the commonest sense in print is not the one in photos."""
+
+
+def _corrected_kinds() -> dict[str, str]:
+    _, *paragraphs = (ASSETS / "noun-kinds.txt").read_text().split("\n\n")
+    parted = (paragraph.partition(":") for paragraph in paragraphs)
+    return {noun.strip(): kind for kind, _, nouns in parted for noun in nouns.split(",")}
+
+
+KINDS = dict.fromkeys((*PEOPLE, *RELATIVES), "person") | _corrected_kinds()
+"""Overrides the lexicon's kinds."""
