@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from veriground.language import words
+from veriground.language import lexicon, words
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
     Token,
     ends_there,
+    kind_named,
     read_as,
     rewrite_all,
     unread,
@@ -15,7 +16,8 @@ from veriground.language.tokens import (
 
 _VAGUE = ("single", "both", *words.VAGUE_NUMBERS)
 _WORDS = "|".join(word for word in words.NUMBERS if word not in _VAGUE)
-_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+_DECADES = "twen|thir|for|fif|six|seven|eigh|nine"
+_TENS = f"(?:{_DECADES})ty"
 _N = rf"(?:{_TENS} (?:{_WORDS})|(?:a )?dozen|{_WORDS}|[1-9][0-9]{{0,2}})"
 IN_WORDS = rf"{_TENS}[ -](?:{_WORDS})|{_WORDS}"
 _ORDINAL = rf"(?:{'|'.join(words.ORDINALS)}|[1-9][0-9]?(?:st|nd|rd|th))"
@@ -94,6 +96,13 @@ def _pair(found: Found) -> list[Token] | None:
     return None if words.PAIRS.intersection(named) else _count(found, 2, None)
 
 
+def _several(found: Found) -> list[Token] | None:
+    """As in "a couple benches", but not "a couple walks"."""
+    noun = lexicon.noun_form(found.following)
+    counted = noun and noun[1] and kind_named(found.after[0]) and lexicon.classes(noun[0])[0] == "n"
+    return read_as("several")(found) if counted else None
+
+
 def _dashed_range(found: Found) -> list[Token] | None:
     return _range(found) if {*"-\u2013"} & {*found.token.text} else None
 
@@ -109,6 +118,11 @@ def _party(found: Found) -> list[Token] | None:
 
 def _modifier(found: Found, word: str) -> list[Token]:
     return [replace(found.token, word=word, tag="modifier")]
+
+
+def _decade(found: Found) -> list[Token]:
+    years = value(found.match[1] or f"{found.match[2]}ty")
+    return [replace(found.token, word=f"{years} year old", tag="predicate")]
 
 
 def _height(found: Found) -> list[Token] | None:
@@ -127,15 +141,16 @@ def _ordinal(found: Found) -> list[Token]:
 
 _RULES = (
     (
-        f"(?:aged )?({_N}) (year|yr|month|week|day)s? olds?",
+        f"(?:aged |about |around )?({_N}) (year|yr|month|week|day)s? olds?",
         lambda found: _modifier(
             found, f"{value(found.match[1])} {found.match[2].replace('yr', 'year')} old"
         ),
     ),
     (
-        "in (?:his|her|their) ([2-9]0)(?: ')?s|aged? (?:about |around )?([0-9]{1,2})",
-        lambda found: _modifier(found, f"{found.match[1] or found.match[2]} year old"),
+        "aged? (?:about |around )?([0-9]{1,2})",
+        lambda found: _modifier(found, f"{found.match[1]} year old"),
     ),
+    (f"in (?:his|her|their) (?:early |late |mid )?(?:([2-9]0)(?: ')?s|({_DECADES})ties)", _decade),
     ("([2-9]|two|three|four) dozen", lambda found: _count(found, 12 * value(found.match[1]), None)),
     ("([1-9][0-9]?) ([1-9][0-9]?)(?= [a-z])", _dashed_range),
     (f"(?:an? |the )?(?:family|party|group|team) of (?:{_WORDS}|[2-9])", _party),
@@ -152,6 +167,7 @@ _RULES = (
     ),
     ("(?:a )?pair of", _pair),
     ("(?:a )?couple of(?= [a-z])", read_as("several")),
+    ("a couple(?= [a-z])", _several),
     ("(?:a )?trio of", lambda found: _count(found, 3, None)),
     (f"{_TENS} (?:{_WORDS})", lambda found: _count(found, value(found.match[0]), None)),
     (

@@ -54,7 +54,8 @@ class Describer(Linker):
             return False
         noun = draft.noun.word if lexicon.knows(draft.noun.word) else draft.noun.word.split()[-1]
         had = relation is not None and relation.word in words.POSSESSION
-        if noun in ("camera", "viewer") and draft.determiner in ("", "the") and not had:
+        toward = relation is not None and relation.text.lower() in ("toward", "towards")
+        if noun in ("camera", "viewer") and (draft.determiner in ("", "the") or toward) and not had:
             facing = relation is not None and relation.word in (
                 "facing",
                 "facing away from",
@@ -89,7 +90,8 @@ class Describer(Linker):
         unseen = lexicon.knows(noun) and not lexicon.kind(noun) and draft.kind != "person"
         if relation:
             had = relation.text.lower() in ("having", "had") and self.subject.kind == "person"
-            return had and unseen and not verb
+            bathing = relation.text.lower() == "having" and ("have", noun) in verbs.SET_PHRASES
+            return (bathing or (had and unseen)) and not verb
         assert verb
         light = (unseen and verb.base in verbs.LIGHT) or (verb.base, noun) in verbs.SET_PHRASES
         return light or (verb.base in verbs.PERFORMING and self.subject.kind in ANIMATE)

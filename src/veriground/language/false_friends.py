@@ -136,6 +136,11 @@ def _garment(found: Found) -> list[Token] | None:
     return read_as(r"sweater\1")(found) if worn else None
 
 
+def _far(found: Found) -> list[Token] | None:
+    """The "way" of "the man way in the back" only stresses it."""
+    return [] if kind_named(found.before[-1]) or found.previous in words.COPULAS else None
+
+
 def _missing(found: Found) -> list[Token] | None:
     """ "Missing roof tiles" asks for the tiles, and not for anything that lacks them."""
     return None if ends_there(found) else [replace(found.token, tag="modifier")]
@@ -211,6 +216,15 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:horse drawn|man made|hand (?:made|painted|held)|old fashioned)(?= [a-z])", _one_adjective),
     ("(?:(?<= are )|(?<=were ))all(?= [a-z])(?! of )", dropped),
     ("(?:(?<=no one )|(?<=nobody )|(?<=anyone ))(?:around|about)$", dropped),
+    ("(?<=in the )country(?! of)", read_as("countryside")),
+    ("cross country(?= [a-z])", read_as("cross-country")),
+    ("^peoples", read_as("people")),
+    ("(?<=[a-z] )way(?= (?:in the|off in|up|back) )", _far),
+    (
+        "(?:(?<=crowd of )|(?<=group of )|(?<=cheering ))fans"
+        "|fans(?= (?:cheer|watch|in the stands)[a-z]*(?: |$))",
+        read_as("people"),
+    ),
     ("wide open", read_as("open")),
     ("(?:(?<= in )|(?<=wearing ))shades(?! of)", read_as("sunglasses")),
     ("(?<= in )whites", read_as("white")),

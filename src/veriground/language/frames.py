@@ -39,6 +39,7 @@ _ANYWHERE = (
     "|there (?:is|are|was|were)|(?:is|are) (?:there|present)(?= [?.]|$)"
 )
 _EXCLUDING = "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude)(?: any| all)?(?= [a-z])"
+_FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
 _BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
@@ -80,6 +81,12 @@ def _with_is(found: Found) -> list[Token]:
     return [replace(found.token, word=found.match[1]), replace(found.token, word="is")]
 
 
+def _stranded(found: Found) -> list[Token]:
+    """ "On which the girl sits" is "that the girl sits on"."""
+    preposition, which, *clause = found.inside
+    return [replace(which, word="that"), *clause, preposition]
+
+
 def _with_verb(tokens: list[Token]) -> list[Token]:
     """After "does the man", a word such as "fish" or "bike" says what he is doing."""
     for at, (doer, token) in enumerate(pairwise(tokens), 1):
@@ -119,6 +126,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         return Framed([*tokens[:-1], replace(tokens[-1], tag="unread")])
     if len(tokens) < 2:
         return Framed(tokens)
+    tokens = rewrite(phrase, tokens, _FRONTED, _stranded)
     if turned := _object_last(tokens):
         return Framed(turned, asks_object=True)
     first, second, *rest = tokens
@@ -165,7 +173,8 @@ def _object_last(tokens: list[Token]) -> list[Token] | None:
         clause = tokens[at + (following.word in ("that", "which")) :]
         doer = {"he": "man", "she": "woman"}.get(clause[0].word)
         opens = doer or clause[0].word in words.DETERMINERS or kind_named(clause[0]) == "person"
-        if opens and (asks or kind_named(noun) in ("thing", "animal", "place", "clothing")):
+        sought = kind_named(noun) in ("thing", "animal", "place", "clothing")
+        if opens and (asks or sought or (doer and kind_named(noun) == "person")):
             if kind_named(noun) == "clothing" and clause[0] is following and kind_named(following):
                 return None  # "blue shirt guy is eating"
             named = [replace(noun, word="object")] if asks else tokens[:at]

@@ -17,6 +17,7 @@ from veriground.language import (
     phrases,
     pronouns,
     settings,
+    shades,
     spelling,
     words,
     writing,
@@ -76,7 +77,7 @@ def parse(
     tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
     framed = frames.strip(phrase, tokens)
     tokens = framed.tokens
-    for stage in (false_friends, pronouns, counts, settings, idioms):
+    for stage in (shades, false_friends, pronouns, counts, settings, idioms):
         tokens = stage.mark(phrase, tokens)
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]
@@ -152,6 +153,9 @@ def _seen_from(thing: Thing, asked: Span) -> Thing:
         return thing
     rest = replace(thing, links=tuple(each for each in thing.links if each is not link))
     relation, name = link.relation, link.name
+    if rest.noun.negated:  # "the chair that nobody is sitting on"
+        rest = replace(rest, noun=replace(rest.noun, negated=False))
+        relation = replace(relation, negated=not relation.negated)
     if relation.word in words.CONVERSES:
         back = Link(replace(relation, word=words.CONVERSES[relation.word]), rest)
     else:

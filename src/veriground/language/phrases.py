@@ -105,6 +105,7 @@ def _compounds(modifier: Token, head: Draft) -> bool:
     looks = word in words.MATERIALS or word in words.PATTERNS or word in words.ATTRIBUTE_SYNONYMS
     if head.kind == "thing" and _ACRONYM.fullmatch(word) and not (modifier.tag or modifier.negated):
         return bool(head.noun.text) and head.noun.word != GENERIC_NOUN  # "a qr code"
+    looks = looks or (word in words.FOOD_SHADES and head.kind == "clothing")
     if not modifier.noun or modifier.negated or looks or is_modifier(modifier):
         return False
     if is_participle(modifier) and word not in words.KINDS and word not in words.SCENES:

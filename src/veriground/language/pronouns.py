@@ -12,7 +12,6 @@ from veriground.language.tokens import (
     Found,
     Reader,
     Token,
-    dropped,
     ends_there,
     kind_named,
     rewrite_all,
@@ -79,6 +78,12 @@ def _one(found: Found) -> list[Token] | None:
     return _as_subject(found, subject) if subject and several and _stands_alone(found) else None
 
 
+def _both(found: Found) -> list[Token] | None:
+    """In "a dog and a cat, both black" it does not count the cats."""
+    counts = found.following in words.DETERMINERS or lexicon.singulars(found.following)
+    return [] if _stands_alone(found) and not counts else None
+
+
 def _kin(found: Found) -> list[Token] | None:
     """An elephant's baby is an elephant."""
     subject, kinds = _subject(found), [*map(kind_named, found.before)]
@@ -96,7 +101,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:mother|mom|father|parents?|adult|baby|babies)",
         _kin,
     ),
-    ("(?<=[a-z,] )both(?= (?:are|were|have) )", dropped),
+    ("(?<=[a-z,] )both", _both),
     ("(?:(?<=, )|(?<= and )|(?<=while )|(?<= as ))one(?: of (?:them|whom|which))?(?! of)", _one),
 )
 

@@ -42,6 +42,8 @@ _ROLES: dict[str, Role] = {
 _TAG_ROLES: dict[str, Role] = {"setting": "setting", "predicate": "predicate", "made of": "made of"}
 STATES = ("open", "shut", "empty", "dry", "clean")
 """Without an object, these are no verbs."""
+_ALSO_FOODS = ("cream", "olive", "lime")
+"""Before a noun, these are nearly always colours."""
 ANIMATE = ("person", "animal")
 
 
@@ -80,7 +82,7 @@ def is_participle(token: Token) -> bool:
 def is_modifier(token: Token) -> bool:
     """Whether the word is sure to describe a noun rather than be one, if another word follows."""
     word = token.word
-    closed = (words.SHADES, words.DETERMINERS, words.POSITIONS, words.TONES, words.FOOD_SHADES)
+    closed = (words.SHADES, words.DETERMINERS, words.POSITIONS, words.TONES, _ALSO_FOODS)
     if token.tag or any(word in group for group in closed) or is_number(token):
         return True
     if role_of(token) == "or" or word in ("upside down", "inside out"):

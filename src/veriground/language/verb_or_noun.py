@@ -86,10 +86,16 @@ def acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
     last = chunks[-1].tokens[-1]
     if last.word == "," or role_of(last) == "or":
         return False
-    if is_modifier(last) and last.word != "one":
+    if is_modifier(last) and not _ends_noun_phrase(chunks[-1].tokens):
         return _after_modifier(word, chunks)
     named = bool(last.noun) or not lexicon.knows(last.word) or last.word in words.GENERIC
     return named and _after_noun(word, chunks)
+
+
+def _ends_noun_phrase(run: list[Token]) -> bool:
+    """Whether its last word is a noun here, though it often describes one: "a bikini top"."""
+    garment = run[-1].word == "top" and any(t.kind or t.word in words.SHADES for t in run[1:-1])
+    return run[-1].word == "one" or garment
 
 
 def _opens_phrase(word: _Word) -> bool:
@@ -166,8 +172,11 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
 def _agrees_with_subject(word: _Word, noun: Token, clause: _Clause) -> bool:
     """For a verb with no ending after a singular: "a man and a woman hug"."""
     token, following = word.token, word.following
-    if not (clause.animate and clause.plural) or clause.has_main_verb:
+    if not clause.animate or clause.has_main_verb:
         return False
+    if not clause.plural:  # Typed in haste: "woman walk dog", "a dog play with a ball".
+        doer = noun.word in words.PEOPLE or (noun.kind == "animal" and word.governs)
+        return doer and word.is_mostly_verb and not token.kind and people.is_action(token.word)
     if not people.is_action(token.word) or (is_modifier(token) and not word.is_mostly_verb):
         return False
     if noun.word in words.PEOPLE and noun.word != "baby":

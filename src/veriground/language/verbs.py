@@ -60,7 +60,16 @@ PERFORMING = frozenset("do perform execute".split())
 """Whatever follows these is an act, and no thing: "doing a flip"."""
 LIGHT = frozenset("make take give get have pop strike attempt enjoy".split())
 """So is what follows these, if it is nothing that can be seen: "giving a speech"."""
-SET_PHRASES = _table(face="make pull", break_="take", bath="take have", shower="take", way="make")
+SET_PHRASES = _table(
+    face="make pull",
+    break_="take",
+    bath="take have",
+    shower="take",
+    way="make",
+    cricket="play",
+    tag="play",
+    catch="play",
+)
 """Verbs with such an object, though the lexicon has it for a thing."""
 LINKING = frozenset("look feel get become turn".split())
 """Before an adjective, these mean "is"."""

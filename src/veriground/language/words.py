@@ -19,7 +19,7 @@ SHADES = {colour: (colour,) for colour in COLOURS} | {
     for word, names in _grouped(
         black="ebony jet_black blackish",
         blue="navy navy_blue royal_blue sky_blue baby_blue azure cobalt cyan bluish",
-        blue_green="teal turquoise aqua aquamarine",
+        blue_green="teal turquoise aqua aquamarine blue-green",
         blue_purple="indigo",
         brown="brownish chocolate_brown",
         brown_white_yellow="beige cream-colored cream-coloured",
@@ -40,7 +40,16 @@ SHADES = {colour: (colour,) for colour in COLOURS} | {
     ).items()
 }
 """Each colour word to the basic colours that it may be seen as."""
-FOOD_SHADES = {"cream": ("white", "yellow"), "olive": ("green",), "lime": ("green",)}
+FOOD_SHADES = {
+    word: tuple(names.split())
+    for word, names in _grouped(
+        white_yellow="cream",
+        green="olive lime mint",
+        orange_pink="peach salmon coral",
+        yellow="mustard",
+        purple="plum",
+    ).items()
+}
 """Colours only where they describe clothing."""
 TONES = frozenset(_listed("light dark bright pale deep neon"))
 SKIN_COLOURS = frozenset(
@@ -315,7 +324,7 @@ PEOPLE = _grouped(
     boy="boy lad",
     girl="girl",
     child="child kid youngster",
-    baby="baby infant toddler",
+    baby="baby infant toddler newborn",
     teenager="teenager teen",
     adult="adult grown-up grownup",
     male="male",

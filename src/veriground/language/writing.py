@@ -229,7 +229,8 @@ def _after_cue(phrase: str, cue: re.Match[str]) -> Iterator[Writing]:
         if cue["noun"].lower() == "name" and not lead:  # "a man whose name is John"
             holds = holds and not (last and last.word in words.POSSESSIVES | {"'s"})
     elif cue["says"]:
-        holds = quoted or not (animate or (last and last.word in words.DETERMINERS))
+        spoken = animate or first in ("something", "anything", "nothing")
+        holds = quoted or not (spoken or (last and last.word in words.DETERMINERS))
     elif cue["reads"]:
         bearer = last is not None and last.word in words.BEARERS and first not in words.DETERMINERS
         relative = cue[0].lower().startswith("reads") and bool(kind_named(last)) and not animate

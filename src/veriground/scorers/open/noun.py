@@ -12,8 +12,15 @@ from veriground.language.claims import Claim
 from veriground.language.query import GENERIC_NOUN
 from veriground.language.words import BROAD, PARTS, STUFF
 from veriground.scorers.entity import Entity, EntityScorer
-from veriground.scorers.open.base import SCALE, OpenScorer, TextVectors, softened, text_vectors
-from veriground.scorers.open.rivals import is_sort_of, noun_text
+from veriground.scorers.open.base import (
+    SCALE,
+    OpenScorer,
+    TextVectors,
+    softened,
+    text_logits,
+    text_vectors,
+)
+from veriground.scorers.open.rivals import is_sort_of, noun_text, quality_text
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.embeddings import mixing_weights, stored_embeddings
@@ -35,6 +42,8 @@ _PRESUMED = 2.0
 """What the clothes of "a man in black" gain: the phrase presumes them, and does not claim them."""
 _ANY_TOP = ("shirt", "top", "clothes")
 """People say these of nearly whatever someone wears."""
+_SHIRTS, _PLAINLY_BARE = ("shirt", "t-shirt"), 5.0
+"""The detectors take any torso for one of these."""
 _USUAL_LOGIT, _USUAL_LEAD = 10.0, -4.0
 
 
@@ -98,6 +107,12 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         smallness = candidates.smallness
         return table([*boxes.T, *overall, smallness, boxes[:, 1] * smallness], len(candidates))
 
+    def _bareness(self, candidates: Candidates) -> Array:
+        """(N,) by how much a box looks more like a shirtless person than like a clothed one."""
+        texts = [quality_text(word, "person") for word in ("shirtless", "clothed")]
+        bare, clothed = text_logits(self.resources, candidates.scene, texts).T
+        return np.asarray((mixing_weights(candidates) @ (bare - clothed)).clip(0, _PLAINLY_BARE))
+
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
         # A taught noun may be made up, and "something" has no rivals.
         known = self.resources.part(Entity).nouns.get(claim.word)
@@ -134,7 +149,8 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         )
         sorts = sorts_of(claim.word, self.resources.part(TextVectors))
         evidence = self.evidence(noun_text(claim.word), candidates, sorts)
-        features = np.hstack([evidence, table(overall, len(candidates))])
+        bare = self._bareness(candidates) if claim.word in _SHIRTS else 0
+        features = np.hstack([evidence, table([*overall, bare], len(candidates))])
         # A cat beside a dog is no second dog: each further instance must rival the first's lead.
         assert scores.distinct is not None
         behind = evidence[scores.distinct.argmax(), 1] - evidence[:, 1]

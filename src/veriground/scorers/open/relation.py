@@ -20,7 +20,8 @@ from veriground.vision.scene import Scene
 
 OPEN_LINKS = {
     **dict.fromkeys(("holding", "riding"), "handling"),
-    **dict.fromkeys(("doing", "around", "facing", "facing away from"), "verb"),
+    **dict.fromkeys(("doing", "facing", "facing away from"), "verb"),
+    "around": "path",
     **dict.fromkeys(("on", "under", "above", "within", "outside", "at", "against"), "preposition"),
     **dict.fromkeys(("next to", "far from", "behind", "in front of", "between"), "preposition"),
 }

@@ -12,6 +12,9 @@ from veriground.language import lexicon, words
 
 _ANY_OF_KIND = {"person": "person", "animal": "animal", "clothing": "garment", "place": "place"}
 _PATTERN = re.compile(r"with an? (.+) pattern")
+_TONES = {"light": "dark", "pale": "dark", "dark": "light", "deep": "light"}
+_POSES = "standing sitting lying walking running jumping leaping smiling sleeping swimming".split()
+"""What opens with one of these has its rivals: whoever is "sitting up" is not standing."""
 _GROWN, _YOUNG = ("man", "woman"), ("boy", "girl")
 PEOPLE = {
     **{word: [each for each in (*_GROWN, *_YOUNG) if each != word] for word in (*_GROWN, *_YOUNG)},
@@ -53,10 +56,15 @@ def rivals_of(word: str, kind: str) -> tuple[str, ...]:
     """What cannot be true of a thing of this kind (or of a `setting`) if the word is."""
     if match := _PATTERN.fullmatch(word):  # "with a striped blue pattern"
         word = " ".join(w for w in match[1].split() if w not in (*words.SHADES, *words.TONES))
-    listed = [group for group in _groups() if any(word in side for side in group.sides)]
-    fitting = [group for group in listed if not group.kinds or (kind or "thing") in group.kinds]
-    for group in fitting or listed:
-        return tuple(side[0] for side in group.sides if word not in side)
+    first, _, rest = word.partition(" ")
+    if first in _TONES and rest in words.SHADES:
+        return (f"{_TONES[first]} {rest}",)
+    spellings = {word, word.replace(" ", "-")}
+    for spelt in (spellings, {first} if first in _POSES else set()):
+        listed = [group for group in _groups() if any(spelt & {*side} for side in group.sides)]
+        fitting = [group for group in listed if not group.kinds or (kind or "thing") in group.kinds]
+        for group in fitting or listed * (spelt is spellings):
+            return tuple(side[0] for side in group.sides if spelt.isdisjoint(side))
     opposite = word[2:] if word.startswith("un") else f"un{word}"  # Zipped and unzipped.
     return (opposite,) if "a" in lexicon.classes(opposite) else ()
 
