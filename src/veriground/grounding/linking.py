@@ -24,6 +24,8 @@ _PARTNERS = 12
 _ON_ANY_BOX = (*POSSESSION, "of", "riding", "and")
 """These are judged on every box. Any other link is judged on each thing's best box alone, since
 among a thing's poor boxes there is one to suit any preposition."""
+_UNPLACED = ("doing", "around")
+"""These ask only that the two are near, which a doubtful instance helps little with."""
 _DECISIVENESS = 3.0
 """A relation's logit is at most so many times its lead over its contrary."""
 _OUTDONE = -2.0
@@ -58,7 +60,8 @@ def paired(
         relation = _exclusive(planned.relation, context, score, allowance)
         raw, logits, features = relation.raw, relation.logits, relation.features
         features = None if features is None else features[own]
-        doubt = _doubt(subject)[:, None] + _doubt(other)[partners] if on_instances else 0
+        placed = on_instances and link.relation.word not in _UNPLACED
+        doubt = _doubt(subject)[:, None] + _doubt(other)[partners] if placed else 0
         relation = relation._replace(raw=raw[own], logits=logits[own] - doubt, features=features)
         strict = conjunction([strict, relation.logits])
         lenient = lenient + log_sigmoid(relation.logits).clip(

@@ -86,7 +86,9 @@ class Linker(Discourse):
             relation = implied("having", at)
         if self.head.noun is None and draft.kind in WORN:
             self.head.noun, self.head.kind = implied("person", (0, 0)), "person"
-        if draft.kind in WORN and owner.kind in ANIMATE and relation.word in ("within", "having"):
+        outfit = relation.word == "within" and draft.noun.word.split()[-1] in words.OUTFITS
+        worn = outfit or (draft.kind in WORN and relation.word in ("within", "having"))
+        if worn and owner.kind in ANIMATE:
             relation = replace(relation, word="wearing")
         if draft.noun.negated:  # "holding nothing"
             draft.noun, negated = replace(draft.noun, negated=False), not negated

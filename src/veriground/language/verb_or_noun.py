@@ -22,7 +22,6 @@ from veriground.language.words import WORN
 _DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
 _NEW_CLAUSE = ("while", "whilst", "as", "when", ".")
 _JOINING = ("and", "or", "break", "instead", "except", "not")
-_OUTFITS = ("gear", "equipment")
 
 
 class _Word(NamedTuple):
@@ -128,7 +127,7 @@ def _after_modifier(word: _Word, chunks: list[Chunk]) -> bool:
     if token.kind == "place" or not people.is_action(token.word):
         return False
     if word.ending == "ing":
-        return not (following and (following.kind == "clothing" or following.word in _OUTFITS))
+        return not (following and (following.kind == "clothing" or following.word in words.OUTFITS))
     return word.ending == "s" and dressed and not (clause.plural or clause.has_main_verb)
 
 

@@ -54,7 +54,10 @@ PLACED = frozenset(
 """After these participles "by" and "in" say where: "a car parked by a tree" is no passive."""
 INTENDING = frozenset("try prepare attempt start begin learn wait want".split())
 """After these, "to" leads to a verb: "trying to catch"."""
-DISTANT = GAZING | frozenset("fly watch throw toss photograph film wait follow serve".split())
+DISTANT = GAZING | frozenset(
+    "fly watch throw toss photograph film wait follow serve catch chase hit kick pitch swing bat "
+    "shoot overlook bark".split()
+)
 """These may be done to a thing that is far off."""
 PERFORMING = frozenset("do perform execute".split())
 """Whatever follows these is an act, and no thing: "doing a flip"."""

@@ -444,6 +444,8 @@ BEARERS = frozenset(
     )
 )
 """Things that are made to be written on."""
+OUTFITS = ("gear", "equipment", "armor", "armour", "makeup")
+"""No garments, but someone who is "in" them wears them."""
 WORN = ("clothing", "body")
 """The kinds of thing that belong to someone."""
 

@@ -144,19 +144,36 @@ _CONVERSES |= {"smaller than": "bigger than", "shorter than": "taller than"}
 _IN_A_PLACE = _rule(2.0, gap=(0.5, -4))
 _LEAST_IN_A_PLACE = -0.5
 """A beach or a kitchen has no clear edge, so its box is weak evidence against being there."""
-_OUT_OF_A_PLACE = Condition("contained", 0.3, -8)
-"""Whatever is in a place's box is on it or in it, however low it lies."""
-_BESIDE_A_PLACE = {
-    "next to": _rule(2.5, gap=(0.6, -4.5), contained=(1.2, -4)),
-    "far from": _rule(3.0, gap=(0.5, 3)),
+_ON_A_SUPPORT = {
+    "on": _rule(
+        2.5, aligned=(0.4, 5), gap=(0.5, -6), nearer=(0.6, -4), bigger=(3, -1.5), rise=(-0.6, 4)
+    ),
+    "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.2, -5), nearer=(-0.7, 3)),
 }
-"""A place's bottom edge says nothing of how far off it is."""
-_BESIDE_A_POST = {
-    "next to": _rule(2.3, aligned=(-2.4, 2)),
-    "far from": _rule(2.3, aligned=(-2.4, -2)),
+_SEEN_THROUGH = {"in front of": _rule(2.5, nearer=(0.1, 5), aligned=(-2, 1))}
+_BY_KIND = {
+    # A place's bottom edge says nothing of how far off it is, and what lies in its box is on it.
+    "place": {
+        "next to": _rule(2.5, gap=(0.6, -4.5), contained=(1.2, -4)),
+        "far from": _rule(3.0, gap=(0.5, 3)),
+        "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.1, -5), contained=(0.3, -8)),
+    },
+    # A sign's box leaves out its post, so only the gap across the picture counts.
+    "raised": {
+        "next to": _rule(2.3, aligned=(-2.4, 2)),
+        "far from": _rule(2.3, aligned=(-2.4, -2)),
+    },
+    # What lies behind a fence still shows, inside its box.
+    "barrier": _SEEN_THROUGH,
+    # From above, what is on a plate may lie anywhere in its box. What is under it lies low.
+    "support": _ON_A_SUPPORT,
+    "table": _ON_A_SUPPORT | _SEEN_THROUGH,
+    # A board is thin, and tilts with its rider.
+    "board": {"on": _rule(2.5, aligned=(0.3, 5), gap=(0.3, -10), rise=(-0.6, 4))},
+    # A tree's box reaches the ground, beside whatever is under it.
+    "canopy": {"under": _rule(2.5, aligned=(-0.5, 2), rise=(0.1, -5))},
 }
-"""A sign's box leaves out its post, so only the gap across the picture counts."""
-_BEFORE_A_BARRIER = _rule(2.5, nearer=(0.1, 5), aligned=(-2, 1))
+"""The rules that differ for some kinds of object."""
 _CLOSE_CALL = 0.03
 """Distances that differ by this share of the picture's diagonal are too close to call."""
 _MOST_SURE = 8.0
@@ -183,18 +200,11 @@ def logits(
     """
     if word in _CONVERSES:
         return logits(_CONVERSES[word], objects, subjects, kinds[::-1], size).T
-    layout, (surest, conditions) = Layout(subjects, objects, size), _RULES[word]
+    layout = Layout(subjects, objects, size)
     if kinds[1] == "place" and word in ("on", "within", "at"):
         return _holds(layout, *_IN_A_PLACE).clip(_LEAST_IN_A_PLACE)
-    if kinds[1] == "place" and word in _BESIDE_A_PLACE:
-        surest, conditions = _BESIDE_A_PLACE[word]
-    if kinds[1] == "raised" != kinds[0] and word in _BESIDE_A_POST:
-        surest, conditions = _BESIDE_A_POST[word]
-    if kinds[1] == "barrier" and word == "in front of":
-        surest, conditions = _BEFORE_A_BARRIER
-    if kinds[1] == "place" and word == "under":
-        conditions = [*conditions, _OUT_OF_A_PLACE]
-    return _holds(layout, surest, conditions)
+    special = {} if kinds == ("raised", "raised") else _BY_KIND.get(kinds[1], {})
+    return _holds(layout, *special.get(word, _RULES[word]))
 
 
 def unbeaten(

@@ -27,23 +27,20 @@ _BY_NET = ("wearing", "holding", "riding", "having", "of")
 """For the rest of its words, `geometry` does better than the net."""
 _UNTOLD = ("and", "doing", "around", "facing", "facing away from")
 """The links that two boxes cannot tell."""
-_BARRIERS = frozenset(
-    "fence cage gate net bar glass window curtain railing counter desk table podium".split()
-)
-"""What lies behind these still shows, inside their box."""
-_ON_POSTS = frozenset("sign light streetlight signal clock meter".split())
-_SURFACES = (
-    "wall",
-    "ceiling",
-    "pavement",
-    "carpet",
-    "rug",
-    "track",
-    "concrete",
-    "cement",
-    "gravel",
-)
-"""As with a place, what lies within the box of one is on it, however high or low."""
+_LAYOUT_KINDS = {
+    noun: kind
+    for kind, nouns in {
+        "place": "wall ceiling pavement carpet rug track concrete cement gravel",
+        "barrier": "fence cage gate net bar glass window curtain railing podium",
+        "table": "counter countertop desk table",
+        "support": "bed bench chair couch dish pan plate platter seat shelf stool tray",
+        "board": "skateboard skis snowboard surfboard wakeboard",
+        "canopy": "arch awning bridge canopy roof tarp tent tree",
+        "raised": "sign light streetlight signal clock meter",
+    }.items()
+    for noun in nouns.split()
+}
+"""Things whose box says less than usual of where they are, to their kind in `geometry`."""
 _MOST_WEARERS = 16
 
 
@@ -110,11 +107,7 @@ class RelationScorer(Scorer):
 
 
 def _layout_kind(thing: Thing) -> str:
-    """Its kind, or one of `geometry`'s own if its box says less of where it is."""
-    last = thing.noun.word.split()[-1]
-    if last in _SURFACES:
-        return "place"
-    return "barrier" if last in _BARRIERS else "raised" if last in _ON_POSTS else thing.kind
+    return _LAYOUT_KINDS.get(thing.noun.word.split()[-1], thing.kind)
 
 
 class PrepositionScorer(Scorer):

@@ -8,10 +8,11 @@ import numpy as np
 from veriground.core.maths import table
 from veriground.language import lexicon
 from veriground.language.claims import Claim
+from veriground.language.roles import ANIMATE
 from veriground.language.verbs import DISTANT
 from veriground.scorers import geometry
 from veriground.scorers.open.base import OpenScorer, softened, text_logits
-from veriground.scorers.open.rivals import quality_text
+from veriground.scorers.open.rivals import quality_text, setting_text
 from veriground.scorers.relation import PrepositionScorer, RelationScorer
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
@@ -28,6 +29,19 @@ OPEN_LINKS = {
 """The links that it judges, to their calibration lines. The rest are plain geometry."""
 _LEAST_IF_DISTANT = 1.0
 """A kite is flown from afar, so the gap between the boxes says little."""
+_BUILDINGS = frozenset(
+    "bakery bar barn building cabin cafe church factory garage home hospital hotel house library "
+    "mall museum office pub restaurant school shop store supermarket warehouse".split()
+)
+_INDOORS_RANGE = (-3.0, 2.5)
+
+
+def _tells_indoors(claim: Claim) -> bool:
+    """As "a man in a shop" does, unlike "a window in a building"."""
+    assert claim.link
+    relation, building = claim.link.relation, claim.link.thing.noun.word.split()[-1]
+    built_in = relation.text.lower() == "in" and claim.thing.kind not in ANIMATE
+    return relation.word in ("within", "outside") and building in _BUILDINGS and not built_in
 
 
 def _said(claim: Claim) -> str:
@@ -44,8 +58,19 @@ class OpenRelationScorer(OpenScorer):
         assert claim.link
         return claim.link.relation.word in OPEN_LINKS and super().accepts(claim, scene)
 
+    def _indoors(self, claim: Claim, candidates: Candidates) -> float:
+        """A building fills the picture from inside and from outside, so boxes cannot tell."""
+        texts = [setting_text(setting) for setting in ("indoors", "outdoors")]
+        indoors, outdoors = text_logits(self.resources, candidates.scene, texts)[0]
+        lead = (indoors - outdoors) * (1 if claim.word == "within" else -1)
+        return float(np.clip(1 + 2 * softened(lead), *_INDOORS_RANGE))
+
     def _layout(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
+        if _tells_indoors(claim):
+            return Scores(
+                np.full((len(candidates), len(context.partners)), self._indoors(claim, candidates))
+            )
         for scorer in (RelationScorer(self.resources), PrepositionScorer(self.resources)):
             if scorer.accepts(claim, candidates.scene):
                 return scorer.score(claim, candidates, context)
@@ -67,7 +92,7 @@ class OpenRelationScorer(OpenScorer):
         on_box, in_a_place = weights @ pair, claim.link.thing.kind == "place"
         columns = [on_box[:, None], on_box[context.partners], pair[0], (weights @ alone)[:, None]]
         features = table([*columns, alone[0], in_a_place], *layout.shape)
-        told = PrepositionScorer(self.resources).accepts(claim, candidates.scene)
+        told = _tells_indoors(claim) or PrepositionScorer(self.resources).accepts(claim, None)
         group = OPEN_LINKS[claim.link.relation.word]
         group = "verb" if group == "preposition" and not told else group
         return Scores(np.asarray(layout), group, features=features)
