@@ -165,7 +165,7 @@ _BY_KIND = {
     },
     # What lies behind a fence still shows, inside its box.
     "barrier": _SEEN_THROUGH,
-    # From above, what is on a plate may lie anywhere in its box. What is under it lies low.
+    # What is on a plate or a bus may lie anywhere in its box. What is under it lies low.
     "support": _ON_A_SUPPORT,
     "table": _ON_A_SUPPORT | _SEEN_THROUGH,
     # A board is thin, and tilts with its rider.

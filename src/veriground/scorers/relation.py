@@ -33,7 +33,8 @@ _LAYOUT_KINDS = {
         "place": "wall ceiling pavement carpet rug track concrete cement gravel",
         "barrier": "fence cage gate net bar glass window curtain railing podium",
         "table": "counter countertop desk table",
-        "support": "bed bench chair couch dish pan plate platter seat shelf stool tray",
+        "support": "bed bench chair couch dish pan paper plate platter seat shelf stool tray "
+        "airplane boat bus ferry ship train tram",
         "board": "skateboard skis snowboard surfboard wakeboard",
         "canopy": "arch awning bridge canopy roof tarp tent tree",
         "raised": "sign light streetlight signal clock meter",
