@@ -179,6 +179,7 @@ a woman in her twenties -> woman(adult)
 the horse on which the girl sits -> horse(under girl(sitting))
 the chair nobody is sitting on -> chair(!under person(sitting))
 rebar -> rebar
+a pizza missing a slice -> pizza(with_a_slice_missing)
 blk dog lft -> dog(black left)
 
 two dogs, one black -> dog*(2; and dog(black))

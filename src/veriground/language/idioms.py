@@ -285,6 +285,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "with an? (?:big )?bite (?:missing|(?:taken )?(?:out(?: of it)?|from it)|taken)",
         tagged("predicate", "bitten"),
     ),
+    (
+        "(?:with (?:an? |one |some )?(slice|piece)s? (?:missing|gone)"
+        "|(?:with an? missing|missing (?:an?|one)) (slice|piece))$",
+        tagged("predicate", r"with a \1\2 missing"),
+    ),
     ("tak(?:es|ing) flight", read_as("flying")),
     ("near by", read_as("nearby")),
     ("with nothing in (?:his|her|their) hands?", _empty_handed),
@@ -333,7 +338,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _clock_position,
     ),
     (  # No picture tells the hour, and it may be meant as a direction.
-        "(?:(?:at|near|around|about) )?[0-9]{1,2}(?: : [0-9]{2})? ?[ap]m|at [0-9]{1,2} : [0-9]{2}",
+        "(?:(?:at|near|around|about) )?[0-9]{1,2}(?: : [0-9]{2})? ?[ap]m"
+        "|at [0-9]{1,2}(?: : [0-9]{2}|00$|$)",
         lambda found: unread(found) if found.before else None,
     ),
     ("(?:(?<=the )|^)(man|woman|child|lady|baby)s(?= [a-z])", _owner),

@@ -102,7 +102,7 @@ def _curve(asked: Asked, score: Callable[[Scene, str], Any]) -> Curve:
 
 
 def area(curve: Curve) -> float:
-    return round(auc(*curve, np.ones(len(curve[0]))) or 0.5, 4)
+    return auc(*curve, np.ones(len(curve[0]))) or 0.5
 
 
 def _fused_curves(searcher: HeatSearcher, asked: Asked) -> Curves:

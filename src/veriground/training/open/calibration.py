@@ -32,7 +32,7 @@ START = {
     **dict.fromkeys(("state", "material", "action", "component attribute"), _CONTRAST),
     **dict.fromkeys(("handling", "preposition"), _RELATION),
     "verb": (0.4, -0.8, _RELATION[2]),
-    "path": (0.4, 0.5, _RELATION[2]),
+    "path": (0.4, 0.3, [0.4, 0.4, 0, 0, 0, 0]),
     "opinion": (0.0, 2.0, [0.8, 0.3, 0, 0]),
     "size": (0.0, 1.0, [0.3, 0.3, 0, 2.0]),
     "lone attribute": (0.3, 0.5, [1.0, 0.5, 0, 0]),
@@ -134,7 +134,9 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
         "length": torch.tensor([now.settings["length"]], requires_grad=True),
     }
     free = torch.ones_like(current)
-    free[[_GROUPS.index(name) for name in (*_NOUNS, "phrase", "verb", "path")], 0] = 0
+    free[[_GROUPS.index(name) for name in (*_NOUNS, "phrase", "verb")], 0] = 0
+    # Few labels say whether a dog runs "through" or "around" a field, and most of those say no.
+    free[_GROUPS.index("path")] = 0
     (rest, length, true, _), weight = data["facts"].unbind(1), _evened(data)
 
     def loss(_: Tensor) -> Tensor:
