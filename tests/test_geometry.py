@@ -132,6 +132,13 @@ def test_what_shows_inside_a_far_larger_box_is_in_front_unless_that_can_be_seen_
         assert not holds([horse, (large, noun)], f"a horse {false} a {noun}")
 
 
+def test_what_lies_in_the_middle_of_a_table_is_on_it_and_what_lies_low_is_under_it():
+    table, high, low = ((10, 20, 90, 90), "table"), (40, 50, 55, 62), (40, 72, 55, 90)
+    for box, true, false in ((high, "on", "under"), (low, "under", "on")):
+        assert holds([table, (box, "cat")], f"a cat {true} a table")
+        assert not holds([table, (box, "cat")], f"a cat {false} a table")
+
+
 def test_a_sign_stands_on_a_post_that_its_box_leaves_out():
     sign = ((50, 5, 58, 13), "sign")
     assert holds([sign, ((42, 60, 50, 90), "dog")], "a dog next to a sign")

@@ -1,11 +1,14 @@
 """Each kind of phrase, with its reading. `outlines.py` gives the notation."""
 
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from outlines import outline, reading
 
-from veriground.language import words
+from veriground.grounding.wording import plural
+from veriground.language import lexicon, words
 from veriground.language.parser import parse
 
 READINGS = """
@@ -179,6 +182,13 @@ a woman in her twenties -> woman(adult)
 the horse on which the girl sits -> horse(under girl(sitting))
 the chair nobody is sitting on -> chair(!under person(sitting))
 rebar -> rebar
+the man to whom she is talking -> man(>talked to by woman)
+an overcast sky -> sky(overcast)
+photos without people -> !person*
+without glasses -> person(!wearing glasses)
+they are playing soccer -> person*(playing_soccer)
+a man making a face -> man(making_a_face)
+mens room sign -> room sign ?mens
 a pizza missing a slice -> pizza(with_a_slice_missing)
 blk dog lft -> dog(black left)
 
@@ -501,6 +511,44 @@ def test_any_order_of_words_gives_a_well_formed_query(phrase):
         repeated = phrase.split().count(word) > 1  # "a red dog, not a blue dog" needs one "dog".
         assert word not in CONTENT or repeated or start in covered, word
         start += len(word) + 1
+
+
+PIECES = [row.split(" -> ")[0].split() for row in READINGS.splitlines() if row]
+
+
+def test_pieces_of_real_phrases_in_any_order_give_terms_that_span_their_words():
+    chance = random.Random(0)
+    for _ in range(1500):
+        cuts = [(piece, chance.randrange(len(piece))) for piece in chance.sample(PIECES, 3)]
+        phrase = " ".join(word for piece, at in cuts for word in piece[at : at + 4])
+        query = parse(phrase)
+        assert all(phrase[slice(*t.span)] == t.text for t in (*query.terms(), *query.unchecked))
+
+
+# Each of these can also be a verb or an adjective.
+THINGS = "train sink bat brush can cover drink drill file light monitor net remote sign stand swing"
+VERBS = "box cook cut draw fish hit paint point pose skate swing throw wave"
+
+
+@pytest.mark.parametrize(
+    "frame",
+    ["cups and {}s", "a table with cups and {}s", "a cup or a {}", "man holding {}", "no {}s"],
+)
+def test_a_thing_stays_a_thing_wherever_it_stands(frame):
+    for noun in THINGS.split():
+        phrase = frame.replace("{}s", plural(noun)).format(noun)
+        assert noun in [thing.noun.word for thing in parse(phrase).head.things()], phrase
+
+
+@pytest.mark.parametrize(
+    "frame",
+    ["a man and a woman {}", "does the man {}", "a man in red {ing}", "a man in a hat {ing}"],
+)
+def test_an_action_stays_an_action_wherever_it_stands(frame):
+    for verb in VERBS.split():
+        doing = lexicon.present_participle(verb)
+        phrase = frame.format(verb, ing=doing)
+        assert doing in [t.word for each in parse(phrase).head.things() for t in each.attributes]
 
 
 @pytest.mark.parametrize(

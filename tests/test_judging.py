@@ -41,6 +41,7 @@ EVERYTHING = (0, 0, 100, 100)
         ("no cats", {EVERYTHING}),
         ("two dogs", {DOG, OTHER_DOG}),
         ("two dogs with a ball", {DOG, OTHER_DOG}),
+        ("two dogs, one black and one brown", {DOG, OTHER_DOG}),
     ],
 )
 def test_a_true_phrase_boxes_all_that_fit_and_no_others(phrase, boxes):
@@ -64,6 +65,7 @@ def test_a_true_phrase_boxes_all_that_fit_and_no_others(phrase, boxes):
         ("a ball under a bench", "under", "There is a ball, but it is not under the bench."),
         ("a dog on a red table", "table", "There is a dog, but no table."),
         ("a bench that is not green", "green", "There is a bench, but it looks green."),
+        ("two dogs, one white", "white", "There is a dog, but the dog looks black, not white."),
         ("no dogs", "dogs", "There is a dog."),
         ("three dogs", "three", "There are only 2 dogs, not three."),
         ("two black dogs", "two", "There is only 1 black dog, not two."),
@@ -81,6 +83,17 @@ def test_a_false_denial_names_what_is_there():
     result = ask(PARK[:2], "a man without a hat")
     assert result.failed == ("hat",)
     assert result.reason == "There is a man, but they are wearing a hat."
+
+
+def test_doubt_about_the_noun_is_not_blamed_on_a_denial():
+    result = ask([(MAN, "worker=-0.5")], "a worker without a hat")
+    assert (result.failed, result.reason) == (("worker",), "There is no worker.")
+
+
+def test_a_phrase_without_a_noun_gets_a_reason_without_one():
+    picture = [(BALL, "object yellow")]
+    assert ask(picture, "something purple").reason == "Nothing looks purple."
+    assert ask(picture, "what is on the table").reason == "There is no table."
 
 
 def test_two_plainly_false_words_are_both_named():

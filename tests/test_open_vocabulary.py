@@ -55,6 +55,28 @@ def test_a_cat_is_not_counted_as_a_second_dog(grounder, data):
     assert grounder.find(scene, "only one dog").verdict == "found"
 
 
+@pytest.mark.parametrize(
+    ("photo", "true", "false", "blamed"),
+    [
+        (130579, "a man standing", "a man lying down", "lying down"),
+        (224724, "a woman outside a building", "a woman inside a building", "inside"),
+        (269316, "four men, one in a red cap", "four men, one in a green hoodie", "green"),
+        (269316, "men playing frisbee", "men playing tennis", "playing tennis"),
+        (439426, "a hand holding a donut", "a hand holding a banana", "banana"),
+    ],
+)
+def test_poses_places_and_members_on_coco_photos(grounder, data, photo, true, false, blamed):
+    scene = grounder.encode(data / "coco" / "val" / f"{photo:012}.jpg")
+    assert grounder.find(scene, true).verdict == "found"
+    assert blamed in grounder.find(scene, false).failed
+
+
+def test_a_bare_chest_is_no_shirt(grounder, data):
+    scene = grounder.encode(data / "flickr30k" / "flickr30k-images" / "1277185009.jpg")
+    assert grounder.find(scene, "a man without a shirt").verdict == "found"
+    assert grounder.find(scene, "a man wearing a shirt").failed == ("shirt",)
+
+
 def test_a_withheld_word_has_no_say_in_the_answer(grounder, astronaut):
     first, second = (grounder.find(astronaut, f"a {w} woman") for w in ("muslim", "diabetic"))
     assert (first.score, first.box) == (second.score, second.box)
@@ -86,6 +108,10 @@ def test_fast_never_touches_siglip(monkeypatch, photos, coffee):
         ("closed", "thing", {"open"}, {"shut", "closed"}),
         ("steel", "thing", {"wooden", "plastic"}, {"metal"}),
         ("running", "animal", {"standing", "swimming"}, {"running", "crouching"}),
+        ("standing", "person", {"sitting", "lying"}, {"fallen"}),
+        ("sitting up", "person", {"standing"}, {"sitting", "riding"}),
+        ("standing", "thing", {"fallen"}, {"sitting"}),
+        ("dark red", "thing", {"light red"}, {"red"}),
         ("with a striped pattern", "thing", {"plain", "floral"}, {"striped"}),
         ("unsaddled", "animal", {"saddled"}, {"unsaddled"}),
         ("at night", "setting", {"in daylight"}, {"indoors"}),

@@ -215,11 +215,9 @@ class Judge:
             return scored
         affirmed = denial.of_whole_thing(subject, scored.affirmed)
         claim = Claim("relation", link.name, subject.thing, link=link)
+        denied = ScoredClaim(claim, None, "", affirmed, denial.opposite(affirmed, self._allowance))
         # Any stray box lacks a hat, so that must not make a doubtful box a man without one.
-        logits = np.minimum(
-            denial.opposite(affirmed, self._allowance), subject.noun.logits - self._allowance
-        )
-        return scored._replace(denial=ScoredClaim(claim, None, "", affirmed, logits))
+        return scored._replace(denial=denied, ceiling=subject.noun.logits - self._allowance)
 
     def _relation(
         self, candidates: Candidates, relation: Assigned, context: Context

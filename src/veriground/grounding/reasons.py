@@ -11,7 +11,7 @@ from veriground.grounding.plan import Plan
 from veriground.grounding.wording import article, joined, quoted, there_is
 from veriground.language import words
 from veriground.language.claims import SHARED_LINKS
-from veriground.language.query import WRITING_NOUN, Link, Thing
+from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Thing
 from veriground.scorers.number import instance_logits
 from veriground.scorers.writing import BESIDE_LEGIBLE, ILLEGIBLE
 
@@ -151,7 +151,20 @@ def _fault(plan: Plan, blamed: list[Word]) -> str:
     head = _head_of(word).noun.word
     if head == WRITING_NOUN and claim.kind == "writing" and seen and not claim.denied:
         return f'"{claim.term.written}" was not read anywhere; some writing reads "{seen}".'
+    if head == GENERIC_NOUN and (nothing := _nothing_fits(plan, blamed)):
+        return nothing
     return f"{there_is(head)} {article(head)}, but {_shortcoming(plan, blamed, seen)}."
+
+
+def _nothing_fits(plan: Plan, blamed: list[Word]) -> str | None:
+    """For "something red" and "what is on the table", which name no thing that might be there."""
+    claim, via = blamed[0].claim, blamed[0].weakest.via
+    if claim.kind == "noun" and via:
+        return f"{there_is(claim.word)} no {joined((each.term.word for each in blamed), 'or')}."
+    if claim.kind not in ("attribute", "colour") or via or claim.denied:
+        return None
+    typed = joined((_as_attribute(plan, each) for each in blamed), "or")
+    return f"Nothing {_seems(claim.word, False)} {typed}."
 
 
 def _head_of(word: Word) -> Thing:
@@ -183,6 +196,8 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
     if link := claim.link:
         if link.relation.negated and link.relation.word == "and":
             return f"also {wording.one(link.thing)}"
+        if link.relation.negated and link.relation.word == "having":
+            return f"{subject} {'have' if many else 'has'} {wording.one(link.thing)}"
         if link.relation.negated:
             return f"{subject} {be} {wording.preposition(link)} {wording.one(link.thing)}"
         links = [each.claim.link for each in blamed if each.claim.link]
@@ -197,9 +212,11 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
     if claim.denied:
         return f"{subject} {_seems(claim.word, many)} {typed}"
     if seen and claim.is_age_or_gender:
-        return f"{subject} {look} like {article(seen)}, and not {typed}"
+        return f"{subject} {look} more like {article(seen)} than {article(claim.word)}"
     if seen:
         return f"{subject} {_seems(seen, many)} {seen}, not {typed}"
+    if claim.word.endswith(" of"):
+        return f"it does not look like {article(claim.word)} one"
     if claim.word.startswith("with "):
         return f"not {typed}"
     verb = "seem to be" if _is_doing(claim.word) else "look"
@@ -210,7 +227,8 @@ def _as_attribute(plan: Plan, word: Word) -> str:
     """As typed, unless that cannot follow "not": "walks" becomes "walking"."""
     typed, read = plan.spelt(word.term).lower(), word.term.word
     inflected = read.split()[0].endswith("ing") and not typed.split()[0].endswith(("ing", "ed"))
-    return read if inflected and word.claim.kind == "attribute" else typed
+    reworded = inflected or typed.startswith(("that ", "which "))
+    return read if reworded and word.claim.kind == "attribute" else typed
 
 
 def _miswritten(blamed: list[Word], bearer: str, seen: str | None) -> str:
@@ -271,8 +289,8 @@ def _miscounted(plan: Plan, word: Word) -> str:
         row = Thing(thing.noun, thing.kind)
     things = wording.description(row, count)
     wrong = f"so none is the {typed}" if claim.ordinal else f"not {typed}"
-    if typed.endswith(" of") and not typed.startswith("a "):
-        wrong = f"not a {typed.removesuffix(' of').removesuffix('s')}"  # "flock of"
+    if typed.endswith(" of"):  # "a pair of", "flock of"
+        wrong = f"not a {typed.removeprefix('a ').removesuffix(' of').removesuffix('s')}"
     if claim.denied and thing.count and not typed.startswith(("exactly", "only", "just")):
         wrong = f'which is too many for "{typed}"'
     number = str(count) if claim.denied else f"only {count}"

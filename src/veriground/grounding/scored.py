@@ -98,6 +98,8 @@ class ScoredLink(NamedTuple):
     """One for each side of an "or"."""
     denial: ScoredClaim | None = None
     """For a negated link: that there is no partner."""
+    ceiling: Array | float = np.inf
+    """(N,) what the denial may reach on each box, for doubt that the box is the subject at all."""
 
     @property
     def affirmed(self) -> Array:
@@ -107,12 +109,12 @@ class ScoredLink(NamedTuple):
     @property
     def logits(self) -> Array:
         """(N,) that the link is as the phrase says."""
-        return self.denial.logits if self.denial else self.affirmed
+        return np.minimum(self.denial.logits, self.ceiling) if self.denial else self.affirmed
 
     @property
     def lenient(self) -> Array:
         if self.denial:
-            return log_sigmoid(self.denial.logits)
+            return log_sigmoid(self.logits)
         return np.asarray(np.max([each.lenient.max(axis=1) for each in self.options], axis=0))
 
     def option(self, box: int) -> ScoredPair:

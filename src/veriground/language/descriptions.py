@@ -64,6 +64,8 @@ class Describer(Linker):
             )
             aimed = verb is not None and (verb.base in verbs.GAZING or verb.word.endswith(" from"))
             return facing or aimed
+        if self._is_act(noun, draft):
+            return True
         if draft.kind == "body":
             return not had and (
                 draft.determiner in words.POSSESSIVES
@@ -71,7 +73,7 @@ class Describer(Linker):
             )
         if verb and verb.base == "take" and noun in words.PICTURES | {"selfie"}:
             return True
-        if noun in _DESIGNS or self._is_act(noun, draft):
+        if noun in _DESIGNS:
             return True
         if lexicon.kind(noun) or draft.kind == "person" or not draft.kind:
             return noun in words.PICTURES and not (had or draft.determiner or draft.plural)

@@ -118,7 +118,9 @@ class Discourse:
         verb = self._pending("verb")
         if self._has("or", "instead") and self.latest:
             return self.latest
-        participle = verb is not None and verb.tokens[0].text.lower().split()[0].endswith("ing")
+        participle = verb is not None and verb.tokens[0].text.lower().partition(" ")[0].endswith(
+            "ing"
+        )
         adjacent = not self._has("and", "is")
         had = self.last_tie is not None and self.last_tie[1].relation.word == "having"
         if self.last.kind in ANIMATE and ((adjacent and participle) or self._has("break")):

@@ -136,6 +136,11 @@ def _garment(found: Found) -> list[Token] | None:
     return read_as(r"sweater\1")(found) if worn else None
 
 
+def _nowhere(found: Found) -> list[Token] | None:
+    """ "Without people" is said of the picture, and "without glasses" of someone."""
+    return None if kind_named(found.after[-1]) in words.WORN else read_as("no")(found)
+
+
 def _far(found: Found) -> list[Token] | None:
     """The "way" of "the man way in the back" only stresses it."""
     return [] if kind_named(found.before[-1]) or found.previous in words.COPULAS else None
@@ -151,11 +156,7 @@ def _classifying(found: Found) -> list[Token] | None:
     if kind_named(found.after[0]) not in ("thing", "clothing", "place"):
         return None
     form = lexicon.verb_form(found.following)
-    if (
-        "'s" not in found.match[0]
-        and form
-        and (found.after[1:] or found.match[0] in ("kids", "ladies"))
-    ):
+    if form and found.match[0] in ("kids", "ladies"):
         return None  # "kids ride bikes"
     return unread(found)
 
@@ -211,6 +212,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _gift,
     ),
     ("^missing", _missing),
+    ("^without(?= (?:any )?[a-z]+$)", _nowhere),
     ("jumper(s?)", _garment),
     ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
     ("(?:horse drawn|man made|hand (?:made|painted|held)|old fashioned)(?= [a-z])", _one_adjective),

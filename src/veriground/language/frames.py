@@ -42,6 +42,7 @@ _EXCLUDING = "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude)(?: any
 _FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
 _BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
+_DOERS = {"he": "man", "she": "woman", "they": "people"}
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
 
 
@@ -110,6 +111,8 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)
     tokens = rewrite(phrase, tokens, _EXCLUDING, read_as("no"))
     tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)
+    tokens = rewrite(phrase, tokens, f"^(?:(?:an? )?{_PICTURE}s?|pics) without", read_as("no"))
+    tokens = rewrite(phrase, tokens, f"^an? {_PICTURE} with(?= no )", _drop)
     lead_in = f"^(?:{'|'.join(_LEAD_INS)})"
     whole = tokens
     while len(shorter := rewrite(phrase, tokens, lead_in, _drop)) < len(tokens):
@@ -135,8 +138,8 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     ):
         asked = rewrite(phrase, tokens[1:], "(?<=[a-z]{2} )(?<!the )present$", _drop)
         return Framed(_with_verb(asked) if first.word[0] == "d" else asked, inverted=True)
-    if first.word in ("he", "she"):
-        return Framed([replace(first, word="man" if first.word == "he" else "woman"), *tokens[1:]])
+    if first.word in _DOERS:
+        return Framed([replace(first, word=_DOERS[first.word]), *tokens[1:]])
     if first.word not in _ASKERS:
         return Framed(tokens)
     if second.word == "of":  # "which of the dogs"
@@ -171,7 +174,7 @@ def _object_last(tokens: list[Token]) -> list[Token] | None:
         if noun.word in FUNCTION_WORDS - words.DETERMINERS and not asks:
             return None
         clause = tokens[at + (following.word in ("that", "which")) :]
-        doer = {"he": "man", "she": "woman"}.get(clause[0].word)
+        doer = _DOERS.get(clause[0].word)
         opens = doer or clause[0].word in words.DETERMINERS or kind_named(clause[0]) == "person"
         sought = kind_named(noun) in ("thing", "animal", "place", "clothing")
         if opens and (asks or sought or (doer and kind_named(noun) == "person")):

@@ -389,7 +389,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"(?:at|in) the (front|back|middle|cent(?:er|re)) of {_ROW}$", _placed),
     (f"at the (?:far )?end of {_ROW}|at the far end", unread),
     ("at the head of", read_as("at")),
-    ("(?<=[a-z] )in(?= (?:an?|the|someone 's) (?:[a-z]+ 's )?hands?$)", read_as("touching")),
     ("(?<=[a-z] )'s edge", dropped),
     ("its self", read_as("itself")),
     ("on (?:either|each|both) sides? of", read_as("next to")),

@@ -88,8 +88,8 @@ class Token:
 
 
 def spanning(phrase: str, first: Token | Term, last: Token | Term, word: str) -> Token:
-    """One token for all that was typed from `first` to `last`."""
-    start, end = first.span[0], last.span[1]
+    """One token for all that was typed from `first` to `last`, which a rule may have swapped."""
+    start, end = min(first.span[0], last.span[0]), max(first.span[1], last.span[1])
     return Token(phrase[start:end], (start, end), word)
 
 

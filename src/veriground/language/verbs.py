@@ -71,7 +71,7 @@ SET_PHRASES = _table(
     way="make",
     cricket="play",
     tag="play",
-    catch="play",
+    catch="play make",
 )
 """Verbs with such an object, though the lexicon has it for a thing."""
 LINKING = frozenset("look feel get become turn".split())

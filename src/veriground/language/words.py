@@ -229,7 +229,8 @@ PATTERNS = frozenset(
     _listed(
         "plaid tartan camouflage camo polka_dot polka-dot paisley gingham argyle tie-dye stripe "
         "leopard_print zebra_print rainbow square oval rectangle triangle giant miniature mini "
-        "vintage antique adult youth senior junior sleeveless upside_down inside_out brand_new"
+        "vintage antique adult youth senior junior sleeveless upside_down inside_out brand_new "
+        "overcast glossy matte monochrome acrylic hardwood zigzag"
     )
 )
 """Nouns that, before another, say how it looks rather than what sort it is."""
@@ -277,6 +278,7 @@ BROAD = {
         "seat": "chair couch bench stool",
         "appliance": "refrigerator oven microwave stove toaster dishwasher washing_machine",
         "device electronic_device electronics gadget": _DEVICES,
+        "board": "skateboard surfboard snowboard",
         "screen": "tv monitor laptop",
         "sports_equipment": _GEAR,
         "utensil cutlery": "fork knife spoon",

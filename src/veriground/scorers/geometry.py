@@ -130,7 +130,7 @@ _RULES = {
     "bigger than": _rule(4.0, bigger=(0.1, 5)),
     "taller than": _rule(4.0, taller=(0.03, 15)),
     "wearing": _rule(3.0, gap=(0.1, -20), bigger=(-0.3, 3)),
-    "holding": _rule(2.0, gap=(0.15, -12), bigger=(-1.0, 2)),
+    "holding": _rule(3.5, gap=(0.3, -12), bigger=(-2.5, 2)),
     "having": _rule(2.0, gap=(0.5, -5)),
     "riding": _rule(2.5, aligned=(0.4, 5), gap=(0.15, -12), rise=(-0.2, 5)),
     "and": _rule(8.0),
@@ -168,6 +168,8 @@ _BY_KIND = {
     # What is on a plate or a bus may lie anywhere in its box. What is under it lies low.
     "support": _ON_A_SUPPORT,
     "table": _ON_A_SUPPORT | _SEEN_THROUGH,
+    # A hand closes round a thing from any side.
+    "body": dict.fromkeys(("on", "within"), _rule(2.3, gap=(0.3, -8))),
     # A board is thin, and tilts with its rider.
     "board": {"on": _rule(2.5, aligned=(0.3, 5), gap=(0.3, -10), rise=(-0.6, 4))},
     # A tree's box reaches the ground, beside whatever is under it.

@@ -8,6 +8,7 @@ from veriground.core.boxes import Array, areas, intersections
 from veriground.core.maths import log_sigmoid, table
 from veriground.language.claims import Claim
 from veriground.language.query import Thing
+from veriground.language.roles import ANIMATE
 from veriground.language.words import LINKS
 from veriground.scorers import geometry
 from veriground.scorers.base import Stored, perceptron, relu
@@ -93,7 +94,9 @@ class RelationScorer(Scorer):
     name, kinds = "relation", ("relation",)
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
-        return claim.link is not None and claim.link.relation.word in _BY_NET
+        word = claim.link.relation.word if claim.link else ""
+        # It learnt how people hold things, and not how a hand or a vase does.
+        return word in _BY_NET and (word != "holding" or claim.thing.kind in ANIMATE)
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
