@@ -17,7 +17,7 @@ GOVERNED = _table(
     over="jump leap hop climb step fight wrestle knock go drive walk run travel",
     to="talk speak listen point wave sing read",
     on="get talk chew type work put try turn knock nibble munch feed graze blow suck bite gnaw "
-    "tug pull swing",
+    "tug pull",
     for_="wait reach look search pose dive",
     from_="eat drink read",
     out_of="eat drink look",

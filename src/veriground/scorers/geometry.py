@@ -170,6 +170,8 @@ _BY_KIND = {
     "table": _ON_A_SUPPORT | _SEEN_THROUGH,
     # A hand closes round a thing from any side.
     "body": dict.fromkeys(("on", "within"), _rule(2.3, gap=(0.3, -8))),
+    # Whoever is on a rope hangs from it.
+    "rope": {"on": _rule(2.3, gap=(0.3, -8))},
     # A board is thin, and tilts with its rider.
     "board": {"on": _rule(2.5, aligned=(0.3, 5), gap=(0.3, -10), rise=(-0.6, 4))},
     # A tree's box reaches the ground, beside whatever is under it.

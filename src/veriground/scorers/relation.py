@@ -37,6 +37,7 @@ _LAYOUT_KINDS = {
         "support": "bed bench chair couch dish pan paper plate platter seat shelf stool tray "
         "airplane boat bus ferry ship train tram",
         "board": "skateboard skis snowboard surfboard wakeboard",
+        "rope": "chain rope swing vine",
         "canopy": "arch awning bridge canopy roof tarp tent tree",
         "raised": "sign light streetlight signal clock meter",
     }.items()
