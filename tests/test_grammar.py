@@ -182,6 +182,10 @@ a woman in her twenties -> woman(adult)
 the horse on which the girl sits -> horse(under girl(sitting))
 the chair nobody is sitting on -> chair(!under person(sitting))
 rebar -> rebar
+a tray with cups, forks, and drinks -> tray(having cup*; having fork*; having drink*)
+a farmer's market -> farmer's market
+a farmer's dog -> dog(of farmer)
+a bird's eye view of a city -> city @from_above
 the man to whom she is talking -> man(>talked to by woman)
 an overcast sky -> sky(overcast)
 photos without people -> !person*

@@ -141,6 +141,14 @@ def _nowhere(found: Found) -> list[Token] | None:
     return None if kind_named(found.after[-1]) in words.WORN else read_as("no")(found)
 
 
+def _named_after(found: Found) -> list[Token]:
+    """A farmer's market needs no farmer in the picture."""
+    *_, last = found.inside
+    noun, plural = lexicon.noun_form(last.word) or (last.word, False)
+    name = f"{found.match[1]}'s {noun}"
+    return [replace(found.token, word=name, noun=name, plural=plural, kind=lexicon.kind(noun))]
+
+
 def _far(found: Found) -> list[Token] | None:
     """The "way" of "the man way in the back" only stresses it."""
     return [] if kind_named(found.before[-1]) or found.previous in words.COPULAS else None
@@ -212,6 +220,13 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _gift,
     ),
     ("^missing", _missing),
+    (
+        "(farmer|chef|driver|pitcher|batter|doctor|bird|wasp)s?(?: 's)? "
+        "(?<=s )(?:market|hat|knife|coat|seat|mound|box|office|nest)s?",
+        _named_after,
+    ),
+    ("mcdonald 's", read_as("mcdonalds")),
+    ("(?<=sun )sets", read_as("setting")),
     ("^without(?= (?:any )?[a-z]+$)", _nowhere),
     ("jumper(s?)", _garment),
     ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),

@@ -15,6 +15,7 @@ from veriground.language.tokens import (
     ends_there,
     kind_named,
     rewrite_all,
+    unread,
     untyped,
 )
 
@@ -80,6 +81,8 @@ def _one(found: Found) -> list[Token] | None:
 
 def _both(found: Found) -> list[Token] | None:
     """In "a dog and a cat, both black" it does not count the cats."""
+    if found.following in ("hands", "arms", "feet"):  # One often hides the other.
+        return unread(found)
     counts = found.following in words.DETERMINERS or lexicon.singulars(found.following)
     return [] if _stands_alone(found) and not counts else None
 

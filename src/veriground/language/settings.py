@@ -14,7 +14,7 @@ PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
 _ALONE = "^(?:(?:is )?it (?:is )?|an? |the )?(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
 _TAKEN = {
     "close up|closeup": "up close",
-    "aerial|overhead|top down": "from above",
+    "aerial|overhead|top down|birds?(?: 's)? eye": "from above",
     "blurry|blurred": "out of focus",
     "night|nighttime": "at night",
     "indoor|interior": "indoors",

@@ -236,12 +236,13 @@ def _in_list(word: _Word, chunks: list[Chunk]) -> bool | None:
     """After "and" and the like, a word is usually of the sort that came before. None if that
     settles nothing."""
     (token, _, ending, following), joint, clause = word, chunks[-1], _clause(chunks[:-1])
-    earlier = chunks[-2] if chunks[1:] else joint
+    earlier = next((part for part in reversed(chunks[:-1]) if part.word != ","), joint)
     if token.kind == "clothing" and not word.has_object:
         return None
-    if not ending:  # "Two men, one in a hat, stand by a car."
-        awaited = clause.animate and clause.plural and not clause.has_main_verb
-        return True if awaited and joint.word == "," and _is_plainly_verb(word) else None
+    if not ending:  # "People sit and stand by a car", "Two men, one in a hat, stand by a car".
+        awaited = joint.word == "," and clause.animate and clause.plural
+        awaited = earlier.role == "verb" or (awaited and not clause.has_main_verb)
+        return True if awaited and _is_plainly_verb(word) else None
     if joint.role == "not":  # "a man not painting"
         return True if ending == "ing" and clause.animate and token.kind != "place" else None
     if earlier.role == "verb":  # "smiles and waves"
