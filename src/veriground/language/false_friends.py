@@ -14,7 +14,6 @@ from veriground.language.tokens import (
     Token,
     dropped,
     ends_there,
-    has_no_object,
     kind_named,
     read_as,
     rewrite_all,
@@ -125,28 +124,9 @@ def _on_top(found: Found) -> list[Token] | None:
     return _two_words("on", "it")(found) if laden and kinds[:1] != ["person"] else None
 
 
-def _gift(found: Found) -> list[Token] | None:
-    return read_as(r"gift\1")(found) if has_no_object(found) else None
-
-
-def _garment(found: Found) -> list[Token] | None:
-    """A jumper that someone is in is no athlete."""
-    said = [token.word for token in found.before[-4:]]
-    worn = not {"in", "wearing", "wears"}.isdisjoint(said) or found.previous in words.SHADES
-    return read_as(r"sweater\1")(found) if worn else None
-
-
 def _nowhere(found: Found) -> list[Token] | None:
     """ "Without people" is said of the picture, and "without glasses" of someone."""
     return None if kind_named(found.after[-1]) in words.WORN else read_as("no")(found)
-
-
-def _named_after(found: Found) -> list[Token]:
-    """A farmer's market needs no farmer in the picture."""
-    *_, last = found.inside
-    noun, plural = lexicon.noun_form(last.word) or (last.word, False)
-    name = f"{found.match[1]}'s {noun}"
-    return [replace(found.token, word=name, noun=name, plural=plural, kind=lexicon.kind(noun))]
 
 
 def _far(found: Found) -> list[Token] | None:
@@ -157,16 +137,6 @@ def _far(found: Found) -> list[Token] | None:
 def _missing(found: Found) -> list[Token] | None:
     """ "Missing roof tiles" asks for the tiles, and not for anything that lacks them."""
     return None if ends_there(found) else [replace(found.token, tag="modifier")]
-
-
-def _classifying(found: Found) -> list[Token] | None:
-    """ "A men's room" and "kids shoes" need no owner in the picture, as "kids' hands" do."""
-    if kind_named(found.after[0]) not in ("thing", "clothing", "place"):
-        return None
-    form = lexicon.verb_form(found.following)
-    if form and found.match[0] in ("kids", "ladies"):
-        return None  # "kids ride bikes"
-    return unread(found)
 
 
 def _half_of(found: Found) -> list[Token]:
@@ -214,43 +184,15 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )left", _left),
     ("(?<=[a-z] )top(?= (?:left|right|cent(?:er|re)|middle)(?: |$))", _upper),
     ("(?:(?<=with the )|(?<=with its ))top(?= (?:up|down)(?: |$))", read_as("roof")),
-    (
-        "(?:(?<=^a )|(?<= a )|(?<=ing )|(?<=ed )|(?<=mas )|(?<=day )|(?<=of )|(?<=with )|^)"
-        "present(s?)",
-        _gift,
-    ),
     ("^missing", _missing),
-    (
-        "(farmer|chef|driver|pitcher|batter|doctor|bird|wasp)s?(?: 's)? "
-        "(?<=s )(?:market|hat|knife|coat|seat|mound|box|office|nest)s?",
-        _named_after,
-    ),
-    ("mcdonald 's", read_as("mcdonalds")),
     ("(?<=sun )sets", read_as("setting")),
     ("^without(?= (?:any )?[a-z]+$)", _nowhere),
-    ("jumper(s?)", _garment),
-    ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
     ("(?:horse drawn|man made|hand (?:made|painted|held)|old fashioned)(?= [a-z])", _one_adjective),
     ("(?:(?<= are )|(?<=were ))all(?= [a-z])(?! of )", dropped),
     ("(?:(?<=no one )|(?<=nobody )|(?<=anyone ))(?:around|about)$", dropped),
-    ("(?<=in the )country(?! of)", read_as("countryside")),
     ("cross country(?= [a-z])", read_as("cross-country")),
-    ("^peoples", read_as("people")),
     ("(?<=[a-z] )way(?= (?:in the|off in|up|back) )", _far),
-    (
-        "(?:(?<=crowd of )|(?<=group of )|(?<=cheering ))fans"
-        "|fans(?= (?:cheer|watch|in the stands)[a-z]*(?: |$))",
-        read_as("people"),
-    ),
     ("wide open", read_as("open")),
-    ("(?:(?<= in )|(?<=wearing ))shades(?! of)", read_as("sunglasses")),
-    ("(?<= in )whites", read_as("white")),
-    ("(?:(?<=black )|(?<=yellow )|(?<=chocolate ))lab(s?)(?! coat)", read_as(r"labrador\1")),
-    (
-        "(?:^|(?<=^a )|(?<= a ))"
-        "(?:(?:men|women|children|kids|ladies) 's|mens|womens|childrens|kids|ladies)(?= [a-z])",
-        _classifying,
-    ),
     (
         "(?:switched|turned) (?:on|off)(?= [a-z])",
         lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,
@@ -258,7 +200,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:the )?last(?= [a-z ]* (?:left|right|top|bottom)$)", dropped),
     ("(?<=the )last(?= [a-z])", read_as("rightmost")),
     ("(?:(?<=middle )|(?<=left )|(?<=right )|(?<=est )|(?<=most ))one(?= of )", dropped),
-    ("flock(?! of)", lambda found: read_as("birds")(found) if len(found.before) < 2 else None),
 )
 
 

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
-from veriground.language import counts, lexicon, words
-from veriground.language.settings import PICTURE
+from veriground.language import lexicon, words
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
@@ -38,13 +37,6 @@ _POSE = (
 _OWNED = "(?:(?:an?|the|his|her|their) )?"
 _RESTING = ("sitting", "standing", "lying", "stepping", "leaning", "sits", "stands", "steps")
 _WITH_A_DEVICE = "talking talks texting texts speaking chatting working works typing types".split()
-_HOUR_HAND = (
-    *("top", "top right", "top right", "right", "bottom right", "bottom right"),
-    *("bottom", "bottom left", "bottom left", "left", "top left", "top left"),
-)
-"""Where it points at each hour from twelve on."""
-_ROW = "(?:an?|the) (?:line|row|queue|group)"
-_CLOSE_TO_US = "(?:to|from) (?:us|me|you|(?:the )?(?:camera|viewer))"
 
 
 def _pose(found: Found) -> list[Token] | None:
@@ -80,11 +72,6 @@ def _sport(found: Found) -> list[Token] | None:
     return tagged("predicate")(found) if acts else None
 
 
-def _dropped_if_last(found: Found) -> list[Token] | None:
-    """ "The sky above" is just the sky."""
-    return None if found.after else []
-
-
 def _unread_link(instead: str) -> Reader:
     """The words go unchecked, and a connective takes their place."""
     return lambda found: [*unread(found), replace(found.token, word=instead)]
@@ -101,12 +88,6 @@ def _compared_counts(found: Found) -> list[Token]:
     return [replace(more, tag="unread"), noun, replace(than, word="and")]
 
 
-def _at_their_side(found: Found) -> list[Token]:
-    """A woman's right may be either side of the picture."""
-    first, article, noun, _, side, *_ = found.inside
-    return [replace(first, word="next to"), article, noun, replace(side, tag="unread")]
-
-
 def _using(instead: str) -> Reader:
     """A person who is on the phone, or working on a laptop, is not on top of it."""
 
@@ -117,14 +98,6 @@ def _using(instead: str) -> Reader:
         return read_as(instead)(found) if is_user or found.previous in _WITH_A_DEVICE else None
 
     return read
-
-
-def _clock_position(found: Found) -> list[Token] | None:
-    """ "The orange at 3 o'clock" is on the right, but a clock at 3 o'clock shows that time."""
-    if not found.before or any(token.word in ("clock", "watch") for token in found.before):
-        return tagged("predicate")(found)
-    sides = _HOUR_HAND[counts.value(found.match[1]) % 12]
-    return [replace(found.token, word=side) for side in ("on", *sides.split())]
 
 
 def _made_of(found: Found) -> list[Token] | None:
@@ -173,18 +146,6 @@ def _named_sign(found: Found) -> list[Token]:
     return [replace(found.token, word=name, noun=name, kind="thing", plural=bool(found.match[2]))]
 
 
-def _if_last(word: str) -> Reader:
-    """For a preposition that ends the phrase, and so says where in the picture: "zebra behind"."""
-
-    def read(found: Found) -> list[Token] | None:
-        said = {token.word for token in found.before}
-        plain = bool(said) and said.isdisjoint((*words.RELATIONS, *words.CLAUSE_WORDS, "and"))
-        acts = plain and found.before[-1].word.endswith("ing")  # "looking behind"
-        return [replace(found.token, word=word)] if plain and not acts else None
-
-    return read
-
-
 def _whose(found: Found) -> list[Token]:
     """ "A car whose door is open" is a car with a door that is open."""
     whose, *owned, verb = found.inside
@@ -224,10 +185,6 @@ def _in_pieces(found: Found) -> list[Token] | None:
     return tagged("predicate", state)(found)
 
 
-def _placed(found: Found) -> list[Token]:
-    return [replace(found.token, word=word) for word in ("at", found.match[1])]
-
-
 def _together(found: Found) -> list[Token] | None:
     """It adds nothing after a noun, as it does in "stand together" and "hands together"."""
     is_verb = lexicon.classes(found.previous)[:1] == "v"
@@ -248,12 +205,6 @@ def _usable(found: Found) -> list[Token]:
 def _inverted(found: Found) -> list[Token] | None:
     """ "On the table sits a vase" is about the vase."""
     return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
-
-
-def _said_already(found: Found) -> list[Token] | None:
-    """The end of "the closest car to the camera" adds nothing."""
-    depths = (words.POSITIONS.get(token.word) for token in found.before)
-    return [] if not {"front", "back"}.isdisjoint(depths) and len(found.before) < 5 else None
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
@@ -291,7 +242,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate", r"with a \1\2 missing"),
     ),
     ("tak(?:es|ing) flight", read_as("flying")),
-    ("near by", read_as("nearby")),
     ("with nothing in (?:his|her|their) hands?", _empty_handed),
     (
         "(cut|sliced|chopped|split|divided|broken|torn|folded)(?: up)? in(?:to)? (?:half|two"
@@ -314,34 +264,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
         tagged("predicate"),
     ),
-    (
-        f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
-        "|^near(?= [a-z]+$)",
-        read_as("closest"),
-    ),
-    (
-        f"(?:furthest|farthest|further|farther|far)(?: away)?(?: {_CLOSE_TO_US})",
-        read_as("furthest"),
-    ),
-    (f"{_CLOSE_TO_US}$", _said_already),
-    (
-        "(?:furthest|farthest|further|farther|far) away(?! from)|(?<=in the )(?:far )?distance",
-        read_as("furthest"),
-    ),
-    (
-        "(?:furthest|farthest|far) (?:to|on) the (left|right)(?! of)"
-        "|(?:furthest|farthest) (left|right)",
-        read_as(r"\1\2"),
-    ),
-    (
-        f"(?:at )?(1[0-2]|[1-9]|{'|'.join(list(words.NUMBERS)[:12])}) [o0] ?clock",
-        _clock_position,
-    ),
-    (  # No picture tells the hour, and it may be meant as a direction.
-        "(?:(?:at|near|around|about) )?[0-9]{1,2}(?: : [0-9]{2})? ?[ap]m"
-        "|at [0-9]{1,2}(?: : [0-9]{2}|00$|$)",
-        lambda found: unread(found) if found.before else None,
-    ),
     ("(?:(?<=the )|^)(man|woman|child|lady|baby)s(?= [a-z])", _owner),
     ("strip(?:ped|e)(?= [a-z])", _striped),
     (f"on(?= {_OWNED}(?:cell |mobile )?(?:cell|smart|tele)?phones?(?: |$))", _using("holding")),
@@ -362,10 +284,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:(?<=with )|(?<=and ))an?(?: [a-z]+){1,2} (?:back|front|bottom|rear)", _described_side),
     ("(?:nothing|no one|nobody) but", read_as("only")),
     (
-        "(?<!the )(?<!on )(?<!to )right(?= (?:next|behind|beside|above|below|under|in front) )",
-        read_as("just"),
-    ),
-    (
         "zebra crossing|pedestrian crossing",
         lambda found: read_as("crosswalk")(found) if has_no_object(found) else None,
     ),
@@ -380,19 +298,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "coming in (?:for a landing|to land)|(?:(?<=plane )|(?<=jet ))landing(?! (?:gear|strip))",
         tagged("predicate", "landing", alone=False),
     ),
-    ("in the midst of", read_as("in")),
     ("(?<=[a-z] )(?:out of stock|in shadow|at (?:high|full) speed)", tagged("predicate")),
     ("(?:free|clear|devoid|bare) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
     ("(?:(?:and|with) )?nothing else$|hardly any|(?:that |which )?(?:i|we) [a-z]+$", unread),
-    (f"(?<=[a-z] )on the (?:{'|'.join(words.ORDINALS)}) floor", unread),
-    ("in the (top|bottom|front|back|middle|left|right) (?:row|column|lane)", _placed),
-    (f"(?:at|in) the (front|back|middle|cent(?:er|re)) of {_ROW}$", _placed),
-    (f"at the (?:far )?end of {_ROW}|at the far end", unread),
-    ("at the head of", read_as("at")),
-    ("(?<=[a-z] )'s edge", dropped),
     ("its self", read_as("itself")),
-    ("on (?:either|each|both) sides? of", read_as("next to")),
-    ("on the (?:other|far|opposite) side of", read_as("beyond")),
     ("(?:(?<=wet )|(?<=soaked ))from (?:the )?rain", unread),
     ("(?:showing|displaying) [0-9]{1,2} : [0-9]{2}", unread),
     (
@@ -407,14 +316,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:all )?by (?:it|him|her)self|on (?:its|his|her) own", tagged("predicate", "alone")),
     ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", tagged("predicate")),
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
-    (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{PICTURE}|frame)", read_as(r"\1")),
     ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),
     ("(?:(?:of|in|with) )?the same (?:colou?r|size|shape|height) as", _unread_link("and")),
     ("as well as", read_as("and")),
     ("as well$", dropped),
     ("as [a-z]+ as(?= (?:an?|the) )", _as_much),
     ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread_link("and")),
-    ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
     ("^(?:him|he)$", read_as("man")),
     ("^(?:her|she)$", read_as("woman")),
@@ -445,11 +352,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|sailing|boarding|surfing|biking|diving|blading)",
         _sport,
     ),
-    ("behind$", _if_last("back")),
-    ("(?:in )?between$", _if_last("middle")),
-    ("(?<=sky )(?:above|overhead)|(?<=ground )below|(?<=water )below", _dropped_if_last),
-    ("above$", _if_last("top")),
-    ("(?:below|underneath)$", _if_last("bottom")),
     ("each other|one another", read_as("each other")),
     (
         "(?<=man )of colou?r|(?<=men )of colou?r|(?<=person )of colou?r|(?<=people )of colou?r",

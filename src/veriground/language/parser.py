@@ -16,9 +16,11 @@ from veriground.language import (
     names,
     phrases,
     pronouns,
+    senses,
     settings,
     shades,
     spelling,
+    whereabouts,
     words,
     writing,
 )
@@ -34,6 +36,8 @@ from veriground.language.surfaces import merge_surfaces
 from veriground.language.tokens import Token, join, spanning, split
 from veriground.language.words import WORN
 
+_STAGES = (shades, false_friends, senses, pronouns, counts, settings, idioms, whereabouts)
+"""Each rewrites some of the tokens, in this order."""
 _SEPARATORS = (",", ";", ".")
 _SILENT_ROLES = ("and", "or", "of", "'s", "is", "break", "pronoun", "made of")
 """Connectives that need no term of their own."""
@@ -77,7 +81,7 @@ def parse(
     tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
     framed = frames.strip(phrase, tokens)
     tokens = framed.tokens
-    for stage in (shades, false_friends, pronouns, counts, settings, idioms):
+    for stage in _STAGES:
         tokens = stage.mark(phrase, tokens)
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]

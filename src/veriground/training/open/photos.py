@@ -14,8 +14,8 @@ TYPED = Path(__file__).parent / "phrases"
 """Model-labelled phrases about COCO and Flickr photos, with paths from the folder of data."""
 WEIGHTS = np.array([1, 1.25])
 """Of a true phrase and of a false one, which costs a user more if it passes."""
-MINED_WEIGHTS = np.array([0.14, 0.14])
-"""Those for phrases from captions, whose false ones are less surely false."""
+MINED_WEIGHT = 0.14
+"""That of a phrase cut from a caption, or of its twin, which is less surely false."""
 _CASES = {
     **dict.fromkeys(("open-actions", "coco-composition"), WEIGHTS),
     **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), WEIGHTS * 1.5),

@@ -25,7 +25,7 @@ from veriground.training.open.mined import mined_cases
 from veriground.training.open.photos import (
     FOR_POOLING,
     FOR_RANKING,
-    MINED_WEIGHTS,
+    MINED_WEIGHT,
     WEIGHTS,
     Phrase,
     read_phrases,
@@ -58,7 +58,7 @@ class OpenRun(Run):
         found += [Phrase(*case, weight=1) for case in swapped]
         spare = spare_photos(self.data, self.whole.train, self.recipe.seed, FOR_RANKING)
         mined = mined_cases([each for each in self.whole.train if each.path in spare])
-        found += [Phrase(*case, MINED_WEIGHTS[int(not case[2])]) for case in mined]
+        found += [Phrase(*case, MINED_WEIGHT) for case in mined]
         if not (found := [each for each in found if each[0].is_file()]):
             raise InputError(f"{self.data}: has none of the photos that the phrases are about")
         return sorted(found, key=lambda each: each[0])

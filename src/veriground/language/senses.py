@@ -1,0 +1,83 @@
+"""Tells which thing a noun of several senses names: a red jumper is worn, and a pitcher of water
+is a jug."""
+
+from dataclasses import replace
+
+from veriground.language import lexicon, words
+from veriground.language.tokens import (
+    Found,
+    Reader,
+    Token,
+    has_no_object,
+    kind_named,
+    read_as,
+    rewrite_all,
+    unread,
+)
+
+
+def _gift(found: Found) -> list[Token] | None:
+    return read_as(r"gift\1")(found) if has_no_object(found) else None
+
+
+def _garment(found: Found) -> list[Token] | None:
+    """A jumper that someone is in is no athlete."""
+    said = [token.word for token in found.before[-4:]]
+    worn = not {"in", "wearing", "wears"}.isdisjoint(said) or found.previous in words.SHADES
+    return read_as(r"sweater\1")(found) if worn else None
+
+
+def _named_after(found: Found) -> list[Token]:
+    """A farmer's market needs no farmer in the picture."""
+    *_, last = found.inside
+    noun, plural = lexicon.noun_form(last.word) or (last.word, False)
+    name = f"{found.match[1]}'s {noun}"
+    return [replace(found.token, word=name, noun=name, plural=plural, kind=lexicon.kind(noun))]
+
+
+def _classifying(found: Found) -> list[Token] | None:
+    """ "A men's room" and "kids shoes" need no owner in the picture, as "kids' hands" do."""
+    if kind_named(found.after[0]) not in ("thing", "clothing", "place"):
+        return None
+    form = lexicon.verb_form(found.following)
+    if form and found.match[0] in ("kids", "ladies"):
+        return None  # "kids ride bikes"
+    return unread(found)
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "(?:(?<=^a )|(?<= a )|(?<=ing )|(?<=ed )|(?<=mas )|(?<=day )|(?<=of )|(?<=with )|^)"
+        "present(s?)",
+        _gift,
+    ),
+    (
+        "(farmer|chef|driver|pitcher|batter|doctor|bird|wasp)s?(?: 's)? "
+        "(?<=s )(?:market|hat|knife|coat|seat|mound|box|office|nest)s?",
+        _named_after,
+    ),
+    ("mcdonald 's", read_as("mcdonalds")),
+    ("jumper(s?)", _garment),
+    ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
+    ("(?<=in the )country(?! of)", read_as("countryside")),
+    ("^peoples", read_as("people")),
+    (
+        "(?:(?<=crowd of )|(?<=group of )|(?<=cheering ))fans"
+        "|fans(?= (?:cheer|watch|in the stands)[a-z]*(?: |$))",
+        read_as("people"),
+    ),
+    ("(?:(?<= in )|(?<=wearing ))shades(?! of)", read_as("sunglasses")),
+    ("(?<= in )whites", read_as("white")),
+    ("(?:(?<=black )|(?<=yellow )|(?<=chocolate ))lab(s?)(?! coat)", read_as(r"labrador\1")),
+    (
+        "(?:^|(?<=^a )|(?<= a ))"
+        "(?:(?:men|women|children|kids|ladies) 's|mens|womens|childrens|kids|ladies)(?= [a-z])",
+        _classifying,
+    ),
+    ("flock(?! of)", lambda found: read_as("birds")(found) if len(found.before) < 2 else None),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Give each such noun a word that has only the sense meant."""
+    return rewrite_all(phrase, tokens, _RULES)

@@ -1,0 +1,123 @@
+"""Reads the set phrases that say where: "closest to us", "at 3 o'clock", "in the top row"."""
+
+from dataclasses import replace
+
+from veriground.language import counts, words
+from veriground.language.settings import PICTURE
+from veriground.language.tokens import (
+    Found,
+    Reader,
+    Token,
+    dropped,
+    read_as,
+    rewrite_all,
+    tagged,
+    unread,
+)
+
+_HOUR_HAND = (
+    *("top", "top right", "top right", "right", "bottom right", "bottom right"),
+    *("bottom", "bottom left", "bottom left", "left", "top left", "top left"),
+)
+"""Where it points at each hour from twelve on."""
+_ROW = "(?:an?|the) (?:line|row|queue|group)"
+_CLOSE_TO_US = "(?:to|from) (?:us|me|you|(?:the )?(?:camera|viewer))"
+
+
+def _dropped_if_last(found: Found) -> list[Token] | None:
+    """ "The sky above" is just the sky."""
+    return None if found.after else []
+
+
+def _at_their_side(found: Found) -> list[Token]:
+    """A woman's right may be either side of the picture."""
+    first, article, noun, _, side, *_ = found.inside
+    return [replace(first, word="next to"), article, noun, replace(side, tag="unread")]
+
+
+def _clock_position(found: Found) -> list[Token] | None:
+    """ "The orange at 3 o'clock" is on the right, but a clock at 3 o'clock shows that time."""
+    if not found.before or any(token.word in ("clock", "watch") for token in found.before):
+        return tagged("predicate")(found)
+    sides = _HOUR_HAND[counts.value(found.match[1]) % 12]
+    return [replace(found.token, word=side) for side in ("on", *sides.split())]
+
+
+def _if_last(word: str) -> Reader:
+    """For a preposition that ends the phrase, and so says where in the picture: "zebra behind"."""
+
+    def read(found: Found) -> list[Token] | None:
+        said = {token.word for token in found.before}
+        plain = bool(said) and said.isdisjoint((*words.RELATIONS, *words.CLAUSE_WORDS, "and"))
+        acts = plain and found.before[-1].word.endswith("ing")  # "looking behind"
+        return [replace(found.token, word=word)] if plain and not acts else None
+
+    return read
+
+
+def _placed(found: Found) -> list[Token]:
+    return [replace(found.token, word=word) for word in ("at", found.match[1])]
+
+
+def _said_already(found: Found) -> list[Token] | None:
+    """The end of "the closest car to the camera" adds nothing."""
+    depths = (words.POSITIONS.get(token.word) for token in found.before)
+    return [] if not {"front", "back"}.isdisjoint(depths) and len(found.before) < 5 else None
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    ("near by", read_as("nearby")),
+    (
+        f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
+        "|^near(?= [a-z]+$)",
+        read_as("closest"),
+    ),
+    (
+        f"(?:furthest|farthest|further|farther|far)(?: away)?(?: {_CLOSE_TO_US})",
+        read_as("furthest"),
+    ),
+    (f"{_CLOSE_TO_US}$", _said_already),
+    (
+        "(?:furthest|farthest|further|farther|far) away(?! from)|(?<=in the )(?:far )?distance",
+        read_as("furthest"),
+    ),
+    (
+        "(?:furthest|farthest|far) (?:to|on) the (left|right)(?! of)"
+        "|(?:furthest|farthest) (left|right)",
+        read_as(r"\1\2"),
+    ),
+    (
+        f"(?:at )?(1[0-2]|[1-9]|{'|'.join(list(words.NUMBERS)[:12])}) [o0] ?clock",
+        _clock_position,
+    ),
+    (  # No picture tells the hour, and it may be meant as a direction.
+        "(?:(?:at|near|around|about) )?[0-9]{1,2}(?: : [0-9]{2})? ?[ap]m"
+        "|at [0-9]{1,2}(?: : [0-9]{2}|00$|$)",
+        lambda found: unread(found) if found.before else None,
+    ),
+    (
+        "(?<!the )(?<!on )(?<!to )right(?= (?:next|behind|beside|above|below|under|in front) )",
+        read_as("just"),
+    ),
+    ("in the midst of", read_as("in")),
+    (f"(?<=[a-z] )on the (?:{'|'.join(words.ORDINALS)}) floor", unread),
+    ("in the (top|bottom|front|back|middle|left|right) (?:row|column|lane)", _placed),
+    (f"(?:at|in) the (front|back|middle|cent(?:er|re)) of {_ROW}$", _placed),
+    (f"at the (?:far )?end of {_ROW}|at the far end", unread),
+    ("at the head of", read_as("at")),
+    ("(?<=[a-z] )'s edge", dropped),
+    ("on (?:either|each|both) sides? of", read_as("next to")),
+    ("on the (?:other|far|opposite) side of", read_as("beyond")),
+    (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{PICTURE}|frame)", read_as(r"\1")),
+    ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
+    ("behind$", _if_last("back")),
+    ("(?:in )?between$", _if_last("middle")),
+    ("(?<=sky )(?:above|overhead)|(?<=ground )below|(?<=water )below", _dropped_if_last),
+    ("above$", _if_last("top")),
+    ("(?:below|underneath)$", _if_last("bottom")),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Give each the plain position or preposition that it comes to."""
+    return rewrite_all(phrase, tokens, _RULES)

@@ -1,0 +1,24 @@
+"""True and false phrases that the calibration takes from captions."""
+
+from pathlib import Path
+
+from veriground.datasets.annotations import Caption, Photo
+from veriground.training.open.mined import mined_cases
+
+
+def cases(*captions):
+    photos = [Photo(Path(f"{at}.jpg"), (Caption(text),)) for at, text in enumerate(captions)]
+    return {(int(path.stem), phrase, present) for path, phrase, present in mined_cases(photos)}
+
+
+def test_a_word_is_false_of_a_photo_that_has_its_things_and_no_form_of_it():
+    chasing = ["A brown dog chases a ball."] * 3
+    found = cases(*chasing, "A dog near a ball.", "A dog has chased a cat past a ball.", "A dog.")
+    phrase = "a dog chasing a ball"
+    assert found == {*((at, phrase, True) for at in range(3)), (3, phrase, False)}
+
+
+def test_words_with_listed_rivals_rare_words_and_denials_are_left_out():
+    said = "A wet dog splashing and not digging."
+    found = cases(said, said, said, "A dog sniffing.", "A dog.")
+    assert {phrase for _, phrase, _ in found} == {"a dog splashing"}
