@@ -416,6 +416,43 @@ the cups except the one on the left -> cup*(!left)
 everyone except the man in red -> person(!wearing clothes(red)) ?man
 more cats than dogs -> cat*(and dog*) ?more
 a dog as big as the cat -> dog(and cat) ?as big as
+
+a dog on the left of the photo -> dog(left)
+a surfer on the right side of the picture -> surfer(right)
+a car at the right edge of the frame -> car(right)
+a bird in the top left of the image -> bird(top left)
+a lamp to the right of the picture -> lamp(right of picture)
+a vase on the left of the picture frame -> vase(left of picture frame)
+a man in dark clothing -> man(wearing clothes(dark))
+two kids in winter clothing play -> child*(2 playing; wearing winter clothing)
+a dog with it's mouth open -> dog(with_mouth_open)
+a sign on it's post -> sign(on post)
+it's a dog -> dog
+two pug dogs running -> pug dog*(2 running)
+a man walking along side a river -> man(walking; next to river)
+a desk covered with papers -> desk(>covered with paper*)
+a girl jumping on concrete -> girl(jumping; on concrete)
+the chair is wood -> chair(wooden)
+a dog jumping on to the couch -> dog(jumping; on couch)
+a surfer who has not fallen -> surfer(!fallen)
+the light has turned green -> light(green)
+neither of them is smiling -> !person(smiling)
+none of them are wearing hats -> !person(wearing hat*)
+neither of the dogs is black -> !dog*(black)
+both of them are sitting -> person*(2 sitting)
+a bed of red flowers -> flower*(bed_of red)
+a sea of people -> person*
+the nearer of the boats -> boat(front)
+a model of a ship -> replica(having ship)
+a baby on all fours -> baby(on_all_fours)
+a room empty of furniture -> room(!having furniture)
+a poorly lit street -> street(dimly_lit)
+a partly cloudy sky -> sky(partly_cloudy)
+a tidy desk -> desk(tidy)
+a china teapot -> teapot(china)
+a table with a glass top -> table(glass =table)
+a woman with a red top -> woman(wearing top(red))
+a silver lap top -> laptop(silver)
 """
 
 

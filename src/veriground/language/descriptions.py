@@ -34,10 +34,8 @@ class Describer(Linker):
     def _read_as_material(self, draft: Draft) -> None:
         made, said = self._pending("made of"), self._has("is") and not self._has("verb", "relation")
         for option in draft.options():
-            noun = option.noun
-            if noun and (
-                made or (noun.word in words.MATERIALS | words.PATTERNS and not option.determiner)
-            ):
+            noun, bare = option.noun, not (option.determiner or self._has("verb", "relation"))
+            if noun and (made or (bare and noun.word in words.MATERIALS | words.PATTERNS)):
                 word = phrases.attribute_name(noun.word)
                 plain = not made or noun.word in words.MATERIALS
                 option.attributes.append(replace(noun, word=word if plain else f"of {word}"))

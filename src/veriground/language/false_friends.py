@@ -164,6 +164,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _one_adjective,
     ),
     ("(?<=[a-z] )(?:has|have|had)(?: just| already)? ([a-z]+)", _perfect),
+    ("(?<=[a-z] )(?:has|have)(?= not [a-z]+(?:ed|en)$)", read_as("is")),
+    (f"(?<=[a-z] )(?:has |have )?turned(?= (?:{'|'.join(words.COLOURS)})$)", read_as("is")),
+    ("on to(?= (?:an?|the) )", read_as("onto")),
     ("dressed (?:all|entirely|completely) in|all in(?= [a-z]+$)", read_as("dressed in")),
     (
         "out of focus(?= [a-z])",

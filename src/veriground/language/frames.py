@@ -82,6 +82,12 @@ def _with_is(found: Found) -> list[Token]:
     return [replace(found.token, word=found.match[1]), replace(found.token, word="is")]
 
 
+def _its(found: Found) -> list[Token] | None:
+    """ "With it's mouth open" means "its", as "on it's side" does."""
+    owns = found.previous in words.RELATIONS or found.previous.endswith("ing")
+    return read_as("its")(found) if owns and found.following not in FUNCTION_WORDS else None
+
+
 def _stranded(found: Found) -> list[Token]:
     """ "On which the girl sits" is "that the girl sits on"."""
     preposition, which, *clause = found.inside
@@ -102,6 +108,7 @@ def _with_verb(tokens: list[Token]) -> list[Token]:
 
 def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, "^(there|what|where|who|that)s(?= [a-z])", _with_is)
+    tokens = rewrite(phrase, tokens, "it 's(?= [a-z])", _its)
     tokens = rewrite(
         phrase,
         tokens,

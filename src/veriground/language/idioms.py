@@ -258,8 +258,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
         "|back to back"
-        "|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display|for sale"
-        "|in the shade|face (?:down|up)|on (?:its|his|her|their) (?:hind|back) legs"
+        "|on all fours|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display"
+        "|for sale|in the shade|face (?:down|up)|on (?:its|his|her|their) (?:hind|back) legs"
         "|(?:in|out of) focus|in profile|from (?:behind|above|below|the (?:side|front|back))"
         "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
         tagged("predicate"),
@@ -299,7 +299,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate", "landing", alone=False),
     ),
     ("(?<=[a-z] )(?:out of stock|in shadow|at (?:high|full) speed)", tagged("predicate")),
-    ("(?:free|clear|devoid|bare) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
+    ("(?:free|clear|devoid|bare|empty) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
     ("(?:(?:and|with) )?nothing else$|hardly any|(?:that |which )?(?:i|we) [a-z]+$", unread),
     ("its self", read_as("itself")),
     ("(?:(?<=wet )|(?<=soaked ))from (?:the )?rain", unread),
@@ -358,9 +358,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate"),
     ),
     (
-        "(?:half|barely|partly|partially) (?:empty|full|open|eaten|hidden|[a-z]+ed)",
+        "(?:half|barely|partly|partially) (?:empty|full|open|eaten|hidden|cloudy|[a-z]+ed)",
         tagged("modifier", alone=False),
     ),
+    ("(?:poorly|badly|barely) lit", tagged("modifier", "dimly lit", alone=False)),
 )
 
 

@@ -16,12 +16,15 @@ _VACUOUS = frozenset(
 )
 """Before "of", these say nothing that the thing after it does not."""
 _MEASURES = frozenset(
-    "bale bar beam block chunk clove cloud cube deck ear flight head loaf lump pad ray roll sheet "
-    "sprig stalk stick string strip wedge".split()
+    "bale bar beam bed blade block chunk clove cloud cube deck drop ear flight head layer loaf "
+    "lump pad ray ring roll sheet sprig stalk stick string strip tower trail wedge".split()
 )
 """Portions, if the noun after "of" has no article: "an ear of corn", but "the ear of a dog"."""
-_MULTITUDES = frozenset("dozen hundred thousand ton load plenty series mass".split())
+_MULTITUDES = frozenset(
+    "dozen hundred thousand ton load plenty series mass fleet mountain sea".split()
+)
 _OF_ANIMALS = frozenset("colony family gaggle litter pod pride school swarm troop".split())
+_RANKING = ("est", "er", "most")
 _FACES = {"front": "front of", "back": "back of", "rear": "back of"}
 """The sides from which a thing may be seen."""
 
@@ -55,7 +58,7 @@ class Partitives(Discourse):
             return False
         if pictured and (self.head.noun or relation):
             return False  # "holding a picture of a dog"
-        ranks = any(term.word.endswith("est") for term in draft.positions) and inner.plural
+        ranks = inner.plural and any(t.text.lower().endswith(_RANKING) for t in draft.positions)
         if not draft.noun and draft.positions and (inner.count or ranks):
             self.spent += [span, *([inner.count.term.span] if inner.count else [])]
             # "The taller of the two men" is one man.

@@ -14,6 +14,7 @@ from veriground.language.tokens import (
     Token,
     ends_there,
     kind_named,
+    read_as,
     rewrite_all,
     unread,
     untyped,
@@ -97,6 +98,9 @@ def _kin(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("^(?:none|neither)(?: one)? of them", read_as("nobody")),
+    ("^neither(?: one)? of", read_as("none of")),
+    ("(?:(?<=^all of )|(?<=^each of )|(?<=^both of )|(?<=^one of ))them", read_as("people")),
     ("(?:another|the other)(?: one)?", _another),
     ("others", _others),
     (

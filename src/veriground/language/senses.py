@@ -60,6 +60,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("jumper(s?)", _garment),
     ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
     ("(?<=in the )country(?! of)", read_as("countryside")),
+    ("model(s?)(?= of )", read_as(r"replica\1")),
+    ("lap top(s?)", read_as(r"laptop\1")),
     ("^peoples", read_as("people")),
     (
         "(?:(?<=crowd of )|(?<=group of )|(?<=cheering ))fans"

@@ -5,13 +5,17 @@ from dataclasses import replace
 from veriground.language.query import Link, Thing
 
 _SURFACES = frozenset(("body", "side", "surface", "exterior", "finish", "material", "texture"))
+_TOPPED = frozenset(("table", "desk", "counter", "dresser", "nightstand", "stool", "bench"))
+"""Most of what shows of these is their top."""
 
 
 def _is_surface(owner: Thing, link: Link) -> bool:
     other = link.thing
     owned = link.relation.word == "having" and not link.relation.says_something
     plain = not (link.relation.negated or other.alternative or other.count or other.positions)
-    return owner.kind in ("thing", "clothing") and other.noun.word in _SURFACES and owned and plain
+    top = other.noun.word == "top" and owner.noun.word.split()[-1] in _TOPPED
+    surface = top or other.noun.word in _SURFACES
+    return owner.kind in ("thing", "clothing") and surface and owned and plain
 
 
 def merge_surfaces(thing: Thing) -> Thing:

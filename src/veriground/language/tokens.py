@@ -154,7 +154,8 @@ def ends_there(found: Found) -> bool:
     word = found.after[0].word
     form = lexicon.verb_form(word)
     acts = form is not None and form[1] in ("ing", "s") and lexicon.classes(form[0])[:1] == "v"
-    return (word in FUNCTION_WORDS and word != "of") or (acts and word not in words.KINDS)
+    names = word in words.KINDS or word in words.SYNONYMS  # "clothing"
+    return (word in FUNCTION_WORDS and word != "of") or (acts and not names)
 
 
 def tagged(tag: Tag, template: str = r"\g<0>", alone: bool = True) -> Reader:

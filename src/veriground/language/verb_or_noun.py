@@ -158,6 +158,7 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
     if ending == "s":
         singular = run[0].word in words.SINGULAR and token.word not in words.PAIRS
         acting = noun.kind in ANIMATE and token.kind not in WORN and following is not None
+        acting = acting and not (base == "dog" and noun.kind == "animal")  # "pug dogs"
         # "Traffic cones" and "bus stops" end there, whereas "the bus stops at a light" goes on.
         goes_on = following is not None or noun.kind in ANIMATE or not token.kind
         return singular or acting or (word.is_mostly_verb and goes_on and token.kind not in WORN)

@@ -9,6 +9,7 @@ from veriground.language.tokens import (
     Reader,
     Token,
     dropped,
+    ends_there,
     read_as,
     rewrite_all,
     tagged,
@@ -59,6 +60,13 @@ def _placed(found: Found) -> list[Token]:
     return [replace(found.token, word=word) for word in ("at", found.match[1])]
 
 
+def _of_the_frame(found: Found) -> list[Token] | None:
+    """ "On the left of the picture" is on the left, but "to the left of" it may be beside a
+    picture on the wall."""
+    beside = "to" in (token.word for token in found.before[-3:]) and found.match[1] == "picture"
+    return [] if ends_there(found) and not beside else None
+
+
 def _said_already(found: Found) -> list[Token] | None:
     """The end of "the closest car to the camera" adds nothing."""
     depths = (words.POSITIONS.get(token.word) for token in found.before)
@@ -99,6 +107,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?<!the )(?<!on )(?<!to )right(?= (?:next|behind|beside|above|below|under|in front) )",
         read_as("just"),
     ),
+    (
+        "(?:(?<=left )|(?<=right ))(?:(?:hand )?(?:side|edge|half|part) )?of (?:the|this) "
+        f"({PICTURE}|pic|frame)",
+        _of_the_frame,
+    ),
+    ("along side|(?<=[a-z] )(?<!the )next(?= (?:an?|the) )", read_as("next to")),
     ("in the midst of", read_as("in")),
     (f"(?<=[a-z] )on the (?:{'|'.join(words.ORDINALS)}) floor", unread),
     ("in the (top|bottom|front|back|middle|left|right) (?:row|column|lane)", _placed),

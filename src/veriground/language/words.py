@@ -222,7 +222,7 @@ MATERIALS = frozenset(
         "stone marble granite concrete cement brick cobblestone asphalt gravel tile paper "
         "cardboard styrofoam foam leather suede fabric cloth cotton wool silk satin velvet denim "
         "linen canvas lace nylon fleece corduroy flannel fur mesh knit crochet wicker rattan "
-        "bamboo straw plywood oak mahogany vinyl wire"
+        "bamboo straw plywood oak mahogany vinyl wire china timber"
     )
 )
 PATTERNS = frozenset(
@@ -230,7 +230,7 @@ PATTERNS = frozenset(
         "plaid tartan camouflage camo polka_dot polka-dot paisley gingham argyle tie-dye stripe "
         "leopard_print zebra_print rainbow square oval rectangle triangle giant miniature mini "
         "vintage antique adult youth senior junior sleeveless upside_down inside_out brand_new "
-        "overcast glossy matte monochrome acrylic hardwood zigzag"
+        "overcast glossy matte monochrome acrylic hardwood zigzag tidy woolen woollen houndstooth"
     )
 )
 """Nouns that, before another, say how it looks rather than what sort it is."""
@@ -413,7 +413,7 @@ ATTRIBUTE_SYNONYMS = _grouped(
     smiling="grinning",
     standing="standing_up",
     new="brand_new",
-    barefoot="barefooted",
+    barefoot="barefooted shoeless",
     upside_down="upside-down",
 ) | {
     "laying down": "lying down",
