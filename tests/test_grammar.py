@@ -453,6 +453,19 @@ a china teapot -> teapot(china)
 a table with a glass top -> table(glass =table)
 a woman with a red top -> woman(wearing top(red))
 a silver lap top -> laptop(silver)
+a red shoe on a white background -> shoe(red) @against_a_white_background
+a cat with a blurry background -> cat @against_a_blurry_background
+the background is blue -> object @against_a_blue_background
+a red cup in the background -> cup(red back)
+people posing for a picture -> person*(posing)
+a woman having her picture taken -> woman(posing)
+kids playing baseball -> child*(playing_baseball)
+a man playing with a frisbee -> man(>playing with frisbee)
+an up close photo of a remote -> remote @up_close
+sheep in side a fence -> sheep(within fence)
+a store front -> storefront
+a woman in a striped top stands near a car -> woman(standing; wearing top(striped); next to car)
+a plane flying low -> airplane(flying) ?low
 """
 
 

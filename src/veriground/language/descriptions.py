@@ -93,6 +93,8 @@ class Describer(Linker):
             bathing = relation.text.lower() == "having" and ("have", noun) in verbs.SET_PHRASES
             return (bathing or (had and unseen)) and not verb
         assert verb
+        if verb.word == "playing" and noun in verbs.BALL_GAMES:
+            return not draft.determiner
         light = (unseen and verb.base in verbs.LIGHT) or (verb.base, noun) in verbs.SET_PHRASES
         return light or (verb.base in verbs.PERFORMING and self.subject.kind in ANIMATE)
 

@@ -241,6 +241,16 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|(?:with an? missing|missing (?:an?|one)) (slice|piece))$",
         tagged("predicate", r"with a \1\2 missing"),
     ),
+    (
+        "(?:(?<=posing )|(?<=poses )|(?<=pose )|(?<=smiling )|(?<=smiles )|(?<=smile ))"
+        "for (?:an? |the |their )?(?:group )?(?:picture|photo|photograph|portrait)s?",
+        dropped,
+    ),
+    (
+        "(?:ha(?:s|ve|ving)|get(?:s|ting)?) (?:his|her|their) (?:picture|photo)s? taken",
+        read_as("posing"),
+    ),
+    ("(?:(?<=flying )|(?<=flies ))(?:low|high)(?! (?:above|up|in) )", unread),
     ("tak(?:es|ing) flight", read_as("flying")),
     ("with nothing in (?:his|her|their) hands?", _empty_handed),
     (

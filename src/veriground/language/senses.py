@@ -61,6 +61,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
     ("(?<=in the )country(?! of)", read_as("countryside")),
     ("model(s?)(?= of )", read_as(r"replica\1")),
+    ("(store|shop|ocean|water|beach|lake) front(s?)", read_as(r"\1front\2")),
     ("lap top(s?)", read_as(r"laptop\1")),
     ("^peoples", read_as("people")),
     (

@@ -13,7 +13,7 @@ _MONOCHROME = "(?:black (?:and|&) white|b & w|gr[ae]yscale|monochrome)"
 PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
 _ALONE = "^(?:(?:is )?it (?:is )?|an? |the )?(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
 _TAKEN = {
-    "close up|closeup": "up close",
+    "close up|closeup|up close": "up close",
     "aerial|overhead|top down|birds?(?: 's)? eye": "from above",
     "blurry|blurred": "out of focus",
     "night|nighttime": "at night",
@@ -53,6 +53,17 @@ def _monochrome(found: Found) -> list[Token] | None:
     nouns = filter(None, (lexicon.noun_form(token.word) for token in found.before))
     dressed = any(lexicon.kind(noun) == "person" for noun, _ in nouns)
     return None if dressed else tagged("setting", "in black and white")(found)
+
+
+def _background(found: Found) -> list[Token] | None:
+    """ "A shoe on a white background" is neither white nor in the background."""
+    said = found.match[1].split()
+    listed = {*words.SHADES, *words.TONES, *words.MATERIALS, *words.PATTERNS, "and"}
+    describes = all(word in listed or lexicon.classes(word)[:1] == "a" for word in said)
+    if not describes or {*said} & {*words.POSITIONS, *words.DETERMINERS}:
+        return None
+    plain = " ".join(words.ATTRIBUTE_SYNONYMS.get(word, word) for word in said)
+    return tagged("setting", f"against a {plain.replace('grey', 'gray')} background")(found)
 
 
 def _kind_of_picture(found: Found) -> list[Token]:
@@ -116,6 +127,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("setting", r"on \1"),
     ),
     ("^(?:an? )?night ?time(?= [a-z])", tagged("setting", "at night", alone=False)),
+    (
+        "(?:(?:on|against|with|over|in front of) (?:an? |the )?|^(?:an? )?)"
+        "((?:[a-z]+ ){1,3})background",
+        _background,
+    ),
+    ("^the background is ([a-z]+)$", _background),
     ("under ?water", tagged("setting", "underwater")),
     ("outside|inside", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),

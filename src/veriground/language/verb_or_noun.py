@@ -14,6 +14,7 @@ from veriground.language.roles import (
     continues,
     is_modifier,
     is_number,
+    is_participle,
     role_of,
 )
 from veriground.language.tokens import Token
@@ -93,7 +94,8 @@ def acts(token: Token, chunks: list[Chunk], following: Token | None) -> bool:
 
 def _ends_noun_phrase(run: list[Token]) -> bool:
     """Whether its last word is a noun here, though it often describes one: "a bikini top"."""
-    garment = run[-1].word == "top" and any(t.kind or t.word in words.SHADES for t in run[1:-1])
+    looks = (t.kind or t.word in words.SHADES or is_participle(t) for t in run[1:-1])
+    garment = run[-1].word == "top" and any(looks)
     return run[-1].word == "one" or garment
 
 

@@ -74,6 +74,8 @@ SET_PHRASES = _table(
     catch="play make",
 )
 """Verbs with such an object, though the lexicon has it for a thing."""
+BALL_GAMES = frozenset("baseball basketball football frisbee softball volleyball".split())
+"""Each is played even where the thing of that name does not show."""
 LINKING = frozenset("look feel get become turn".split())
 """Before an adjective, these mean "is"."""
 SIMPLE_PASTS = frozenset(

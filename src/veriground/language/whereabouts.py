@@ -74,6 +74,7 @@ def _said_already(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("in side(?= (?:an?|the|of) )", read_as("inside")),
     ("near by", read_as("nearby")),
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
