@@ -455,6 +455,7 @@ a woman with a red top -> woman(wearing top(red))
 a silver lap top -> laptop(silver)
 a red shoe on a white background -> shoe(red) @against_a_white_background
 a cat with a blurry background -> cat @against_a_blurry_background
+a cup on a plain white background -> cup @against_a_plain_background @against_a_white_background
 the background is blue -> object @against_a_blue_background
 a red cup in the background -> cup(red back)
 people posing for a picture -> person*(posing)

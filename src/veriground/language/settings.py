@@ -1,9 +1,19 @@
 """Reads what is said of the whole picture: "at night", "indoors", "a close up of"."""
 
+import re
 from dataclasses import replace
 
 from veriground.language import lexicon, words
-from veriground.language.tokens import Found, Reader, Token, has_no_object, rewrite_all, tagged
+from veriground.language.tokens import (
+    Found,
+    Reader,
+    Token,
+    ends_there,
+    has_no_object,
+    rewrite_all,
+    spanning,
+    tagged,
+)
 
 _HOURS = "night|dusk|dawn|sunset|sunrise|twilight|noon|midday|midnight"
 _SEASONS = "winter|summer|spring|autumn|fall"
@@ -55,15 +65,31 @@ def _monochrome(found: Found) -> list[Token] | None:
     return None if dressed else tagged("setting", "in black and white")(found)
 
 
+def against(word: str) -> str:
+    """The setting of a background that is so described."""
+    return f"against {'an' if word[0] in 'aeiou' else 'a'} {word} background"
+
+
+def background_word(setting: str) -> str:
+    """The reverse of `against`; empty for any other setting."""
+    match = re.fullmatch("against an? (.+) background", setting)
+    return match[1] if match else ""
+
+
 def _background(found: Found) -> list[Token] | None:
-    """ "A shoe on a white background" is neither white nor in the background."""
-    said = found.match[1].split()
-    listed = {*words.SHADES, *words.TONES, *words.MATERIALS, *words.PATTERNS, "and"}
-    describes = all(word in listed or lexicon.classes(word)[:1] == "a" for word in said)
-    if not describes or {*said} & {*words.POSITIONS, *words.DETERMINERS}:
+    """ "A shoe on a white background" is neither white nor in the background. Each describing
+    word becomes a setting of its own."""
+    said = [token for token in found.inside if token.word in {*found.match[1].split()} - {"and"}]
+    listed = {*words.SHADES, *words.TONES, *words.MATERIALS, *words.PATTERNS}
+    describes = all(each.word in listed or lexicon.classes(each.word)[:1] == "a" for each in said)
+    if not describes or any(each.word in (*words.POSITIONS, *words.DETERMINERS) for each in said):
         return None
-    plain = " ".join(words.ATTRIBUTE_SYNONYMS.get(word, word) for word in said)
-    return tagged("setting", f"against a {plain.replace('grey', 'gray')} background")(found)
+    if not (said and ends_there(found)):
+        return None
+    names = [against(words.ATTRIBUTE_SYNONYMS.get(each.word, each.word)) for each in said]
+    firsts, lasts = [found.inside[0], *said[1:]], [*said[:-1], found.inside[-1]]
+    spans = zip(firsts, lasts, names, strict=True)
+    return [replace(spanning(found.phrase, *each), tag="setting") for each in spans]
 
 
 def _kind_of_picture(found: Found) -> list[Token]:

@@ -1,6 +1,7 @@
 """Every scorer. A claim goes to the first that accepts it."""
 
 from veriground.scorers.attribute import AttributeScorer
+from veriground.scorers.backdrop import BackdropScorer
 from veriground.scorers.colour import ColourScorer
 from veriground.scorers.entity import EntityScorer
 from veriground.scorers.framing import FramingScorer
@@ -28,6 +29,7 @@ SCORERS: list[type[Scorer]] = [
     TaughtNounScorer,
     TaughtAttributeScorer,
     FramingScorer,
+    BackdropScorer,
     OpenNounScorer,
     PhraseScorer,
     PersonScorer,
