@@ -4,11 +4,12 @@ from pathlib import Path
 
 from veriground.datasets.annotations import Caption, Photo
 from veriground.training.open.mined import mined_cases
+from veriground.training.open.supports import support_cases
 
 
-def cases(*captions):
+def cases(*captions, mine=mined_cases):
     photos = [Photo(Path(f"{at}.jpg"), (Caption(text),)) for at, text in enumerate(captions)]
-    return {(int(path.stem), phrase, present) for path, phrase, present in mined_cases(photos)}
+    return {(int(path.stem), phrase, present) for path, phrase, present in mine(photos)}
 
 
 def test_a_word_is_false_of_a_photo_that_has_its_things_and_no_form_of_it():
@@ -22,3 +23,13 @@ def test_words_with_listed_rivals_rare_words_and_denials_are_left_out():
     said = "A wet dog splashing and not digging."
     found = cases(said, said, said, "A dog sniffing.", "A dog.")
     assert {phrase for _, phrase, _ in found} == {"a dog splashing"}
+
+
+def test_a_thing_is_on_no_other_support_than_its_captions_say():
+    said = "A cat on a bed by a table and a couch.", "A boy in the air over the grass.", "A dog."
+    found = cases(*said, mine=support_cases)
+    assert {case for case in found if case[2]} == {(0, "a cat on the bed", True)}
+    assert {(at, phrase) for at, phrase, present in found if not present} == {
+        *((0, f"a cat on the {other}") for other in ("table", "floor", "ground")),
+        *((1, f"a person on the {other}") for other in ("grass", "floor", "ground")),
+    }

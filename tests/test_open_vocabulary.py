@@ -44,6 +44,24 @@ def test_the_reason_says_what_is_seen_instead(grounder, coffee):
     assert [item.seen for item in result.evidence] == ["wooden", None]
 
 
+def test_the_reason_names_a_pose_of_the_body(grounder, astronaut):
+    reason = grounder.find(astronaut, "a woman with her eyes closed").reason
+    assert reason == "There is a woman, but they seem to have their eyes open."
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_which_way_a_thing_faces_is_unchecked(grounder, side):
+    result = grounder.find(samples.chelsea(), f"a cat facing {side}")
+    assert (result.verdict, result.unchecked) == ("found", (f"facing {side}",))
+    assert "cannot be told" in result.reason
+
+
+def test_a_background_is_not_the_colour_of_the_thing(grounder):
+    scene = grounder.encode(samples.coins())
+    assert grounder.find(scene, "coins on a dark background").verdict == "found"
+    assert grounder.find(scene, "coins on a white background").failed == ("on a white background",)
+
+
 def test_a_noun_that_no_part_learnt_is_boxed(grounder):
     result = grounder.find(samples.camera(), "a camcorder")
     assert result.verdict == "found" and overlap(result.box, [235, 135, 330, 200]) > 0.4
@@ -114,12 +132,20 @@ def test_fast_never_touches_siglip(monkeypatch, photos, coffee):
         ("dark red", "thing", {"light red"}, {"red"}),
         ("with a striped pattern", "thing", {"plain", "floral"}, {"striped"}),
         ("unsaddled", "animal", {"saddled"}, {"unsaddled"}),
+        ("neatly folded", "thing", {"open"}, {"closed"}),
+        ("with arms folded", "person", {"with arms raised"}, {"with arms crossed"}),
         ("at night", "setting", {"in daylight"}, {"indoors"}),
     ],
 )
 def test_rivals_exclude_the_word_and_not_its_synonyms(word, kind, some, none):
     found = set(rivals.rivals_of(word, kind))
     assert some <= found and not none & found
+
+
+def test_a_word_is_helped_by_its_synonyms_but_not_by_its_sisters():
+    (own, *others), (steel, *_) = (rivals.sides_of(word, "thing") for word in ("metal", "steel"))
+    assert own[0] == "metal" and "steel" in own and ("wooden", "wood") in [x[:2] for x in others]
+    assert steel == ("steel", "metal")
 
 
 @pytest.mark.parametrize(

@@ -209,6 +209,8 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         places = joined((wording.place(each.term.word) for each in blamed), "or")
         places = f"the {typed}" if claim.ordinal else places
         return f"{subject} {be} {'not ' * (not claim.denied)}{places}"
+    if (shown := claim.word if claim.denied else seen or "").startswith("with "):
+        return f"{subject} seem{'' if many else 's'} to have {_posed(shown, many)}"
     if claim.denied:
         return f"{subject} {_seems(claim.word, many)} {typed}"
     if seen and claim.is_age_or_gender:
@@ -221,6 +223,12 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         return f"not {typed}"
     verb = "seem to be" if _is_doing(claim.word) else "look"
     return f"{subject} {do} not {verb} {typed}"
+
+
+def _posed(attribute: str, many: bool) -> str:
+    """ "With arms crossed" becomes "their arms crossed"."""
+    had = attribute.removeprefix("with ")
+    return had if had.split()[0] in words.DETERMINERS else f"{'their' if many else 'its'} {had}"
 
 
 def _as_attribute(plan: Plan, word: Word) -> str:

@@ -1,6 +1,7 @@
 """What the open-vocabulary scorers share: the shipped text vectors, and when they can work."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,9 +39,13 @@ class TextVectors(Stored):
     def encoder() -> str:
         return manifest.SIGLIP.repository
 
+    @cached_property
+    def mean_noun(self) -> Array:
+        return np.asarray(self.weights["vectors"][: len(self.nouns)].mean(axis=0))
+
     def towards(self, direction: Array) -> Array:
         """The vector of a noun that differs from the mean noun in this direction."""
-        mean = self.weights["vectors"][: len(self.nouns)].mean(axis=0)
+        mean = self.mean_noun
         return unit(mean + unit(direction) * np.sqrt(1 - mean @ mean))
 
 

@@ -63,7 +63,7 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         """The rival nouns' (V, 768) vectors, their mean, and their directions from it."""
         part = self.resources.part(TextVectors)
         vectors = part.weights["vectors"][: len(part.nouns)]
-        return vectors, vectors.mean(axis=0), unit(vectors - vectors.mean(axis=0))
+        return vectors, part.mean_noun, unit(vectors - part.mean_noun)
 
     @cached_property
     def _read(self) -> Callable[[str, tuple[int, ...]], tuple[Array, Array]]:

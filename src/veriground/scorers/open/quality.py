@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from veriground.core.boxes import Array, sizes
-from veriground.core.maths import sigmoid, table
+from veriground.core.maths import sigmoid, table, unit
 from veriground.language.claims import Claim
 from veriground.language.words import MATTERS_OF_TASTE
 from veriground.scorers.attribute import Attribute, AttributeScorer
@@ -23,7 +23,7 @@ from veriground.scorers.open.base import (
 from veriground.scorers.open.rivals import any_of, quality_text
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
-from veriground.vision.embeddings import mixing_weights
+from veriground.vision.embeddings import mixing_weights, stored_embeddings
 from veriground.vision.scene import Scene
 
 _CLOSEST_RIVALS = 2
@@ -52,6 +52,11 @@ def _group(claim: Claim, others: Sequence[str]) -> str:
     return "material" if {"paper", "leather", "opaque", "transparent"} & {*others} else "state"
 
 
+def _is_sided(claim: Claim) -> bool:
+    """As "facing left" is. SigLIP 2 makes the same of such words in a picture's mirror image."""
+    return claim.word.rpartition(" ")[2] in ("left", "right")
+
+
 def _hardness(claim: Claim, candidates: Candidates) -> list[Array]:
     """Two (N,) features. The details of a small thing, or of one that is described at length, are
     hard to see, and so more of the doubt about them is noise."""
@@ -63,19 +68,20 @@ class Contrast(OpenScorer):
     def _lead(self, candidates: Candidates, own: str, others: Sequence[str]) -> list[Array]:
         """Three (N,) features: the text's lead over the others on each box, the same less what
         it is on an average box, and its lead on the whole picture."""
-        texts = [own, *others]
-        logits = text_logits(self.resources, candidates.scene, texts)
-        centred = logits - self._on_average_box(texts)
+        return self._lead_of_first(candidates, text_vectors(self.resources, [own, *others]))
+
+    def _lead_of_first(self, candidates: Candidates, vectors: Array) -> list[Array]:
+        """`_lead`, from the texts' (T, 768) vectors."""
+        logits = stored_embeddings(candidates.scene) @ vectors.T * SCALE
         plain, relative = (
-            softened(each[:, 0] - log_sum_exp(each[:, 1:]) + np.log(len(others)))
-            for each in (logits, centred)
+            softened(each[:, 0] - log_sum_exp(each[:, 1:]) + np.log(len(vectors) - 1))
+            for each in (logits, logits - self._on_average_box(vectors))
         )
         weights = mixing_weights(candidates)
         return [weights @ plain, weights @ relative, np.full(len(candidates), plain[0])]
 
-    def _on_average_box(self, texts: Sequence[str]) -> Array:
-        centre = self.resources.part(TextVectors).weights["centre"]
-        return np.asarray(text_vectors(self.resources, texts) @ centre * SCALE)
+    def _on_average_box(self, vectors: Array) -> Array:
+        return np.asarray(vectors @ self.resources.part(TextVectors).weights["centre"] * SCALE)
 
     def _on_box(self, candidates: Candidates, box: int, texts: Sequence[str]) -> Array:
         return np.asarray(
@@ -127,7 +133,11 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
         taught = self.resources.part(Attribute).settings.get("taught", ())
-        return claim.word not in taught and super().accepts(claim, scene)
+        return not (claim.word in taught or _is_sided(claim)) and super().accepts(claim, scene)
+
+    def why_not(self, claim: Claim, scene: Scene | None) -> str | None:
+        sided = "A thing's own left and right, and which of the two it faces, cannot be told."
+        return sided if _is_sided(claim) else super().why_not(claim, scene)
 
     def _is_learnt(self, claim: Claim) -> bool:
         return self.resources.part(Attribute).knows(claim.word, claim.thing.kind)
@@ -137,6 +147,12 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
         others, noun = rivals.rivals_of(claim.word, claim.thing.kind), any_of(claim.thing.kind)
         logits = self._on_box(candidates, box, [quality_text(word, noun) for word in others])
         return [others[row] for row in np.argsort(-logits)[:_CLOSEST_RIVALS]]
+
+    def _senses(self, claim: Claim) -> Array:
+        """(T, 768) for the word and for each rival, the mean of its bare synonyms. With no noun in
+        the text, a box is not liked for being the sort of thing that is usually so."""
+        sides = rivals.sides_of(claim.word, claim.thing.kind)
+        return unit(np.array([text_vectors(self.resources, side).mean(axis=0) for side in sides]))
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         word, noun, kind = claim.word, claim.thing.noun.word, claim.thing.kind
@@ -148,6 +164,7 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
             closest = self._closest(claim, candidates, int(context.own.argmax()))
             columns += self._lead(candidates, first, rest)
             columns += self._lead(candidates, own, [quality_text(w, noun) for w in closest])
+            columns += self._lead_of_first(candidates, self._senses(claim))
             columns += [
                 np.full(len(candidates), np.log(len(others))),
                 *_hardness(claim, candidates),
@@ -163,7 +180,7 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
             return None
         words = [claim.word, *others]
         texts = [quality_text(word, any_of(claim.thing.kind)) for word in words]
-        usual = self._on_average_box(texts)
+        usual = self._on_average_box(text_vectors(self.resources, texts))
         return words[int((self._on_box(candidates, box, texts) - _BLANDNESS * usual).argmax())]
 
     def heat(self, claim: Claim, scene: Scene) -> Array | None:

@@ -4,15 +4,18 @@ SigLIP 2 tells verbs apart fairly well and prepositions hardly at all, so each h
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from veriground.core.boxes import Array
 from veriground.core.maths import table
 from veriground.language import lexicon
 from veriground.language.claims import Claim
 from veriground.language.roles import ANIMATE
 from veriground.language.verbs import DISTANT
 from veriground.scorers import geometry
-from veriground.scorers.open.base import OpenScorer, softened, text_logits
-from veriground.scorers.open.rivals import quality_text, setting_text
+from veriground.scorers.open.base import softened, text_logits
+from veriground.scorers.open.quality import Contrast
+from veriground.scorers.open.rivals import SUPPORTS, quality_text, setting_text
 from veriground.scorers.relation import PrepositionScorer, RelationScorer
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
@@ -34,6 +37,9 @@ _BUILDINGS = frozenset(
     "mall museum office pub restaurant school shop store supermarket warehouse".split()
 )
 _INDOORS_RANGE = (-3.0, 2.5)
+_GROUNDS = frozenset("floor ground carpet rug pavement concrete cement gravel asphalt".split())
+_FOOTING_RANGE = (-0.2, 0.25)
+"""In shares of the picture's height."""
 
 
 def _tells_indoors(claim: Claim) -> bool:
@@ -51,7 +57,30 @@ def _said(claim: Claim) -> str:
     return claim.term.text.lower() if word == "around" else "in" if word == "within" else claim.word
 
 
-class OpenRelationScorer(OpenScorer):
+def _is_ground(claim: Claim) -> bool:
+    assert claim.link
+    other = claim.link.thing
+    return claim.word == "on" and (other.kind == "place" or other.noun.word in _GROUNDS)
+
+
+def _predicates(claim: Claim) -> tuple[str, list[str]]:
+    """The link without its subject ("on a bed"), and what might be said in its place."""
+    assert claim.link
+    other, is_ground = claim.link.thing.noun.word, _is_ground(claim)
+    own = f"{_said(claim)} {'the' if is_ground else 'a'} {other}"
+    if claim.word != "on":
+        return own, [f"{'on' if claim.word == 'next to' else 'next to'} a {other}"]
+    rivals = (text for text in SUPPORTS if not (is_ground and text.split()[-1] in _GROUNDS))
+    return own, [text for text in rivals if text != own]
+
+
+def _footing(candidates: Candidates, partners: Array) -> Array:
+    """(N, partners) how far each box reaches below the top of each partner's, from -0.8 to 1."""
+    below = candidates.boxes[:, 3, None] - candidates.boxes[partners, 1]
+    return np.asarray(below.clip(*_FOOTING_RANGE) / _FOOTING_RANGE[1])
+
+
+class OpenRelationScorer(Contrast):
     name, kinds = "relation", ("relation",)
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
@@ -80,6 +109,14 @@ class OpenRelationScorer(OpenScorer):
         action = claim.link.verb and lexicon.verb_form(claim.link.verb.word.split()[0])
         return Scores(near.clip(_LEAST_IF_DISTANT) if action and action[0] in DISTANT else near)
 
+    def _instead(self, claim: Claim, candidates: Candidates, context: Context) -> list[ArrayLike]:
+        """Features of how the link compares with what might be said in its place. What a thing is
+        on shows far better than other links do, so "on" has weights of its own."""
+        leads = [each[:, None] for each in self._lead(candidates, *_predicates(claim))]
+        is_on, is_ground = claim.word == "on", _is_ground(claim)
+        grounded = is_ground, _footing(candidates, context.partners) * is_ground
+        return [*(each * used for used in (not is_on, is_on) for each in leads), *grounded]
+
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link
         layout, said = self._layout(claim, candidates, context).logits, _said(claim)
@@ -91,7 +128,8 @@ class OpenRelationScorer(OpenScorer):
         weights = mixing_weights(candidates)
         on_box, in_a_place = weights @ pair, claim.link.thing.kind == "place"
         columns = [on_box[:, None], on_box[context.partners], pair[0], (weights @ alone)[:, None]]
-        features = table([*columns, alone[0], in_a_place], *layout.shape)
+        columns += [alone[0], in_a_place, *self._instead(claim, candidates, context)]
+        features = table(columns, *layout.shape)
         told = _tells_indoors(claim) or PrepositionScorer(self.resources).accepts(claim, None)
         group = OPEN_LINKS[claim.link.relation.word]
         group = "verb" if group == "preposition" and not told else group

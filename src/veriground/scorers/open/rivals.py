@@ -13,6 +13,11 @@ from veriground.language import lexicon, words
 _ANY_OF_KIND = {"person": "person", "animal": "animal", "clothing": "garment", "place": "place"}
 _PATTERN = re.compile(r"with an? (.+) pattern")
 _TONES = {"light": "dark", "pale": "dark", "dark": "light", "deep": "light"}
+_MANNERS = (
+    "badly brightly finely freshly heavily lightly neatly newly partially partly thinly tightly "
+    "well"
+).split()
+"""A "neatly folded" towel has the rivals of a folded one."""
 _POSES = "standing sitting lying walking running jumping leaping smiling sleeping swimming".split()
 """What opens with one of these has its rivals: whoever is "sitting up" is not standing."""
 _GROWN, _YOUNG = ("man", "woman"), ("boy", "girl")
@@ -25,13 +30,21 @@ PEOPLE = {
     "female": ("man", "boy"),
 }
 """Each word for apparent age and gender, to its rivals."""
+SUPPORTS = (
+    *("in the air", "on the ground", "on the floor"),
+    *("on a table", "on a wall", "on a bed", "on a chair"),
+)
+"""Where else a thing may be, if it is not on what the phrase says."""
+_MOST_SYNONYMS = 4
+
+Side = tuple[str, ...]
+"""Words that may be true together, the commonest first."""
 
 
 class _Group(NamedTuple):
     kinds: list[str]
     """The kinds of thing that it is for; any, if there are none."""
-    sides: list[list[str]]
-    """Words of one side may be true together."""
+    sides: list[Side]
 
 
 def _lines(name: str) -> list[str]:
@@ -46,27 +59,37 @@ def everyday_nouns() -> list[str]:
 def _groups() -> list[_Group]:
     parted = (line.rpartition(":") for line in _lines("rival-words.txt"))
     return [
-        _Group(kinds.split(), [side.strip().split("/") for side in sides.split(",")])
+        _Group(kinds.split(), [tuple(side.strip().split("/")) for side in sides.split(",")])
         for kinds, _, sides in parted
     ]
 
 
 @lru_cache(maxsize=4096)
-def rivals_of(word: str, kind: str) -> tuple[str, ...]:
-    """What cannot be true of a thing of this kind (or of a `setting`) if the word is."""
+def sides_of(word: str, kind: str) -> tuple[Side, ...]:
+    """The word's own side, then each that cannot be true of a thing of this kind (or of a
+    `setting`) if the word is."""
     if match := _PATTERN.fullmatch(word):  # "with a striped blue pattern"
         word = " ".join(w for w in match[1].split() if w not in (*words.SHADES, *words.TONES))
     first, _, rest = word.partition(" ")
+    if first in _MANNERS and rest and (sides := sides_of(rest, kind))[1:]:
+        return (word, sides[0][0]), *sides[1:]
     if first in _TONES and rest in words.SHADES:
-        return (f"{_TONES[first]} {rest}",)
+        return (word,), (f"{_TONES[first]} {rest}",)
     spellings = {word, word.replace(" ", "-")}
     for spelt in (spellings, {first} if first in _POSES else set()):
         listed = [group for group in _groups() if any(spelt & {*side} for side in group.sides)]
         fitting = [group for group in listed if not group.kinds or (kind or "thing") in group.kinds]
         for group in fitting or listed * (spelt is spellings):
-            return tuple(side[0] for side in group.sides if spelt.isdisjoint(side))
+            own = next(side for side in group.sides if spelt & {*side})
+            others = (side[:_MOST_SYNONYMS] for side in group.sides if spelt.isdisjoint(side))
+            return own[:_MOST_SYNONYMS] if word == own[0] else (word, own[0]), *others
     opposite = word[2:] if word.startswith("un") else f"un{word}"  # Zipped and unzipped.
-    return (opposite,) if "a" in lexicon.classes(opposite) else ()
+    return ((word,), (opposite,)) if "a" in lexicon.classes(opposite) else ((word,),)
+
+
+def rivals_of(word: str, kind: str) -> tuple[str, ...]:
+    """One word for each of the other `sides_of`."""
+    return tuple(side[0] for side in sides_of(word, kind)[1:])
 
 
 def is_sort_of(noun: str, broader: str) -> bool:
@@ -114,4 +137,5 @@ def common_texts() -> list[str]:
             texts += map(setting_text, ("", *firsts))
         else:
             texts += [quality_text(w, any_of(k)) for w in firsts for k in group.kinds or kinds]
-    return list(dict.fromkeys(texts))
+            texts += [word for side in group.sides for word in side[:_MOST_SYNONYMS]]
+    return list(dict.fromkeys([*texts, *SUPPORTS]))

@@ -25,14 +25,14 @@ _NOUNS = (
 )
 """Their gain is not fitted, nor that of verbs and phrases: it orders boxes, which no label does."""
 _NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0, 0, -1.5])
-_CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0, 0, 0, 0])
-_RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0])
+_CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0.4, 0.3, 0, 0, 0, 0, 0])
+_RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0, 0.1, 0.1, 0.1, 0.2, 0.2, 0.2, 0, 0.3])
 START = {
     **dict.fromkeys(_NOUNS, _NOUN),
     **dict.fromkeys(("state", "material", "action", "component attribute"), _CONTRAST),
     **dict.fromkeys(("handling", "preposition"), _RELATION),
     "verb": (0.4, -0.8, _RELATION[2]),
-    "path": (0.4, 0.3, [0.4, 0.4, 0, 0, 0, 0]),
+    "path": (0.4, 0.3, [0.4, 0.4, *[0] * 12]),
     "opinion": (0.0, 2.0, [0.8, 0.3, 0, 0]),
     "size": (0.0, 1.0, [0.3, 0.3, 0, 2.0]),
     "lone attribute": (0.3, 0.5, [1.0, 0.5, 0, 0]),

@@ -20,7 +20,7 @@ _CASES = {
     **dict.fromkeys(("open-actions", "coco-composition"), WEIGHTS),
     **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), WEIGHTS * 1.5),
     **dict.fromkeys(("open-captions", "open-relations"), WEIGHTS * 2),
-    "open-attributes": np.array([7, 5]),  # Its many true details would each count against it.
+    "open-attributes": np.array([8, 4]),  # Its many true details would each count against it.
 }
 """NAME-val.jsonl is read if the folder of data has it. Its rows have these weights."""
 FOR_POOLING = {"flickr30k-images": 300, "train2014": 450}

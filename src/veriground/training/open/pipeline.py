@@ -31,6 +31,7 @@ from veriground.training.open.photos import (
     read_phrases,
     spare_photos,
 )
+from veriground.training.open.supports import support_cases
 from veriground.training.open.swapped import swapped_cases
 from veriground.training.open.vectors import common_vectors
 from veriground.training.parts.ranker import ranker_data, train_open_ranker
@@ -57,7 +58,8 @@ class OpenRun(Run):
         swapped = swapped_cases([each for each in self.whole.train if each.path in spare])
         found += [Phrase(*case, weight=1) for case in swapped]
         spare = spare_photos(self.data, self.whole.train, self.recipe.seed, FOR_RANKING)
-        mined = mined_cases([each for each in self.whole.train if each.path in spare])
+        captioned = [each for each in self.whole.train if each.path in spare]
+        mined = [*mined_cases(captioned), *support_cases(captioned)]
         found += [Phrase(*case, MINED_WEIGHT) for case in mined]
         if not (found := [each for each in found if each[0].is_file()]):
             raise InputError(f"{self.data}: has none of the photos that the phrases are about")
