@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from veriground.datasets.annotations import Caption, Photo
+from veriground.training.open.company import company_cases
 from veriground.training.open.mined import mined_cases
 from veriground.training.open.supports import support_cases
 
@@ -23,6 +24,16 @@ def test_words_with_listed_rivals_rare_words_and_denials_are_left_out():
     said = "A wet dog splashing and not digging."
     found = cases(said, said, said, "A dog sniffing.", "A dog.")
     assert {phrase for _, phrase, _ in found} == {"a dog splashing"}
+
+
+def test_the_false_class_is_absent_and_keeps_company_with_one_that_is_there():
+    pictured = ["car bus truck bicycle train"] * 2 + ["car", "cup fork knife spoon bowl"]
+    photos = [
+        Photo(Path(f"{at}.jpg"), objects=tuple((name, (0, 0, 9, 9)) for name in names.split()))
+        for at, names in enumerate(pictured)
+    ]
+    asked = {present: phrase for path, phrase, present in company_cases(photos) if path.stem == "2"}
+    assert asked[True] == "a car" and asked[False] in ("a bus", "a truck", "a bicycle", "a train")
 
 
 def test_a_thing_is_on_no_other_support_than_its_captions_say():

@@ -14,6 +14,8 @@ TYPED = Path(__file__).parent / "phrases"
 """Model-labelled phrases about COCO and Flickr photos, with paths from the folder of data."""
 WEIGHTS = np.array([1, 1.25])
 """Of a true phrase and of a false one, which costs a user more if it passes."""
+COMPANY_WEIGHTS = WEIGHTS / 2
+"""Those of the nouns that COCO's boxes make true and false, which are many."""
 MINED_WEIGHT = 0.14
 """That of a phrase cut from a caption, or of its twin, which is less surely false."""
 _CASES = {

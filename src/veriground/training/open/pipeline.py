@@ -18,11 +18,13 @@ from veriground.scorers.open.base import TextVectors
 from veriground.training.data.labels import labelled
 from veriground.training.data.scenes import encode_all
 from veriground.training.open.calibration import Example, calibrate
+from veriground.training.open.company import company_cases
 from veriground.training.open.duplicates import train_duplicates
 from veriground.training.open.implied import implied_cases
 from veriground.training.open.looks import Boxed, boxed, train_looks
 from veriground.training.open.mined import mined_cases
 from veriground.training.open.photos import (
+    COMPANY_WEIGHTS,
     FOR_POOLING,
     FOR_RANKING,
     MINED_WEIGHT,
@@ -61,6 +63,8 @@ class OpenRun(Run):
         captioned = [each for each in self.whole.train if each.path in spare]
         mined = [*mined_cases(captioned), *support_cases(captioned)]
         found += [Phrase(*case, MINED_WEIGHT) for case in mined]
+        company = company_cases([each for each in captioned if each.captions])
+        found += [Phrase(*case, COMPANY_WEIGHTS[int(not case[2])]) for case in company]
         if not (found := [each for each in found if each[0].is_file()]):
             raise InputError(f"{self.data}: has none of the photos that the phrases are about")
         return sorted(found, key=lambda each: each[0])
