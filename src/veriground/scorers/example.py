@@ -19,13 +19,13 @@ from veriground.vision.embeddings import WINDOWS, stored_embeddings
 from veriground.vision.regions import Regions
 from veriground.vision.scene import Scene
 
-WHERE = np.array([3.36, 0.93, 9.18, 0.11, 0.26, 0.22, -0.33])
+WHERE = np.array([3.72, 0.9, 9.09, 0.11, 0.26, 0.23, -0.62])
 """For `features`: the logit that a box is such a thing, given that the picture has one."""
-WHETHER = np.array([0.04, 10.02, 1.69, 3.9, -1.9])
+WHETHER = np.array([0.09, 10.47, 1.44, 3.63, -2.54])
 """For `presence_features`: the logit, from even odds, that the picture has one."""
-FURTHER = np.array([0.15, 0.42, 0.73, 2.79, -0.88, -1.08, -3.18, -0.09])
+FURTHER = np.array([0.18, 0.38, 0.72, 2.84, -0.77, -1.25, -3.43, -0.2])
 """For `instance_features`: the logit that a box apart from the best one is another."""
-ALIKE = np.array([4.61, 9.1, -3.55])
+ALIKE = np.array([5.08, 9.32, -4.17])
 """For `picture_features`: the logit, from even odds, that two pictures have the same subject."""
 
 _SATURATION, _FLOOR = 2.0, 0.01
