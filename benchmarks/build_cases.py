@@ -12,12 +12,12 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, permutations
+from itertools import pairwise
 from pathlib import Path
 
 from veriground.core.boxes import areas, as_boxes, centres, union
 from veriground.core.files import write_atomically
-from veriground.datasets.annotations import Photo
+from veriground.datasets.annotations import Photo, company
 from veriground.datasets.coco import read_coco
 from veriground.datasets.flickr import read_flickr
 from veriground.datasets.refcoco import read_refcoco
@@ -73,15 +73,13 @@ def flickr_counterfactual(photos: Sequence[Photo]) -> Iterator[Case]:
 
 def coco_counterfactual(photos: Sequence[Photo]) -> Iterator[Case]:
     """A class that is there, and an absent one that often keeps such company."""
-    chance = random.Random(0)
-    company = Counter(pair for each in photos for pair in permutations(each.boxes_by_class(), 2))
+    chance, together = random.Random(0), company(photos)
     for photo in photos:
         boxes = photo.boxes_by_class()
         seen = [name for name, each in boxes.items() if areas(each).max() >= _SMALLEST]
         for name in chance.sample(sorted(seen), min(len(seen), 2)):
-            absent = [b for a, b in company if a == name and b not in (*boxes, *photo.crowds)]
-            if absent:
-                (false,) = chance.choices(absent, [company[name, each] for each in absent])
+            if absent := list(filter(photo.lacks, together[name])):
+                (false,) = chance.choices(absent, [together[name][each] for each in absent])
                 yield case(photo, "entity", name, boxes[name])
                 yield case(photo, "entity", false, false=false)
 

@@ -8,19 +8,17 @@ The false class is drawn by how often it shares a training photo with the true o
 import random
 import sys
 from collections import Counter, defaultdict
-from itertools import groupby, permutations
+from itertools import groupby
 from pathlib import Path
 
 from veriground import Grounder
 from veriground.core.boxes import areas, as_boxes, iou
+from veriground.datasets.annotations import company
 from veriground.datasets.coco import read_coco
 
 
 def main(data: Path, split: str, count: int = 300) -> None:
-    company: dict[str, Counter[str]] = defaultdict(Counter)
-    for photo in read_coco(data / "coco", "train"):
-        for one, other in permutations(sorted(photo.boxes_by_class()), 2):
-            company[one][other] += 1
+    together = company(read_coco(data / "coco", "train"))
     rng, grounder, tally = random.Random(0), Grounder.load(), defaultdict(Counter)
     labels = [(photo, *each) for photo in read_coco(data / "coco", split) for each in photo.objects]
     chosen = sorted(rng.sample(labels, count), key=lambda label: label[0].path)
@@ -28,7 +26,7 @@ def main(data: Path, split: str, count: int = 300) -> None:
         scene = grounder.encode(photo.path)
         for _, name, box in group:
             here = {each for each, at in photo.objects if iou(as_boxes(at), as_boxes(box)) >= 0.5}
-            others = {each: n for each, n in company[name].items() if each not in here}
+            others = {each: n for each, n in together[name].items() if each not in here}
             swapped = rng.choices(list(others), list(others.values()))[0]
             size = "32x32 or more" if areas(as_boxes(box))[0] >= 32 * 32 else "smaller"
             for sort, word in (("true", name), ("swapped", swapped)):

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from outlines import outline, reading
 
-from veriground.grounding.wording import plural
 from veriground.language import lexicon, words
+from veriground.language.inflection import article, plural
 from veriground.language.parser import parse
 
 READINGS = """
@@ -612,3 +612,11 @@ def test_an_action_stays_an_action_wherever_it_stands(frame):
 def test_the_longest_phrase_stays_small(piece):
     query = parse((piece * 200)[:990] + " dog")
     assert 0 < len(query.terms()) < 5000
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["an umbrella", "a unicycle", "a urinal", "a utensil", "an hourglass", "an onion", "grass"],
+)
+def test_an_article_follows_the_sound_of_its_noun(written):
+    assert article(written.split()[-1]) == written

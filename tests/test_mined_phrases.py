@@ -44,3 +44,12 @@ def test_a_thing_is_on_no_other_support_than_its_captions_say():
         *((0, f"a cat on the {other}") for other in ("table", "floor", "ground")),
         *((1, f"a person on the {other}") for other in ("grass", "floor", "ground")),
     }
+
+
+def test_a_class_that_is_there_only_as_a_crowd_is_not_called_absent():
+    boxed = [(name, (0, 0, 9, 9)) for name in ("kite", "person")]
+    photos = [
+        Photo(Path("0.jpg"), objects=tuple(boxed)),
+        Photo(Path("1.jpg"), objects=tuple(boxed[:1]), crowds=frozenset(["person"])),
+    ]
+    assert not list(company_cases(photos))

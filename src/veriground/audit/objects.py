@@ -5,10 +5,8 @@ import re
 from functools import cache
 
 from veriground.core.files import ASSETS
-from veriground.language import lexicon, words
+from veriground.language import inflection, lexicon, words
 
-_IRREGULAR = {"person": "people", "child": "children", "mouse": "mice", "knife": "knives"}
-_UNCHANGED = ("sheep", "broccoli", "skis", "scissors")
 _ONE_OF = {"skis": "pair of skis", "scissors": "pair of scissors"}
 
 
@@ -32,19 +30,12 @@ def category_of(noun: str) -> str:
 
 
 def inflected(name: str, plural: bool) -> str:
-    if not plural or name in _UNCHANGED:
-        return name if plural else _ONE_OF.get(name, name)
-    if name in _IRREGULAR:
-        return _IRREGULAR[name]
-    if name.endswith("man"):
-        return name.removesuffix("man") + "men"
-    if re.search("[^aeiou]y$", name):
-        return name[:-1] + "ies"
-    return name + ("es" if name.endswith(("s", "x", "ch", "sh")) else "s")
+    if not plural:
+        return _ONE_OF.get(name, name)
+    return name if inflection.is_uncounted(name) else inflection.plural(name)
 
 
 def joined(before: str, noun: str, after: str) -> tuple[str, tuple[int, int]]:
     """The caption and the noun's place in it. An article just before the noun follows its sound."""
-    vowel = noun[0] in "aeiou" and not noun.startswith(("uni", "eu", "one"))
-    before = re.sub(r"(^| )an? $", r"\1an " if vowel else r"\1a ", before)
+    before = re.sub(r"(^| )an? $", rf"\1{inflection.a_or_an(noun)} ", before)
     return before + noun + after, (len(before), len(before) + len(noun))

@@ -112,8 +112,7 @@ def for_phrase(
     texts = _texts(plan, frozenset(searcher.model.taught))
     if not (texts or plan.known):
         return Shortlist(rows[:0], {})
-    part = resources.part(TextVectors)
-    mean = part.weights["vectors"][: len(part.nouns)].mean(axis=0)
+    mean = resources.part(TextVectors).mean_noun
     vectors = text_vectors(resources, [f"a photo of {text}" for text in texts]) if texts else ()
     queries = np.reshape(vectors, (-1, len(mean))) - _CENTRING * mean
     return _by_sketches(sketches, rows, queries, words, top, _WHOLE_SHARE)

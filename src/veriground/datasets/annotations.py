@@ -2,7 +2,10 @@
 
 import json
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +51,20 @@ class Photo:
         """The (N, 4) boxes of each class in `objects`."""
         objects = self.objects or ()
         return {name: as_boxes([b for each, b in objects if each == name]) for name, _ in objects}
+
+    def lacks(self, name: str) -> bool:
+        """Whether a class is known to be absent: neither boxed, nor there as a crowd."""
+        boxed = (each for each, _ in self.objects or ())
+        return self.objects is not None and name not in (*boxed, *self.crowds)
+
+
+def company(photos: Iterable[Photo]) -> dict[str, Counter[str]]:
+    """For each class, in how many of the photos each other class is boxed with it."""
+    together = defaultdict[str, Counter[str]](Counter)
+    for photo in photos:
+        for one, other in permutations(photo.boxes_by_class(), 2):
+            together[one][other] += 1
+    return together
 
 
 def _as_on_disk(path: Path) -> Path:

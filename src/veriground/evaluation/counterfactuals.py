@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from veriground.datasets.annotations import Photo
 from veriground.language import words
+from veriground.language.inflection import a_or_an
 from veriground.language.parser import parse
 from veriground.language.query import Term, Thing
 
@@ -100,7 +101,7 @@ def _swapped(text: str, term: Term, word: str) -> str:
     """Capitals and the article follow the new word."""
     before, after = text[: term.span[0]], text[term.span[1] :]
     if (article := (before.split() or [""])[-1]).lower() in ("a", "an"):
-        before = before[: before.rindex(article)] + article[0] + "n" * (word[0] in "aeiou") + " "
+        before = before[: before.rindex(article)] + article[0] + a_or_an(word)[1:] + " "
     return before + (word.capitalize() if term.text[0].isupper() else word) + after
 
 

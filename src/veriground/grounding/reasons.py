@@ -8,9 +8,10 @@ from veriground.core.result import Evidence
 from veriground.grounding import wording
 from veriground.grounding.blame import Word
 from veriground.grounding.plan import Plan
-from veriground.grounding.wording import article, joined, quoted, there_is
+from veriground.grounding.wording import joined, quoted, there_is
 from veriground.language import words
 from veriground.language.claims import SHARED_LINKS
+from veriground.language.inflection import article, plural
 from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Thing
 from veriground.scorers.number import instance_logits
 from veriground.scorers.writing import BESIDE_LEGIBLE, ILLEGIBLE
@@ -273,7 +274,7 @@ def _the(link: Link) -> str:
     ends = [link.thing]
     if link.relation.word == "between":
         ends += [each.thing for each in link.thing.links if each.relation.word == "and"]
-    nouns = (wording.plural(t.noun.word) if t.plural else t.noun.word for t in ends)
+    nouns = (plural(t.noun.word) if t.plural else t.noun.word for t in ends)
     return " and ".join(f"the {noun}" for noun in nouns)
 
 

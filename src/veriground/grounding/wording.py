@@ -4,45 +4,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from veriground.language import words
+from veriground.language.inflection import article, is_uncounted, plural
 from veriground.language.query import Link, Term, Thing
 
 _PLACES = {"left": "on the left", "right": "on the right", "middle": "in the middle"}
 _PLACES |= {"top": "at the top", "bottom": "at the bottom", "front": "in front"}
 _PLACES |= {"back": "in the background"}
 _LINKS = {"having": "with", "and": "with", "within": "in", "of": "belonging to"}
-_UNCOUNTED = frozenset(
-    "grass water snow sand hair food sky dirt rice bread milk smoke luggage furniture broccoli "
-    "cheese meat pasta soup fog rain ice mud graffiti text lettuce traffic".split()
-)
-_PLURALS = {"person": "people", "child": "children", "mouse": "mice", "foot": "feet"}
-_PLURALS |= {"tooth": "teeth", "goose": "geese", "knife": "knives", "leaf": "leaves"}
-_PLURALS |= {"shelf": "shelves", "calf": "calves", "wolf": "wolves", "scarf": "scarves"}
-_PLURALS |= {"tomato": "tomatoes", "potato": "potatoes", "human": "humans"}
-_PLURALS |= {same: same for same in ("sheep", "deer", "fish", "aircraft", *words.PAIRS)}
-
-
-def article(noun: str, described: str = "") -> str:
-    """The noun, or a description that ends in it, after any "a" or "an" that it needs."""
-    text = described or noun
-    if noun in _UNCOUNTED or noun in words.PAIRS:
-        return text
-    vowel = text[0] in "aeiou" and not text.startswith(("uni", "use", "eu", "one"))
-    return f"{'an' if vowel else 'a'} {text}"
-
-
-def plural(noun: str) -> str:
-    first, gap, last = noun.rpartition(" ")
-    if last in _PLURALS:
-        return first + gap + _PLURALS[last]
-    if last.endswith("man"):
-        return noun[:-2] + "en"
-    if last.endswith("y") and last[-2:-1] not in "aeiou":
-        return noun[:-1] + "ies"
-    return noun + ("es" if last.endswith(("s", "x", "ch", "sh")) else "s")
 
 
 def counted(count: int, noun: str) -> str:
-    if noun in _UNCOUNTED or noun in words.PAIRS:
+    if is_uncounted(noun):
         return f"{count} {'match' if count == 1 else 'matches'} for {noun}"
     return f"{count} {noun if count == 1 else plural(noun)}"
 

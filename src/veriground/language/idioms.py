@@ -132,10 +132,7 @@ def _clothing(found: Found) -> list[Token]:
 def _described_side(found: Found) -> list[Token] | None:
     """The "back" of "a chair with a red back" is no position, but some of the chair."""
     article, *said, side = found.inside
-    listed = {*words.SHADES, *words.TONES, *words.MATERIALS, *words.PATTERNS}
-    adjectives = (each.word for each in said)
-    describes = (word in listed or lexicon.classes(word)[:1] == "a" for word in adjectives)
-    if not (all(describes) and ends_there(found)):
+    if not (all(lexicon.describes(each.word) for each in said) and ends_there(found)):
         return None
     return [article, *said, replace(side, word="body")]
 

@@ -103,6 +103,17 @@ def classes(word: str) -> str:
     return found.classes if found else ""
 
 
+def describes(word: str) -> bool:
+    """Whether it is mostly an adjective, or is a colour, a material or a pattern."""
+    lists = words.SHADES, words.TONES, words.MATERIALS, words.PATTERNS
+    return any(word in each for each in lists) or classes(word)[:1] == "a"
+
+
+def is_listed_noun(word: str) -> bool:
+    """Whether our own lists name it as a thing, as they do "clothing", though it looks a verb."""
+    return word in words.KINDS or word in words.SYNONYMS
+
+
 def sorts(word: str) -> frozenset[str]:
     found = entry(word)
     return found.sorts if found else frozenset()

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from veriground.language import lexicon, words
+from veriground.language.inflection import a_or_an
 from veriground.language.tokens import (
     Found,
     Reader,
@@ -67,7 +68,7 @@ def _monochrome(found: Found) -> list[Token] | None:
 
 def against(word: str) -> str:
     """The setting of a background that is so described."""
-    return f"against {'an' if word[0] in 'aeiou' else 'a'} {word} background"
+    return f"against {a_or_an(word)} {word} background"
 
 
 def background_word(setting: str) -> str:
@@ -80,8 +81,7 @@ def _background(found: Found) -> list[Token] | None:
     """ "A shoe on a white background" is neither white nor in the background. Each describing
     word becomes a setting of its own."""
     said = [token for token in found.inside if token.word in {*found.match[1].split()} - {"and"}]
-    listed = {*words.SHADES, *words.TONES, *words.MATERIALS, *words.PATTERNS}
-    describes = all(each.word in listed or lexicon.classes(each.word)[:1] == "a" for each in said)
+    describes = all(lexicon.describes(each.word) for each in said)
     if not describes or any(each.word in (*words.POSITIONS, *words.DETERMINERS) for each in said):
         return None
     if not (said and ends_there(found)):

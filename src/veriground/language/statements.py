@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from veriground.language import caption_words as known
 from veriground.language import lexicon, phrases, words
+from veriground.language.inflection import a_or_an
 from veriground.language.query import GENERIC_NOUN, Span, Term
 from veriground.language.roles import ANIMATE, is_modifier
 from veriground.language.tokens import FUNCTION_WORDS, Token
@@ -119,8 +120,7 @@ class Mention:
         if self.count or self.plural or not self.determiner or self.noun.word in words.PAIRS:
             return pieces
         indefinite = self.determiner in ("a", "an", "another")
-        article = "an" if pieces[0].text[0].lower() in "aeiou" else "a"
-        return [Piece(article if indefinite else "the"), *pieces]
+        return [Piece(a_or_an(pieces[0].text) if indefinite else "the"), *pieces]
 
 
 def somebody(word: str, plural: bool = False, kind: str = "person") -> Mention:

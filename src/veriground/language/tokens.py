@@ -154,8 +154,7 @@ def ends_there(found: Found) -> bool:
     word = found.after[0].word
     form = lexicon.verb_form(word)
     acts = form is not None and form[1] in ("ing", "s") and lexicon.classes(form[0])[:1] == "v"
-    names = word in words.KINDS or word in words.SYNONYMS  # "clothing"
-    return (word in FUNCTION_WORDS and word != "of") or (acts and not names)
+    return (word in FUNCTION_WORDS and word != "of") or (acts and not lexicon.is_listed_noun(word))
 
 
 def tagged(tag: Tag, template: str = r"\g<0>", alone: bool = True) -> Reader:
@@ -292,7 +291,7 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
         return None
     spaced, hyphenated = " ".join(parts), "-".join(parts)
     for word in (spaced, hyphenated):
-        if word in _FIXED or word in words.SYNONYMS or word in words.KINDS:
+        if word in _FIXED or lexicon.is_listed_noun(word):
             return word
         if nouns.get(word) == TAUGHT_ATTRIBUTE:
             return word

@@ -153,7 +153,7 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
     if base == "watch":
         return noun.kind in ANIMATE or not noun.kind
     if ending == "ing":
-        listed = token.word in words.KINDS or token.word in words.SYNONYMS  # "winter clothing"
+        listed = lexicon.is_listed_noun(token.word)  # "winter clothing"
         dressed = noun.kind == "clothing" != token.kind and _clause(chunks).animate
         acting = noun.kind in ANIMATE or dressed
         return not token.kind or acting or (word.is_mostly_verb and not listed)

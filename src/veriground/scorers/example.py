@@ -28,8 +28,6 @@ FURTHER = np.array([0.18, 0.38, 0.72, 2.84, -0.77, -1.25, -3.43, -0.2])
 ALIKE = np.array([5.08, 9.32, -4.17])
 """For `picture_features`: the logit, from even odds, that two pictures have the same subject."""
 
-_SATURATION, _FLOOR = 2.0, 0.01
-"""The most and the least that a direction is stretched by, where the nouns' mean variance is 1."""
 _NOUN_SCALE = 0.6 * SCALE
 _SHARPNESS = 25.0
 _SIZE_WORTH = 1.5
@@ -52,11 +50,7 @@ class Looks(NamedTuple):
 @lru_cache(maxsize=2)
 def stretch(part: TextVectors) -> Array:
     """(768, 768) stretches the directions in which nouns differ. It is symmetric."""
-    vectors = part.weights["vectors"][: len(part.nouns)]
-    nouns = unit(vectors - vectors.mean(axis=0))
-    variances, axes = np.linalg.eigh(nouns.T @ nouns)
-    variances /= variances.mean()
-    return np.asarray((axes * np.sqrt(variances / (1 + variances / _SATURATION) + _FLOOR)) @ axes.T)
+    return part.spread(0.5)
 
 
 def meaning(embeddings: Array, part: TextVectors) -> Array:
@@ -68,7 +62,7 @@ def looks_of(scene: Scene, resources: Resources) -> tuple[Array, Looks]:
     """For a Scene without tiles: its embedded boxes in pixels, `WINDOWS` first, and their looks."""
     part, embeddings = resources.part(TextVectors), stored_embeddings(scene)
     regions = Regions(scene, scene.maps["siglip_boxes"] * ([scene.width, scene.height] * 2))
-    siglip = embeddings @ part.weights["vectors"][: len(part.nouns)].T * _NOUN_SCALE
+    siglip = embeddings @ part.noun_vectors.T * _NOUN_SCALE
     owl = regions.own @ regions.seen.logits(resources.part(Entity).weights["vectors"].T)
     nouns = np.sqrt(softmax(siglip)), np.sqrt(softmax(owl))
     things = regions.objectness, regions.any_detection.clip(-6, 3)

@@ -150,6 +150,7 @@ _ON_A_SUPPORT = {
     ),
     "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.2, -5), nearer=(-0.7, 3)),
 }
+_GRIPPED = _rule(2.3, gap=(0.3, -8))
 _SEEN_THROUGH = {"in front of": _rule(2.5, nearer=(0.1, 5), aligned=(-2, 1))}
 _BY_KIND = {
     # A place's bottom edge says nothing of how far off it is, and what lies in its box is on it.
@@ -169,9 +170,9 @@ _BY_KIND = {
     "support": _ON_A_SUPPORT,
     "table": _ON_A_SUPPORT | _SEEN_THROUGH,
     # A hand closes round a thing from any side.
-    "body": dict.fromkeys(("on", "within"), _rule(2.3, gap=(0.3, -8))),
+    "body": dict.fromkeys(("on", "within"), _GRIPPED),
     # Whoever is on a rope hangs from it.
-    "rope": {"on": _rule(2.3, gap=(0.3, -8))},
+    "rope": {"on": _GRIPPED},
     # A board is thin, and tilts with its rider.
     "board": {"on": _rule(2.5, aligned=(0.3, 5), gap=(0.3, -10), rise=(-0.6, 4))},
     # A tree's box reaches the ground, beside whatever is under it.

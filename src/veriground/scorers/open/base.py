@@ -19,6 +19,8 @@ from veriground.vision.scene import Scene
 
 SCALE = manifest.SIGLIP_LOGIT_SCALE
 """Turns a cosine into a logit."""
+_LEAST_VARIANCE, _MOST_VARIANCE = 0.01, 2.0
+"""For `TextVectors.spread`, where the nouns' mean variance is 1."""
 
 
 class TextVectors(Stored):
@@ -39,9 +41,26 @@ class TextVectors(Stored):
     def encoder() -> str:
         return manifest.SIGLIP.repository
 
+    @property
+    def noun_vectors(self) -> Array:
+        return self.weights["vectors"][: len(self.nouns)]
+
     @cached_property
     def mean_noun(self) -> Array:
-        return np.asarray(self.weights["vectors"][: len(self.nouns)].mean(axis=0))
+        return np.asarray(self.noun_vectors.mean(axis=0))
+
+    @cached_property
+    def directions(self) -> Array:
+        """(nouns, 768) unit vectors from the mean noun to each."""
+        return unit(self.noun_vectors - self.mean_noun)
+
+    def spread(self, power: float) -> Array:
+        """(768, 768) stretches each direction by the nouns' variance along it, to this power. What
+        words do not tell apart, such as light and blur, then counts for less. It is symmetric."""
+        variances, axes = np.linalg.eigh(self.directions.T @ self.directions)
+        variances /= variances.mean()
+        limited = variances / (1 + variances / _MOST_VARIANCE) + _LEAST_VARIANCE
+        return np.asarray((axes * limited**power) @ axes.T)
 
     def towards(self, direction: Array) -> Array:
         """The vector of a noun that differs from the mean noun in this direction."""

@@ -58,23 +58,20 @@ def sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
 
 
 class OpenNounScorer(OpenScorer, EntityScorer):
-    @cached_property
-    def _rivals(self) -> tuple[Array, Array, Array]:
-        """The rival nouns' (V, 768) vectors, their mean, and their directions from it."""
-        part = self.resources.part(TextVectors)
-        vectors = part.weights["vectors"][: len(part.nouns)]
-        return vectors, part.mean_noun, unit(vectors - part.mean_noun)
+    @property
+    def _rivals(self) -> TextVectors:
+        return self.resources.part(TextVectors)
 
     @cached_property
     def _read(self) -> Callable[[str, tuple[int, ...]], tuple[Array, Array]]:
         """A text's vector, and (2, V) which nouns are unrelated to it, and which no synonyms."""
-        nouns = self.resources.part(TextVectors).nouns
-        vague = [row for row, noun in enumerate(nouns) if noun in _CATCH_ALLS]
+        part = self._rivals
+        vague = [row for row, noun in enumerate(part.nouns) if noun in _CATCH_ALLS]
 
         @lru_cache(_KEPT_NOUNS)
         def read(text: str, sorts: tuple[int, ...]) -> tuple[Array, Array]:
-            (vector,), (_, mean, directions) = text_vectors(self.resources, [text]), self._rivals
-            likeness = directions @ unit(vector - mean)
+            (vector,) = text_vectors(self.resources, [text])
+            likeness = part.directions @ unit(vector - part.mean_noun)
             likeness[[*sorts, *vague]] = 1
             return vector, np.array([likeness < _UNRELATED, likeness < _NO_SYNONYM], np.float32)
 
@@ -82,7 +79,7 @@ class OpenNounScorer(OpenScorer, EntityScorer):
 
     def _rival_odds(self, scene: Scene) -> tuple[Array, Array]:
         """(K, V) each rival's odds beside the best one's, and (K,) that one's logit."""
-        logits = stored_embeddings(scene) @ self._rivals[0].T * SCALE
+        logits = stored_embeddings(scene) @ self._rivals.noun_vectors.T * SCALE
         best = logits.max(axis=1)
         return np.exp(logits - best[:, None]), best
 
@@ -91,7 +88,7 @@ class OpenNounScorer(OpenScorer, EntityScorer):
 
         The nouns in the rows `sorts` are no rivals, but speak for it.
         """
-        scene, mean = candidates.scene, self._rivals[1]
+        scene, mean = candidates.scene, self._rivals.mean_noun
         embeddings = stored_embeddings(scene)
         vector, rivals = self._read(text, tuple(sorts))
         odds, best = unpack(scene).memo((self, "odds"), lambda: self._rival_odds(scene))
@@ -99,7 +96,7 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         if sorts:
             own = np.maximum(own, best + np.log(odds[:, list(sorts)].max(axis=1) + 1e-9))
         leads = softened(own - best - np.log(rivals @ odds.T + 1e-9) - _USUAL_LEAD)
-        centre = self.resources.part(TextVectors).weights["centre"]
+        centre = self._rivals.weights["centre"]
         centred = embeddings @ (vector - mean) - centre @ (vector - mean)
         stored = table([(own - _USUAL_LOGIT) / 3, *leads, centred * SCALE / 3], len(own))
         boxes = mixing_weights(candidates) @ stored
@@ -147,7 +144,7 @@ class OpenNounScorer(OpenScorer, EntityScorer):
             claim.is_component,
             claim.word in _ANY_TOP,
         )
-        sorts = sorts_of(claim.word, self.resources.part(TextVectors))
+        sorts = sorts_of(claim.word, self._rivals)
         evidence = self.evidence(noun_text(claim.word), candidates, sorts)
         bare = self._bareness(candidates) if claim.word in _SHIRTS else 0
         features = np.hstack([evidence, table([*overall, bare], len(candidates))])

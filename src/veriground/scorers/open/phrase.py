@@ -53,7 +53,8 @@ class PhraseScorer(Contrast, OpenNounScorer):
 
     def _gloss(self, text: str) -> _Gloss:
         """Of two nouns, a person comes first and a place last."""
-        rivals, mean, directions = self._rivals
+        part = self._rivals
+        rivals, mean, directions = part.noun_vectors, part.mean_noun, part.directions
         own, *people = text_vectors(self.resources, [text, *map(noun_text, _PEOPLE)])
         colours = text_vectors(self.resources, [quality_text(each, "object") for each in COLOURS])
         colours = unit(colours - colours.mean(axis=0))

@@ -112,7 +112,10 @@ class OpenRelationScorer(Contrast):
     def _instead(self, claim: Claim, candidates: Candidates, context: Context) -> list[ArrayLike]:
         """Features of how the link compares with what might be said in its place. What a thing is
         on shows far better than other links do, so "on" has weights of its own."""
-        leads = [each[:, None] for each in self._lead(candidates, *_predicates(claim))]
+        assert claim.link
+        leads = [np.zeros((1, 1), np.float32)] * 3
+        if OPEN_LINKS[claim.link.relation.word] != "path":  # Its line weighs none of these.
+            leads = [each[:, None] for each in self._lead(candidates, *_predicates(claim))]
         is_on, is_ground = claim.word == "on", _is_ground(claim)
         grounded = is_ground, _footing(candidates, context.partners) * is_ground
         return [*(each * used for used in (not is_on, is_on) for each in leads), *grounded]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from veriground.core.boxes import areas, centres, inside
 from veriground.grounding.search import Searcher
-from veriground.language import words
+from veriground.language import inflection, words
 from veriground.language.query import Term, Thing
 from veriground.training.data.adjectives import EXCLUDES, RIVALS
 from veriground.training.data.labels import Example, Labels, noun_of
@@ -16,7 +16,6 @@ from veriground.vision.scene import Scene
 
 _PEOPLE = ("man", "woman", "boy", "girl")
 _NUMERALS = ("", "one", "two", "three", "four", "five")
-_PLURALS = {"person": "people", "knife": "knives"}
 _SIDES = ("left", "right")
 _CARRIED = (
     *("backpack", "umbrella", "handbag", "tie", "frisbee", "skateboard", "surfboard"),
@@ -123,7 +122,7 @@ class NearMisses:
             if absent:
                 yield "object", f"a {name}", f"a {chance.choice(absent)}"
             if 1 < len(found) < 5:
-                plural = _PLURALS.get(name, name + "s" * (name[-1] != "s"))
+                plural = inflection.plural(name)
                 yield "number", *(f"{_NUMERALS[len(found) + more]} {plural}" for more in (0, 1))
             across = centres(found)[:, 0] / scene.width - 0.5
             if (abs(across) > 0.2).all() and (across * across[0] > 0).all():

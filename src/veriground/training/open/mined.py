@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from veriground.datasets.annotations import Photo
-from veriground.grounding.wording import article
 from veriground.language import lexicon
+from veriground.language.inflection import article
 from veriground.language.parser import parse
 from veriground.language.query import Thing
 from veriground.language.words import MATTERS_OF_TASTE

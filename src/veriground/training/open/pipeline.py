@@ -1,6 +1,7 @@
 """The open vocabulary's five parts in turn, and the run that makes all the shipped weights."""
 
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from veriground.core.errors import InputError
@@ -51,6 +52,10 @@ class OpenRun(Run):
     def train(self) -> Model:
         return self.open_parts(Model.load())
 
+    @cached_property
+    def _for_ranking(self) -> set[Path]:
+        return spare_photos(self.data, self.whole.train, self.recipe.seed, FOR_RANKING)
+
     def _cases(self) -> list[Phrase]:
         found = read_phrases(self.data)
         photos = {path for path, *_ in found}
@@ -59,8 +64,7 @@ class OpenRun(Run):
         spare = spare_photos(self.data, self.whole.train, self.recipe.seed, FOR_POOLING)
         swapped = swapped_cases([each for each in self.whole.train if each.path in spare])
         found += [Phrase(*case, weight=1) for case in swapped]
-        spare = spare_photos(self.data, self.whole.train, self.recipe.seed, FOR_RANKING)
-        captioned = [each for each in self.whole.train if each.path in spare]
+        captioned = [each for each in self.whole.train if each.path in self._for_ranking]
         mined = [*mined_cases(captioned), *support_cases(captioned)]
         found += [Phrase(*case, MINED_WEIGHT) for case in mined]
         company = company_cases([each for each in captioned if each.captions])
@@ -76,7 +80,7 @@ class OpenRun(Run):
             self._cases(),
         )
         asked = {path for path, *_ in cases}
-        ranked = asked | spare_photos(self.data, self.whole.train, self.recipe.seed, FOR_RANKING)
+        ranked = asked | self._for_ranking
         photos = [photo for photo in self.whole.train if photo.path in ranked]
         scenes = encode_all(asked | {photo.path for photo in photos}, Encoder(self.device))
         train = labelled(photos, scenes, base.entity.kinds)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from veriground.datasets.annotations import Photo
-from veriground.grounding.wording import article
+from veriground.language.inflection import article
 from veriground.language.parser import parse
 from veriground.language.query import Thing
 from veriground.training.data.labels import noun_of

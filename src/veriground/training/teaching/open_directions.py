@@ -15,8 +15,6 @@ from veriground.vision.embeddings import stored_embeddings
 from veriground.vision.regions import Regions
 from veriground.vision.scene import Scene
 
-_SATURATION, _FLOOR = 2.0, 0.01
-"""The most and the least that a direction is stretched by, where the nouns' mean variance is 1."""
 _NOUN_SHARPNESS, _BOX_SHARPNESS = 50.0, 40.0
 """They turn projections into logits, for choosing among nouns and among a photo's boxes."""
 _OBJECT_WEIGHT, _LEAST_OBJECTNESS = 0.012, -7.0
@@ -48,12 +46,8 @@ class Space:
     """The embeddings, as the shipped nouns lie in them."""
 
     def __init__(self, part: TextVectors) -> None:
-        vectors = part.weights["vectors"][: len(part.nouns)]
         self.names, self.centre = part.nouns, part.weights["centre"]
-        self.nouns = unit(vectors - vectors.mean(axis=0))
-        variances, axes = np.linalg.eigh(self.nouns.T @ self.nouns)
-        variances /= variances.mean()
-        self._prior = (axes * (variances / (1 + variances / _SATURATION) + _FLOOR)) @ axes.T
+        self.nouns, self._prior = part.directions, part.spread(1)
 
     def bag(self, scene: Scene) -> Bag:
         embeddings = stored_embeddings(scene) - self.centre
