@@ -2,14 +2,14 @@
 
 
 def word(term):
-    return "!" * term.negated + term.word.replace(" ", "_")
+    return "!" * term.negated + f"{term.degree}:" * bool(term.degree) + term.word.replace(" ", "_")
 
 
 def outline(thing):
     """`noun(modifiers; relation other)`, with `!` before what is negated and `*` for a plural.
 
-    A count is `3` for at least three or `1-3`, an ordinal `#3:left`, an identity `=poodle`, and a
-    verb `>chasing`.
+    A count is `3` for at least three or `1-3`, an ordinal `#3:left`, an identity `=poodle`, a
+    verb `>chasing`, and a degree `most:old`.
     """
     count, ordinal = thing.count, thing.ordinal
     said = [f"{count.least}" + f"-{count.most}" * bool(count.most)] if count else []

@@ -130,7 +130,57 @@ a jar with the lid on -> jar(having lid)
 an apple with a bite missing -> apple(bitten)
 a man walking away from the camera -> man(walking_away_from_the_camera)
 a man picking a ball up -> man(>picking up ball)
-the least ripe banana -> banana ?least ripe
+the least ripe banana -> banana(least:ripe)
+the older of the two women -> woman(more:old)
+the darker of the horses -> horse(more:dark)
+the more crowded bus -> bus(more:crowded)
+the cleanest plate -> plate(most:clean)
+the cleaner plate -> plate(more:clean)
+a cleaner under the sink -> cleaner(under sink)
+which dog is the wettest -> dog(most:wet)
+an older man -> man(old)
+an older child -> child(more:old)
+a group of four older men -> man*(4 old)
+darker clouds -> cloud*(dark)
+the second oldest girl -> girl ?second oldest
+the darkest man -> man ~darkest
+the richer of the two men -> man ~richer
+the most religious woman -> woman ~most religious
+a dog chasing after a ball -> dog(>chasing after ball)
+a dog resting after playing catch -> dog(resting) ?after playing catch
+a dog about to dive into a pool -> dog(diving; around pool)
+a dog twice the size of the cat -> dog(bigger than cat)
+the toilet nearest the door -> toilet(closest to door)
+blue shirt facing away -> person(facing_away; wearing shirt(blue))
+white shirt with glasses -> person(wearing shirt(white); wearing glasses)
+black jacket holding phone -> person(wearing jacket(black); holding cell phone)
+a boot standing by the door -> boot(next to door)
+the shirt with a logo -> shirt(having logo)
+a blue button up shirt -> shirt(button-up blue)
+lace up boots -> boot*(lace-up)
+is the table wood? -> table(wooden)
+is the jacket leather or denim -> jacket(leather) | jacket(denim)
+tire flat -> tire(flat)
+a plane low over the water -> airplane(low; above water)
+a cut apple -> apple(cut)
+man shirtless -> man(shirtless)
+a red-roofed house -> house(red-roofed)
+a horse grazing on the left -> horse(grazing left)
+a walking horse -> horse(walking)
+men playing cards -> man*(playing_cards)
+me and my dog -> person(and dog)
+a pizza missing two slices -> pizza(with_a_slice_missing)
+bread that has not been sliced -> bread(!sliced)
+a pitcher on the table -> jug(on table)
+a man bent over -> man(bending_over)
+a sign bent at an angle -> sign(bent at_an_angle)
+bus stops -> bus stop*
+the man behind the woman is wearing a tie -> man(behind woman; wearing tie)
+a man in a crowd holds a sign -> man(within crowd; holding sign)
+the cup on the table is made of paper -> cup(paper; on table)
+is the man sitting with his eyes closed -> man(sitting with_eyes_closed)
+is the man in dark blue -> man(wearing clothes(dark_blue blue))
+is the woman watching the kids playing -> woman(>watching child*(playing))
 the larger of the pizzas -> pizza(biggest)
 safety glasses -> safety glasses
 qr code -> qr code
@@ -620,3 +670,15 @@ def test_the_longest_phrase_stays_small(piece):
 )
 def test_an_article_follows_the_sound_of_its_noun(written):
     assert article(written.split()[-1]) == written
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        *("the man in red", "the man on the right", "the man behind the woman"),
+        *("the man without a hat", "the man sitting down", "the man next to the red one"),
+    ],
+)
+def test_a_question_is_read_as_its_statement(subject):
+    for said in ("bald", "a boy", "not smiling", "wearing a tie", "wet or dirty", "made of wax"):
+        assert reading(parse(f"is {subject} {said}?")) == reading(parse(f"{subject} is {said}"))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from helpers import overlap
-from PIL import Image
+from PIL import Image, ImageFilter
 from skimage import data as samples
 
 from veriground import Grounder
@@ -204,6 +204,19 @@ def test_big_and_small_pick_between_two_of_a_kind(grounder):
         < 480
         < grounder.find(scene, "the small cat").box[0]
     )
+
+
+def test_a_degree_picks_one_of_two_of_a_kind(grounder, fast):
+    cat, both = Image.fromarray(samples.cat()), Image.new("RGB", (930, 320), "white")
+    both.paste(cat, (10, 10))
+    both.paste(cat.filter(ImageFilter.GaussianBlur(5)), (470, 10))
+    scene = grounder.encode(both)
+    sharper, blurrier = (grounder.find(scene, f"the {w} cat") for w in ("least blurry", "blurrier"))
+    assert len(sharper.matches) == len(blurrier.matches) == 1
+    assert sharper.box[2] < 470 and blurrier.box[0] > 460
+    wrong = grounder.find(scene, "the cat on the left is the blurriest")
+    assert wrong.verdict == "absent"
+    assert fast.find(scene, "the blurrier cat").unchecked == ("blurrier",)
 
 
 def test_a_phrase_fits_better_whole_than_without_a_word_only_if_it_is_true(grounder, coffee):

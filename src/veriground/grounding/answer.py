@@ -52,7 +52,7 @@ def _instances(
     thing, logits = scored.head.thing, scored.logits
     fits = sigmoid(logits) >= min(least, sigmoid(logits).max())
     chosen = {int(np.where(fits, ranks, -np.inf).argmax()): score}
-    if (thing.positions or thing.ordinal) and not thing.plural and not scored.options:
+    if thing.comparisons and not thing.plural and not scored.options:
         return chosen
     if thing.plural:  # Not each of "two dogs with a ball" needs to have the ball.
         logits = np.maximum(logits, scored.head.own + scored.allowance)

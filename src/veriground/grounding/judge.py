@@ -94,11 +94,12 @@ class Judge:
                 scored.claims.append(said._replace(logits=logits))
             self._total(scored)
         for claim, scorer in last:
-            own = scored.own if claim.kind == "number" and not claim.ordinal else self._row(scored)
+            counts = claim.kind == "number" and not claim.ordinal
+            own = scored.own if counts else self._row(scored, claim)
             scored.tally = np.minimum(scored.distinct, own)
             distinct = scored.distinct
             if claim.is_universal:
-                distinct = np.minimum(distinct, self._row(scored))
+                distinct = np.minimum(distinct, self._row(scored, claim))
             scores = scorer.score(claim, candidates, Context(distinct, own, _NONE))
             placed = calibrated(self.calibration, claim, scorer, scores, candidates)
             scored.claims.append(self._as_said(placed, scored))
@@ -122,7 +123,7 @@ class Judge:
         found = look(candidates)
         return self.duplicates.suppressed(found, candidates) if self.duplicates else found
 
-    def _row(self, scored: ScoredThing) -> Array:
+    def _row(self, scored: ScoredThing, claim: Claim) -> Array:
         """(N,) that a box is one of those that a position, an ordinal or "every" ranges over."""
         start = scored.planned.predicate
         if start is None and not scored.thing.ordinal:
@@ -133,6 +134,8 @@ class Judge:
 
         # "The third dog" needs three dogs, not three that are third.
         claims = [each for each in scored.claims if not each.claim.ordinal]
+        if not narrows(claim.term):  # The dog on the left is the biggest of all, not of the left.
+            claims = [each for each in claims if each.claim.kind != "position"]
         row = copy(scored)
         row.claims = [each for each in claims if narrows(each.claim.term)]
         row.links = [each for each in scored.links if narrows(each.link.thing.noun)]

@@ -159,7 +159,8 @@ class Planner:
 
     def _modifier(self, claim: Claim) -> Assigned | None:
         # Nearly any boy is called little or young, so these words say only that he is a child.
-        if claim.thing.noun.word in _CHILDREN and claim.word in _SMALL and not claim.denied:
+        small = claim.word in _SMALL and not (claim.denied or claim.term.degree)
+        if claim.thing.noun.word in _CHILDREN and small:
             self._stand_ins[claim.term.span], claim = "child", claim.read_as("child")
         return self._noun(claim) if claim.kind == "noun" else self._assign(claim)
 
@@ -194,7 +195,10 @@ class Planner:
         thing = replace(
             thing,
             colours=terms("colour"),
-            attributes=terms("attribute", "writing"),
+            attributes=(
+                *terms("attribute", "writing"),
+                *(t for t in terms("position") if t.degree),
+            ),
             identities=tuple(dict.fromkeys(c.term for c, _ in said if c.is_identity)),
             links=tuple(each.link for each in links),
         )

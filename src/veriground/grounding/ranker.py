@@ -65,7 +65,7 @@ def features(scored: ScoredPhrase, rows: Array, phrase: Array) -> dict[str, Arra
         thing.count is not None,
         scored.plan.known,
         thing.noun.word == "object",
-        bool(thing.positions or thing.ordinal),
+        bool(thing.comparisons),
         bool(thing.links),
         *(thing.kind == kind for kind in KINDS),
         *candidates.each(lambda regions: regions.geometry)[rows].T,

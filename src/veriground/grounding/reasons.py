@@ -208,7 +208,7 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         return f"{subject} {be} not {ways} {_the(link)}"
     if claim.kind == "position":
         places = joined((wording.place(each.term.word) for each in blamed), "or")
-        places = f"the {typed}" if claim.ordinal else places
+        places = f"the {typed}" if claim.ordinal or claim.term.degree else places
         return f"{subject} {be} {'not ' * (not claim.denied)}{places}"
     if (shown := claim.word if claim.denied else seen or "").startswith("with "):
         return f"{subject} seem{'' if many else 's'} to have {_posed(shown, many)}"

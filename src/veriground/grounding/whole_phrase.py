@@ -44,7 +44,7 @@ def _relations(plan: Plan) -> list[Term]:
 
 def tells_how_things_lie(plan: Plan) -> bool:
     """Whether it has a verb or a preposition, and no number or position to speak for it."""
-    counts = any(each.count or each.ordinal or each.positions for each in plan.head.things())
+    counts = any(each.count or each.comparisons for each in plan.head.things())
     return not counts and any(each.word in OPEN_LINKS for each in _relations(plan))
 
 

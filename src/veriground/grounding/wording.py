@@ -52,7 +52,7 @@ def _adjectives(thing: Thing) -> tuple[list[str], list[str]]:
     before: list[str] = []
     after: list[str] = []
     for term in (*thing.attributes, *thing.colours):
-        if term.word == "child":  # It stands for the "little" of "a little girl".
+        if term.word == "child" or term.degree:  # The first stands for a girl's "little".
             term = replace(term, word=term.text.lower())
         if term.negated:
             after.append(f"that is not {term.word}")

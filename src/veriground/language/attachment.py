@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from veriground.language import lexicon, phrases, verbs
 from veriground.language.descriptions import Describer
+from veriground.language.discourse import FINITE_LINKS
 from veriground.language.drafts import Draft, Tie, implied
 from veriground.language.partitives import Partitives
 from veriground.language.query import GENERIC_NOUN
@@ -22,14 +23,14 @@ class Reader(Describer, Partitives):
             if part.role == "noun phrase":
                 self._noun_phrase(part.tokens, rest)
             elif part.role == "pronoun":
-                self._pronoun(part.tokens[0])
+                self._pronoun(part.tokens[0], rest)
             else:
                 self._connective(part, rest)
             for adverb in part.adverbs:
                 self.subject.said.append([Draft(attributes=[adverb.term()])])
         self._close()
 
-    def _pronoun(self, token: Token) -> None:
+    def _pronoun(self, token: Token, rest: list[Chunk]) -> None:
         verb, relation, negated = self._pending("verb"), self._relation(), self._negated()
         if not (verb or relation):
             return
@@ -60,7 +61,9 @@ class Reader(Describer, Partitives):
                 self._say(doer, [Draft(attributes=[self._action(verb)])], False)
             first = verb.tokens[0] if verb and self.between else relation
             whole = spanning(self.phrase, first, token, relation.word).term()
-            if self._turns_back(whole, negated):
+            # In "and the man behind him is holding a can", the second man goes on as the subject.
+            goes_on = bool(rest) and (rest[0].role == "is" or rest[0].word in FINITE_LINKS)
+            if self._turns_back(whole, negated) and not goes_on:
                 self.subject = self.last_tie[0] if self.last_tie else self.subject
             self.between = []
 

@@ -31,9 +31,9 @@ def _starts_anew(token: Token, run: list[Token], following: Token | None) -> boo
     if person and not token.kind and token.word not in words.SCENES and not continues(following):
         return token.word not in words.PLACE_WORDS  # "is the boy evil" is about the boy.
     if token.word in words.DETERMINERS or is_number(token):
-        return not is_modifier(last) or (
-            token.word in words.DETERMINERS and last.word in words.SHADES
-        )
+        placed = token.word in words.ARTICLES and last.word in words.POSITIONS
+        ends = placed or (token.word in words.DETERMINERS and last.word in words.SHADES)
+        return ends or not is_modifier(last)
     if token.word in STATES and last.kind and not (is_modifier(last) or continues(following)):
         return True  # "is the door open or closed"
     if token.negated and token.noun:

@@ -10,8 +10,9 @@ Kind = Literal[
     "noun", "phrase", "attribute", "colour", "writing", "setting", "relation", "position", "number"
 ]
 """A `phrase` is in another language, and stands whole in the place of the head noun. A `setting`
-is said of the whole picture. A `number` says that there are at least so many or, if its
-word is "every", that there is no exception. `writing` is text that is to be read on the thing."""
+is said of the whole picture. A `position` may be by any quality: "the oldest". A `number` says
+that there are at least so many or, if its word is "every", that there is no exception. `writing` is
+text that is to be read on the thing."""
 Role = Literal["entity", "part", "other"]
 """A thing is the `entity` that the phrase is about, a `part` that is worn, or an `other`."""
 
@@ -117,14 +118,14 @@ def _numbers(thing: Thing) -> list[Term]:
 def claims_about(thing: Thing, role: Role) -> list[Claim]:
     """All that is said of one thing, apart from its own noun and its links."""
     nouns = [replace(thing.noun, negated=False), *thing.identities]
-    is_person = thing.kind == "person"
+    is_person, origin = thing.kind == "person", thing.ordinal and thing.ordinal.origin
     people = [t for t in nouns if t.word in PERSON_WORDS and (is_person or not t.negated)]
     terms: dict[Kind, list[Term]] = {
         "noun": [term for term in thing.identities if not (is_person and term in people)],
-        "attribute": [*people, *(term for term in thing.attributes if not term.written)],
+        "attribute": [*people, *(t for t in thing.attributes if not (t.written or t.degree))],
         "colour": [*thing.colours],
         "writing": [term for term in thing.attributes if term.written],
-        "position": [*thing.positions, *([thing.ordinal.term] if thing.ordinal else [])],
+        "position": [term for term in thing.comparisons if term != origin],
         "number": _numbers(thing),
     }
     return [Claim(kind, term, thing, role) for kind in terms for term in terms[kind]]

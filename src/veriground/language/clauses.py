@@ -53,6 +53,13 @@ def _has_object(rest: list[Chunk]) -> bool:
     return start is not None and start.role in ("noun phrase", "pronoun")
 
 
+def _is_place(rest: list[Chunk]) -> bool:
+    """Whether they open with "on the left" or the like, which is no verb's object."""
+    said = [token.word for each in rest[1:2] for token in each.tokens]
+    placed = said[:1] == ["the"] and said[-1] in words.POSITIONS and len(said) == 2
+    return placed and rest[0].word == "on"
+
+
 def _bind_relation(phrase: str, part: Chunk, rest: list[Chunk]) -> None:
     link = words.RELATIONS.get(part.word)
     particles = {"holding": _HELD, "riding": ("on",)}.get(link or "", ())
@@ -103,7 +110,7 @@ def _bind_verb(phrase: str, part: Chunk, rest: list[Chunk], after_be: bool) -> N
             if base in verbs.LINKING and _only_describes(following.tokens):
                 part.role = "is"  # "looks tired"
             return
-        if following.role != "relation":
+        if following.role != "relation" or _is_place(rest):
             return
         preposition, has_object = following.word, _has_object(rest[1:])
         if preposition == "to" and rest[1:] and rest[1].role in ("verb", "relation"):

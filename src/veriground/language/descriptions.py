@@ -177,7 +177,8 @@ class Describer(Linker):
             not self.between and not verb and not draft.positions and not draft.ordinal
         )
         owner = self.last if trailing and self.last.kind not in WORN else self._topic()
-        if self._has("made of") or self._denies_in_place() or (dressed and draft.colours):
+        made = self._has("made of") and not self._has_main_verb()
+        if made or self._denies_in_place() or (dressed and draft.colours):
             owner = self.last
         if self._lists_materials() and self.latest:
             owner = self.latest

@@ -9,6 +9,7 @@ from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Token
 from veriground.language.words import WORN
 
+FINITE_LINKS = ("has", "wears", "holds", "carries")
 _RELATIVE = ("who", "that", "which")
 _RAISED = {"up": "raised", "down": "lowered"}
 _COVERS = ("lid", "cap", "cover", "wrapper", "label", "peel", "skin", "wheel")
@@ -142,7 +143,14 @@ class Discourse:
             return self.last if self.last.kind == "person" else self.subject
         return self.last if self._typed(*_RELATIVE) else self.subject
 
+    def _has_main_verb(self) -> bool:
+        """Whether what comes next is said of the sentence's subject, whatever was named last."""
+        finite = self._has("is") or self._typed(*FINITE_LINKS)
+        return finite and not self._has("break", "and") and not self._typed("being")
+
     def _wearer(self) -> Draft:
+        if self._has_main_verb() and self.subject.kind in ANIMATE:
+            return self.subject
         if self.last.kind in ANIMATE:
             return self.last
         if self.last_tie and self.last_tie[0].kind in ANIMATE:

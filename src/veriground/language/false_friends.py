@@ -26,6 +26,11 @@ from veriground.language.tokens import (
 _OPENERS = {*words.DETERMINERS, *words.NUMBERS, "with", "'s"}
 """A noun phrase goes on after these."""
 _LEFT_SO = ("open", "closed", "ajar", "unattended", "running")
+_STATES = (
+    "bent|cut|fake|flat|glossy|low|matte|metallic|open|overcast|plain|shallow|solid|steep"
+    "|straight|tidy|upright"
+)
+"""Each is also a noun, but seldom the last word of a compound that the lexicon lacks."""
 _SOME_OR_NONE = {"no", "nothing", "any", "some", "few", "little", "only"}
 
 
@@ -58,6 +63,26 @@ def _one_adjective(found: Found) -> list[Token] | None:
     parts = found.match[0].split()
     word = "".join(parts) if lexicon.knows("".join(parts)) else "-".join(parts)
     return [replace(found.token, word=word)] if _opens_noun_phrase(found) else None
+
+
+def _state(found: Found) -> list[Token] | None:
+    """As in "tire flat" and "a plane low over the water", but not "a mud flat"."""
+    word, noun = found.match[0], found.previous
+    compound = lexicon.knows(f"{noun} {word}") or lexicon.knows(noun + word)
+    named = kind_named(found.before[-1]) in ("thing", "place", "clothing") and not compound
+    governs = word == "cut" and found.following in words.RELATIONS
+    verbal = governs or found.following in words.DETERMINERS
+    described = lexicon.classes(noun)[:1] == "a"
+    follows = ends_there(found) or found.following.endswith("ly")
+    if named and follows and not (verbal or described):
+        return [replace(found.token, tag="modifier")]
+    return None
+
+
+def _opening_state(found: Found) -> list[Token] | None:
+    """As in "a cut apple" and "a set table"."""
+    named = kind_named(found.after[0]) == "thing" and _opens_noun_phrase(found)
+    return [replace(found.token, tag="modifier")] if named else None
 
 
 def _own_hand(found: Found) -> list[Token] | None:
@@ -96,7 +121,8 @@ def _between_nouns(word: str) -> Reader:
     """For a letter that is short for a word: "kid w glasses"."""
     return lambda found: (
         read_as(word)(found)
-        if kind_named(found.before[-1]) and found.previous != "letter"
+        if (kind_named(found.before[-1]) or found.previous in words.SHADES)
+        and found.previous != "letter"
         else None
     )
 
@@ -159,12 +185,20 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"(?:{counts.IN_WORDS}|[0-9]+) out of (?:the )?(?:{counts.IN_WORDS}|[0-9]+)", _out_of),
     ("([a-z]+) (up|down|out|over|off|in|on)(?= [a-z])", _participle_and_particle),
     (
-        "(?:(?:pop|pick) up|(?:take|pull|fold) (?:out|away)|carry on|run down|to go"
-        "|(?:walk|built) in|(?:drive|see) (?:through|thru)|off road|over ripe)(?= [a-z])",
+        "(?:(?:pop|pick|button|zip|lace|stand|blow|wind|roll|fold|pull|push|lift|make) up"
+        "|(?:take|pull|fold|cut|work|check) (?:out|away)|(?:carry|slip|clip) on"
+        "|(?:run|button|sit|drop|pull|fold) down|(?:pull|wrap) (?:over|around)|to go"
+        "|(?:walk|built|plug|drive|check) in|(?:drive|see) (?:through|thru)|off road"
+        "|over (?:ripe|head))(?= [a-z])",
         _one_adjective,
     ),
     ("(?<=[a-z] )(?:has|have|had)(?: just| already)? ([a-z]+)", _perfect),
-    ("(?<=[a-z] )(?:has|have)(?= not [a-z]+(?:ed|en)$)", read_as("is")),
+    ("(?<=[a-z] )(?:has|have)(?= not (?:yet )?(?:been |[a-z]+(?:ed|en)$))", read_as("is")),
+    (f"(?<=[a-z] )(?:{_STATES})", _state),
+    ("(?:cut|set)(?= [a-z])", _opening_state),
+    ("still(?= (?:water|lake|pond)s?(?: |$))", read_as("calm")),
+    (f"all (?:but|except) (?:{counts.IN_WORDS})(?: of)?", unread),
+    ("t[iy]e dyed?", read_as("tie-dye")),
     (f"(?<=[a-z] )(?:has |have )?turned(?= (?:{'|'.join(words.COLOURS)})$)", read_as("is")),
     ("on to(?= (?:an?|the) )", read_as("onto")),
     ("dressed (?:all|entirely|completely) in|all in(?= [a-z]+$)", read_as("dressed in")),
@@ -179,7 +213,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )put(?= on )", read_as("putting")),
     ("on top(?=$| and | ,)", _on_top),
     ("(?<=piled )high(?= with )|(?<=stacked )high(?= with )", dropped),
-    ("(?:(?<=the )|^)least [a-z]+(?= [a-z])", unread),
     ("middle aged?", read_as("middle-aged")),
     ("(?:left|right) hands?", _own_hand),
     ("(?:left|right) turn(?= (?:sign|lane|arrow|signal)s?(?: |$))", read_as(r"\g<0>")),
@@ -194,7 +227,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:(?<= are )|(?<=were ))all(?= [a-z])(?! of )", dropped),
     ("(?:(?<=no one )|(?<=nobody )|(?<=anyone ))(?:around|about)$", dropped),
     ("cross country(?= [a-z])", read_as("cross-country")),
-    ("(?<=[a-z] )way(?= (?:in the|off in|up|back) )", _far),
+    ("(?<=[a-z] )way(?= (?:in the|off in|up|back|out) )", _far),
+    ("(?<=[a-z] )bent (over|down|forward)", tagged("predicate", r"bending \1")),
+    ("floppy(?= ear)", tagged("modifier", alone=False)),
     ("wide open", read_as("open")),
     (
         "(?:switched|turned) (?:on|off)(?= [a-z])",

@@ -4,7 +4,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from veriground.language import lexicon, verbs, words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, read_as, rewrite
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Token,
+    kind_named,
+    read_as,
+    rewrite,
+)
 
 _PICTURE = "(?:image|picture|photo|photograph|pic|scene|shot|snapshot|frame|video)"
 _THIS_PICTURE = f"(?:the|this|that|my) {_PICTURE}"
@@ -51,6 +58,8 @@ class Framed:
     tokens: list[Token]
     inverted: bool = False
     """Its verb came first, so that "is the dog a poodle" has none between its two nouns."""
+    lacks_copula: bool = False
+    """That verb was "is" or the like."""
     asks_object: bool = False
     """The last token stands for the thing asked for, as in "what is the man holding"."""
 
@@ -144,6 +153,8 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         first.word == "can" and second.word not in words.ARTICLES
     ):
         asked = rewrite(phrase, tokens[1:], "(?<=[a-z]{2} )(?<!the )present$", _drop)
+        if first.word in ("is", "are", "was", "were"):
+            return Framed(asked, inverted=True, lacks_copula=True)
         return Framed(_with_verb(asked) if first.word[0] == "d" else asked, inverted=True)
     if first.word in _DOERS:
         return Framed([replace(first, word=_DOERS[first.word]), *tokens[1:]])

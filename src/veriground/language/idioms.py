@@ -35,6 +35,7 @@ _POSE = (
     "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
 )
 _OWNED = "(?:(?:an?|the|his|her|their) )?"
+_FEW = "(?:an?|one|two|three|some|a few)"
 _RESTING = ("sitting", "standing", "lying", "stepping", "leaning", "sits", "stands", "steps")
 _WITH_A_DEVICE = "talking talks texting texts speaking chatting working works typing types".split()
 
@@ -57,12 +58,6 @@ def _looking(found: Found) -> list[Token] | None:
     described = adjective and found.match[1] not in words.SHADES
     opens = not found.before or found.before[-1].word in words.DETERMINERS
     return read_as(r"\1")(found) if described and opens and not ends_there(found) else None
-
-
-def _most(found: Found) -> list[Token] | None:
-    """No rivals are compared for "the most colourful kite", but it must be colourful."""
-    described = lexicon.classes(found.match[1])[:1] == "a" or found.match[1] in words.POSITIONS
-    return read_as(r"\1")(found) if described else None
 
 
 def _sport(found: Found) -> list[Token] | None:
@@ -199,6 +194,13 @@ def _usable(found: Found) -> list[Token]:
     return [replace(found.token, word=f"to {found.match[1]}", tag="predicate")]
 
 
+def _another_time(found: Found) -> list[Token] | None:
+    """No picture shows what a dog that rests "after playing catch" did before."""
+    chased = (lexicon.verb_form(found.previous) or ("",))[0] in ("run", "chase", "go")
+    doing = next(token for token in found.inside if token.word.endswith("ing"))
+    return unread(found) if lexicon.verb_form(doing.word) and not chased else None
+
+
 def _inverted(found: Found) -> list[Token] | None:
     """ "On the table sits a vase" is about the vase."""
     return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
@@ -234,8 +236,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate", "bitten"),
     ),
     (
-        "(?:with (?:an? |one |some )?(slice|piece)s? (?:missing|gone)"
-        "|(?:with an? missing|missing (?:an?|one)) (slice|piece))$",
+        f"(?:with (?:{_FEW} )?(slice|piece)s? (?:missing|gone)"
+        f"|(?:with (?:{_FEW} )?missing|missing {_FEW}) (slice|piece)s?)$",
         tagged("predicate", r"with a \1\2 missing"),
     ),
     (
@@ -257,7 +259,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(curled up) in(?:to)? a ball", tagged("predicate", r"\1")),
     ("(?<=[a-z] )shaped like (?:an? )?[a-z]+", tagged("predicate")),
-    ("(?<=[a-z] )set for (?:an? )?(?:breakfast|lunch|dinner|tea|meal|two)", tagged("predicate")),
+    (
+        "(?<=[a-z] )set for (?:an? )?(?:breakfast|lunch|dinner|tea|meal|one|two|three|four|six)",
+        tagged("predicate"),
+    ),
     (
         "(?:up |high )?in (?:the air|mid ?air|flight)|mid ?air",
         tagged("predicate", "in the air"),
@@ -296,6 +301,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(?:is |are )?(about to [a-z]+)$", tagged("predicate", r"\1")),
     ("(?:is |are )?about to", read_as("to")),
+    ("(?<=[a-z,#] )(?:just )?(?:after|before) (?:being |[a-z]+ing)(?: ?[a-z#]+)*", _another_time),
     ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= an? )", _inverted),
     ("giv(?:e|es|ing)(?: [a-z]+){1,4}? an? (hug|kiss|push)", _hugging),
     ("(?<=[a-z] )in (?:progress|action)|(?<=[a-z] )on camera", dropped),
@@ -305,7 +311,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "coming in (?:for a landing|to land)|(?:(?<=plane )|(?<=jet ))landing(?! (?:gear|strip))",
         tagged("predicate", "landing", alone=False),
     ),
-    ("(?<=[a-z] )(?:out of stock|in shadow|at (?:high|full) speed)", tagged("predicate")),
+    (
+        "(?<=[a-z] )(?:out of stock|in shadow|at half mast|at (?:high|full) speed)",
+        tagged("predicate"),
+    ),
     ("(?:free|clear|devoid|bare|empty) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
     ("(?:(?:and|with) )?nothing else$|hardly any|(?:that |which )?(?:i|we) [a-z]+$", unread),
     ("its self", read_as("itself")),
@@ -316,7 +325,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _named_sign,
     ),
     (
-        "(no [a-z]+ing|no entry|no u turn|do not [a-z]+|for sale|wet floor|one way) sign(s)?",
+        "(non? [a-z]+ing|no entry|no u turn|do not [a-z]+|for sale|wet floor|one way) sign(s)?",
         _named_sign,
     ),
     ("off(?= (?:(?:the|a|its|his|her) )?(?:leash|lead)(?: |$))", read_as("without")),
@@ -324,12 +333,20 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", tagged("predicate")),
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
     ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),
-    ("(?:(?:of|in|with) )?the same (?:colou?r|size|shape|height) as", _unread_link("and")),
+    (
+        "(?:(?:of|in|with|about|roughly) )?the same (?:colou?r|size|shape|height) as",
+        _unread_link("and"),
+    ),
+    ("(?:twice|double|(?:three|four|ten) times) the size of", read_as("bigger than")),
+    ("(?:half|a third|a quarter)(?: of)? the size of", read_as("smaller than")),
     ("as well as", read_as("and")),
     ("as well$", dropped),
     ("as [a-z]+ as(?= (?:an?|the) )", _as_much),
     ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread_link("and")),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
+    ("^(?:me|myself)(?= [a-z])", read_as("person")),
+    ("^us(?= (?:at|in|on|with|by|[a-z]+ing) )", read_as("people")),
+    ("(?:(?<=^a )|^)selfie(?= (?:with|wearing) )", read_as("person")),
     ("^(?:him|he)$", read_as("man")),
     ("^(?:her|she)$", read_as("woman")),
     ("(?:clearly )?visible", read_as("seen")),
@@ -352,7 +369,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("like an? [a-z]+$", lambda found: unread(found) if found.before[2:] else None),
     ("(?<=[a-z] )together$", _together),
     ("([a-z]+) looking(?= [a-z])", _looking),
-    ("(?:(?<=the )|^)most ([a-z]+)(?= [a-z])", _most),
+    ("playing cards", _sport),
+    ("well dressed", tagged("modifier", alone=False)),
     (
         "(?:rock|ice|free|line|pole|water|para|kite|wind|horse|horseback|mountain|cross country|sky"
         "|scuba|roller|break|ballroom|fly) (?:climbing|fishing|skating|dancing|vaulting|skiing"

@@ -24,6 +24,8 @@ _VERB_ENDINGS = {
     "ed": (("ed", "e"), ("ed", "")),
     "s": (("s", ""), ("es", ""), ("ies", "y")),
 }
+_NO_PLURALS = ("crying", "dive", "lei")
+"""WordNet has them as the plurals of cry, diva and leu."""
 _MOSTLY_NOUNS = ("husky", "net", "remote")
 """In print these are more often adjectives."""
 _PARTICIPLES = {"lie": "lying", "tie": "tying", "sing": "singing", "swing": "swinging"}
@@ -146,10 +148,10 @@ def singulars(word: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def noun_form(word: str) -> tuple[str, bool] | None:
     """The singular of a noun and whether it was plural, or None if it is no noun."""
-    if word not in words.KINDS:
+    if word not in words.KINDS and word not in _NO_PLURALS:
         for base in singulars(word):
             if len(base) > 1 and ("n" in classes(base) or base in words.SYNONYMS):
-                return base, True
+                return base, base != word
     return (word, False) if "n" in classes(word) or word in words.SYNONYMS else None
 
 

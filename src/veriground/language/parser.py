@@ -8,6 +8,7 @@ from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import (
     clauses,
     counts,
+    degrees,
     false_friends,
     frames,
     framing,
@@ -31,12 +32,14 @@ from veriground.language.foreign import is_foreign
 from veriground.language.people import NOTHING, IsPrivate, Screen
 from veriground.language.predicates import quantified
 from veriground.language.query import Link, Query, Span, Term, Thing
+from veriground.language.questions import with_copula
 from veriground.language.roles import Chunk, is_modifier
 from veriground.language.surfaces import merge_surfaces
 from veriground.language.tokens import Token, join, spanning, split
+from veriground.language.wearers import as_wearer
 from veriground.language.words import WORN
 
-_STAGES = (shades, false_friends, senses, pronouns, counts, settings, idioms, whereabouts)
+_STAGES = (shades, false_friends, senses, pronouns, counts, settings, idioms, whereabouts, degrees)
 """Each rewrites some of the tokens, in this order."""
 _SEPARATORS = (",", ";", ".")
 _SILENT_ROLES = ("and", "or", "of", "'s", "is", "break", "pronoun", "made of")
@@ -86,6 +89,7 @@ def parse(
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]
     tokens = names.mark(phrase, join(phrase, tokens, nouns), nouns)
+    tokens = with_copula(tokens) if framed.lacks_copula else tokens
     classes = _class_list(phrase, tokens)
     parts = classes or [clauses.bind(phrase, chunk(tokens))]
     readers = [Reader(phrase, framed.inverted) for _ in parts]
@@ -93,7 +97,9 @@ def parse(
     things = []
     for reader, chunks in zip(readers, parts, strict=True):
         reader.read(chunks)
-        thing = merge_surfaces(screen.head(reader.head.finish()))
+        thing = reader.head.finish()
+        thing = thing if reader.head.determiner in ("a", "an") else as_wearer(thing)
+        thing = merge_surfaces(screen.head(thing))
         things.append(_seen_from(thing, tokens[-1].span) if framed.asks_object else thing)
 
     for term in screen.withheld:  # A name is no misspelling: "Messi" was not read as "mess".

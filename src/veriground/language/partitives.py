@@ -16,8 +16,8 @@ _VACUOUS = frozenset(
 )
 """Before "of", these say nothing that the thing after it does not."""
 _MEASURES = frozenset(
-    "bale bar beam bed blade block chunk clove cloud cube deck drop ear flight head layer loaf "
-    "lump pad ray ring roll sheet sprig stalk stick string strip tower trail wedge".split()
+    "bale bar beam bed bite blade block chunk clove cloud cube deck drop ear flight head layer "
+    "loaf lump pad ray ring roll sheet sprig stalk stick string strip tower trail wedge".split()
 )
 """Portions, if the noun after "of" has no article: "an ear of corn", but "the ear of a dog"."""
 _MULTITUDES = frozenset(
@@ -58,11 +58,13 @@ class Partitives(Discourse):
             return False
         if pictured and (self.head.noun or relation):
             return False  # "holding a picture of a dog"
-        ranks = inner.plural and any(t.text.lower().endswith(_RANKING) for t in draft.positions)
-        if not draft.noun and draft.positions and (inner.count or ranks):
+        graded = [term for term in draft.attributes if term.degree]
+        ranks = graded or any(term.text.lower().endswith(_RANKING) for term in draft.positions)
+        if not draft.noun and ((draft.positions and inner.count) or (ranks and inner.plural)):
             self.spent += [span, *([inner.count.term.span] if inner.count else [])]
             # "The taller of the two men" is one man.
             inner.positions, inner.count, inner.plural = draft.positions, None, False
+            inner.attributes += graded
             return True
         if self._is_side(tokens, inner):
             side = spanning(self.phrase, last, of, _FACES.get(word, word)).term()
@@ -97,7 +99,7 @@ class Partitives(Discourse):
             start = max(
                 (at + 1 for at, token in enumerate(plain[:-1]) if token.span in moved), default=0
             )
-            name = " ".join(token.word for token in [*plain[start:], of])
+            name = " ".join(t.text.lower() if t.degree else t.word for t in [*plain[start:], of])
             term = spanning(self.phrase, plain[start], of, name).term()
             early = [each for each in draft.attributes if each.span[1] <= term.span[0]]
             for option in inner.options():

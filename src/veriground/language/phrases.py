@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from veriground.language import counts, lexicon, people, words
+from veriground.language import counts, degrees, lexicon, people, words
 from veriground.language.drafts import Draft, implied
 from veriground.language.query import GENERIC_NOUN, Count, Ordinal
 from veriground.language.roles import ANIMATE, is_modifier, is_number, is_participle, role_of
@@ -248,8 +248,12 @@ def _describe(draft: Draft, modifiers: list[Token]) -> None:
         word = token.word
         if word in words.DETERMINERS or (word in words.PLACE_WORDS and draft.positions):
             continue
+        if token.degree and not degrees.compares(token, draft):
+            token = replace(token, degree="")
         if word in words.TONES and following and following.word in words.SHADES:
             draft.attributes.append(token.term(f"{word} {following.word}"))
+        elif token.degree:
+            draft.attributes.append(token.term(attribute_name(word)))
         elif word in words.SHADES or (word in words.FOOD_SHADES and draft.kind == "clothing"):
             draft.colours.append(token.term())
         elif token.tag == "ordinal":

@@ -28,11 +28,13 @@ def _after(phrase: str, end: int) -> int | None:
 
 def predicate_start(phrase: str, head: Thing) -> int | None:
     """None if the head has no place or quantifier for which it matters, or nothing is said."""
-    ordinal = head.ordinal
-    rank, origin = (ordinal.term, ordinal.origin) if ordinal else (None, None)
-    picking = [*head.positions, *filter(None, [rank, origin, head.every])]
+    origin = head.ordinal and head.ordinal.origin
+    picking = [*head.comparisons, *filter(None, [head.every])]
     if not picking:
         return None
+    verb = _MAIN_VERB.search(phrase, head.noun.span[1])
+    # In "the dog on the left is the biggest", only the first picks it out.
+    picking = [term for term in picking if verb and term.span[0] < verb.start()] or picking
     end = max(term.span[1] for term in (head.noun, *picking))
     return end if origin and origin.span > head.noun.span else _after(phrase, end)
 

@@ -13,6 +13,7 @@ ANY_WRITING = "*"
 _PLAIN_RELATIONS = ("in", "with", "without", "has", "have", "having", "had")
 
 Span = tuple[int, int]
+Degree = Literal["", "more", "most", "less", "least"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Term:
     negated: bool = False
     written: str = ""
     """For an attribute such as "number 8": the text that must be read on the thing."""
+    degree: Degree = ""
+    """For an attribute that sets a thing against the others of its sort: "the darker horse" is
+    "more" of the word "dark"."""
 
     @property
     def says_something(self) -> bool:
@@ -125,6 +129,13 @@ class Thing:
     def is_several(self) -> bool:
         """Whether one box of it goes round several matches: a plural, or a crowd and the like."""
         return self.plural or self.noun.word.rpartition(" ")[2] in words.GROUPS
+
+    @property
+    def comparisons(self) -> list[Term]:
+        """The words that pick it out from the others of its sort: "left", "third", "oldest"."""
+        ordinal = (self.ordinal.term, self.ordinal.origin) if self.ordinal else ()
+        graded = (term for term in self.attributes if term.degree)
+        return [*self.positions, *filter(None, ordinal), *graded]
 
     @property
     def has_writing(self) -> bool:

@@ -1,5 +1,6 @@
 """What part a word can play in a phrase: a connective, a number, or a describing word."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -44,6 +45,7 @@ STATES = ("open", "shut", "empty", "dry", "clean")
 """Without an object, these are no verbs."""
 _ALSO_FOODS = ("cream", "olive", "lime")
 """Before a noun, these are nearly always colours."""
+_SHAPED_LIKE_ADJECTIVE = re.compile("un[a-z]{2,}(?:ed|en)|[a-z]{3,}(?:less|capped)")
 ANIMATE = ("person", "animal")
 
 
@@ -89,6 +91,8 @@ def is_modifier(token: Token) -> bool:
         return True
     if word in words.PEOPLE or token.kind in WORN:
         return False
+    if not token.noun and not lexicon.knows(word) and _SHAPED_LIKE_ADJECTIVE.fullmatch(word):
+        return True
     classes = lexicon.classes(word)
     state = "a" in classes and lexicon.sorts(word) & {"look", "shape"} and not is_participle(token)
     return ("-" in word and not token.kind) or (

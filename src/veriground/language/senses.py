@@ -59,6 +59,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("mcdonald 's", read_as("mcdonalds")),
     ("jumper(s?)", _garment),
     ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
+    (
+        "pitcher(s?)(?= (?:on|in) (?:an?|the) (?:table|counter|shelf|tray|fridge|kitchen)(?: |$))",
+        read_as(r"jug\1"),
+    ),
     ("(?<=in the )country(?! of)", read_as("countryside")),
     ("model(s?)(?= of )", read_as(r"replica\1")),
     ("(store|shop|ocean|water|beach|lake) front(s?)", read_as(r"\1front\2")),

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from veriground.language import lexicon, words
-from veriground.language.query import Span, Term
+from veriground.language.query import Degree, Span, Term
 
 TAUGHT_ATTRIBUTE = "attribute"
 """Among a model's own nouns and their kinds, this kind marks a describing word."""
@@ -57,6 +57,8 @@ _OPENS_NO_COMPOUND = {*words.SHADES, *words.POSITIONS, *words.DETERMINERS, *word
 _OPENS_NO_COMPOUND |= {*words.RELATIONS, *words.PEOPLE, *words.NEGATIONS, *words.MATERIALS}
 _OPENS_NO_COMPOUND |= {"and", "or"}
 _SUFFIXES = "haired skinned sleeved eyed shaped headed legged faced shirted cheeked".split()
+_COLOURED_PARTS = "roofed tailed billed beaked winged handled framed rimmed topped hulled".split()
+"""A "red-roofed" house need not be red."""
 
 Tag = Literal[
     "", "count", "ordinal", "setting", "predicate", "modifier", "adverb", "made of", "unread"
@@ -81,10 +83,12 @@ class Token:
     bounds: tuple[int, int | None] = (1, None)
     """A count's least and most."""
     written: str = ""
-    """As for a Term."""
+    degree: Degree = ""
+    """These two are as for a Term."""
 
     def term(self, word: str | None = None, negated: bool = False) -> Term:
-        return Term(self.text, self.span, word or self.word, negated != self.negated, self.written)
+        said = word or self.word, negated != self.negated, self.written, self.degree
+        return Term(self.text, self.span, *said)
 
 
 def spanning(phrase: str, first: Token | Term, last: Token | Term, word: str) -> Token:
@@ -261,6 +265,8 @@ def _is_compound(parts: list[str], nouns: Mapping[str, str], hyphenated: bool) -
     # A "great dane" is no dane and a "hot tub" is a tub, but "wild dog" may mean just what it says.
     entry = lexicon.entry(found[0])
     literal = bool(last and entry and last[0] in entry.close)
+    if found[2] == "animal" and literal and parts[0].endswith("ing"):
+        return False  # "a walking horse"
     if parts[0] in words.MATERIALS:
         return not literal and found[2] == "thing" and last is not None and last[0] not in nouns
     if parts[0] in _OPENS_NO_COMPOUND or (found[2] == "person" and parts[0] in words.SENSITIVE):
@@ -297,6 +303,8 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
             return word
     if len(parts) == 2 and parts[1] in _SUFFIXES and parts[0] not in FUNCTION_WORDS:
         return hyphenated if parts[1] != "headed" or not lexicon.kind(parts[0]) else None
+    if gaps == ["-"] and parts[1] in _COLOURED_PARTS:
+        return hyphenated
     if gaps == ["-"] and parts[1] == "hair":
         return f"{parts[0]}-haired"
     if _is_compound(parts, nouns, set(gaps) == {"-"}):

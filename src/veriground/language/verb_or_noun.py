@@ -162,7 +162,9 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
         acting = noun.kind in ANIMATE and token.kind not in WORN and following is not None
         acting = acting and not (base == "dog" and noun.kind == "animal")  # "pug dogs"
         # "Traffic cones" and "bus stops" end there, whereas "the bus stops at a light" goes on.
-        goes_on = following is not None or noun.kind in ANIMATE or not token.kind
+        goes_on = (
+            following is not None or noun.kind in ANIMATE or not (token.kind or base == "stop")
+        )
         return singular or acting or (word.is_mostly_verb and goes_on and token.kind not in WORN)
     if noun.word in words.SAME_IN_PLURAL and word.is_mostly_verb:  # "sheep graze", "a fish stick"
         return ending == "ed" or not token.kind or is_number(run[0])
@@ -230,7 +232,8 @@ def _after_relation(word: _Word, chunks: list[Chunk]) -> bool:
     earlier = (lexicon.verb_form(leading) or ("",))[0]
     if chunks[-1].word == "around":
         return word.ending == "ing" and earlier in verbs.POSTURES and not word.token.kind
-    meant = leading == "ready" or earlier in verbs.INTENDING or word.has_object
+    about = chunks[-1].tokens[0].text.lower().endswith("about to")
+    meant = about or leading == "ready" or earlier in verbs.INTENDING or word.has_object
     verbal = not word.token.kind or (word.is_mostly_verb and word.following is None)
     return chunks[-1].word == "to" and not word.ending and (meant or verbal)
 

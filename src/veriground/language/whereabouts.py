@@ -85,6 +85,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"(?:furthest|farthest|further|farther|far)(?: away)?(?: {_CLOSE_TO_US})",
         read_as("furthest"),
     ),
+    ("(?<=[a-z] )(?<!the )nearest(?= (?:an?|the) )", read_as("nearest to")),
     (f"{_CLOSE_TO_US}$", _said_already),
     (
         "(?:furthest|farthest|further|farther|far) away(?! from)|(?<=in the )(?:far )?distance",

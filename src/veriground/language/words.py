@@ -230,7 +230,8 @@ PATTERNS = frozenset(
         "plaid tartan camouflage camo polka_dot polka-dot paisley gingham argyle tie-dye stripe "
         "leopard_print zebra_print rainbow square oval rectangle triangle giant miniature mini "
         "vintage antique adult youth senior junior sleeveless upside_down inside_out brand_new "
-        "overcast glossy matte monochrome acrylic hardwood zigzag tidy woolen woollen houndstooth"
+        "overcast glossy matte monochrome acrylic hardwood zigzag tidy woolen woollen houndstooth "
+        "formal textile"
     )
 )
 """Nouns that, before another, say how it looks rather than what sort it is."""
@@ -392,13 +393,8 @@ SYNONYMS = _grouped(
 ATTRIBUTE_SYNONYMS = _grouped(
     blond="blonde blond-haired blonde-haired blond-headed",
     blurry="blurred",
-    dark="darker darkest",
-    light="lighter lightest",
     bald="balding bald-headed",
-    old="elderly older oldest senior",
-    young="younger youngest",
-    full="fuller fullest",
-    empty="emptier emptiest",
+    old="elderly senior",
     sitting="seated sitting_down",
     lying="laying",
     shirtless="topless bare-chested",

@@ -11,6 +11,7 @@ from veriground.language.claims import Claim
 from veriground.language.words import POSITIONS
 from veriground.scorers.scorer import Context, Scorer, Scores, Standing
 from veriground.vision.candidates import Candidates
+from veriground.vision.scene import Scene
 
 _SIDES = {"left": (0, -1), "right": (0, 1), "top": (1, -1), "bottom": (1, 1)}
 _LENGTHS = {"widest": [0], "narrowest": [0], "tallest": [1], "shortest": [1], "longest": [0, 1]}
@@ -44,6 +45,10 @@ def extent(word: str, boxes: Array, rivals: Array) -> Array:
     return -size if word in _LEAST else size
 
 
+def _direction(claim: Claim) -> str:
+    return claim.ordinal.direction if claim.ordinal else claim.word
+
+
 def _chance_of_exactly(count: int, chances: Array) -> Array:
     """(N,) the chance that just `count` of the independent events in each row come about."""
     so_far = np.zeros((min(count, chances.shape[1] + 1) + 1, len(chances)))
@@ -60,8 +65,15 @@ class PositionScorer(Scorer):
 
     name, kinds = "position", ("position",)
 
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return not claim.term.degree
+
+    def extent(self, claim: Claim, candidates: Candidates, rivals: Array) -> Array:
+        """(N,) how far each box goes the claim's way, given the boxes of its sure rivals."""
+        return extent(_direction(claim), candidates.boxes, rivals)
+
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
-        word, rank = (at.direction, at.rank) if (at := claim.ordinal) else (claim.word, 1)
+        word, rank = _direction(claim), claim.ordinal.rank if claim.ordinal else 1
         boxes, size = candidates.boxes, areas(candidates.boxes) + 1e-6
         counted = np.minimum(context.distinct, context.own)
         rivals = candidates.instances(counted, _MOST_RIVALS)
@@ -69,7 +81,7 @@ class PositionScorer(Scorer):
         threat = sigmoid(counted[rivals]) * (candidates.overlap[:, rivals] < thresholds.SAME_MATCH)
         if word not in _LEAST:
             threat = threat * np.minimum(size[rivals] / size[:, None] / _FAR, 1)
-        own = extent(word, boxes, boxes[rivals][threat.max(axis=0) > 0.5])
+        own = self.extent(claim, candidates, boxes[rivals][threat.max(axis=0) > 0.5])
         ahead = sigmoid((own[rivals] - own[:, None]) / _MARGIN)
         unbeaten = np.log(_chance_of_exactly(rank - 1, threat * ahead) + 1e-4)
         beats_none = (1 - threat * (1 - ahead)).prod(axis=1)

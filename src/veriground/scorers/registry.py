@@ -6,6 +6,7 @@ from veriground.scorers.colour import ColourScorer
 from veriground.scorers.entity import EntityScorer
 from veriground.scorers.framing import FramingScorer
 from veriground.scorers.number import NumberScorer
+from veriground.scorers.open.degree import DegreeScorer
 from veriground.scorers.open.noun import OpenNounScorer
 from veriground.scorers.open.phrase import PhraseScorer
 from veriground.scorers.open.quality import (
@@ -36,6 +37,7 @@ SCORERS: list[type[Scorer]] = [
     SizeScorer,
     OpenAttributeScorer,
     OpenColourScorer,
+    DegreeScorer,
     OpenRelationScorer,
     SettingScorer,
     EntityScorer,

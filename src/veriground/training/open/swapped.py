@@ -15,7 +15,7 @@ def _describes(phrase: str) -> bool:
     if not has_words(phrase):
         return False
     head = parse(phrase).head
-    placed = any(each.positions or each.ordinal for each in head.things())
+    placed = any(each.comparisons for each in head.things())
     return bool(head.colours or head.attributes or head.links) and not placed
 
 
