@@ -82,6 +82,7 @@ class Reader(Describer, Partitives):
         if (
             self._has("made of")
             or (self._has("is") and not draft.determiner)
+            or (self._goes_on_describing() and not draft.determiner)
             or self._lists_materials()
         ):
             self._read_as_material(draft)
@@ -117,12 +118,17 @@ class Reader(Describer, Partitives):
             self._attach(draft, rest)
         self.between, self.waiting = [], []
 
+    def _goes_on_describing(self) -> bool:
+        """As after "the cup is broken and", where no other thing has been named."""
+        return self.stated and self.last is self.subject and self._has("and")
+
     def _awaits_thing(self, tokens: list[Token]) -> bool:
         """Whether a lone word such as "orange" must be a noun here, and no colour."""
         relation = self._relation()
         if len(tokens) > 1 or tokens[0].kind != "thing":
             return False
         listed = self._typed("and") and len(self.between) == 1 and self.last.kind == "thing"
+        listed = listed and not self._goes_on_describing()
         verb = self._pending("verb")
         handled = verb is not None and verb.base in verbs.TRANSITIVE and not relation
         held = relation is not None and relation.word == "holding"

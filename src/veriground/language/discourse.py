@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from veriground.language import phrases, verbs, words
+from veriground.language import lexicon, phrases, verbs, words
 from veriground.language.drafts import Draft, Tie
 from veriground.language.query import Span, Term
 from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Token
 from veriground.language.words import WORN
 
-FINITE_LINKS = ("has", "wears", "holds", "carries")
+FINITE_LINKS = ("has", "wears", "holds", "carries", "have", "wear", "hold", "carry")
 _RELATIVE = ("who", "that", "which")
 _RAISED = {"up": "raised", "down": "lowered"}
 _COVERS = ("lid", "cap", "cover", "wrapper", "label", "peel", "skin", "wheel")
@@ -42,6 +42,8 @@ class Discourse:
         """Whether that claim was negated, as the next is then too after "or"."""
         self.between: list[Chunk] = []
         """The connectives since that claim."""
+        self.stated = False
+        """Whether the subject has had its verb, and no "who" or the like has come since."""
         self.waiting: list[tuple[Term, str]] = []
         """Relations that share the next one's object, with their conjunction: "on or under"."""
 
@@ -98,6 +100,9 @@ class Discourse:
             self._setting(part.tokens[0])
         else:
             self.between.append(part)
+        form = lexicon.verb_form(part.tokens[0].text.lower().partition(" ")[0])
+        finite = self._has_main_verb() or (form is not None and form[1] == "s")
+        self.stated = (self.stated or finite) and not self._typed(*_RELATIVE)
 
     def _say(self, owner: Draft, options: list[Draft], negated: bool) -> None:
         """Claim one of `options`; after "or" they are further options for the last claim."""
@@ -145,11 +150,13 @@ class Discourse:
 
     def _has_main_verb(self) -> bool:
         """Whether what comes next is said of the sentence's subject, whatever was named last."""
+        if self._has("and"):  # "The man is behind the woman and wearing a tie."
+            return self.stated and self._has("is", "relation", "verb")
         finite = self._has("is") or self._typed(*FINITE_LINKS)
-        return finite and not self._has("break", "and") and not self._typed("being")
+        return finite and not self._has("break") and not self._typed("being")
 
     def _wearer(self) -> Draft:
-        if self._has_main_verb() and self.subject.kind in ANIMATE:
+        if self._has_main_verb():
             return self.subject
         if self.last.kind in ANIMATE:
             return self.last
@@ -210,7 +217,8 @@ class Discourse:
 
     def _predicate(self, token: Token) -> None:
         negated = self._negated()
-        owner = self._wearer() if token.word.startswith("with ") else self._topic()
+        has = token.text.lower().startswith(("has ", "have ")) and not self._has("break")
+        owner = self._wearer() if token.word.startswith("with ") and not has else self._topic()
         if token.written:
             owner, negated = self._bearer(token), negated or token.negated
             token = replace(token, negated=False)

@@ -176,6 +176,7 @@ def _out_of(found: Found) -> list[Token]:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("(?<=[a-z] )in colou?r", lambda found: [] if found.previous in words.SHADES else None),
     ("his (?:or|/) her", read_as("their")),
     ("not (?:even )?(?:a single|one single)", read_as("no")),
     ("(?:any|every)thing but", _two_words("anything", "except")),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from veriground.language import lexicon, verbs, words
+from veriground.language.questions import with_verb
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
@@ -11,6 +12,7 @@ from veriground.language.tokens import (
     kind_named,
     read_as,
     rewrite,
+    untyped,
 )
 
 _PICTURE = "(?:image|picture|photo|photograph|pic|scene|shot|snapshot|frame|video)"
@@ -56,10 +58,8 @@ _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object
 @dataclass(frozen=True)
 class Framed:
     tokens: list[Token]
-    inverted: bool = False
-    """Its verb came first, so that "is the dog a poodle" has none between its two nouns."""
-    lacks_copula: bool = False
-    """That verb was "is" or the like."""
+    auxiliary: str = ""
+    """The verb that came first, so that "is the dog a poodle" has none between its two nouns."""
     asks_object: bool = False
     """The last token stands for the thing asked for, as in "what is the man holding"."""
 
@@ -91,6 +91,10 @@ def _with_is(found: Found) -> list[Token]:
     return [replace(found.token, word=found.match[1]), replace(found.token, word="is")]
 
 
+def _uncontracted(found: Found) -> list[Token]:
+    return [untyped("is", found.token.span[0]), replace(found.token, word="not")]
+
+
 def _its(found: Found) -> list[Token] | None:
     """ "With it's mouth open" means "its", as "on it's side" does."""
     owns = found.previous in words.RELATIONS or found.previous.endswith("ing")
@@ -101,18 +105,6 @@ def _stranded(found: Found) -> list[Token]:
     """ "On which the girl sits" is "that the girl sits on"."""
     preposition, which, *clause = found.inside
     return [replace(which, word="that"), *clause, preposition]
-
-
-def _with_verb(tokens: list[Token]) -> list[Token]:
-    """After "does the man", a word such as "fish" or "bike" says what he is doing."""
-    for at, (doer, token) in enumerate(pairwise(tokens), 1):
-        plain = lexicon.verb_form(token.word) == (token.word, "") and not token.tag
-        if token.word in FUNCTION_WORDS - words.DETERMINERS or token.word in verbs.LINKING:
-            break
-        if plain and kind_named(doer) in ("person", "animal") and token.word not in words.PEOPLE:
-            doing = replace(token, word=lexicon.present_participle(token.word))
-            return [*tokens[:at], doing, *tokens[at + 1 :]]
-    return tokens
 
 
 def strip(phrase: str, tokens: list[Token]) -> Framed:
@@ -133,6 +125,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     whole = tokens
     while len(shorter := rewrite(phrase, tokens, lead_in, _drop)) < len(tokens):
         tokens = shorter
+    tokens = rewrite(phrase, tokens, "(?<=[a-z] )(?:is|are|was|were)n'?t", _uncontracted)
     while len(tokens) > 1 and tokens[-1].word in ("?", ".", "!"):
         tokens = tokens[:-1]
     tokens = rewrite(phrase, tokens, "(?:, )?(?:or not|yes or no|lol)$", _drop)
@@ -153,19 +146,21 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         first.word == "can" and second.word not in words.ARTICLES
     ):
         asked = rewrite(phrase, tokens[1:], "(?<=[a-z]{2} )(?<!the )present$", _drop)
-        if first.word in ("is", "are", "was", "were"):
-            return Framed(asked, inverted=True, lacks_copula=True)
-        return Framed(_with_verb(asked) if first.word[0] == "d" else asked, inverted=True)
+        return Framed(with_verb(asked) if first.word[0] == "d" else asked, first.word)
     if first.word in _DOERS:
         return Framed([replace(first, word=_DOERS[first.word]), *tokens[1:]])
     if first.word not in _ASKERS:
         return Framed(tokens)
     if second.word == "of":  # "which of the dogs"
-        return Framed(rest or tokens)
+        return Framed([token for token in rest if token.word not in words.NUMBERS] or tokens)
     form = lexicon.verb_form(second.word)
     acts = form is not None and form[1] == "s" and bool(rest) and rest[0].word not in _AUXILIARIES
     if first.word != "who" and second.word not in FUNCTION_WORDS and not acts:
-        return Framed([replace(first, word="the"), *tokens[1:]])  # "which dog is"
+        at = next((at for at, token in enumerate(tokens) if token.word in _AUXILIARIES), 0)
+        named, clause = [replace(first, word="the"), *tokens[1 : at or None]], tokens[at + 1 :]
+        if at and len(clause) > 1 and _lacks_object(clause):  # "which cup is she holding"
+            return Framed([*clause, *named], asks_object=True)
+        return Framed([named[0], *tokens[1:]])  # "which dog is"
     sought = replace(first, word=_ASKERS[first.word])
     if second.word in _AUXILIARIES and len(rest) > 1 and _lacks_object(rest):
         return Framed([*rest, sought], asks_object=True)

@@ -201,6 +201,11 @@ def _another_time(found: Found) -> list[Token] | None:
     return unread(found) if lexicon.verb_form(doing.word) and not chased else None
 
 
+def _filled(found: Found) -> list[Token]:
+    full, of = found.inside
+    return [replace(full, word="filled"), replace(of, word="with")]
+
+
 def _inverted(found: Found) -> list[Token] | None:
     """ "On the table sits a vase" is about the vase."""
     return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
@@ -386,6 +391,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:half|barely|partly|partially) (?:empty|full|open|eaten|hidden|cloudy|[a-z]+ed)",
         tagged("modifier", alone=False),
     ),
+    ("(?<=[a-z,] )full of(?= [a-z])", _filled),
     ("(?:poorly|badly|barely) lit", tagged("modifier", "dimly lit", alone=False)),
 )
 

@@ -157,6 +157,8 @@ def noun_form(word: str) -> tuple[str, bool] | None:
 
 def verb_form(word: str) -> tuple[str, str] | None:
     """The base of a verb and its ending (ing, ed, s or nothing), or None if it is no verb."""
+    if word.endswith("eed") and "v" in classes(word):  # "Feed" is not the past of "fee".
+        return word, ""
     irregular = entry(f"{word}=v")
     if irregular and not kind(word):
         return irregular.close[0], "ing" if word.endswith("ing") else "ed"

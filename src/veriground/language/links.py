@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import phrases, verbs, words
-from veriground.language.discourse import Discourse
+from veriground.language.discourse import FINITE_LINKS, Discourse
 from veriground.language.drafts import Draft, Tie, flipped, implied
 from veriground.language.query import Span, Term
 from veriground.language.roles import ANIMATE, Chunk
@@ -25,12 +25,15 @@ class Linker(Discourse):
             self._close()  # "man standing blue shirt"
             verb, negated = None, False
         listed = self._has("and", "or", "break")
+        # "The man is wearing a tie and the lamp is red" has two clauses.
+        verb_follows = bool(rest) and (rest[0].role == "is" or rest[0].word in FINITE_LINKS)
+        new_clause = listed and self.stated and verb_follows and not self._has("or")
         if relation:
             worn = draft.kind in WORN and relation.word == "within"
             if (relation.word in words.POSSESSION or worn) and not self._has("or"):
                 owner = self._wearer()
                 if owner.kind not in ANIMATE or (relation.word == "having" and not draft.kind):
-                    owner = owner if self._has("and", "is") else self.last
+                    owner = owner if self._has("and", "is") or self._has_main_verb() else self.last
                 elif [part.word for part in rest[1:2]] == ["it"] and rest[0].role == "relation":
                     owner = self.last  # "a man at a table with a cake on it"
             if (
@@ -57,6 +60,8 @@ class Linker(Discourse):
             said = [self._action(verb)] if verb else []
         elif verb:
             relation, doing = implied("doing", at), verb.tokens[0].term()
+        elif new_clause:
+            owner, relation = self.head, implied("and", at)
         elif (
             listed
             and self.last_tie

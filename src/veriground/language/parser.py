@@ -89,10 +89,10 @@ def parse(
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]
     tokens = names.mark(phrase, join(phrase, tokens, nouns), nouns)
-    tokens = with_copula(tokens) if framed.lacks_copula else tokens
+    tokens = with_copula(tokens) if framed.auxiliary in ("is", "are", "was", "were") else tokens
     classes = _class_list(phrase, tokens)
     parts = classes or [clauses.bind(phrase, chunk(tokens))]
-    readers = [Reader(phrase, framed.inverted) for _ in parts]
+    readers = [Reader(phrase, bool(framed.auxiliary)) for _ in parts]
     screen = Screen(phrase, nouns, is_private)
     things = []
     for reader, chunks in zip(readers, parts, strict=True):

@@ -4,7 +4,7 @@ from veriground.language import words
 from veriground.language.discourse import Discourse
 from veriground.language.drafts import Draft
 from veriground.language.query import Count
-from veriground.language.roles import ANIMATE, Chunk
+from veriground.language.roles import ANIMATE
 from veriground.language.tokens import Token, spanning
 
 _SIDES = frozenset(
@@ -75,15 +75,10 @@ class Partitives(Discourse):
             *words.DETERMINERS,
             *words.PORTIONS,
             "most",
-            "full",
         ):
             return last.tag == "count" and self._counts(draft, inner)
         plain = [token for token in tokens if token.word not in words.DETERMINERS]
-        if last.word == "full" and self.head.noun:
-            self.between.append(
-                Chunk("verb", [spanning(self.phrase, last, of, "filled with")], base="fill")
-            )
-        elif pictured:
+        if pictured:
             self.spent.append((last.span[0], of.span[1]))
         elif len(plain) < 2 and (not plain or several or word in _VACUOUS | {"most"}):
             self.spent.append(span)

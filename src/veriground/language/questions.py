@@ -3,13 +3,12 @@
 In "is the dog on the couch black?", only the question shows that "black" is not the couch's.
 """
 
-from itertools import pairwise
+from dataclasses import replace
 
-from veriground.language import lexicon, words
-from veriground.language.roles import is_modifier, is_number, is_participle, role_of
-from veriground.language.tokens import Token, untyped
+from veriground.language import lexicon, verbs, words
+from veriground.language.roles import ANIMATE, is_modifier, is_number, is_participle, role_of
+from veriground.language.tokens import FUNCTION_WORDS, Token, kind_named, untyped
 
-_FULL = ("full", "of")
 _LOOSE = words.MATERIALS | words.PATTERNS | {"open", "light"}
 """These also name things, but not without an article at the end of a question."""
 
@@ -62,18 +61,27 @@ def _identity(tokens: list[Token]) -> int:
     return next((at for at in starts if _ends_subject(tokens[:at])), 0)
 
 
-def _contents(tokens: list[Token]) -> int:
-    """Where "made of" or "full of" stands."""
-    pairs = enumerate(pairwise(tokens))
-    return next((at for at, (a, b) in pairs if a.tag == "made of" or (a.word, b.word) == _FULL), 0)
+def _participle(tokens: list[Token]) -> int:
+    """Where "made of", "covered in" or a set phrase such as "on fire" stands."""
+    for at in range(len(tokens) - 1, 0, -1):
+        token, following = tokens[at], tokens[at + 1 : at + 2]
+        passive = _describes(token) and is_participle(token) and not _is_doing(token)
+        set_phrase = token.tag == "predicate" and not (following or token.word.startswith("with "))
+        if (
+            token.tag == "made of"
+            or set_phrase
+            or (passive and "relation" in map(role_of, following))
+        ):
+            return 0 if any(map(_is_doing, tokens[:at])) and passive else at
+    return 0
 
 
 def _action(tokens: list[Token]) -> int:
     """Where the first verb stands. A later one may be said of its object."""
-    verbs = (at for at, token in enumerate(tokens) if _is_doing(token) and not token.kind)
-    at = next(verbs, 0)
+    doing = (at for at, token in enumerate(tokens) if _is_doing(token) and not token.kind)
+    at = next(doing, 0)
     if at and tokens[at + 1 : at + 2] and tokens[at + 1].word in ("up", "down"):
-        at = next(verbs, at) if tokens[at + 2 : at + 3] and _is_doing(tokens[at + 2]) else at
+        at = next(doing, at) if tokens[at + 2 : at + 3] and _is_doing(tokens[at + 2]) else at
     return at - (at > 0 and tokens[at - 1].word == "not")
 
 
@@ -82,7 +90,38 @@ def with_copula(tokens: list[Token]) -> list[Token]:
     shows the end of the subject."""
     if any(role_of(token) in ("is", "break") and token.word != "," for token in tokens):
         return tokens
-    for find in (_identity, _contents, _description, _action):
+    for find in (_identity, _participle, _description, _action):
         if _ends_subject(tokens[: (at := find(tokens))]):
             return [*tokens[:at], untyped("is", tokens[at].span[0]), *tokens[at:]]
+    return tokens
+
+
+def with_verb(tokens: list[Token]) -> list[Token]:
+    """For the words that follow an opening "does", before compounds are joined. One such as "fish"
+    or "bike" must then say what is done: "does the man in red fish" is "the man in red is fishing".
+    """
+    for at, token in enumerate(tokens[1:], 1):
+        last, word = tokens[at - 1], token.word
+        if lexicon.verb_form(word) != (word, "") or token.tag or word in words.PEOPLE:
+            continue
+        aimed = any(each.word in words.RELATIONS for each in tokens[at + 1 : at + 2])
+        if (word in verbs.LINKING and not aimed) or word in (
+            "have",
+            "wear",
+            "hold",
+            "carry",
+            "ride",
+            "contain",
+        ):
+            break
+        dressed = last.word in words.SHADES and tokens[at - 2].word == "in"
+        placed = last.word in words.POSITIONS and word not in words.PLACE_WORDS
+        named = kind_named(last) and not is_modifier(last)
+        compound = lexicon.knows(f"{last.word} {word}") and kind_named(last) not in (
+            *ANIMATE,
+            "clothing",
+        )
+        if word not in FUNCTION_WORDS and (dressed or placed or named) and not compound:
+            doing = replace(token, word=lexicon.present_participle(word))
+            return [*tokens[:at], untyped("is", token.span[0]), doing, *tokens[at + 1 :]]
     return tokens

@@ -41,7 +41,7 @@ _ROLES: dict[str, Role] = {
     "'s": "'s",
 }
 _TAG_ROLES: dict[str, Role] = {"setting": "setting", "predicate": "predicate", "made of": "made of"}
-STATES = ("open", "shut", "empty", "dry", "clean")
+STATES = ("open", "shut", "empty", "dry", "clean", "wet", "full")
 """Without an object, these are no verbs."""
 _ALSO_FOODS = ("cream", "olive", "lime")
 """Before a noun, these are nearly always colours."""

@@ -122,11 +122,11 @@ def _after_modifier(word: _Word, chunks: list[Chunk]) -> bool:
         return _after_noun(word, chunks)
     clause, link = _clause(chunks), words.RELATIONS.get(chunks[-2].word) if chunks[1:] else None
     dressed = run[-1].word in (*words.SHADES, *words.TONES) and link in ("within", "wearing")
-    if not (clause.animate and (dressed or (placed and link))) or token.kind == "clothing":
+    if not (clause.animate and (dressed or (placed and link))):
         return False
     if word.has_object:
         return word.ending in ("ing", "s")
-    if token.kind == "place" or not people.is_action(token.word):
+    if token.kind in ("place", "clothing") or not people.is_action(token.word):
         return False
     if word.ending == "ing":
         return not (following and (following.kind == "clothing" or following.word in words.OUTFITS))
@@ -159,6 +159,7 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
         return not token.kind or acting or (word.is_mostly_verb and not listed)
     if ending == "s":
         singular = run[0].word in words.SINGULAR and token.word not in words.PAIRS
+        singular |= noun.word in words.PEOPLE and noun.word != "baby" and token.kind not in WORN
         acting = noun.kind in ANIMATE and token.kind not in WORN and following is not None
         acting = acting and not (base == "dog" and noun.kind == "animal")  # "pug dogs"
         # "Traffic cones" and "bus stops" end there, whereas "the bus stops at a light" goes on.
@@ -199,6 +200,8 @@ def _after_connective(word: _Word, chunks: list[Chunk]) -> bool:
         return _after_relation(word, chunks)
     if before.role in ("of", "'s", "made of"):
         return False
+    if before.word == "who" and ending == "s":
+        return True
     if before.word == "no" and (token.kind or (ending == "ed" and continues(following))):
         return False  # "no leaves", "no folded chairs"
     copula = next((each for each in reversed(chunks) if each.role != "not"), before)

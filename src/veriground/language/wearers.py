@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from veriground.language import words
+from veriground.language import lexicon, words
 from veriground.language.drafts import implied
 from veriground.language.query import Link, Term, Thing
 
@@ -16,7 +16,7 @@ _OF_A_HEAD = ("hair", "beard", "mustache", "ponytail", "glasses", "sunglasses")
 def _is_personal(term: Term, garment: Thing) -> bool:
     """What stands before the noun says what a garment is for, as in "a red skiing jacket"."""
     first, *rest = term.word.split()
-    posed = first == "with" and words.KINDS.get(rest[0].removesuffix("s")) == "body"
+    posed = first == "with" and any(lexicon.kind(w.removesuffix("s")) == "body" for w in rest[:1])
     return posed or (first in _OF_PEOPLE and (term.span > garment.noun.span or first == "standing"))
 
 

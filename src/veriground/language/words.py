@@ -137,7 +137,7 @@ RELATIONS = _grouped(
     within="in inside within inside_of in_the_middle_of",
     outside="outside outside_of",
     against="against up_against touching touches attached_to connected_to leaning_on leans_on "
-    "leaning_against leans_against",
+    "leaning_against leans_against lean_on lean_against",
     between="between in_between inbetween",
     facing="facing",
     facing_away_from="facing_away_from faces_away_from turned_away_from",
