@@ -42,6 +42,8 @@ class Discourse:
         """Whether that claim was negated, as the next is then too after "or"."""
         self.between: list[Chunk] = []
         """The connectives since that claim."""
+        self.both = False
+        """Whether what is said of the subject is also said of the head that it is joined to."""
         self.stated = False
         """Whether the subject has had its verb, and no "who" or the like has come since."""
         self.waiting: list[tuple[Term, str]] = []
@@ -75,6 +77,9 @@ class Discourse:
         return part.tokens[0].term(words.RELATIONS.get(part.word, default))
 
     def _connective(self, part: Chunk, rest: list[Chunk]) -> None:
+        if part.role == "both":
+            self.both = self.subject is not self.head and self.last is self.subject
+            return
         relation = self._relation()
         shares = part.role in ("and", "or") and bool(rest) and rest[0].role in ("relation", "verb")
         bare = self.last_tie is None or relation is None or relation.word in words.POSSESSION
@@ -112,6 +117,8 @@ class Discourse:
             owner.said += [[option] for option in options]
         else:
             owner.said.append(options)
+        if self.both and owner is self.subject and not self._has("or"):
+            self.head.said += owner.said[-len(options) if negated else -1 :]
         self.spent += [
             part.tokens[0].span
             for part in self.between

@@ -165,6 +165,11 @@ def _missing(found: Found) -> list[Token] | None:
     return None if ends_there(found) else [replace(found.token, tag="modifier")]
 
 
+def _only_after_no(found: Found) -> list[Token] | None:
+    """ "No cars, only bikes" does not deny the bikes."""
+    return read_as("but")(found) if any(token.word == "no" for token in found.before) else None
+
+
 def _half_of(found: Found) -> list[Token]:
     return [found.token, untyped("of", found.token.span[1])]
 
@@ -179,6 +184,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )in colou?r", lambda found: [] if found.previous in words.SHADES else None),
     ("his (?:or|/) her", read_as("their")),
     ("not (?:even )?(?:a single|one single)", read_as("no")),
+    (", (?:only|just)(?= [a-z])", _only_after_no),
+    ("flanked by|half ?way between", read_as("between")),
     ("(?:any|every)thing but", _two_words("anything", "except")),
     ("(?<=[a-z] )w(?= [a-z])", _between_nouns("with")),
     ("(?<=[a-z] )n(?= [a-z])", _between_nouns("and")),

@@ -47,7 +47,10 @@ _ANYWHERE = (
     f"(?:(?:is |are )?(?:visible|present) )?(?:in|within) {_THIS_PICTURE}(?! (?:of|frame) )"
     "|there (?:is|are|was|were)|(?:is|are) (?:there|present)(?= [?.]|$)"
 )
-_EXCLUDING = "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude)(?: any| all)?(?= [a-z])"
+_EXCLUDING = (
+    "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude"
+    "|(?:i|we) (?:do not|don't|dont|cannot|can't|cant) see)(?: any| all| an?)?(?= [a-z])"
+)
 _FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
 _BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
@@ -109,6 +112,7 @@ def _stranded(found: Found) -> list[Token]:
 
 def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, "^(there|what|where|who|that)s(?= [a-z])", _with_is)
+    tokens = rewrite(phrase, tokens, "^whatever", read_as("what"))
     tokens = rewrite(phrase, tokens, "it 's(?= [a-z])", _its)
     tokens = rewrite(
         phrase,

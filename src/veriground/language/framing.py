@@ -61,7 +61,7 @@ _RULES: tuple[tuple[str, Callable[[Found], list[Token] | None]], ...] = (
         _after_a_noun(lambda found: []),
     ),
     (
-        f"{_CAN_SEE} (?:cant|can't|cannot|can not|dont|don't) see(?: [a-z']+)*",
+        f"(?<=[a-z] ){_CAN_SEE} (?:cant|can't|cannot|can not|dont|don't) see(?: [a-z']+)*",
         _after_a_noun(lambda found: [replace(found.token, tag="unread")]),
     ),
     (

@@ -85,7 +85,7 @@ class Linker(Discourse):
         elif listed and (negated or self._stands_apart(draft)):
             owner, relation = self.head, implied("and", at)
             # "No cats and dogs" denies both, but not "no cats and a dog".
-            afresh = (draft.determiner or draft.count) and not self._has("or")
+            afresh = (draft.determiner or draft.count or self._typed("but")) and not self._has("or")
             negated = negated or (self._excludes() and not self.last_tie and not afresh)
         else:
             relation = implied("having", at)

@@ -42,7 +42,7 @@ from veriground.language.words import WORN
 _STAGES = (shades, false_friends, senses, pronouns, counts, settings, idioms, whereabouts, degrees)
 """Each rewrites some of the tokens, in this order."""
 _SEPARATORS = (",", ";", ".")
-_SILENT_ROLES = ("and", "or", "of", "'s", "is", "break", "pronoun", "made of")
+_SILENT_ROLES = ("and", "or", "of", "'s", "is", "break", "pronoun", "made of", "both")
 """Connectives that need no term of their own."""
 
 

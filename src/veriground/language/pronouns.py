@@ -20,6 +20,7 @@ from veriground.language.tokens import (
     untyped,
 )
 
+_PLACES = ("next to", "beside", "near", "behind", "in front of", "on", "in", "under", "above")
 _NO_NOUN = (*FUNCTION_WORDS, *words.NUMBERS)
 
 
@@ -74,6 +75,9 @@ def _others(found: Found) -> list[Token] | None:
 
 
 def _one(found: Found) -> list[Token] | None:
+    said = found.following in _NO_NOUN or found.following.endswith(("ing", "ed"))
+    if found.match[0] == "some" and not said:
+        return None  # "and some photographs"
     subject = _subject(found)
     form = subject and lexicon.noun_form(subject.word)
     several = form and (form[1] or form[0] in words.SAME_IN_PLURAL)
@@ -85,7 +89,23 @@ def _both(found: Found) -> list[Token] | None:
     if found.following in ("hands", "arms", "feet"):  # One often hides the other.
         return unread(found)
     counts = found.following in words.DETERMINERS or lexicon.singulars(found.following)
-    return [] if _stands_alone(found) and not counts else None
+    if counts or not _stands_alone(found):
+        return None
+    joined = any(token.word == "and" for token in found.before)
+    return [replace(found.token, tag="both")] if joined else []
+
+
+def _it(found: Found) -> list[Token] | None:
+    """In "A woman holds an umbrella. It is red", it cannot be the subject."""
+    is_thing = kind_named(found.before[-1]) not in ("", "person", "place")
+    personal = kind_named(_subject(found)) == "person"
+    return read_as("that")(found) if is_thing and personal else None
+
+
+def _seen_from_it(found: Found) -> list[Token]:
+    """After "A laptop is open.", "Behind it is a mug" says that it is in front of a mug."""
+    converse = words.CONVERSES[words.RELATIONS[found.match[1]]]
+    return [replace(found.token, word="with" if found.match[1] in ("on", "in") else converse)]
 
 
 def _kin(found: Found) -> list[Token] | None:
@@ -109,7 +129,17 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _kin,
     ),
     ("(?<=[a-z,] )both", _both),
-    ("(?:(?<=, )|(?<= and )|(?<=while )|(?<= as ))one(?: of (?:them|whom|which))?(?! of)", _one),
+    (
+        "(?:(?<=, )|(?<= and )|(?<=while )|(?<=[;.] )|(?<= as ))(?:one|some)"
+        "(?: of (?:them|whom|which))?(?! of)",
+        _one,
+    ),
+    ("(?<=[a-z,.] )a second(?= [a-z])(?! (?:floor|story|hand|base))", read_as("another")),
+    ("(?<=[a-z] )(?:[.,;]|, and|and) it(?= (?:is|has) )", _it),
+    (
+        f"(?<=[a-z] [.,;] )({'|'.join(_PLACES)}) (?:it|him|her|them) (?:is|are|sits|stands|lies)",
+        _seen_from_it,
+    ),
 )
 
 

@@ -25,6 +25,7 @@ Role = Literal[
     "pronoun",
     "predicate",
     "setting",
+    "both",
 ]
 
 _ROLES: dict[str, Role] = {
@@ -40,7 +41,7 @@ _ROLES: dict[str, Role] = {
     "of": "of",
     "'s": "'s",
 }
-_TAG_ROLES: dict[str, Role] = {"setting": "setting", "predicate": "predicate", "made of": "made of"}
+_TAG_ROLES: dict[str, Role] = {role: role for role in ("setting", "predicate", "made of", "both")}
 STATES = ("open", "shut", "empty", "dry", "clean", "wet", "full")
 """Without an object, these are no verbs."""
 _ALSO_FOODS = ("cream", "olive", "lime")

@@ -61,7 +61,16 @@ _COLOURED_PARTS = "roofed tailed billed beaked winged handled framed rimmed topp
 """A "red-roofed" house need not be red."""
 
 Tag = Literal[
-    "", "count", "ordinal", "setting", "predicate", "modifier", "adverb", "made of", "unread"
+    "",
+    "count",
+    "ordinal",
+    "setting",
+    "predicate",
+    "modifier",
+    "adverb",
+    "made of",
+    "both",
+    "unread",
 ]
 
 
