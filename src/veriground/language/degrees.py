@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from typing import cast
 
-from veriground.language import lexicon, words
+from veriground.language import counts, lexicon, words
 from veriground.language.drafts import Draft
 from veriground.language.query import Degree
 from veriground.language.tokens import (
@@ -16,6 +16,7 @@ from veriground.language.tokens import (
     Reader,
     Token,
     ends_there,
+    kind_named,
     read_as,
     rewrite_all,
     unread,
@@ -69,10 +70,17 @@ def _second_most(found: Found) -> list[Token] | None:
     return unread(found) if rank.tag == "ordinal" and graded.degree else None
 
 
+def _among(found: Found) -> list[Token] | None:
+    """ "The darkest dog of the three" is one dog."""
+    compared = any(token.degree or token.word in words.POSITIONS for token in found.before)
+    return [] if compared and any(map(kind_named, found.before)) else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:(?<=the )|(?<= is )|(?<=^a )|(?<= a )|^)(more|most|less|least) ([a-z]+)", _with_adverb),
     ("[a-z]{3,}(?:er|est)", _inflected),
     ("# #", _second_most),
+    (f"(?<=[a-z] )of (?:the|these|all) (?:{counts.IN_WORDS})$", _among),
 )
 
 

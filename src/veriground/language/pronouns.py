@@ -75,7 +75,9 @@ def _others(found: Found) -> list[Token] | None:
 
 
 def _one(found: Found) -> list[Token] | None:
-    said = found.following in _NO_NOUN or found.following.endswith(("ing", "ed"))
+    said = found.following in (*words.RELATIONS, *words.COPULAS) or found.following.endswith(
+        ("ing", "ed")
+    )
     if found.match[0] == "some" and not said:
         return None  # "and some photographs"
     subject = _subject(found)
