@@ -8,6 +8,7 @@ from PIL import Image, ImageFilter
 from skimage import data as samples
 
 from veriground import Grounder
+from veriground.core.maths import logit
 from veriground.grounding import whole_phrase
 from veriground.grounding.grounder import engine_of
 from veriground.language.parser import parse
@@ -217,6 +218,15 @@ def test_a_degree_picks_one_of_two_of_a_kind(grounder, fast):
     wrong = grounder.find(scene, "the cat on the left is the blurriest")
     assert wrong.verdict == "absent"
     assert fast.find(scene, "the blurrier cat").unchecked == ("blurrier",)
+
+
+def test_a_long_phrase_is_less_sure_but_keeps_its_verdict(grounder, astronaut):
+    searcher, dressed = engine_of(grounder).searcher, "a smiling woman in an orange suit"
+    for phrase, verdict in ((f"{dressed} by a flag", "found"), (f"{dressed} on a horse", "absent")):
+        result, plain = grounder.find(astronaut, phrase), searcher.search(astronaut, phrase).logits
+        assert result.verdict == verdict
+        assert 0 < logit(result.score) / plain.max() < 0.8
+        assert result.score <= min(item.score for item in result.evidence)
 
 
 def test_a_phrase_fits_better_whole_than_without_a_word_only_if_it_is_true(grounder, coffee):

@@ -70,7 +70,8 @@ def _words(claims: Iterable[ClaimOnBox], scored: ScoredPhrase) -> list[Word]:
     """Their terms in the order typed, each with the weakest claim that bears on it."""
     modules, words = dict(scored.plan.modules), dict[Span, Word]()
     for found in claims:
-        claim, score = found.scored.claim, probability(found.logit + scored.allowance)
+        claim = found.scored.claim
+        score = probability((found.logit + scored.allowance) * scored.sureness)
         if claim.from_noun and found.scored.scorer:  # "Man" has two scorers.
             modules[claim.term.span] = found.scored.scorer.name
         for term, answerable in _bears_on(found):

@@ -54,6 +54,12 @@ class Calibration(Stored):
         fitted = min(words := max(words, 1), self.longest)
         return float(self.settings["length"] * math.log(fitted) + math.log(words / fitted))
 
+    def sureness(self, words: int) -> float:
+        """What a phrase's logit is multiplied by, which never changes its sign. The weakest of many
+        words is often only the one that was worst judged, so a long phrase is less sure."""
+        most, power = self.settings.get("sureness", (1, 0))
+        return float((most / min(max(words, most), self.longest)) ** power)
+
     def doubt(self, *leads: float) -> float:
         """What a phrase's logit loses if, read whole, it leads shorter texts by less than true
         phrases do. It never gains, or a phrase and its contrary might both be found."""

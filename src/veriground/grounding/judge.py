@@ -72,7 +72,7 @@ class Judge:
         judge = replace(self, _allowance=allowance * (self.fusion == "conjunction"))
         head = judge._thing(planned, candidates)
         logits = self.calibration.phrase(self.fusion, head.truth, words) + benefit
-        return ScoredPhrase(plan, head, logits, allowance)
+        return ScoredPhrase(plan, head, logits, allowance, self.calibration.sureness(words))
 
     def _thing(self, planned: PlannedThing, candidates: Candidates) -> ScoredThing:
         """Positions and numbers come last, as they compare the boxes that fit all else."""

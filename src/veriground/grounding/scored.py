@@ -226,6 +226,8 @@ class ScoredPhrase(NamedTuple):
     it. For a denied head ("no dogs"), that it is the thing denied."""
     allowance: float
     """What each word's logit gains from the phrase's length."""
+    sureness: float = 1.0
+    """What `logit` and each word's logit are multiplied by, for the same reason."""
     options: Sequence["ScoredPhrase"] = ()
     """Each side of the head's "or", as if it were asked alone."""
     beside: Sequence["ScoredPhrase"] = ()
@@ -250,4 +252,4 @@ class ScoredPhrase(NamedTuple):
     def logit(self, cost: Array | float = 0) -> float:
         """That it is true of the picture, apart from what stands `beside` it. Each box's logit
         first loses `cost`."""
-        return float((self.logits - cost).max()) * (-1 if self.denied else 1)
+        return float((self.logits - cost).max()) * self.sureness * (-1 if self.denied else 1)

@@ -45,5 +45,5 @@ def instances(scored: ScoredPhrase, result: Result) -> list[Match]:
         )
         doubt = min(distinct[row], 0) if number else 0
         box = to_pixels(candidates.pixels[row], result.width, result.height)
-        found.append(Match(box, probability(best + 2 * doubt)))
+        found.append(Match(box, probability((best + 2 * doubt) * scored.sureness)))
     return found

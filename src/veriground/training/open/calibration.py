@@ -44,6 +44,8 @@ START = {
 """Each group's gain, offset and feature weights before fitting, which they are also pulled to."""
 _DOUBT = ((0.15, 2.0), (0.55, 0.0))
 """For `Calibration.doubt`: a gain and a usual value for each of the `Leads`, chosen on val."""
+_SURENESS = (3, 0.8)
+"""For `Calibration.sureness`: from how many words on it falls, and how fast. Cross-validated."""
 _REFITTED = ("relation", "possession", "number")
 """Of the lines that a model has already, those that the open scorers' words stand beside."""
 _GROUPS = (*START, *_REFITTED)
@@ -65,7 +67,7 @@ def starting_from(base: Calibration) -> OpenCalibration:
     groups = {name: [gain, offset, 0.0] for name, (gain, offset, _) in START.items()}
     features = {name: weights for name, (*_, weights) in START.items()}
     settings = {key: value for key, value in base.settings.items() if key != "threshold"}
-    settings["doubt"] = _DOUBT
+    settings |= {"doubt": _DOUBT, "sureness": _SURENESS}
     return OpenCalibration(
         {}, settings | {"groups": settings["groups"] | groups, "features": features}
     )
