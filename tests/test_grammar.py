@@ -545,6 +545,43 @@ sheep in side a fence -> sheep(within fence)
 a store front -> storefront
 a woman in a striped top stands near a car -> woman(standing; wearing top(striped); next to car)
 a plane flying low -> airplane(flying) ?low
+
+man on left white hat -> man(left; wearing hat(white))
+guy in front dark blue shirt -> man(front; wearing shirt(dark_blue blue))
+boy on left panel -> boy(on panel(left))
+extreme left guy -> man(left)
+front most guy -> man(front)
+cop on our right -> cop(right)
+a ring on my left hand -> ring(on_my_left_hand)
+cow on left edge -> cow(left)
+chair on right side of table -> chair(right of table)
+arm on top right of picture with fork -> arm(top right; having fork)
+a man on the right side of the screen -> man(right) ?screen
+a mouse to the left of the screen -> mouse(left of screen)
+a woman in front of the picture -> woman(in front of picture)
+second phone from left bottom row -> cell phone(#2:left bottom)
+the donut in the top row -> donut(top)
+the top row -> row(top)
+the back row of seats -> seat*(row_of back)
+the left side of the couch -> couch ?left
+the right half of the sandwich -> sandwich(half_of right)
+the rear end of a zebra -> zebra(back_of)
+a white car behind red -> car(white; behind car(red))
+an apple beside orange -> apple(next to orange)
+left horse head -> horse head(left)
+left hand -> hand(left)
+a clock next to womans foot -> clock(next to foot(of woman))
+a man with his back turned to the camera -> man(seen_from_behind)
+a dog looking back towards the camera -> dog(looking_back_towards_the_camera)
+a man with a hat on looking down -> man(looking_down; wearing hat)
+a guy light blue shirt -> man(wearing shirt(light_blue blue))
+click on the guy -> man
+lamb closet to dog -> lamb(closest to dog)
+a closet to the left -> closet(left)
+a man standing left -> man(standing left)
+a carrot that hasnt been peeled -> carrot(!peeled)
+darkhaired woman -> woman(dark-haired)
+a dog that isn ' t running -> dog(!running)
 """
 
 

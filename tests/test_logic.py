@@ -244,6 +244,46 @@ def test_a_phrase_and_its_denial_are_never_both_found(affirmed, denied):
     assert {(True, False), (False, True)} <= seen and (True, True) not in seen
 
 
+HIGHEST, CORNER, LEFTMOST = (60, 0, 70, 10), (10, 10, 20, 20), (0, 60, 10, 70)
+LARGE, HUGE = (20, 50, 40, 80), (60, 50, 100, 100)
+DONUTS = [(box, "donut") for box in (HIGHEST, CORNER, LEFTMOST, LARGE, HUGE)]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "box"),
+    [
+        ("the top donut", HIGHEST),
+        ("the leftmost donut", LEFTMOST),
+        ("the top left donut", CORNER),
+        ("the donut on the left at the top", CORNER),
+        ("the biggest donut", HUGE),
+        ("the biggest donut at the bottom", HUGE),
+    ],
+)
+def test_several_positions_pick_out_one_thing_together(phrase, box):
+    assert [match.box for match in ask(DONUTS, phrase).matches] == [box]
+
+
+def test_a_loose_box_does_not_put_its_thing_on_the_other_side():
+    picture = [((60, 20, 95, 80), "dog"), ((10, 20, 95, 80), "dog=2")]
+    assert ask(picture, "the dog on the right").found
+    assert ask(picture, "the dog on the left").failed == ("left",)
+
+
+@pytest.mark.parametrize(
+    ("box", "true", "false"),
+    [
+        ((20, 10, 80, 100), "foreground", "background"),
+        ((50, 30, 54, 40), "background", "foreground"),
+    ],
+)
+def test_a_lone_thing_is_not_both_in_the_foreground_and_the_background(box, true, false):
+    picture = [(box, "dog")]
+    assert ask(picture, f"a dog in the {true}").found
+    assert ask(picture, f"a dog in the {false}").failed == (false,)
+    assert ask(picture, "the closest dog").found
+
+
 WORDS = (
     "a the no not two exactly only second red balck slithy open tall left man woman dog dogs ball "
     "hat zorblat bench on under with without wearing chasing along between and or , is who that "

@@ -24,7 +24,6 @@ from veriground.grounding.scored import (
     calibrated,
 )
 from veriground.language.claims import SHARED_LINKS, Claim
-from veriground.language.query import Term
 from veriground.scorers.scorer import Context
 from veriground.vision.candidates import Candidates, GivenBox, TiledCandidates
 from veriground.vision.regions import FLOOR
@@ -93,14 +92,15 @@ class Judge:
                 logits = np.where(found.logits == FLOOR, FLOOR, said.logits)
                 scored.claims.append(said._replace(logits=logits))
             self._total(scored)
-        for claim, scorer in last:
+        for claim, scorer in sorted(last, key=lambda each: not each.claim.is_place):
             counts = claim.kind == "number" and not claim.ordinal
             own = scored.own if counts else self._row(scored, claim)
             scored.tally = np.minimum(scored.distinct, own)
             distinct = scored.distinct
             if claim.is_universal:
                 distinct = np.minimum(distinct, self._row(scored, claim))
-            scores = scorer.score(claim, candidates, Context(distinct, own, _NONE))
+            context = Context(distinct, own, _NONE, compared=_compared(planned, claim))
+            scores = scorer.score(claim, candidates, context)
             placed = calibrated(self.calibration, claim, scorer, scores, candidates)
             scored.claims.append(self._as_said(placed, scored))
             if (standing := scores.standing) and not claim.denied:
@@ -125,16 +125,13 @@ class Judge:
 
     def _row(self, scored: ScoredThing, claim: Claim) -> Array:
         """(N,) that a box is one of those that a position, an ordinal or "every" ranges over."""
-        start = scored.planned.predicate
-        if start is None and not scored.thing.ordinal:
+        narrows = scored.planned.narrows
+        if scored.planned.predicate is None and not (scored.thing.ordinal or claim.is_place):
             return scored.own
-
-        def narrows(term: Term) -> bool:
-            return start is None or term.span[0] < start
-
         # "The third dog" needs three dogs, not three that are third.
         claims = [each for each in scored.claims if not each.claim.ordinal]
-        if not narrows(claim.term):  # The dog on the left is the biggest of all, not of the left.
+        # The dog on the left is the biggest of all, not of the left. Places are judged together.
+        if not narrows(claim.term) or claim.is_place:
             claims = [each for each in claims if each.claim.kind != "position"]
         row = copy(scored)
         row.claims = [each for each in claims if narrows(each.claim.term)]
@@ -264,6 +261,13 @@ def _without_repeats(claims: list[ScoredClaim]) -> list[ScoredClaim]:
         claim = each.claim
         first.setdefault((claim.kind, claim.word, claim.denied, claim.ordinal), each)
     return list(first.values())
+
+
+def _compared(planned: PlannedThing, claim: Claim) -> list[Claim]:
+    """The thing's other positions, on the same side of any "is"."""
+    others = (each for each, _ in planned.claims if each.kind == "position" and each is not claim)
+    side = planned.narrows(claim.term)
+    return [each for each in others if not each.denied and planned.narrows(each.term) == side]
 
 
 def _is_costly(assigned: Assigned) -> bool:

@@ -22,7 +22,7 @@ _LIFT_FADES = (1.0, 4.0)
 """A box keeps all of its lift if its raw logit is this near the best one's, and none if so far."""
 _CONTEST, _SURE, _GREATEST_LEAD = 1.3, 6.0, 7.0
 """A noun loses so much for each unit of a rival's lead. DETR's logit counts up to the second."""
-_NOTHING_KNOWN = Context(*[np.zeros(0, int)] * 3)
+_NOTHING_KNOWN = Context(np.zeros(0), np.zeros(0), np.zeros(0, int))
 
 
 class ScoredNoun(NamedTuple):

@@ -47,6 +47,10 @@ class PlannedThing(NamedTuple):
     predicate: int | None = None
     """For the head: the words from this place in the phrase on do not pick it out."""
 
+    def narrows(self, term: Term) -> bool:
+        """Whether a word helps to pick the thing out, and is not only said of it."""
+        return self.predicate is None or term.span[0] < self.predicate
+
     def spans(self) -> set[Span]:
         """Where the words that are checked stand."""
         origin = self.thing.ordinal and self.thing.ordinal.origin

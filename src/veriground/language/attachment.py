@@ -7,10 +7,12 @@ from veriground.language.descriptions import Describer
 from veriground.language.discourse import FINITE_LINKS
 from veriground.language.drafts import Draft, Tie, implied
 from veriground.language.partitives import Partitives
-from veriground.language.query import GENERIC_NOUN
+from veriground.language.query import GENERIC_NOUN, Span
 from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Token, spanning
 from veriground.language.words import WORN
+
+_BESIDE = ("left of", "right of", "next to", "behind", "in front of", "above", "under")
 
 
 class Reader(Describer, Partitives):
@@ -102,6 +104,8 @@ class Reader(Describer, Partitives):
                     replace(draft.noun, word=self.last.noun.word),
                     self.last.kind,
                 )
+        if draft.noun is None and draft.colours and relation and relation.word in _BESIDE:
+            self._leaves_out_noun(draft, tokens[-1].span)
         if draft.noun is None and draft.count and self.subject.plural and not relation:
             self.between = []  # What is said of only some goes unchecked: "two dogs, one black".
             self.spent += [draft.count.term.span] * (len(tokens) == 1)
@@ -118,6 +122,14 @@ class Reader(Describer, Partitives):
             self._attach(draft, rest)
         self.between, self.waiting = [], []
 
+    def _leaves_out_noun(self, draft: Draft, at: Span) -> None:
+        """ "A red car behind blue" is behind a blue car, and is not blue itself."""
+        topic = self._topic()
+        if topic.noun and not draft.positions:
+            noun = "person" if topic.kind == "person" else topic.noun.word
+            for option in draft.options():
+                option.noun, option.kind = implied(noun, at), topic.kind
+
     def _goes_on_describing(self) -> bool:
         """As after "the cup is broken and", where no other thing has been named."""
         return self.stated and self.last is self.subject and self._has("and")
@@ -132,7 +144,8 @@ class Reader(Describer, Partitives):
         verb = self._pending("verb")
         handled = verb is not None and verb.base in verbs.TRANSITIVE and not relation
         held = relation is not None and relation.word == "holding"
-        return held or handled or self._has("'s") or (listed and not self.last.colours)
+        beside = relation is not None and relation.word in _BESIDE
+        return held or handled or self._has("'s") or ((listed or beside) and not self.last.colours)
 
     def _attach(self, draft: Draft, rest: list[Chunk]) -> None:
         assert draft.noun

@@ -46,7 +46,8 @@ def _starts_anew(token: Token, run: list[Token], following: Token | None) -> boo
     if (adjective or last.word in words.MATERIALS | words.PATTERNS) and continues(following):
         return False  # "a plastic red cup", "a matte black car"
     if token.word in words.SHADES or token.word in words.TONES:
-        return bool(last.kind) and not (token.kind and token.word == "light")  # "a street light"
+        lamp = token.word == "light" and not (last.kind == "person" and continues(following))
+        return bool(last.kind) and not (token.kind and lamp)  # "a street light"
     if token.kind in ANIMATE:
         said_after = is_modifier(token) and not continues(following)  # "is the chair modern"
         return last.kind in WORN or bool(last.kind and said_after)  # "blue shirt guy"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from veriground.language.query import Link, Ordinal, Term, Thing
-from veriground.language.words import PERSON_WORDS, POSSESSION, WORN
+from veriground.language.words import PERSON_WORDS, PLACES, POSSESSION, WORN
 
 Kind = Literal[
     "noun", "phrase", "attribute", "colour", "writing", "setting", "relation", "position", "number"
@@ -84,6 +84,12 @@ class Claim:
         """The place in a row that it comes from: "third" claims a position and a number."""
         ordinal = self.thing.ordinal
         return ordinal if ordinal and ordinal.term.span == self.term.span else None
+
+    @property
+    def is_place(self) -> bool:
+        """Whether it says where in the picture, unlike "biggest", "third" and "not on the left"."""
+        placed = self.kind == "position" and self.word in PLACES
+        return placed and not (self.ordinal or self.denied or self.term.degree)
 
     @property
     def is_universal(self) -> bool:

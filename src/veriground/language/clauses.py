@@ -104,7 +104,8 @@ def _bind_verb(phrase: str, part: Chunk, rest: list[Chunk], after_be: bool) -> N
     while rest:
         following, word = rest[0], part.word
         if following.role == "noun phrase":
-            if following.word in verbs.DIRECTIONS and len(following.tokens) == 1:
+            placed = following.word in ("left", "right") and base in verbs.POSTURES
+            if following.word in verbs.DIRECTIONS and len(following.tokens) == 1 and not placed:
                 _take(phrase, part, rest, f"{word} {following.word}")
                 continue
             if base in verbs.LINKING and _only_describes(following.tokens):

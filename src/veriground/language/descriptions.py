@@ -65,10 +65,9 @@ class Describer(Linker):
         if self._is_act(noun, draft):
             return True
         if draft.kind == "body":
-            return not had and (
-                draft.determiner in words.POSSESSIVES
-                or (not draft.determiner and self.head.noun is not None)
-            )
+            sideways = relation is not None and relation.word in ("left of", "right of")
+            bare = not (draft.determiner or sideways) and self.head.noun is not None
+            return not had and (draft.determiner in words.POSSESSIVES or bare)
         if verb and verb.base == "take" and noun in words.PICTURES | {"selfie"}:
             return True
         if noun in _DESIGNS:

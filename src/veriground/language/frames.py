@@ -27,6 +27,7 @@ _LEAD_INS = (
     "(?:tell me|check|see|i wonder) (?:if|whether)|i (?:think|believe|guess)(?: that)?",
     f"(?:find|locate|detect|identify|(?:{_SEEK}|give|get)(?= {_DETERMINER} ))(?: me)?",
     "(?:i (?:am|m) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
+    "click(?: on)?",
     "(?:i|we|you|one) (?:can see|see|want|need)",
     "(?:is|are|was|were) there",
     "(?:this|that|it|here|these|those) (?:is|are)(?! not )",

@@ -52,6 +52,13 @@ def _pose(found: Found) -> list[Token] | None:
     return [replace(found.token, word=f"with {body} {pose}", tag="predicate")]
 
 
+def _from_behind(found: Found) -> list[Token] | None:
+    """Whoever is "looking back towards the camera" is not seen from behind."""
+    acts = lexicon.classes(found.previous)[:1] == "v" or found.previous.endswith("ing")
+    directed = acts and found.inside[0].word == "back"
+    return None if directed else tagged("predicate", "seen from behind", alone=False)(found)
+
+
 def _looking(found: Found) -> list[Token] | None:
     """ "A sad looking dog" does no looking."""
     adjective = lexicon.classes(found.match[1])[:1] == "a" or found.match[1].endswith("est")
@@ -111,6 +118,13 @@ def _owner(found: Found) -> list[Token]:
         Token(text[:-1], (start, end - 1), found.match[1]),
         Token(text[-1], (end - 1, end), "'s"),
     ]
+
+
+def _worn(found: Found) -> list[Token] | None:
+    """The "on" of "with a hat on looking down" belongs to the hat."""
+    worn = found.before and kind_named(found.before[-1]) == "clothing"
+    had = not {"with", "has", "having"}.isdisjoint(token.word for token in found.before)
+    return [] if worn and had and lexicon.classes(found.following)[:1] != "n" else None
 
 
 def _striped(found: Found) -> list[Token] | None:
@@ -212,7 +226,11 @@ def _inverted(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
-    ("with (?:his|her|their|its) backs? turned$", tagged("predicate", "seen from behind")),
+    (
+        "(?:with )?(?:(?:his|her|their|its|the) )?backs? (?:(?:turned )?(?:to|towards?) "
+        "(?:us|you|(?:the )?camera)|turned(?! (?:to|towards?|on) ))",
+        _from_behind,
+    ),
     (
         f"(?:(?:with|has|have|wearing) )?(?:{_OWN} )*(?P<body>{_BODY}) "
         f"(?:is |are )?(?P<pose>{_POSE})",
@@ -277,11 +295,13 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|back to back"
         "|on all fours|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display"
         "|for sale|in the shade|face (?:down|up)|on (?:its|his|her|their) (?:hind|back) legs"
-        "|(?:in|out of) focus|in profile|from (?:behind|above|below|the (?:side|front|back))"
-        "|(?:with )?(?:(?:his|her|their|its) )?backs? to (?:us|(?:the )?camera))(?! (?:an?|the) )",
+        "|(?:in|out of) focus|in profile|from (?:behind|above|below|the (?:side|front|back)))"
+        "(?! (?:an?|the) )",
         tagged("predicate"),
     ),
-    ("(?:(?<=the )|^)(man|woman|child|lady|baby)s(?= [a-z])", _owner),
+    ("(man|woman|child|lady|baby|someone)s(?= [a-z])(?! (?:an?|the) )", _owner),
+    ("on(?= [a-z]+ing(?: |$))", _worn),
+    ("([a-z]+)haired", read_as(r"\1-haired")),
     ("strip(?:ped|e)(?= [a-z])", _striped),
     (f"on(?= {_OWNED}(?:cell |mobile )?(?:cell|smart|tele)?phones?(?: |$))", _using("holding")),
     (f"on(?= {_OWNED}(?:laptop|computer|tablet|keyboard)s?(?: |$))", _using("at")),

@@ -20,6 +20,7 @@ from veriground.language import (
     senses,
     settings,
     shades,
+    sides,
     spelling,
     whereabouts,
     words,
@@ -39,7 +40,10 @@ from veriground.language.tokens import Token, join, spanning, split
 from veriground.language.wearers import as_wearer
 from veriground.language.words import WORN
 
-_STAGES = (shades, false_friends, senses, pronouns, counts, settings, idioms, whereabouts, degrees)
+_STAGES = (
+    *(shades, false_friends, senses, pronouns, counts, settings),
+    *(idioms, whereabouts, sides, degrees),
+)
 """Each rewrites some of the tokens, in this order."""
 _SEPARATORS = (",", ";", ".")
 _SILENT_ROLES = ("and", "or", "of", "'s", "is", "break", "pronoun", "made of", "both")

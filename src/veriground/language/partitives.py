@@ -105,7 +105,10 @@ class Partitives(Discourse):
         """ "The top of the tree" is not the topmost tree. Which part is meant goes unchecked."""
         *before, last = (token.word for token in tokens)
         whole = inner.noun is not None and not (inner.plural and inner.noun.word not in words.PAIRS)
-        return last in (*_FACES, "top", "bottom", "middle") and before in ([], ["the"]) and whole
+        said = [word for word in before if word != "the"]
+        if said and last in ("side", "end", "edge", "corner"):  # "the left side of the couch"
+            return whole and all(words.POSITIONS.get(word) in words.PLACES for word in said)
+        return last in (*_FACES, "top", "bottom", "middle") and not said and whole
 
     def _counts(self, draft: Draft, inner: Draft) -> bool:
         """ "Two of the dogs"."""

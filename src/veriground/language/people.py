@@ -279,7 +279,7 @@ class Screen:
         if self._is_taught(noun.word) or (everyday and lexicon.knows(typed)):
             return False
         start = min(term.span[0] for term in (noun, *thing.attributes) if not term.written)
-        typed = self._phrase[start : noun.span[1]].lower()
+        typed = self._phrase[start : noun.span[1]].lower().replace(" - ", "-")
         return not lexicon.knows(typed) and self._is_private(typed, False)
 
     def _thing(self, thing: Thing, owner: str) -> Thing | None:

@@ -11,6 +11,7 @@ from veriground.language.tokens import Token, spanning
 
 _HAIR = {"blonde": "blond", "blond": "blond", "brunette": "dark-haired", "redhead": "red-haired"}
 _PIECES = ("half", "piece", "part", "portion", "slice")
+_ONE_EACH = ("head", "face", "neck", "nose", "mouth", "hair", "body", "tail", "trunk", "beak")
 _ACRONYM = re.compile("[b-df-hj-np-tv-xz]{2,4}|[23]d|usb|hdmi")
 _UNCHANGING = {*words.PAIRS, *words.PEOPLE, *words.SAME_IN_PLURAL, "broccoli"}
 
@@ -243,6 +244,13 @@ def _paired(modifiers: list[Token], phrase: str, draft: Draft) -> list[Token]:
     return result
 
 
+def _is_own_side(token: Token, modifiers: list[Token], draft: Draft) -> bool:
+    """As the "left" of "left hand" is, unlike that of "left head" and "bottom left hand"."""
+    paired = draft.noun is not None and draft.noun.word.rpartition(" ")[2] not in _ONE_EACH
+    alone = sum(each.word in words.POSITIONS for each in modifiers) == 1
+    return draft.kind == "body" and token.word in ("left", "right") and paired and alone
+
+
 def _describe(draft: Draft, modifiers: list[Token]) -> None:
     for token, following in zip(modifiers, [*modifiers[1:], None], strict=False):
         word = token.word
@@ -266,7 +274,7 @@ def _describe(draft: Draft, modifiers: list[Token]) -> None:
                 draft.plural = draft.plural or (draft.count.least > 1 and draft.noun is not None)
         elif is_number(token) or word.isdecimal():
             draft.attributes.append(token.term(f"number {word}" if word.isdecimal() else word))
-        elif word in words.POSITIONS and not (draft.kind == "body" and word in ("left", "right")):
+        elif word in words.POSITIONS and not _is_own_side(token, modifiers, draft):
             draft.positions.append(token.term(words.POSITIONS[word]))
         else:
             name = words.PEOPLE.get(word) if draft.kind in ANIMATE else None

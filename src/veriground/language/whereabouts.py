@@ -1,15 +1,13 @@
-"""Reads the set phrases that say where: "closest to us", "at 3 o'clock", "in the top row"."""
+"""Reads the set phrases that say where: "closest to us", "at 3 o'clock", "zebra behind"."""
 
 from dataclasses import replace
 
 from veriground.language import counts, words
-from veriground.language.settings import PICTURE
 from veriground.language.tokens import (
     Found,
     Reader,
     Token,
     dropped,
-    ends_there,
     read_as,
     rewrite_all,
     tagged,
@@ -22,7 +20,7 @@ _HOUR_HAND = (
 )
 """Where it points at each hour from twelve on."""
 _ROW = "(?:an?|the) (?:line|row|queue|group)"
-_CLOSE_TO_US = "(?:to|from) (?:us|me|you|(?:the )?(?:camera|viewer))"
+_CLOSE_TO_US = "(?:to|from) (?:us|me|you|u|(?:the )?(?:camera|cam|viewer))"
 
 
 def _dropped_if_last(found: Found) -> list[Token] | None:
@@ -60,13 +58,6 @@ def _placed(found: Found) -> list[Token]:
     return [replace(found.token, word=word) for word in ("at", found.match[1])]
 
 
-def _of_the_frame(found: Found) -> list[Token] | None:
-    """ "On the left of the picture" is on the left, but "to the left of" it may be beside a
-    picture on the wall."""
-    beside = "to" in (token.word for token in found.before[-3:]) and found.match[1] == "picture"
-    return [] if ends_there(found) and not beside else None
-
-
 def _said_already(found: Found) -> list[Token] | None:
     """The end of "the closest car to the camera" adds nothing."""
     depths = (words.POSITIONS.get(token.word) for token in found.before)
@@ -75,6 +66,8 @@ def _said_already(found: Found) -> list[Token] | None:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("in side(?= (?:an?|the|of) )", read_as("inside")),
+    ("(?<=[a-z] )(?<!the )(?<!a )closet(?= to )", read_as("closest")),
+    ("infront of", read_as("in front of")),
     ("near by", read_as("nearby")),
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
@@ -109,22 +102,15 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?<!the )(?<!on )(?<!to )right(?= (?:next|behind|beside|above|below|under|in front) )",
         read_as("just"),
     ),
-    (
-        "(?:(?<=left )|(?<=right ))(?:(?:hand )?(?:side|edge|half|part) )?of (?:the|this) "
-        f"({PICTURE}|pic|frame)",
-        _of_the_frame,
-    ),
     ("along side|(?<=[a-z] )(?<!the )next(?= (?:an?|the) )", read_as("next to")),
     ("in the midst of", read_as("in")),
     (f"(?<=[a-z] )on the (?:{'|'.join(words.ORDINALS)}) floor", unread),
-    ("in the (top|bottom|front|back|middle|left|right) (?:row|column|lane)", _placed),
     (f"(?:at|in) the (front|back|middle|cent(?:er|re)) of {_ROW}$", _placed),
     (f"at the (?:far )?end of {_ROW}|at the far end", unread),
     ("at the head of", read_as("at")),
     ("(?<=[a-z] )'s edge", dropped),
     ("on (?:either|each|both) sides? of", read_as("next to")),
     ("on the (?:other|far|opposite) side of", read_as("beyond")),
-    (f"in the (middle|cent(?:er|re)) of (?:the|this) (?:{PICTURE}|frame)", read_as(r"\1")),
     ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
     ("behind$", _if_last("back")),
     ("(?:in )?between$", _if_last("middle")),

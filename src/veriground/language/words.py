@@ -86,7 +86,8 @@ ORDINALS = {
 NEGATIONS = frozenset(
     _listed(
         "not no zero 0 non never neither nor isn't aren't doesn't don't hasn't haven't wasn't "
-        "weren't didn't can't cannot isnt arent doesnt dont none_of no_longer"
+        "weren't didn't can't cannot isnt arent doesnt dont wasnt werent hasnt havent didnt "
+        "none_of no_longer"
     )
 )
 NOBODY = _grouped(person="nobody no_one noone", object="nothing")
@@ -184,6 +185,8 @@ POSITIONS = _grouped(
     widest="widest wider broadest",
     narrowest="narrowest narrower thinnest",
 )
+PLACES = ("left", "right", "top", "bottom", "middle", "front", "back")
+"""The positions that say where in the picture, and not how big."""
 PLACE_WORDS = frozenset(_listed("side corner most part half"))
 PICTURES = frozenset(
     _listed("picture photo photograph image pic frame shot view closeup close-up scene camera")

@@ -1,6 +1,6 @@
 """Left, middle, biggest: words that compare a thing with others of its sort. Nothing is learnt."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from veriground.core import thresholds
 from veriground.core.boxes import Array, areas, centres, sizes
 from veriground.core.maths import log_sigmoid, logit, sigmoid
 from veriground.language.claims import Claim
+from veriground.language.roles import ANIMATE
 from veriground.language.words import POSITIONS
 from veriground.scorers.scorer import Context, Scorer, Scores, Standing
 from veriground.vision.candidates import Candidates
@@ -21,9 +22,17 @@ _MARGIN = 0.025
 """Differences of about this share of the picture are too small to call."""
 _PAST_CENTRE = 0.06
 """A lone thing may lie this far into the wrong half of the picture."""
+_FOREGROUND, _BACKGROUND = 0.35, (0.62, 0.78)
+"""The least `extent` to the front of a thing in the foreground; and the most of a person or animal
+in the background, and of another thing. Nine in ten that captions so describe lie within these."""
 _FAR = 0.01
 """A rival with less than this share of a box's area is part of the distant crowd."""
 _MOST_RIVALS = 16
+_OVERLAP_WEIGHT = 2.0
+"""In choosing the thing that a box shows, what full overlap is worth in log odds."""
+_PRESUMED = 3.0
+"""A doubtful further dog must not make "the dog on the left" true. But whoever says so has
+usually seen two, so its logit first gains this."""
 
 
 def extent(word: str, boxes: Array, rivals: Array) -> Array:
@@ -49,6 +58,30 @@ def _direction(claim: Claim) -> str:
     return claim.ordinal.direction if claim.ordinal else claim.word
 
 
+def _misplaced(claim: Claim, own: Array) -> Array | float:
+    """(N,) the chance that a box of this `extent` is in the wrong part of the picture. Any lone
+    thing is the closest and the biggest, but it need not be in the foreground."""
+    kind, typed = claim.thing.kind, claim.term.text.lower().rpartition(" ")[2]
+    if claim.ordinal or claim.term.degree:
+        return 0
+    if claim.word in (*_SIDES, "middle"):
+        return sigmoid(-(own + _PAST_CENTRE) / _MARGIN)
+    if typed == "foreground":
+        return sigmoid((_FOREGROUND - own) / _MARGIN / 2)
+    if typed in ("background", "distance") and kind != "place":
+        return sigmoid((-own - _BACKGROUND[kind not in ANIMATE]) / _MARGIN / 2)
+    return 0
+
+
+def _shown(candidates: Candidates, counted: Array, rivals: Sequence[int]) -> Array:
+    """(N,) for each box, the row of the thing that it shows. A loose box of a dog on the right
+    may reach into the left, but the dog does not."""
+    overlap = candidates.overlap[:, rivals]
+    near = candidates.same[:, rivals] | (overlap > thresholds.SAME_DETECTION)
+    fit = np.where(near, log_sigmoid(counted[rivals]) + _OVERLAP_WEIGHT * overlap, -np.inf)
+    return np.where(near.any(axis=1), np.take(rivals, fit.argmax(axis=1)), np.arange(len(near)))
+
+
 def _chance_of_exactly(count: int, chances: Array) -> Array:
     """(N,) the chance that just `count` of the independent events in each row come about."""
     so_far = np.zeros((min(count, chances.shape[1] + 1) + 1, len(chances)))
@@ -61,7 +94,8 @@ def _chance_of_exactly(count: int, chances: Array) -> Array:
 
 class PositionScorer(Scorer):
     """A dog is "on the left" if it has a dog to its right, or if it is not plainly in the right
-    of the picture."""
+    of the picture. Several places are one direction: the dog at the "top left" need be neither
+    the highest nor the leftmost."""
 
     name, kinds = "position", ("position",)
 
@@ -81,20 +115,30 @@ class PositionScorer(Scorer):
         threat = sigmoid(counted[rivals]) * (candidates.overlap[:, rivals] < thresholds.SAME_MATCH)
         if word not in _LEAST:
             threat = threat * np.minimum(size[rivals] / size[:, None] / _FAR, 1)
-        own = self.extent(claim, candidates, boxes[rivals][threat.max(axis=0) > 0.5])
-        ahead = sigmoid((own[rivals] - own[:, None]) / _MARGIN)
-        unbeaten = np.log(_chance_of_exactly(rank - 1, threat * ahead) + 1e-4)
-        beats_none = (1 - threat * (1 - ahead)).prod(axis=1)
-        in_picture = word in (*_SIDES, "middle") and not claim.ordinal
-        misplaced = sigmoid(-(own + _PAST_CENTRE) / _MARGIN) if in_picture else 0
-        fits = 1 - beats_none * misplaced
+        sure, shown = boxes[rivals][threat.max(axis=0) > 0.5], _shown(candidates, counted, rivals)
+        threat = threat[shown]
+
+        def ahead(extents: Array) -> Array:
+            """(N, rivals) the chance that each rival goes further than each box."""
+            return np.asarray(sigmoid((extents[rivals] - extents[shown, None]) / _MARGIN))
+
+        own = self.extent(claim, candidates, sure)
+        beats_none = (1 - threat * (1 - ahead(own))).prod(axis=1)
+        fits = 1 - beats_none * _misplaced(claim, own[shown])
+        fits = fits * sigmoid(counted[shown] + _PRESUMED) / sigmoid(counted.max() + _PRESUMED)
+        others = context.compared if claim.is_place else ()
+        if not all(each.is_place for each in others):  # "The biggest dog on the left"
+            return Scores(logit(fits, 2e-3), "position")
+        overall = own + sum(extent(each.word, boxes, sure) for each in others)
+        unbeaten = np.log(_chance_of_exactly(rank - 1, threat * ahead(overall)) + 1e-4)
         if not claim.thing.plural:  # Some instance is always the leftmost, however close the call.
             belief = log_sigmoid(context.own)
             fits = fits * np.exp(
                 (unbeaten + belief.max() - (unbeaten + belief).max()).clip(None, 0)
             )
         beats_some = np.log(1 - beats_none + 1e-3) * (not claim.ordinal)
-        return Scores(logit(fits, 2e-3), "position", standing=Standing(unbeaten, beats_some))
+        standing = Standing(unbeaten / (1 + len(others)), beats_some)
+        return Scores(logit(fits, 2e-3), "position", standing=standing)
 
     def vocabulary(self) -> Mapping[str, Iterable[str]]:
         return {"positions": POSITIONS.values()}

@@ -1,7 +1,7 @@
 """What every scorer offers. To add one, write a subclass and list it in `registry.SCORERS`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, TypeVar, cast
 
@@ -43,6 +43,8 @@ class Context(NamedTuple):
     """For a relation, the P candidates that may be the other thing, as rows of the N."""
     seconds: Array | None = None
     """For "between", the rows that may be the thing on the far side."""
+    compared: Sequence[Claim] = ()
+    """For a position, the others that pick out the thing with it, as "top" does in "top left"."""
 
 
 class Standing(NamedTuple):
