@@ -154,3 +154,16 @@ def test_a_preposition_may_be_meant_of_the_subject_or_of_the_thing_before_it():
     assert ask(picture, "a man chasing a kite and above a tree", GEOMETRY).failed == ("above",)
     low = [((10, 5, 20, 40), man[1]), *picture[1:]]
     assert ask(low, "a man chasing a kite under a tree", GEOMETRY).failed == ("under",)
+
+
+def test_a_preposition_may_be_meant_of_a_thing_that_is_named_with_its_contents():
+    man = ((0, 10, 30, 95), "person man chasing:1")
+    cup, tea, table = (50, 40, 60, 55), (52, 42, 58, 48), (40, 53, 90, 95)
+    picture = [man, (cup, "cup having:2"), (tea, "tea"), (table, "table")]
+    assert ask(picture, "a man chasing a cup of tea on a table", GEOMETRY).found
+    assert not ask(picture, "a man chasing a cup of tea under a table", GEOMETRY).found
+
+
+def test_what_stands_against_the_sky_is_under_it():
+    picture = [((0, 0, 100, 70), "sky"), ((40, 30, 60, 80), "tower")]
+    assert ask(picture, "a tower under the sky", GEOMETRY).found

@@ -582,6 +582,26 @@ a man standing left -> man(standing left)
 a carrot that hasnt been peeled -> carrot(!peeled)
 darkhaired woman -> woman(dark-haired)
 a dog that isn ' t running -> dog(!running)
+
+a desk with both a laptop and a lamp -> desk(having laptop; having lamp)
+two glasses of wine -> glass*(2; having wine)
+a plate and glasses -> plate(and glass*)
+a man in glasses holding a plate -> man(wearing glasses; holding plate)
+a flat screen tv -> tv(flat-screen)
+a girl in front of a pizza -> girl(at pizza)
+a woman sitting in front of a table -> woman(sitting; at table)
+a woman standing in front of a table -> woman(standing; in front of table)
+a cat in front of a laptop -> cat(in front of laptop)
+a man putting a pizza in the oven -> man(>putting pizza; around oven)
+a teddy bear sitting in a chair -> teddy bear(on chair)
+a man in a crowd of people -> man(around person*(2))
+a kitchen with cups on a shelf -> kitchen(having cup*(on shelf))
+a tv in a room with books on a table -> tv(within room(having book*(on table)))
+a room with cups on a shelf and art on a wall -> room(having cup*(on shelf); and art(on wall))
+a bike without wheels sitting by a wall -> bike(!having wheel*; next to wall)
+a cat in the house -> cat @indoors ?house
+a man at home -> man ?at home
+a sandwich that isn't cut -> sandwich(!cut)
 """
 
 

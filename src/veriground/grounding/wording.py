@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
 
 from veriground.language import words
 from veriground.language.inflection import article, is_uncounted, plural
@@ -58,7 +59,8 @@ def _adjectives(thing: Thing) -> tuple[list[str], list[str]]:
             after.append(f"that is not {term.word}")
         else:
             (after if words.follows_noun(term.word) else before).append(term.word)
-    return before, after
+    toned = {word.split()[-1] for word in before if word.split()[0] in words.TONES and " " in word}
+    return [word for word in before if word not in toned], after
 
 
 def description(thing: Thing, count: int = 1) -> str:
@@ -66,8 +68,9 @@ def description(thing: Thing, count: int = 1) -> str:
     before, after = _adjectives(thing)
     noun = thing.noun.word if count == 1 else plural(thing.noun.word)
     after += ["not " * term.negated + place(term.word) for term in thing.positions]
-    for link in thing.links:
-        after.append(f"{'not ' * link.relation.negated}{preposition(link)} {one(link.thing)}")
+    for lead, links in groupby(thing.links, lambda x: "not " * x.relation.negated + preposition(x)):
+        conjunction = "or" if lead.startswith("not ") else "and"
+        after.append(f"{lead} {joined((one(link.thing) for link in links), conjunction)}")
     return " ".join([*before, noun, *after])
 
 

@@ -22,12 +22,8 @@ def bind(phrase: str, chunks: list[Chunk]) -> list[Chunk]:
         if part.role == "noun phrase" and rest and rest[0].word == "than":
             part = _comparison(phrase, part, rest, result)
         elif part.role == "verb":
-            _bind_verb(
-                phrase,
-                part,
-                rest,
-                bool(result) and result[-1].role == "is" and result[-1].word[:2] != "do",
-            )
+            last = next((each for each in reversed(result) if each.role != "not"), part)
+            _bind_verb(phrase, part, rest, last.role == "is" and last.word[:2] != "do")
         result.append(part)
     return result
 

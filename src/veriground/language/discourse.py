@@ -136,6 +136,8 @@ class Discourse:
         )
         adjacent = not self._has("and", "is")
         had = self.last_tie is not None and self.last_tie[1].relation.word == "having"
+        if had and self.denying and verb and verb.base in verbs.POSTURES:
+            return self.subject  # "a bike without wheels sitting by a wall"
         if self.last.kind in ANIMATE and ((adjacent and participle) or self._has("break")):
             self.subject = self.last
         elif verb and not verb.word.split()[0].endswith("ing") and verb.base not in verbs.PLACED:

@@ -38,6 +38,11 @@ _OWNED = "(?:(?:an?|the|his|her|their) )?"
 _FEW = "(?:an?|one|two|three|some|a few)"
 _RESTING = ("sitting", "standing", "lying", "stepping", "leaning", "sits", "stands", "steps")
 _WITH_A_DEVICE = "talking talks texting texts speaking chatting working works typing types".split()
+_SEATED = frozenset("sit sits sitting seated sat".split())
+_FACED = frozenset(
+    "bowl cake computer donut food keyboard laptop meal microphone pizza plate sandwich".split()
+)
+_PUTTING = ("put", "place", "pour", "dip", "insert", "load")
 
 
 def _pose(found: Found) -> list[Token] | None:
@@ -183,7 +188,28 @@ def _is_seated(found: Found) -> bool:
     """Whether the "in" is that of "a man in a red chair", whose box he does not fit in."""
     described = takewhile(lambda token: "chair" not in token.word, found.after)
     plain = all(token.word not in FUNCTION_WORDS - words.DETERMINERS for token in described)
-    return plain and "person" in map(kind_named, found.before)
+    return plain and (found.previous in _SEATED or "person" in map(kind_named, found.before))
+
+
+def _facing(found: Found) -> list[Token] | None:
+    """Whoever sits in front of a meal or a laptop faces it, and may well be behind it."""
+    said = takewhile(
+        lambda token: token.word not in FUNCTION_WORDS - words.DETERMINERS, found.after
+    )
+    nouns = [lexicon.noun_form(token.word) for token in said if kind_named(token)]
+    noun = nouns[-1][0] if nouns and nouns[-1] else ""
+    seated = not _SEATED.isdisjoint(token.word for token in found.before)
+    faced = noun in _FACED or (seated and noun in ("table", "desk", "counter"))
+    return read_as("at")(found) if faced and "person" in map(kind_named, found.before) else None
+
+
+def _goal(found: Found) -> list[Token] | None:
+    """What is being put in an oven need not be in it yet."""
+    said = takewhile(lambda token: token.word not in words.RELATIONS, reversed(found.before))
+    forms = [lexicon.verb_form(token.word) for token in said]
+    is_put = any(form and form[0] in _PUTTING and form[1] in ("ing", "s") for form in forms[1:])
+    word = "onto" if found.match[0] == "on" else "into"
+    return read_as(word)(found) if is_put and "person" in map(kind_named, found.before) else None
 
 
 def _in_pieces(found: Found) -> list[Token] | None:
@@ -253,6 +279,13 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (
         f"in(?= {_OWNED}(?:[a-z]+ ){{0,2}}(?:arm|wheel)?chairs?(?: |$))",
         lambda found: read_as("on")(found) if _is_seated(found) else None,
+    ),
+    ("in front of", _facing),
+    ("(?:in|inside|on)(?= (?:an?|the) )", _goal),
+    (
+        "(?:in|within)(?: the (?:middle|cent(?:er|re)) of)?"
+        "(?= an? (?:[a-z]+ )?(?:crowd|group|row|line|flock|herd|pile) of )",
+        read_as("among"),
     ),
     (
         "with an? (?:big )?bite (?:missing|(?:taken )?(?:out(?: of it)?|from it)|taken)",

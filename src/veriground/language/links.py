@@ -36,6 +36,8 @@ class Linker(Discourse):
                     owner = owner if self._has("and", "is") or self._has_main_verb() else self.last
                 elif [part.word for part in rest[1:2]] == ["it"] and rest[0].role == "relation":
                     owner = self.last  # "a man at a table with a cake on it"
+            elif relation.word in ("on", "within") and self._places_the_last(owner, draft):
+                owner = self.last
             if (
                 verb
                 and (
@@ -71,6 +73,8 @@ class Linker(Discourse):
         ):
             self.last.said.append([Draft(ties=[Tie(implied("and", at), draft)])])
             return
+        elif listed and self._is_placed_too(rest):
+            owner, relation = self.head, implied("and", at)
         elif listed and self.last_tie and self._goes_on(draft, negated):
             owner, tie = self.last_tie
             relation, doing = implied(tie.relation.word, at), tie.verb
@@ -102,20 +106,38 @@ class Linker(Discourse):
         if relation.word == "and":
             self.subject = draft
 
+    def _places_the_last(self, owner: Draft, support: Draft) -> bool:
+        """In "a tv in a room with books on a table" and "a kitchen with cups on a shelf", it is
+        not the tv or the kitchen that is there."""
+        if not self.last_tie or self.last is not self.last_tie[1].draft or len(self.between) > 1:
+            return False
+        holder, tie = self.last_tie
+        had = tie.relation.word == "having" and not tie.relation.negated
+        whole = tie.relation.text.lower() == "of" and owner.kind in ANIMATE
+        apart = (holder is not owner and not whole) or owner.kind == "place"
+        return had and apart and self.last.kind == "thing" and support.kind == "thing"
+
     def _other_owner(self, owner: Draft, relation: Term) -> Span | None:
         """A preposition straight after a linked thing may be said of that thing, and not of
         `owner`. Clothes and places are seldom placed, and a denial keeps to one reading."""
-        if not (self.last_tie and self.last.noun) or self.last_tie[0] is not owner:
+        if not (self.last_tie and self.last.noun):
             return None
-        earlier = self.last_tie[1]
-        adjacent = self.last is earlier.draft and all(
+        holder, earlier = self.last_tie
+        named = self.last is earlier.draft
+        if earlier.relation.text.lower() == "of" and holder is not owner:  # "a cup of tea on"
+            earlier = next((tie for tie in self.ties if tie.draft is holder), earlier)
+        elif holder is not owner:
+            return None
+        other = earlier.draft
+        adjacent = named and all(
             part.role == "relation" or (part.role == "verb" and part.base in verbs.POSTURES)
             for part in self.between
         )
         places = relation.text and relation.word not in (*words.POSSESSION, "riding", "of")
         denied = relation.negated or earlier.relation.negated
-        movable = self.last.kind not in ("clothing", "place") and earlier.relation.word != "and"
-        return self.last.noun.span if adjacent and places and movable and not denied else None
+        movable = other.kind not in ("clothing", "place") and earlier.relation.word != "and"
+        fits = adjacent and places and movable and not denied
+        return other.noun.span if fits and other.noun else None
 
     def _goes_on(self, draft: Draft, negated: bool) -> bool:
         """Whether a listed noun shares the last link: "holding a cup and a plate"."""
@@ -125,6 +147,14 @@ class Linker(Discourse):
         if negated:
             return self.last_tie[1].relation.word == "having"  # "with a cup and no plate"
         return not self._stands_apart(draft)
+
+    def _is_placed_too(self, rest: list[Chunk]) -> bool:
+        """The photos of "cups on a shelf and photos on the wall" have no cups on them."""
+        if not (self.last_tie and rest[1:] and self._typed("and")) or self._negated():
+            return False
+        relation = self.last_tie[1].relation
+        placed = relation.word == "on" and not relation.negated and rest[0].word == "on"
+        return placed and rest[1].role == "noun phrase" and bool(rest[1].tokens[-1].kind)
 
     def _stands_apart(self, draft: Draft) -> bool:
         """Whether a listed noun is just there too: "a man on a beach and a kite" is not on it."""

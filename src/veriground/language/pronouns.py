@@ -90,6 +90,8 @@ def _both(found: Found) -> list[Token] | None:
     """In "a dog and a cat, both black" it does not count the cats."""
     if found.following in ("hands", "arms", "feet"):  # One often hides the other.
         return unread(found)
+    if found.following in ("a", "an"):  # "both a laptop and a phone"
+        return []
     counts = found.following in words.DETERMINERS or lexicon.singulars(found.following)
     if counts or not _stands_alone(found):
         return None

@@ -12,7 +12,12 @@ from veriground.language.tokens import (
     kind_named,
     read_as,
     rewrite_all,
+    tagged,
     unread,
+)
+
+_TABLEWARE = frozenset(
+    "beer bottle bowl cup dish fork juice knife napkin pitcher plate silverware spoon wine".split()
 )
 
 
@@ -33,6 +38,17 @@ def _named_after(found: Found) -> list[Token]:
     noun, plural = lexicon.noun_form(last.word) or (last.word, False)
     name = f"{found.match[1]}'s {noun}"
     return [replace(found.token, word=name, noun=name, plural=plural, kind=lexicon.kind(noun))]
+
+
+def _to_drink_from(found: Found) -> list[Token] | None:
+    """Glasses of wine, and those among plates or bottles, are not worn."""
+    forms = (lexicon.noun_form(token.word) for token in (*found.before, *found.after))
+    others = [form[0] for form in forms if form]
+    laid = not _TABLEWARE.isdisjoint(others) and "person" not in map(kind_named, found.before)
+    named = kind_named(found.before[-1]) if found.before else ""  # "wine glasses", "eye glasses"
+    if found.following == "of" or found.previous in ("empty", "full") or (laid and not named):
+        return [replace(found.token, noun="glass", plural=True, kind="thing")]
+    return None
 
 
 def _classifying(found: Found) -> list[Token] | None:
@@ -66,6 +82,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=in the )country(?! of)", read_as("countryside")),
     ("model(s?)(?= of )", read_as(r"replica\1")),
     ("(store|shop|ocean|water|beach|lake) front(s?)", read_as(r"\1front\2")),
+    ("(?<!wine )glasses", _to_drink_from),
+    (
+        "(flat|wide|touch) screen(?= (?:tv|television|monitor|computer|phone))",
+        tagged("modifier", r"\1-screen", False),
+    ),
     ("lap top(s?)", read_as(r"laptop\1")),
     ("^peoples", read_as("people")),
     (

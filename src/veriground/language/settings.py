@@ -49,6 +49,15 @@ _TAKEN = {
 """What a picture may be called, to how it was taken."""
 
 
+def _at_home(found: Found) -> list[Token] | None:
+    """No house is seen from inside it, and whose it is never shows."""
+    if not ends_there(found) or found.following == "with":
+        return None
+    first, *_, house = found.inside
+    indoors = [replace(first, word="indoors", tag="setting")] * (first.word != "at")
+    return [*indoors, replace(house if indoors else found.token, tag="unread")]
+
+
 def _in_or_out(found: Found) -> list[Token] | None:
     """ "Outside" is a setting unless it has an object, or "a box with a cat inside" implies one."""
     contained = found.match[0] == "inside" and any(each.word == "with" for each in found.before)
@@ -159,6 +168,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _background,
     ),
     ("^the background is ([a-z]+)$", _background),
+    ("(?<=[a-z] )(?:at home|in(?:side)? (?:the|his|her|their) (?:house|home))", _at_home),
     ("under ?water", tagged("setting", "underwater")),
     ("outside|inside", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),

@@ -151,6 +151,7 @@ _ON_A_SUPPORT = {
     "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.2, -5), nearer=(-0.7, 3)),
 }
 _GRIPPED = _rule(2.3, gap=(0.3, -8))
+_BENEATH = _rule(2.5, aligned=(-0.5, 2), rise=(0.1, -5))
 _SEEN_THROUGH = {"in front of": _rule(2.5, nearer=(0.1, 5), aligned=(-2, 1))}
 _BY_KIND = {
     # A place's bottom edge says nothing of how far off it is, and what lies in its box is on it.
@@ -176,7 +177,9 @@ _BY_KIND = {
     # A board is thin, and tilts with its rider.
     "board": {"on": _rule(2.5, aligned=(0.3, 5), gap=(0.3, -10), rise=(-0.6, 4))},
     # A tree's box reaches the ground, beside whatever is under it.
-    "canopy": {"under": _rule(2.5, aligned=(-0.5, 2), rise=(0.1, -5))},
+    "canopy": {"under": _BENEATH},
+    # What stands under the sky shows against it, inside its box.
+    "sky": {"under": _BENEATH},
 }
 """The rules that differ for some kinds of object."""
 _CLOSE_CALL = 0.03
@@ -206,7 +209,7 @@ def logits(
     if word in _CONVERSES:
         return logits(_CONVERSES[word], objects, subjects, kinds[::-1], size).T
     layout = Layout(subjects, objects, size)
-    if kinds[1] == "place" and word in ("on", "within", "at"):
+    if kinds[1] in ("place", "sky") and word in ("on", "within", "at"):
         return _holds(layout, *_IN_A_PLACE).clip(_LEAST_IN_A_PLACE)
     special = {} if kinds == ("raised", "raised") else _BY_KIND.get(kinds[1], {})
     return _holds(layout, *special.get(word, _RULES[word]))
