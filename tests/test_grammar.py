@@ -601,6 +601,10 @@ a room with cups on a shelf and art on a wall -> room(having cup*(on shelf); and
 a bike without wheels sitting by a wall -> bike(!having wheel*; next to wall)
 a cat in the house -> cat @indoors ?house
 a man at home -> man ?at home
+a man with a hat in his hand -> man(with_hat_in_his_hand; having hat)
+a man with gloves on his hands -> man(with_glove_on_his_hands; wearing glove*)
+last bus -> bus(right)
+two little league players -> baseball player*(2)
 a sandwich that isn't cut -> sandwich(!cut)
 """
 

@@ -86,6 +86,11 @@ def test_a_true_phrase_boxes_what_it_means(phrase, boxes):
         ("the tallest dog is black", "black", "There is a dog, but it looks brown, not black."),
         ("is the first dog white?", "white", "There is a dog, but it looks black, not white."),
         ("a ball not on the right", "right", "There is a ball, but it is on the right."),
+        (
+            "a man and a woman wearing a scarf",
+            "scarf",
+            "There is a man, but the woman is not wearing a scarf.",
+        ),
         ("a closed laptop", "closed", "There is a laptop, but it looks open, not closed."),
         (
             "a black dog chasing a ball",

@@ -192,7 +192,7 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
     if claim.kind == "noun":
         assert via
         if via.relation.word in words.POSSESSION:
-            return _not_having(via, [each.claim.thing for each in blamed])
+            return _not_having(word, via, [each.claim.thing for each in blamed])
         return f"no {joined((each.term.word for each in blamed), 'or')}"
     if link := claim.link:
         if link.relation.negated and link.relation.word == "and":
@@ -203,7 +203,7 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
             return f"{subject} {be} {wording.preposition(link)} {wording.one(link.thing)}"
         links = [each.claim.link for each in blamed if each.claim.link]
         if word.term.span != link.name.span:
-            return _not_having(link, [each.thing for each in links])
+            return _not_having(word, link, [each.thing for each in links])
         ways = joined(map(wording.preposition, links), "or")
         return f"{subject} {be} not {ways} {_the(link)}"
     if claim.kind == "position":
@@ -264,9 +264,15 @@ def _seems(attribute: str, many: bool) -> str:
     return f"seem{ending} to be" if _is_doing(attribute) else f"look{ending}"
 
 
-def _not_having(link: Link, things: list[Thing]) -> str:
+def _not_having(word: Word, link: Link, things: list[Thing]) -> str:
+    """It names whose link it is, unless it is the head's."""
     nouns = (article(each.noun.word) if each.noun.text else wording.one(each) for each in things)
-    return f"not {wording.preposition(link)} {joined(nouns, 'or')}"
+    lacks, head = f"not {wording.preposition(link)} {joined(nouns, 'or')}", _head_of(word)
+    owner = word.claim.thing if word.claim.link else word.weakest.needs[-1]
+    if owner.noun.span == head.noun.span:
+        return lacks
+    noun = f"{'other ' * (owner.noun.word == head.noun.word)}{owner.noun.word}"
+    return f"the {noun} {'are' if owner.noun.word in words.PAIRS else 'is'} {lacks}"
 
 
 def _the(link: Link) -> str:

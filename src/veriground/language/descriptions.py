@@ -11,6 +11,7 @@ from veriground.language.words import WORN
 
 _PLACING = ("on", "within", "at", "around", "next to", "closest to", "having")
 """Before a position or a colour, these add nothing to it."""
+_GRIPS = ("hand", "arm", "mouth", "beak")
 _DESIGNS = ("pattern", "design", "print", "finish", "texture", "shape", "expression")
 
 
@@ -130,6 +131,8 @@ class Describer(Linker):
             noun = noun if lexicon.knows(noun) else noun.split()[-1]
             said[:0] = "with", noun  # "a dog with a ball in its mouth"
             negated = negated != tie.relation.negated
+            if said[2] == "in" and tie.relation.word == "wearing" and tokens[-1].noun in _GRIPS:
+                tie.relation = replace(tie.relation, word="having")  # "with a hat in his hand"
         term = spanning(self.phrase, leading[0], tokens[-1], " ".join(said)).term(negated=negated)
         self._say(owner, [Draft(attributes=[term])], negated)
 

@@ -244,7 +244,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,
     ),
     ("(?:the )?last(?= [a-z ]* (?:left|right|top|bottom)$)", dropped),
-    ("(?<=the )last(?= [a-z])", read_as("rightmost")),
+    ("(?:^|(?<=the ))last(?= [a-z])(?! (?:night|week|year|summer|winter))", read_as("rightmost")),
+    ("little league(?: baseball)?(?= [a-z])", read_as("baseball")),
     ("(?:(?<=middle )|(?<=left )|(?<=right )|(?<=est )|(?<=most ))one(?= of )", dropped),
 )
 
