@@ -605,6 +605,17 @@ a man with a hat in his hand -> man(with_hat_in_his_hand; having hat)
 a man with gloves on his hands -> man(with_glove_on_his_hands; wearing glove*)
 last bus -> bus(right)
 two little league players -> baseball player*(2)
+a kitchen with a window above the sink -> kitchen(having window(above sink))
+a street with cars in a city -> street(having car*; within city)
+a table with a vase in the middle -> table(having vase(middle))
+a plate with a fork on the left -> plate(having fork(left))
+the plate with a fork on the left -> plate(left; having fork)
+a bird in the top third -> bird(top)
+the next to last seat -> seat(#2:right)
+a dog off centre -> dog(!middle)
+the cup is right there -> cup
+a burger with fries on the side -> burger(having fries) ?on the side
+a cow standing apart from the herd -> cow(standing; far from herd)
 a sandwich that isn't cut -> sandwich(!cut)
 """
 

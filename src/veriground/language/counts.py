@@ -170,6 +170,8 @@ _RULES = (
     ("a couple(?= [a-z])", _several),
     ("(?:a )?trio of", lambda found: _count(found, 3, None)),
     (f"{_TENS} (?:{_WORDS})", lambda found: _count(found, value(found.match[0]), None)),
+    ("(top|bottom|upper|lower|left|right|middle) (?:third|quarter)(?= of |$)", read_as(r"\1")),
+    ("next to last", lambda found: [replace(found.token, word="2 right", tag="ordinal")]),
     (
         f"({_ORDINAL})(?! (?:{_NO_ROW})\\b)"
         "(?: (?:from|to|on)(?: the)? (left|right|top|bottom|front|back|last))?",

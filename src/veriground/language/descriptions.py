@@ -179,12 +179,24 @@ class Describer(Linker):
             not self.between and not verb and not draft.positions and not draft.ordinal
         )
         owner = self.last if trailing and self.last.kind not in WORN else self._topic()
+        if draft.positions and not verb and self._sets_a_scene():
+            owner = self.last
         made = self._has("made of") and not self._has_main_verb()
         if made or self._denies_in_place() or (dressed and draft.colours):
             owner = self.last
         if self._lists_materials() and self.latest:
             owner = self.latest
         self._say(owner, [option.description(negated) for option in draft.options()], negated)
+
+    def _sets_a_scene(self) -> bool:
+        """ "A table with a vase in the middle" places the vase, while "the table with a vase on
+        the left" picks out a table."""
+        if not self.last_tie or self._has("is", "and", "break"):
+            return False
+        owner, tie = self.last_tie
+        had = tie.relation.word == "having" and not tie.relation.negated and self.last is tie.draft
+        listed = had and tie.relation.text.lower() != "of" and self.last.kind not in WORN
+        return listed and owner.determiner in ("a", "an") and owner.kind not in ANIMATE
 
     def _denies_in_place(self) -> bool:
         """Whether what follows takes the role of what came before: "a cup, not a bottle"."""

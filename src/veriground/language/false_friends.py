@@ -143,6 +143,11 @@ def _perfect(found: Found) -> list[Token] | None:
     return found.inside[-1:] if verbal and ends_there(found) and found.following != "and" else None
 
 
+def _as_a_side(found: Found) -> list[Token] | None:
+    """It is not the burger "with fries on the side" that lies on its side."""
+    return unread(found) if any(token.word == "with" for token in found.before) else None
+
+
 def _on_top(found: Found) -> list[Token] | None:
     """ "A cake with candles on top" is not the top cake, as "the cake on top" is."""
     kinds = [kind for kind in map(kind_named, found.before) if kind]
@@ -219,7 +224,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         unread,
     ),
     ("(?<=[a-z] )put(?= on )", read_as("putting")),
-    ("on top(?=$| and | ,)", _on_top),
+    ("on (?:the )?top(?=$| and | with | ,)", _on_top),
+    ("on (?:the side|both sides|(?:each|either) side)(?=$| and | ,)", _as_a_side),
     ("(?<=piled )high(?= with )|(?<=stacked )high(?= with )", dropped),
     ("middle aged?", read_as("middle-aged")),
     ("(?:left|right) hands?", _own_hand),

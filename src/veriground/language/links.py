@@ -36,7 +36,7 @@ class Linker(Discourse):
                     owner = owner if self._has("and", "is") or self._has_main_verb() else self.last
                 elif [part.word for part in rest[1:2]] == ["it"] and rest[0].role == "relation":
                     owner = self.last  # "a man at a table with a cake on it"
-            elif relation.word in ("on", "within") and self._places_the_last(owner, draft):
+            elif self._places_the_last(owner, relation, draft):
                 owner = self.last
             if (
                 verb
@@ -106,16 +106,18 @@ class Linker(Discourse):
         if relation.word == "and":
             self.subject = draft
 
-    def _places_the_last(self, owner: Draft, support: Draft) -> bool:
+    def _places_the_last(self, owner: Draft, relation: Term, support: Draft) -> bool:
         """In "a tv in a room with books on a table" and "a kitchen with cups on a shelf", it is
         not the tv or the kitchen that is there."""
         if not self.last_tie or self.last is not self.last_tie[1].draft or len(self.between) > 1:
             return False
         holder, tie = self.last_tie
         had = tie.relation.word == "having" and not tie.relation.negated
+        if owner.kind == "place":  # But "a street with cars in a city" is said of the street.
+            return had and relation.word != "around" and support.kind != "place"
         whole = tie.relation.text.lower() == "of" and owner.kind in ANIMATE
-        apart = (holder is not owner and not whole) or owner.kind == "place"
-        return had and apart and self.last.kind == "thing" and support.kind == "thing"
+        rests = relation.word in ("on", "within") and self.last.kind == support.kind == "thing"
+        return had and rests and holder is not owner and not whole
 
     def _other_owner(self, owner: Draft, relation: Term) -> Span | None:
         """A preposition straight after a linked thing may be said of that thing, and not of

@@ -58,6 +58,11 @@ def _placed(found: Found) -> list[Token]:
     return [replace(found.token, word=word) for word in ("at", found.match[1])]
 
 
+def _off_centre(found: Found) -> list[Token]:
+    off, centre = found.inside
+    return [replace(off, word="not"), replace(centre, word="middle")]
+
+
 def _said_already(found: Found) -> list[Token] | None:
     """The end of "the closest car to the camera" adds nothing."""
     depths = (words.POSITIONS.get(token.word) for token in found.before)
@@ -67,7 +72,10 @@ def _said_already(found: Found) -> list[Token] | None:
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("in side(?= (?:an?|the|of) )", read_as("inside")),
     ("(?<=[a-z] )(?<!the )(?<!a )closet(?= to )", read_as("closest")),
+    ("off cent(?:er|re)(?:e?d)?$", _off_centre),
     ("infront of", read_as("in front of")),
+    ("(?<=[a-z] )(?<!the )(?<!on )right (?:there|here)", dropped),
+    ("(?:(?<=ing )|(?<=ing down )|(?<=stands ))apart from", read_as("far from")),
     ("near by", read_as("nearby")),
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
