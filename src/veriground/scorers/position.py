@@ -82,6 +82,14 @@ def _shown(candidates: Candidates, counted: Array, rivals: Sequence[int]) -> Arr
     return np.where(near.any(axis=1), np.take(rivals, fit.argmax(axis=1)), np.arange(len(near)))
 
 
+def _threat(word: str, candidates: Candidates, counted: Array, rivals: Sequence[int]) -> Array:
+    """(N, rivals) the chance that each rival is another such thing than each box."""
+    size = areas(candidates.boxes) + 1e-6
+    chance = sigmoid(counted[rivals]) * (candidates.overlap[:, rivals] < thresholds.SAME_MATCH)
+    near = 1 if word in _LEAST else np.minimum(size[rivals] / size[:, None] / _FAR, 1)
+    return np.asarray(chance * near)
+
+
 def _chance_of_exactly(count: int, chances: Array) -> Array:
     """(N,) the chance that just `count` of the independent events in each row come about."""
     so_far = np.zeros((min(count, chances.shape[1] + 1) + 1, len(chances)))
@@ -108,15 +116,13 @@ class PositionScorer(Scorer):
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         word, rank = _direction(claim), claim.ordinal.rank if claim.ordinal else 1
-        boxes, size = candidates.boxes, areas(candidates.boxes) + 1e-6
-        counted = np.minimum(context.distinct, context.own)
+        boxes, counted = candidates.boxes, np.minimum(context.distinct, context.own)
         rivals = candidates.instances(counted, _MOST_RIVALS)
-        # (N, rivals) the chance that each rival is another such thing.
-        threat = sigmoid(counted[rivals]) * (candidates.overlap[:, rivals] < thresholds.SAME_MATCH)
-        if word not in _LEAST:
-            threat = threat * np.minimum(size[rivals] / size[:, None] / _FAR, 1)
-        sure, shown = boxes[rivals][threat.max(axis=0) > 0.5], _shown(candidates, counted, rivals)
-        threat = threat[shown]
+        shown, threat = (
+            _shown(candidates, counted, rivals),
+            _threat(word, candidates, counted, rivals),
+        )
+        sure, threat = boxes[rivals][threat.max(axis=0) > 0.5], threat[shown]
 
         def ahead(extents: Array) -> Array:
             """(N, rivals) the chance that each rival goes further than each box."""
@@ -125,7 +131,8 @@ class PositionScorer(Scorer):
         own = self.extent(claim, candidates, sure)
         beats_none = (1 - threat * (1 - ahead(own))).prod(axis=1)
         fits = 1 - beats_none * _misplaced(claim, own[shown])
-        fits = fits * sigmoid(counted[shown] + _PRESUMED) / sigmoid(counted.max() + _PRESUMED)
+        if claim.is_place:
+            fits = fits * sigmoid(counted[shown] + _PRESUMED) / sigmoid(counted.max() + _PRESUMED)
         others = context.compared if claim.is_place else ()
         if not all(each.is_place for each in others):  # "The biggest dog on the left"
             return Scores(logit(fits, 2e-3), "position")
