@@ -16,6 +16,7 @@ from veriground.language import (
     lexicon,
     names,
     phrases,
+    prepositions,
     pronouns,
     senses,
     settings,
@@ -42,7 +43,7 @@ from veriground.language.words import WORN
 
 _STAGES = (
     *(shades, false_friends, senses, pronouns, counts, settings),
-    *(idioms, whereabouts, sides, degrees),
+    *(idioms, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _SEPARATORS = (",", ";", ".")
