@@ -42,7 +42,7 @@ def write_clip(path: Path, frames: Iterable[Image.Image], rate: object) -> Path:
         stream = container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "18"})
         for number, image in enumerate(frames):
             if number == 0:
-                stream.width, stream.height = image.size
+                stream.codec_context.width, stream.codec_context.height = image.size
             container.mux(stream.encode(av.VideoFrame.from_image(image)))
         container.mux(stream.encode())
     return path

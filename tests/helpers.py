@@ -29,7 +29,9 @@ def write_clip(path, shown, size=(320, 240), rotation=0, options=None):
     """`shown` is pictures with the times, in seconds, at which they come."""
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream("libx264", 10, {"preset": "ultrafast", "g": "10"})
-        stream.width, stream.height = size[::-1] if rotation % 180 else size
+        stream.codec_context.width, stream.codec_context.height = (
+            size[::-1] if rotation % 180 else size
+        )
         stream.codec_context.time_base = Fraction(1, 1000)
         stream.set_display_rotation(rotation)
         for time, image in shown:

@@ -20,7 +20,7 @@ from veriground.datasets.subtitles import read_cues
 def cat_clip(photos, tmp_path):
     with av.open(str(path := tmp_path / "cat.mp4"), "w") as container:
         stream = container.add_stream("libx264", 2)
-        stream.width, stream.height = 450, 300
+        stream.codec_context.width, stream.codec_context.height = 450, 300
         for _ in range(5):
             container.mux(stream.encode(av.VideoFrame.from_image(Image.open(photos / "cat.png"))))
         container.mux(stream.encode())

@@ -10,6 +10,7 @@ import av
 import numpy as np
 import pytest
 import tifffile
+from helpers import write_clip
 from PIL import Image, ImageOps
 
 from veriground import InputError
@@ -148,7 +149,11 @@ def test_a_folders_raw_files_are_listed_or_counted_by_name(tmp_path, monkeypatch
 def write_frame(path, frame, **tags):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 10, {"preset": "ultrafast", "qp": "1"})
-        stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, frame.format.name
+        stream.codec_context.width, stream.codec_context.height, stream.codec_context.pix_fmt = (
+            frame.width,
+            frame.height,
+            frame.format.name,
+        )
         for name, value in tags.items():
             setattr(stream.codec_context, name, value)
         container.mux([*stream.encode(frame), *stream.encode()])
@@ -210,3 +215,11 @@ def test_an_hdr_clip_shows_its_true_colours(tmp_path, transfer, full_range):
     *plain, white, bright = np.asarray(read.to_frame().pixels, int)[16, 16::32]
     assert np.abs(np.subtract(plain, COLOURS)).max() <= 5 and white.min() > 245
     assert bright[0] > 250 and 110 < bright[1] < 140  # Still orange, not clipped to yellow.
+
+
+def test_a_clip_whose_tags_are_not_utf8_opens(photo, tmp_path):
+    path = write_clip(tmp_path / "a.mp4", [(time, photo) for time in (0, 1)])
+    written = path.read_bytes()
+    assert b"VideoHandler" in written
+    path.write_bytes(written.replace(b"VideoHandler", "VidéoHandler".encode("latin-1")))
+    assert [frame.time for frame in Clip(path).frames()] == [0, 1]

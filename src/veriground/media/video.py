@@ -110,8 +110,9 @@ class Clip:
         self.reached = 0.0
         """The end of the latest frame that has been read."""
         with self._opened() as (container, stream):
-            if stream.width * stream.height > MAX_FRAME_PIXELS:
-                size, limit = f"{stream.width}x{stream.height}", MAX_FRAME_PIXELS // 10**6
+            width, height = stream.codec_context.width, stream.codec_context.height
+            if width * height > MAX_FRAME_PIXELS:
+                size, limit = f"{width}x{height}", MAX_FRAME_PIXELS // 10**6
                 raise InputError(f"{path}: {size} is over the limit of {limit} megapixels")
             self.rate = stream.average_rate or stream.guessed_rate or 25
             self._origin = (container.start_time or 0) / 1e6
@@ -132,10 +133,11 @@ class Clip:
     def _opened(self) -> Iterator[tuple[Any, Any]]:
         with reported(self.path, InputError, OSError):
             check_file(self.path, "clip", math.inf)
+        # PyAV 18 must be told to allow tags that are not UTF-8. 19 does, and has no such option.
+        is_strict = hasattr(self._av.container.Container, "metadata_errors")
+        tags = {"metadata_errors": "ignore"} if is_strict else {}
         try:
-            container = self._av.open(
-                f"file:{self.path}", options=_OPTIONS, metadata_errors="ignore"
-            )
+            container = self._av.open(f"file:{self.path}", options=_OPTIONS, **tags)
         except (self._av.FFmpegError, OSError) as error:
             reason = cause(error) if isinstance(error, OSError) else "not a clip, or a damaged one"
             raise InputError(f"{self.path}: {reason}") from error

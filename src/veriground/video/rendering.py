@@ -101,12 +101,13 @@ def render(path: Path, rows: Sequence[Row], out: Path) -> None:
     faults = reported(f"{out}: cannot be written", av.FFmpegError)
     with faults, replacing(out) as temporary, av.open(f"file:{temporary}", "w") as container:
         stream: Any = container.add_stream("libx264", clip.rate, {"preset": "veryfast"})
-        stream.width, stream.height = width, height + timeline.image.height
-        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
+        codec = stream.codec_context
+        codec.width, codec.height = width, height + timeline.image.height
+        codec.pix_fmt, codec.time_base = "yuv420p", _TICK
         for frame in clip.frames(start, end):
             picture = frame.image(_LONGEST_SIDE).resize((width, height))
             _draw(picture, rows, frame.time)
-            page = picture.crop((0, 0, width, stream.height))
+            page = picture.crop((0, 0, width, codec.height))
             page.paste(timeline.at(frame.time), (0, height))
             encoded = av.VideoFrame.from_image(page)
             encoded.pts = last = max(round((frame.time - start) / _TICK), last + 1)
