@@ -10,7 +10,6 @@ import av
 import numpy as np
 import pytest
 import tifffile
-from helpers import write_clip
 from PIL import Image, ImageOps
 
 from veriground import InputError
@@ -149,12 +148,8 @@ def test_a_folders_raw_files_are_listed_or_counted_by_name(tmp_path, monkeypatch
 def write_frame(path, frame, **tags):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 10, {"preset": "ultrafast", "qp": "1"})
-        stream.codec_context.width, stream.codec_context.height, stream.codec_context.pix_fmt = (
-            frame.width,
-            frame.height,
-            frame.format.name,
-        )
-        for name, value in tags.items():
+        layout = {"width": frame.width, "height": frame.height, "pix_fmt": frame.format.name}
+        for name, value in (layout | tags).items():
             setattr(stream.codec_context, name, value)
         container.mux([*stream.encode(frame), *stream.encode()])
     return path
@@ -218,8 +213,9 @@ def test_an_hdr_clip_shows_its_true_colours(tmp_path, transfer, full_range):
 
 
 def test_a_clip_whose_tags_are_not_utf8_opens(photo, tmp_path):
-    path = write_clip(tmp_path / "a.mp4", [(time, photo) for time in (0, 1)])
+    frame = av.VideoFrame.from_image(photo).reformat(format="yuv420p")
+    path = write_frame(tmp_path / "a.mp4", frame)
     written = path.read_bytes()
     assert b"VideoHandler" in written
     path.write_bytes(written.replace(b"VideoHandler", "VidéoHandler".encode("latin-1")))
-    assert [frame.time for frame in Clip(path).frames()] == [0, 1]
+    assert [each.time for each in Clip(path).frames()] == [0]
