@@ -125,8 +125,9 @@ class Judge:
 
     def _row(self, scored: ScoredThing, claim: Claim) -> Array:
         """(N,) that a box is one of those that a position, an ordinal or "every" ranges over."""
-        narrows = scored.planned.narrows
-        if scored.planned.predicate is None and not (scored.thing.ordinal or claim.is_place):
+        narrows, thing = scored.planned.narrows, scored.thing
+        with_others = claim.is_place and len(thing.comparisons) > 1
+        if scored.planned.predicate is None and not (thing.ordinal or with_others):
             return scored.own
         # "The third dog" needs three dogs, not three that are third.
         claims = [each for each in scored.claims if not each.claim.ordinal]

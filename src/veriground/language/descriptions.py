@@ -191,11 +191,10 @@ class Describer(Linker):
     def _sets_a_scene(self) -> bool:
         """ "A table with a vase in the middle" places the vase, while "the table with a vase on
         the left" picks out a table."""
-        if not self.last_tie or self._has("is", "and", "break"):
+        if not (self.last_tie and self._last_is_had()) or self._has("is", "and", "break"):
             return False
         owner, tie = self.last_tie
-        had = tie.relation.word == "having" and not tie.relation.negated and self.last is tie.draft
-        listed = had and tie.relation.text.lower() != "of" and self.last.kind not in WORN
+        listed = tie.relation.text.lower() != "of" and self.last.kind not in WORN
         return listed and owner.determiner in ("a", "an") and owner.kind not in ANIMATE
 
     def _denies_in_place(self) -> bool:

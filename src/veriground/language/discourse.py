@@ -164,6 +164,13 @@ class Discourse:
         finite = self._has("is") or self._typed(*FINITE_LINKS)
         return finite and not self._has("break") and not self._typed("being")
 
+    def _last_is_had(self) -> bool:
+        """Whether the thing named last is one that another has, as in "a room with a lamp"."""
+        if not self.last_tie:
+            return False
+        tie = self.last_tie[1]
+        return self.last is tie.draft and tie.relation.word == "having" and not tie.relation.negated
+
     def _wearer(self) -> Draft:
         if self._has_main_verb():
             return self.subject

@@ -150,7 +150,7 @@ def _empty_handed(found: Found) -> list[Token]:
 
 def _in_cloth(found: Found) -> list[Token] | None:
     """Someone "in plaid" wears clothes that are, as someone "in red" does."""
-    if not (ends_there(found) and "person" in map(kind_named, found.before)):
+    if not (ends_there(found) and found.follows_person):
         return None
     word = {"stripes": "striped", "polka dots": "polka dot"}.get(found.match[0], found.match[0])
     return [

@@ -109,15 +109,14 @@ class Linker(Discourse):
     def _places_the_last(self, owner: Draft, relation: Term, support: Draft) -> bool:
         """In "a tv in a room with books on a table" and "a kitchen with cups on a shelf", it is
         not the tv or the kitchen that is there."""
-        if not self.last_tie or self.last is not self.last_tie[1].draft or len(self.between) > 1:
+        if not (self.last_tie and self._last_is_had()) or len(self.between) > 1:
             return False
         holder, tie = self.last_tie
-        had = tie.relation.word == "having" and not tie.relation.negated
         if owner.kind == "place":  # But "a street with cars in a city" is said of the street.
-            return had and relation.word != "around" and support.kind != "place"
+            return relation.word != "around" and support.kind != "place"
         whole = tie.relation.text.lower() == "of" and owner.kind in ANIMATE
         rests = relation.word in ("on", "within") and self.last.kind == support.kind == "thing"
-        return had and rests and holder is not owner and not whole
+        return rests and holder is not owner and not whole
 
     def _other_owner(self, owner: Draft, relation: Term) -> Span | None:
         """A preposition straight after a linked thing may be said of that thing, and not of

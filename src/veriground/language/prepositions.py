@@ -39,7 +39,7 @@ def _is_seated(found: Found) -> bool:
     """Whether the "in" is that of "a man in a red chair", whose box he does not fit in."""
     described = takewhile(lambda token: "chair" not in token.word, found.after)
     plain = all(token.word not in FUNCTION_WORDS - words.DETERMINERS for token in described)
-    return plain and (found.previous in _SEATED or "person" in map(kind_named, found.before))
+    return plain and (found.previous in _SEATED or found.follows_person)
 
 
 def _facing(found: Found) -> list[Token] | None:
@@ -51,7 +51,7 @@ def _facing(found: Found) -> list[Token] | None:
     noun = nouns[-1][0] if nouns and nouns[-1] else ""
     seated = not _SEATED.isdisjoint(token.word for token in found.before)
     faced = noun in _FACED or (seated and noun in ("table", "desk", "counter"))
-    return read_as("at")(found) if faced and "person" in map(kind_named, found.before) else None
+    return read_as("at")(found) if faced and found.follows_person else None
 
 
 def _goal(found: Found) -> list[Token] | None:
@@ -60,7 +60,7 @@ def _goal(found: Found) -> list[Token] | None:
     forms = [lexicon.verb_form(token.word) for token in said]
     is_put = any(form and form[0] in _PUTTING and form[1] in ("ing", "s") for form in forms[1:])
     word = "onto" if found.match[0] == "on" else "into"
-    return read_as(word)(found) if is_put and "person" in map(kind_named, found.before) else None
+    return read_as(word)(found) if is_put and found.follows_person else None
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (

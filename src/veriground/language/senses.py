@@ -44,7 +44,7 @@ def _to_drink_from(found: Found) -> list[Token] | None:
     """Glasses of wine, and those among plates or bottles, are not worn."""
     forms = (lexicon.noun_form(token.word) for token in (*found.before, *found.after))
     others = [form[0] for form in forms if form]
-    laid = not _TABLEWARE.isdisjoint(others) and "person" not in map(kind_named, found.before)
+    laid = not _TABLEWARE.isdisjoint(others) and not found.follows_person
     named = kind_named(found.before[-1]) if found.before else ""  # "wine glasses", "eye glasses"
     if found.following == "of" or found.previous in ("empty", "full") or (laid and not named):
         return [replace(found.token, noun="glass", plural=True, kind="thing")]

@@ -60,7 +60,7 @@ def _then_dressed(found: Found) -> list[Token] | None:
     said = takewhile(lambda token: token.word not in FUNCTION_WORDS, found.after)
     noun = next((each for each in said if kind_named(each) and each.word not in words.TONES), None)
     worn = noun is not None and (kind_named(noun) == "clothing" or noun.word == "hair")
-    if not (worn and "person" in map(kind_named, found.before)):
+    if not (worn and found.follows_person):
         return None
     return [*found.inside, untyped("with", found.token.span[1])]
 

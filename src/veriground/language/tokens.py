@@ -155,6 +155,11 @@ class Found:
     def following(self) -> str:
         return self.after[0].word if self.after else ""
 
+    @property
+    def follows_person(self) -> bool:
+        """Whether a person has been named anywhere before the match."""
+        return "person" in map(kind_named, self.before)
+
 
 Reader = Callable[[Found], list[Token] | None]
 """Gives the tokens that replace a match, or None to leave it."""

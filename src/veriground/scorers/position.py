@@ -118,10 +118,8 @@ class PositionScorer(Scorer):
         word, rank = _direction(claim), claim.ordinal.rank if claim.ordinal else 1
         boxes, counted = candidates.boxes, np.minimum(context.distinct, context.own)
         rivals = candidates.instances(counted, _MOST_RIVALS)
-        shown, threat = (
-            _shown(candidates, counted, rivals),
-            _threat(word, candidates, counted, rivals),
-        )
+        shown = _shown(candidates, counted, rivals)
+        threat = _threat(word, candidates, counted, rivals)
         sure, threat = boxes[rivals][threat.max(axis=0) > 0.5], threat[shown]
 
         def ahead(extents: Array) -> Array:
