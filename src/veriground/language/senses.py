@@ -73,6 +73,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _named_after,
     ),
     ("mcdonald 's", read_as("mcdonalds")),
+    ("(?:stuffed|plush|cuddly) bear(s?)", read_as(r"teddy bear\1")),
+    ("(?<=rubber )duck(?:y|ie)(s?)", read_as(r"duck\1")),
     ("jumper(s?)", _garment),
     ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
     (

@@ -107,7 +107,7 @@ FILLERS = frozenset(
         "totally clearly currently probably possibly maybe perhaps actually apparently extremely "
         "fairly mainly rather even already still can could may might will would must should "
         "anywhere somewhere else located situated positioned placed seen shown pictured depicted "
-        "various different thanks kind_of sort_of type_of kinds_of sorts_of types_of"
+        "various different thanks yet kind_of sort_of type_of kinds_of sorts_of types_of"
     )
 )
 """Words that add nothing that a picture could contradict."""
@@ -234,7 +234,7 @@ PATTERNS = frozenset(
         "leopard_print zebra_print rainbow square oval rectangle triangle giant miniature mini "
         "vintage antique adult youth senior junior sleeveless upside_down inside_out brand_new "
         "overcast glossy matte monochrome acrylic hardwood zigzag tidy woolen woollen houndstooth "
-        "formal textile"
+        "formal textile cartoon origami"
     )
 )
 """Nouns that, before another, say how it looks rather than what sort it is."""
