@@ -617,6 +617,50 @@ the cup is right there -> cup
 a burger with fries on the side -> burger(having fries) ?on the side
 a cow standing apart from the herd -> cow(standing; far from herd)
 a sandwich that isn't cut -> sandwich(!cut)
+
+a couple glasses of wine -> glass*(2; having wine)
+twenty one cars or more -> car*(21)
+three cars or fewer -> car*(1-3)
+a hundred balloons -> balloon*(2) ?hundred
+a third of the cake -> cake ?a third
+as many cups as plates -> cup*(and plate*) ?as many
+not many people -> person* ?not many
+a street with almost no cars -> street(having car*) ?almost no
+hardly a cloud in the sky -> cloud(within sky) ?hardly a
+2 ppl on a bench -> person*(2; on bench)
+3 dgos -> dog*(3)
+a car with its hood open -> car(having hood(open))
+a man with his jacket open -> man(wearing jacket(open))
+a boy with his cap on backwards -> boy(wearing cap(backwards))
+people standing in a circle -> person*(standing in_a_circle)
+a dog the size of a horse -> dog ?the size of a horse
+a cat twice as big as the dog -> cat(bigger than dog)
+a batter who just hit the ball -> batter(>hitting ball)
+a girl sticking her tongue out -> girl(with_tongue_out)
+a man giving a thumbs up -> man(with_thumbs_up)
+the cake hasn't been cut yet -> cake(!cut)
+the traffic light shows green -> traffic light(green)
+the woman has her back to the camera -> woman(seen_from_behind)
+b&w cat -> cat(black white)
+a ball just out of reach -> ball(out_of_reach)
+a man halfway up the stairs -> man(around stairs) ?halfway
+a dog or something -> dog ?or something
+gluten free bread -> bread ?gluten free
+a table set with plates -> table(set; having plate*)
+a boat tied to a dock -> boat(tied; next to dock)
+stuffed bears -> teddy bear*
+a cartoon cat -> cat(cartoon)
+pls find my wallet -> wallet
+outline the cat -> cat
+draw a box around the dog -> dog
+blur the license plates -> license plate*
+label all the chairs -> chair*
+label on the bottle -> label(on bottle)
+tag photos with a dog -> dog
+thanks, now find the bus -> bus
+help me find the remote -> remote
+need a photo with two dogs -> dog*(2)
+a picture with a gold frame -> picture(having frame(gold))
 """
 
 

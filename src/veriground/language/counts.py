@@ -11,7 +11,9 @@ from veriground.language.tokens import (
     kind_named,
     read_as,
     rewrite_all,
+    spanning,
     unread,
+    untyped,
 )
 
 _VAGUE = ("single", "both", *words.VAGUE_NUMBERS)
@@ -82,6 +84,26 @@ def _open_ended(found: Found) -> list[Token] | None:
     return _count(found, *((count, None) if found.match[2] == "more" else (1, count)))
 
 
+def _bound_after(found: Found) -> list[Token]:
+    """ "Ten people or more" is ten or more people."""
+    count, length = value(found.match[1]), len(found.match[1].split())
+    number = spanning(found.phrase, found.inside[0], found.inside[length - 1], "")
+    bounds = (count, None) if found.match[2] == "more" else (1, count)
+    counted = replace(number, word=str(bounds[0]), tag="count", bounds=bounds)
+    return [counted, *found.inside[length:-2]]
+
+
+def _too_many(found: Found) -> list[Token]:
+    """No more can be checked of a hundred things than that there are several."""
+    first, *rest = found.inside
+    return [replace(first, word="many"), *(replace(token, tag="unread") for token in rest)]
+
+
+def _fraction(found: Found) -> list[Token]:
+    """ "A third of the cake" is some of it, and not the third cake."""
+    return [*unread(found), untyped("part", found.token.span[1])]
+
+
 def _range(found: Found) -> list[Token] | None:
     return _count(found, *(value(number) for number in found.match.groups() if number))
 
@@ -98,6 +120,8 @@ def _pair(found: Found) -> list[Token] | None:
 
 def _several(found: Found) -> list[Token] | None:
     """As in "a couple benches", but not "a couple walks"."""
+    if found.after[0].plural:
+        return read_as("several")(found)
     noun = lexicon.noun_form(found.following)
     counted = noun and noun[1] and kind_named(found.after[0]) and lexicon.classes(noun[0])[0] == "n"
     return read_as("several")(found) if counted else None
@@ -165,6 +189,10 @@ _RULES = (
         "(?:(?:only|just) )?(?:a|one) (?:single(?! (?:bed|decker|file))|lone|solitary)",
         lambda found: _count(found, 1, 1),
     ),
+    (f"({_N})(?: [a-z]+){{1,2}} or (more|fewer|less)$", _bound_after),
+    (f"(?:an?|{_N}) (?:hundred|thousand)(?= (?!of )[a-z])", _too_many),
+    ("(?:an?|one|two|three) (?:third|quarter|fourth|fifth)s?(?= of )", _fraction),
+    ("as (?:many|much)(?= [a-z]+ as )", unread),
     ("(?:a )?pair of", _pair),
     ("(?:a )?couple of(?= [a-z])", read_as("several")),
     ("a couple(?= [a-z])", _several),

@@ -154,13 +154,13 @@ class Describer(Linker):
             self._say(self._doer(), [Draft(attributes=[self._action(verb, denied)])], denied)
             negated = negated and not denied
         wearer = self._wearer()
-        worn = (
+        clad = (
             self.last.kind == "clothing" and self.last.noun is not None and not self.last.noun.text
         )
         if (
             draft.colours
             and wearer.kind == "person"
-            and (dressed or (worn and self._has("or", "instead", "not")))
+            and (dressed or (clad and self._has("or", "instead", "not")))
         ):
             positions, draft.positions = draft.positions, []
             for option in draft.options():
@@ -178,7 +178,10 @@ class Describer(Linker):
         trailing = depth or (
             not self.between and not verb and not draft.positions and not draft.ordinal
         )
-        owner = self.last if trailing and self.last.kind not in WORN else self._topic()
+        # "Guy blue shirt bald" goes back to the man, but "with his jacket open" does not.
+        its_own = self.last.determiner in words.POSSESSIVES or self._topic().kind not in ANIMATE
+        worn = self.last.kind in WORN and (depth or not its_own)
+        owner = self.last if trailing and not worn else self._topic()
         if draft.positions and not verb and self._sets_a_scene():
             owner = self.last
         made = self._has("made of") and not self._has_main_verb()

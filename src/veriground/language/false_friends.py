@@ -143,6 +143,30 @@ def _perfect(found: Found) -> list[Token] | None:
     return found.inside[-1:] if verbal and ends_there(found) and found.following != "and" else None
 
 
+def _just_done(found: Found) -> list[Token]:
+    """Whoever "just hit" a ball is seen hitting it. These pasts look like nouns."""
+    return read_as(lexicon.present_participle(found.match[1]))(found)
+
+
+def _black_and_white(found: Found) -> list[Token]:
+    return [
+        replace(token, word=word)
+        for token, word in zip(found.inside, ("black", "and", "white"), strict=True)
+    ]
+
+
+def _laid(found: Found) -> list[Token] | None:
+    """A table "set with plates" is no table set, but "a chess set with pieces" is a set."""
+    is_laid = found.previous in ("table", "tables", "toast", "bread", "bagel")
+    return [replace(found.token, tag="predicate")] if is_laid else None
+
+
+def _fastened(found: Found) -> list[Token] | None:
+    """What is tied to a post stands by it."""
+    how, to = found.inside
+    return [how, replace(to, word="next to")] if found.following in words.DETERMINERS else None
+
+
 def _as_a_side(found: Found) -> list[Token] | None:
     """It is not the burger "with fries on the side" that lies on its side."""
     return unread(found) if any(token.word == "with" for token in found.before) else None
@@ -188,6 +212,7 @@ def _out_of(found: Found) -> list[Token]:
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )in colou?r", lambda found: [] if found.previous in words.SHADES else None),
     ("his (?:or|/) her", read_as("their")),
+    ("b [&/] w(?= (?!photo|pic|image|shot)[a-z])", _black_and_white),
     ("not (?:even )?(?:a single|one single)", read_as("no")),
     (", (?:only|just)(?= [a-z])", _only_after_no),
     ("flanked by|half ?way between", read_as("between")),
@@ -206,6 +231,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _one_adjective,
     ),
     ("(?<=[a-z] )(?:has|have|had)(?: just| already)? ([a-z]+)", _perfect),
+    ("(?:(?<=who )|(?<=that ))just (hit|cut|set|split)", _just_done),
+    ("on (?:backwards?|back to front)", read_as("backwards")),
+    ("half ?way(?= (?:up|down|across|along|through) )", unread),
     ("(?<=[a-z] )(?:has|have)(?= not (?:yet )?(?:been |[a-z]+(?:ed|en)$))", read_as("is")),
     (f"(?<=[a-z] )(?:{_STATES})", _state),
     ("(?:cut|set)(?= [a-z])", _opening_state),
@@ -245,6 +273,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )bent (over|down|forward)", tagged("predicate", r"bending \1")),
     ("floppy(?= ear)", tagged("modifier", alone=False)),
     ("wide open", read_as("open")),
+    ("ice cold|(?:gluten|sugar|fat|dairy|meat|smoke) free", unread),
+    ("(?<=[a-z] )(?:set|spread)(?= with )", _laid),
+    ("(?<=[a-z] )or (?:something|whatever)(?: like (?:that|it)| similar)?$", unread),
+    ("(?:tied|locked|chained|hitched|tethered|strapped|clipped|taped|pinned) to", _fastened),
     (
         "(?:switched|turned) (?:on|off)(?= [a-z])",
         lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,

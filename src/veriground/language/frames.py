@@ -17,10 +17,17 @@ from veriground.language.tokens import (
 
 _PICTURE = "(?:image|picture|photo|photograph|pic|scene|shot|snapshot|frame|video)"
 _THIS_PICTURE = f"(?:the|this|that|my) {_PICTURE}"
-_SEEK = "(?:see|find|spot|show|locate|detect|identify|highlight|segment|mark|box|select|count)"
+_SEEK = (
+    "(?:see|find|spot|show|locate|detect|identify|highlight|segment|mark|box|select|count"
+    "|outline|circle|crop(?: out| to)?|blur(?: out)?|mask(?: out)?|label|tag|annotate|track)"
+)
 _DETERMINER = "(?:me|a|an|the|all|any|every|each|some)"
 _LEAD_INS = (
-    "please|hey|ok|okay|[,:]|why(?= (?:is|are|does|do) )|(?:have you )?got(?= (?:an?|any) )",
+    "please|hey|ok|okay|(?:hi|hello|thanks|thank you|now|next|and)(?= , | (?:find|show|is|are) )",
+    "help me(?: to)?|let 's|try to|(?:need|want)(?= (?:an?|the|all|some) )",
+    "(?:draw|put)(?: an?)? (?:bounding )?box(?:es)? (?:around|round|on)",
+    f"(?:{_SEEK}|get)(?: me)?(?= {_PICTURE}s )",
+    "[,:]|why(?= (?:is|are|does|do) )|(?:have you )?got(?= (?:an?|any) )",
     "(?:isn't|aren't) (?:this|that|there|it|those|these)",
     "(?:can|could|would|will|do|did) (?:you|we|i)(?: please)? "
     f"(?:{_SEEK}|tell|check|point (?:to|out|at))(?: me)?(?: if| whether)?",
@@ -43,6 +50,7 @@ _LEAD_INS = (
     "(?:shows?|depicts?|contains?|features?|displays?|captures?|includes?|has|have|is of|is)",
     f"(?:an? |the |some )?{_PICTURE}s? (?:of|showing|depicting|containing)",
     f"(?:an? )?{_PICTURE}s (?:with|where|taken)|(?:an? )?{_PICTURE} (?:where|taken)",
+    "(?:an? )?(?:photo|image|picture|pic) with(?!.* frames?(?: |$))",
 )
 _ANYWHERE = (
     f"(?:(?:is |are )?(?:visible|present) )?(?:in|within) {_THIS_PICTURE}(?! (?:of|frame) )"

@@ -34,6 +34,8 @@ _POSE = (
     "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
     "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
 )
+_POSING = "stick(?:s|ing)?|giv(?:es?|ing)"
+"""To stick one's tongue out is no more than to have it out."""
 _FEW = "(?:an?|one|two|three|some|a few)"
 
 
@@ -198,6 +200,11 @@ def _filled(found: Found) -> list[Token]:
     return [replace(full, word="filled"), replace(of, word="with")]
 
 
+def _signalling(found: Found) -> list[Token] | None:
+    """A light that shows green is green."""
+    return read_as("is")(found) if found.previous in ("light", "signal") else None
+
+
 def _inverted(found: Found) -> list[Token] | None:
     """ "On the table sits a vase" is about the vase."""
     return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
@@ -205,12 +212,12 @@ def _inverted(found: Found) -> list[Token] | None:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     (
-        "(?:with )?(?:(?:his|her|their|its|the) )?backs? (?:(?:turned )?(?:to|towards?) "
-        "(?:us|you|(?:the )?camera)|turned(?! (?:to|towards?|on) ))",
+        "(?:(?:with|has|have) )?(?:(?:his|her|their|its|the) )?backs? "
+        "(?:(?:turned )?(?:to|towards?) (?:us|you|(?:the )?camera)|turned(?! (?:to|towards?|on) ))",
         _from_behind,
     ),
     (
-        f"(?:(?:with|has|have|wearing) )?(?:{_OWN} )*(?P<body>{_BODY}) "
+        f"(?:(?:with|has|have|wearing|{_POSING}) )?(?:{_OWN} )*(?P<body>{_BODY}) "
         f"(?:is |are )?(?P<pose>{_POSE})",
         _pose,
     ),
@@ -312,7 +319,14 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate"),
     ),
     ("(?:free|clear|devoid|bare|empty) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
-    ("(?:(?:and|with) )?nothing else$|hardly any|(?:that |which )?(?:i|we) [a-z]+$", unread),
+    ("(?:(?:and|with) )?nothing else$|(?:that |which )?(?:i|we) [a-z]+$", unread),
+    (
+        "(?:hardly|barely|scarcely) (?:any|an?)|(?:almost|nearly|virtually) no"
+        "|not (?:very |so |too )?(?:many|much|a lot of)",
+        unread,
+    ),
+    ("out of reach", tagged("predicate")),
+    ("(?:show|display)(?:s|ing)(?= (?:red|green|yellow|amber)$)", _signalling),
     ("its self", read_as("itself")),
     ("(?:(?<=wet )|(?<=soaked ))from (?:the )?rain", unread),
     ("(?:showing|displaying) [0-9]{1,2} : [0-9]{2}", unread),
@@ -336,7 +350,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:half|a third|a quarter)(?: of)? the size of", read_as("smaller than")),
     ("as well as", read_as("and")),
     ("as well$", dropped),
-    ("as [a-z]+ as(?= (?:an?|the) )", _as_much),
+    ("(?:twice|(?:three|four|ten) times) as (?:big|large) as", read_as("bigger than")),
+    ("(?:twice|(?:three|four|ten) times) as (?:tall|high) as", read_as("taller than")),
+    ("(?:twice |half )?as [a-z]+ as(?= (?:an?|the) )", _as_much),
+    ("(?<=[a-z] )(?:about |roughly )?the size of an?(?: [a-z]+){1,2}$", unread),
     ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread_link("and")),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
     ("^(?:me|myself)(?= [a-z])", read_as("person")),

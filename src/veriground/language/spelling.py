@@ -40,7 +40,8 @@ _SHORT_FORMS = dict(
     pair.split(":")
     for pair in (
         "ppl:people blk:black wht:white grn:green brn:brown lft:left rt:right rght:right "
-        "btwn:between btm:bottom bg:background bkgd:background"
+        "btwn:between btm:bottom bg:background bkgd:background lil:little ol:old pls:please "
+        "plz:please"
     ).split()
 )
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -125,7 +126,7 @@ def nearest(typed: str) -> str | None:
 
 def _is_suspect(token: Token) -> bool:
     unknown = token.word in _SHORT_FORMS or not is_word(token.word)
-    return not token.tag and token.word[0] not in "<>" and unknown
+    return not token.tag and token.word[0].isalpha() and unknown
 
 
 def correct(tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
