@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from outlines import outline, reading
 
-from veriground.language import lexicon, words
+from veriground.core.coco import COCO_CLASSES
+from veriground.language import lexicon, spelling, words
 from veriground.language.inflection import article, plural
 from veriground.language.parser import parse
 
@@ -698,6 +699,13 @@ def test_every_preposition_is_a_term(typed):
         ("a dgo", "dgo", "dog"),
         ("a girafe", "girafe", "giraffe"),
         ("a man wiht a dog", "wiht", "with"),
+        ("a man wih a dog", "wih", "with"),
+        ("a wodden table", "wodden", "wooden"),
+        ("a man in a jackt", "jackt", "jacket"),
+        ("a cup on a tabe", "tabe", "table"),
+        ("a restaraunt", "restaraunt", "restaurant"),
+        ("a cat in the livingroom", "livingroom", "living room"),
+        ("2 girrafes", "girrafes", "giraffes"),
     ],
 )
 def test_a_misspelling_is_read_as_the_near_word(phrase, typed, meant):
@@ -708,9 +716,23 @@ def test_a_misspelling_is_read_as_the_near_word(phrase, typed, meant):
     assert outline(query.head) == outline(parse(phrase.replace(typed, meant)).head)
 
 
-@pytest.mark.parametrize("phrase", ["a wug", "zorblat", "an okapi", "nike shoes", "a backsplash"])
+@pytest.mark.parametrize(
+    "phrase",
+    ["a wug", "zorblat", "an okapi", "nike shoes", "a backsplash", "a rec room", "an airfryer"],
+)
 def test_odd_words_are_not_misspellings(phrase):
     assert not parse(phrase).corrections
+
+
+def test_most_slips_in_the_names_of_common_things_are_undone():
+    chance, undone = random.Random(0), []
+    for name in (name for name in COCO_CLASSES * 4 if len(name) > 4 and name.isalpha()):
+        at = chance.randrange(1, len(name) - 1)
+        before, letter, following, after = name[:at], name[at], name[at + 1], name[at + 2 :]
+        middle = chance.choice([following, following + letter, letter * 2 + following])
+        if not spelling.is_word(typed := before + middle + after):
+            undone.append(spelling.nearest(typed) == name)
+    assert len(undone) > 100 and sum(undone) > 0.95 * len(undone)
 
 
 def test_a_taught_word_is_not_a_misspelling():

@@ -239,7 +239,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:cut|set)(?= [a-z])", _opening_state),
     ("still(?= (?:water|lake|pond)s?(?: |$))", read_as("calm")),
     (f"all (?:but|except) (?:{counts.IN_WORDS})(?: of)?", unread),
-    ("t[iy]e dyed?", read_as("tie-dye")),
+    ("tie dyed?", read_as("tie-dye")),
     (f"(?<=[a-z] )(?:has |have )?turned(?= (?:{'|'.join(words.COLOURS)})$)", read_as("is")),
     ("on to(?= (?:an?|the) )", read_as("onto")),
     ("dressed (?:all|entirely|completely) in|all in(?= [a-z]+$)", read_as("dressed in")),

@@ -282,6 +282,12 @@ class Screen:
         typed = self._phrase[start : noun.span[1]].lower().replace(" - ", "-")
         return not lexicon.knows(typed) and self._is_private(typed, False)
 
+    def _is_name(self, term: Term) -> bool:
+        """Whether what was read as a misspelt adjective is a name: "Messi" is not messy."""
+        typed = term.text.lower()
+        misspelt = typed.isalpha() and typed != term.word and not lexicon.knows(typed)
+        return misspelt and self._is_private is not None and self._is_private(typed, False)
+
     def _thing(self, thing: Thing, owner: str) -> Thing | None:
         """`owner` is the kind of the thing that it is linked from. None if it is all withheld."""
         noun = thing.noun.word
@@ -310,9 +316,8 @@ class Screen:
             thing = self._part(thing)
         elif noun == GENERIC_NOUN and thing.noun.text.lower() in ("", "one", "ones"):
             said = thing.attributes
-            thing = replace(
-                thing, attributes=self._keep(said, [_describes_a_part(term.word) for term in said])
-            )
+            shown = [_describes_a_part(term.word) and not self._is_name(term) for term in said]
+            thing = replace(thing, attributes=self._keep(said, shown))
         named = [self._may_be(thing, term.word) for term in thing.identities]
         links = [kept for link in thing.links if (kept := self._link(thing, link))]
         return replace(thing, identities=self._keep(thing.identities, named), links=tuple(links))
