@@ -662,6 +662,11 @@ thanks, now find the bus -> bus
 help me find the remote -> remote
 need a photo with two dogs -> dog*(2)
 a picture with a gold frame -> picture(having frame(gold))
+
+allen key -> allen key
+chow mein -> chow mein
+lane markings -> lane marking*
+a woman siting on a bench -> woman(sitting; on bench)
 """
 
 
@@ -742,7 +747,17 @@ def test_a_taught_word_is_not_a_misspelling():
 
 @pytest.mark.parametrize(
     "phrase",
-    ["un perro negro", "ein roter Bus", "chien", "ovejas junto a una valla", "一只狗", "собака"],
+    [
+        *(
+            "un perro negro",
+            "ein roter Bus",
+            "chien",
+            "ovejas junto a una valla",
+            "一只狗",
+            "собака",
+        ),
+        *("mesa de madera", "chat sur le lit", "tasse de café", "autobús amarillo", "dois gatos"),
+    ],
 )
 def test_another_language_is_kept_whole(phrase):
     query = parse(phrase)
@@ -750,7 +765,13 @@ def test_another_language_is_kept_whole(phrase):
     assert query.head.noun.text == phrase
 
 
-@pytest.mark.parametrize("phrase", ["a café", "jalapeño", "a zorblat", "die cast car", "tuk tuk"])
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        *("a café", "jalapeño", "a zorblat", "die cast car", "tuk tuk", "jalapeño pizza"),
+        *("en suite bathroom", "op art poster", "uno cards", "foie gras", "crème brûlée"),
+    ],
+)
 def test_an_odd_word_is_not_another_language(phrase):
     assert not parse(phrase).foreign
 

@@ -179,7 +179,7 @@ class Describer(Linker):
             not self.between and not verb and not draft.positions and not draft.ordinal
         )
         # "Guy blue shirt bald" goes back to the man, but "with his jacket open" does not.
-        its_own = self.last.determiner in words.POSSESSIVES or self._topic().kind not in ANIMATE
+        its_own = self.last.determiner in words.POSSESSIVES or self._topic().kind == "thing"
         worn = self.last.kind in WORN and (depth or not its_own)
         owner = self.last if trailing and not worn else self._topic()
         if draft.positions and not verb and self._sets_a_scene():

@@ -137,7 +137,7 @@ def _is_foreign(
     if not is_foreign(typed, tokens, is_english):
         return False
     joined = join(phrase, tokens, nouns)
-    return not any(token.noun in nouns and len(joined) == 1 for token in joined)
+    return len(joined) > 1 or not (joined[0].noun in nouns or (tokens[1:] and joined[0].kind))
 
 
 def _class_list(phrase: str, tokens: list[Token]) -> list[list[Chunk]]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from veriground.core.coco import COCO_CLASSES
 from veriground.core.files import ASSETS
@@ -39,14 +40,16 @@ _CLOSED |= {
     *words.ATTRIBUTE_SYNONYMS,
     *words.PATTERNS,
 }
-_SHORT_FORMS = dict(
+_READ_AS = dict(
     pair.split(":")
     for pair in (
         "ppl:people blk:black wht:white grn:green brn:brown lft:left rt:right rght:right "
         "btwn:between btm:bottom bg:background bkgd:background lil:little ol:old pls:please "
-        "plz:please righthand:right lefthand:left tye:tie"
+        "plz:please righthand:right lefthand:left tye:tie siting:sitting waring:wearing "
+        "waling:walking ridding:riding holing:holding preforming:performing whit:white yong:young"
     ).split()
 )
+"""Short forms, and the common slips that happen to be rare words."""
 _KEYS = {
     letter: complex(column + row / 2, row)
     for row, letters in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm"))
@@ -155,8 +158,8 @@ def _spaced(typed: str) -> str | None:
 @lru_cache(maxsize=10_000)
 def nearest(typed: str) -> str | None:
     """The word that was most likely meant, if that is likelier than a word that we do not know."""
-    if typed in _SHORT_FORMS:
-        return _SHORT_FORMS[typed]
+    if typed in _READ_AS:
+        return _READ_AS[typed]
     if not (typed.isascii() and typed.isalpha() and min(_MOST_COST) <= len(typed) <= _LONGEST):
         return None
     if compound := _spaced(typed):
@@ -168,14 +171,14 @@ def nearest(typed: str) -> str | None:
 
 
 def _is_suspect(token: Token) -> bool:
-    unknown = token.word in _SHORT_FORMS or not is_word(token.word)
+    unknown = token.word in _READ_AS or not is_word(token.word)
     return not token.tag and token.word[0].isalpha() and unknown
 
 
-def _opens_compound(tokens: list[Token]) -> bool:
-    """As "rec" does in "rec room", though it is no word alone."""
-    said = [token.word for token in tokens[:2]]
-    return any(lexicon.noun_form(gap.join(said)) for gap in " -")
+def _is_in_compound(tokens: list[Token], at: int) -> bool:
+    """As "rec" is in "rec room", though it is no word alone."""
+    pairs = pairwise(token.word for token in tokens[max(at - 1, 0) : at + 2])
+    return any(lexicon.noun_form(gap.join(pair)) for pair in pairs for gap in " -")
 
 
 def correct(tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
@@ -194,7 +197,7 @@ def correct(tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
         )
         strangers = [each for each in (at - 1, at + 1) if each in suspects]
         named = named or any(nearest(tokens[each].word) is None for each in strangers)
-        kept = taught or named or token.word in FOREIGN_WORDS or _opens_compound(tokens[at:])
+        kept = taught or named or token.word in FOREIGN_WORDS or _is_in_compound(tokens, at)
         if not kept and (word := nearest(token.word)):
             result[at] = replace(token, word=word)
     return result
