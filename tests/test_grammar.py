@@ -667,6 +667,27 @@ allen key -> allen key
 chow mein -> chow mein
 lane markings -> lane marking*
 a woman siting on a bench -> woman(sitting; on bench)
+
+a baby elephant walking beside its mother -> elephant(baby walking; next to elephant)
+a lamb following its mother -> lamb(>following sheep)
+an adult giraffe and a baby -> giraffe(adult; and giraffe)
+a herd of elephants with a baby -> elephant*(2; having elephant)
+a dog and a baby -> dog(and baby)
+a mother bear with two cubs -> bear(adult; having cub*(2))
+a cat with its paws tucked under -> cat(with_paws_tucked_under)
+a dog with its head out of the car window -> dog(with_head_out_of_the_car_window)
+a bus heading to the left -> bus(heading_left)
+a truck backing up -> truck(backing_up)
+a train with graffiti on its side -> train(having graffiti)
+a truck lying on its side -> truck(lying_on_its_side)
+a woman with a child by her side -> woman(next to child)
+a street sign bent sideways -> street sign(bent sideways)
+a steam train giving off smoke -> steam train(>giving off smoke)
+a boat out of the water -> boat(!within water)
+a dog jumping out of the water -> dog(jumping; around water)
+a donut with sprinkles all over it -> donut(having sprinkle*)
+a bed with a cat lying at the foot of it -> bed(having cat(lying))
+a pizza with a slice taken out -> pizza(with_a_slice_missing)
 """
 
 

@@ -172,6 +172,18 @@ def _as_a_side(found: Found) -> list[Token] | None:
     return unread(found) if any(token.word == "with" for token in found.before) else None
 
 
+def _on_a_side(found: Found) -> list[Token] | None:
+    """Nor does a train "with graffiti on its side"."""
+    laden = any(token.word in ("with", "has") for token in found.before)
+    return _two_words("on", "it")(found) if laden and kind_named(found.before[-1]) else None
+
+
+def _on_land(found: Found) -> list[Token] | None:
+    """A boat "out of the water" is not in it, while a dog "coming out of" it may well be."""
+    still = bool(found.before) and (kind_named(found.before[-1]) or found.previous == "is")
+    return _two_words("not", "in")(found) if still else None
+
+
 def _on_top(found: Found) -> list[Token] | None:
     """ "A cake with candles on top" is not the top cake, as "the cake on top" is."""
     kinds = [kind for kind in map(kind_named, found.before) if kind]
@@ -253,6 +265,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(?<=[a-z] )put(?= on )", read_as("putting")),
     ("on (?:the )?top(?=$| and | with | ,)", _on_top),
+    ("(?:on|down|along|across) its (?:side|front|nose)s?", _on_a_side),
+    ("(?:at|by) (?:his|her|its|their) sides?", _two_words("next to", "it")),
+    ("(?:at|on) the (?:foot|end|edge|top|bottom|base) of it", _two_words("on", "it")),
+    ("all over(?= (?:it|them|the|his|her|its) |$| it$| them$)", read_as("on")),
+    ("out of(?= (?:the )?water$)", _on_land),
     ("on (?:the side|both sides|(?:each|either) side)(?=$| and | ,)", _as_a_side),
     ("(?<=piled )high(?= with )|(?<=stacked )high(?= with )", dropped),
     ("middle aged?", read_as("middle-aged")),

@@ -30,6 +30,8 @@ _POSED = "open|closed|shut|crossed|folded|raised|outstretched|spread|lowered|ext
 _POSE = (
     f"(?:wide |half )?(?:{_POSED}|bent|tilted|bowed|turned|(?:tied|pulled) (?:back|up)"
     "|(?:(?:sticking|hanging) )?out (?:of )?(?:the|a) window"
+    "|(?:sticking |hanging )?out (?:of )?(?:the|a) (?:car|truck|bus|train) window"
+    "|tucked (?:under|in)(?: (?:it|him|her))?(?=$| and )"
     "|in (?:an? )?(?:bun|ponytail|braid|pigtail)s?"
     "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
     "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
@@ -239,7 +241,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate", "bitten"),
     ),
     (
-        f"(?:with (?:{_FEW} )?(slice|piece)s? (?:missing|gone)"
+        f"(?:with (?:{_FEW} )?(slice|piece)s? (?:missing|gone|removed|taken(?: out)?(?: of it)?)"
         f"|(?:with (?:{_FEW} )?missing|missing {_FEW}) (slice|piece)s?)$",
         tagged("predicate", r"with a \1\2 missing"),
     ),

@@ -167,10 +167,15 @@ def _read_plain(run: list[Token], phrase: str, first: bool) -> Draft:
     draft = Draft(determiner=run[0].word if run[0].word in words.DETERMINERS else "")
     # "man left", "laptop top right": places may trail their noun.
     end = len(run)
-    while end > 1 and not _is_noun(run[end - 1], run[:end], first):
+
+    def ends_in_noun() -> bool:
+        described = end < len(run) and is_modifier(run[end - 1])  # "a pole bent sideways"
+        return not described and _is_noun(run[end - 1], run[:end], first)
+
+    while end > 1 and not ends_in_noun():
         end -= 1
     trailing = run[end:]
-    if (not trailing or not is_modifier(run[end - 1])) and _is_noun(run[end - 1], run[:end], first):
+    if ends_in_noun():
         noun, start = run[end - 1], end - 1
         _set_noun(draft, noun)
         while (

@@ -22,6 +22,10 @@ from veriground.language.tokens import (
 
 _PLACES = ("next to", "beside", "near", "behind", "in front of", "on", "in", "under", "above")
 _NO_NOUN = (*FUNCTION_WORDS, *words.NUMBERS)
+_AGES = ("baby", "adult", "mother", "mama", "momma")
+_GROWN = {"kitten": "cat", "puppy": "dog", "foal": "horse", "lamb": "sheep", "duckling": "duck"}
+_GROWN |= dict.fromkeys(("calf", "cub", "chick"), "animal")
+_WILD = (*words.BROAD["wildlife"], "cow", "sheep")
 
 
 def _subject(found: Found) -> Token | None:
@@ -113,12 +117,22 @@ def _seen_from_it(found: Found) -> list[Token]:
 
 
 def _kin(found: Found) -> list[Token] | None:
-    """An elephant's baby is an elephant."""
-    subject, kinds = _subject(found), [*map(kind_named, found.before)]
-    if not subject or kind_named(subject) != "animal" or "person" in kinds:
+    """An elephant's baby is an elephant, and a lamb's mother a sheep. But "a dog and a baby"
+    speaks of a child."""
+    said = [token for token in found.before if token.word not in _AGES]
+    subject = _subject(replace(found, before=said))
+    if not subject or kind_named(subject) != "animal" or "person" in map(kind_named, said):
+        return None
+    noun = (lexicon.noun_form(subject.word) or (subject.word,))[0]
+    if not ends_there(found) or (found.previous in ("a", "an") and noun not in _WILD):
         return None
     plural = found.match[0] in ("babies", "parents")
-    return _as_subject(found, subject, plural)[1:] if ends_there(found) else None
+    return _as_subject(found, replace(subject, word=_GROWN.get(noun, noun)), plural)[1:]
+
+
+def _parent_animal(found: Found) -> list[Token] | None:
+    """All that shows of "a mother bear" is that it is grown."""
+    return read_as("adult")(found) if kind_named(found.after[0]) == "animal" else None
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
@@ -128,10 +142,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:another|the other)(?: one)?", _another),
     ("others", _others),
     (
-        "(?:(?<=its )|(?<=her )|(?<=their )|(?<= one ))"
-        "(?:mother|mom|father|parents?|adult|baby|babies)",
+        "(?:(?<=its )|(?<=her )|(?<=his )|(?<=their )|(?<= one )|(?<= a )|(?<= an ))"
+        "(?:mother|mom|mum|mama|father|parents?|adult|baby|babies)",
         _kin,
     ),
+    ("(?:mother|mama|momma)(?= [a-z])", _parent_animal),
     ("(?<=[a-z,] )both", _both),
     (
         "(?:(?<=, )|(?<= and )|(?<=while )|(?<=[;.] )|(?<= as ))(?:one|some)"

@@ -155,7 +155,8 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
     if ending == "ing":
         listed = lexicon.is_listed_noun(token.word)  # "winter clothing"
         dressed = noun.kind == "clothing" != token.kind and _clause(chunks).animate
-        acting = noun.kind in ANIMATE or dressed
+        moves = base in ("head", "back") and following is not None  # "a bus heading north"
+        acting = noun.kind in ANIMATE or dressed or moves
         return not token.kind or acting or (word.is_mostly_verb and not listed)
     if ending == "s":
         singular = run[0].word in words.SINGULAR and token.word not in words.PAIRS

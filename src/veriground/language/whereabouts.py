@@ -76,6 +76,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("infront of", read_as("in front of")),
     ("(?<=[a-z] )(?<!the )(?<!on )right (?:there|here)", dropped),
     ("(?:(?<=ing )|(?<=ing down )|(?<=stands ))apart from", read_as("far from")),
+    (
+        "(heading|headed|moving|going|travell?ing|driving|flying|sailing|swimming) (?:to|towards?)"
+        " the (left|right)$",
+        tagged("predicate", r"\1 \2"),
+    ),
     ("near by", read_as("nearby")),
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
