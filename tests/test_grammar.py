@@ -688,6 +688,36 @@ a dog jumping out of the water -> dog(jumping; around water)
 a donut with sprinkles all over it -> donut(having sprinkle*)
 a bed with a cat lying at the foot of it -> bed(having cat(lying))
 a pizza with a slice taken out -> pizza(with_a_slice_missing)
+
+the dog on the left is bigger than the one on the right -> dog(left; bigger than dog(right))
+the man is next to the woman on the right -> man(next to woman(right))
+a man talking to the woman on the left -> man(>talking to woman(left))
+the cup next to the plate on the left -> cup(left; next to plate)
+the left giraffe is taller than the right -> giraffe(left; taller than giraffe(right))
+the red car is bigger than the blue -> car(red; bigger than car(blue))
+the dog is closer to the camera than the man -> dog(in front of man)
+the cow is further away than the horse -> cow(behind horse)
+palm leaves on the ground -> palm leaf*(on ground)
+autumn leaves on the ground -> autumn leaf*(on ground)
+the train leaves the station -> train(>leaving station)
+traffic signs on a pole -> traffic sign*(on pole)
+the door handles on the car -> door handle*(on car)
+tire marks on the road -> tire mark*(on road)
+water drops on the window -> water drop*(on window)
+bread rolls in a basket -> bread roll*(within basket)
+the ball rolls down the hill -> ball(rolling; around hill)
+paint cans on the floor -> paint can*(on floor)
+dog treats on the floor -> dog treat*(on floor)
+plane flies over city -> airplane(flying; above city)
+a man with a cigarette hanging from his mouth -> man(having cigarette(hanging_from_his_mouth))
+a woman dressed head to toe in black -> woman(wearing clothes(black))
+a man dressed for winter -> man ?dressed for winter
+a woman wearing nothing on her feet -> woman(barefoot)
+a man with his back turned to a woman -> man(facing away from woman)
+a woman waving goodbye -> woman(waving)
+a garden in full bloom -> garden(blooming)
+the two dogs are the same breed -> dog*(2) ?the same breed
+the pizza is bigger than the plate it's on -> pizza(bigger than plate) ?it's on
 """
 
 

@@ -104,8 +104,8 @@ class Reader(Describer, Partitives):
                     replace(draft.noun, word=self.last.noun.word),
                     self.last.kind,
                 )
-        if draft.noun is None and draft.colours and relation and relation.word in _BESIDE:
-            self._leaves_out_noun(draft, tokens[-1].span)
+        if draft.noun is None and self._leaves_out_noun(draft):
+            self._supply_noun(draft, tokens[-1].span)
         if draft.noun is None and draft.count and self.subject.plural and not relation:
             self.between = []  # What is said of only some goes unchecked: "two dogs, one black".
             self.spent += [draft.count.term.span] * (len(tokens) == 1)
@@ -122,10 +122,18 @@ class Reader(Describer, Partitives):
             self._attach(draft, rest)
         self.between, self.waiting = [], []
 
-    def _leaves_out_noun(self, draft: Draft, at: Span) -> None:
-        """ "A red car behind blue" is behind a blue car, and is not blue itself."""
-        topic = self._topic()
-        if topic.noun and not draft.positions:
+    def _leaves_out_noun(self, draft: Draft) -> bool:
+        """ "A red car behind blue" is behind a blue car, and is not blue itself. So does "the left
+        dog is bigger than the right" speak of another dog."""
+        link = self._pending("relation") or self._pending("verb")
+        if link and link.word.endswith(" than"):
+            return draft.determiner == "the" and bool(draft.colours or draft.positions)
+        relation = self._relation()
+        beside = relation is not None and relation.word in _BESIDE
+        return beside and bool(draft.colours) and not draft.positions
+
+    def _supply_noun(self, draft: Draft, at: Span) -> None:
+        if (topic := self._topic()).noun:
             noun = "person" if topic.kind == "person" else topic.noun.word
             for option in draft.options():
                 option.noun, option.kind = implied(noun, at), topic.kind

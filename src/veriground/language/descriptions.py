@@ -12,6 +12,7 @@ from veriground.language.words import WORN
 _PLACING = ("on", "within", "at", "around", "next to", "closest to", "having")
 """Before a position or a colour, these add nothing to it."""
 _GRIPS = ("hand", "arm", "mouth", "beak")
+_BORNE = ("hang", "dangle", "stick", "poke")
 _DESIGNS = ("pattern", "design", "print", "finish", "texture", "shape", "expression")
 
 
@@ -107,8 +108,10 @@ class Describer(Linker):
         return owner if had and tie.draft.noun else None
 
     def _idiom_owner(self, draft: Draft) -> Draft:
-        if self._has("verb"):
-            return self._doer()
+        if verb := self._pending("verb"):
+            # "a man with a cigarette hanging from his mouth"
+            borne = draft.kind == "body" and verb.base in _BORNE and self._last_is_had()
+            return self.last if borne and self.last.kind == "thing" else self._doer()
         if draft.noun and draft.noun.word.split()[-1] in _DESIGNS:
             return self.last
         if draft.kind != "body":
@@ -182,7 +185,7 @@ class Describer(Linker):
         its_own = self.last.determiner in words.POSSESSIVES or self._topic().kind == "thing"
         worn = self.last.kind in WORN and (depth or not its_own)
         owner = self.last if trailing and not worn else self._topic()
-        if draft.positions and not verb and self._sets_a_scene():
+        if draft.positions and not verb and (self._sets_a_scene() or self._places_the_other()):
             owner = self.last
         made = self._has("made of") and not self._has_main_verb()
         if made or self._denies_in_place() or (dressed and draft.colours):
@@ -199,6 +202,18 @@ class Describer(Linker):
         owner, tie = self.last_tie
         listed = tie.relation.text.lower() != "of" and self.last.kind not in WORN
         return listed and owner.determiner in ("a", "an") and owner.kind not in ANIMATE
+
+    def _places_the_other(self) -> bool:
+        """Whether a position picks out the thing named last, as in "the dog on the left is bigger
+        than the one on the right" and "a man talking to the woman on the left"."""
+        if not self.last_tie or self._has("is", "and", "break") or self.last.determiner != "the":
+            return False
+        owner, tie = self.last_tie
+        if self.last is not tie.draft or tie.relation.word in (*words.POSSESSION, "riding", "of"):
+            return False
+        placed = any(each.positions for each in (owner, *(said[0] for said in owner.said)))
+        supports = tie.relation.word in ("on", "within", "at") or self.last.kind == "place"
+        return not supports and (placed or self.stated or owner.determiner in ("a", "an"))
 
     def _denies_in_place(self) -> bool:
         """Whether what follows takes the role of what came before: "a cup, not a bottle"."""

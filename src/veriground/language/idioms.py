@@ -207,12 +207,33 @@ def _signalling(found: Found) -> list[Token] | None:
     return read_as("is")(found) if found.previous in ("light", "signal") else None
 
 
+def _its_support(found: Found) -> list[Token] | None:
+    """The plate that "it is on" is not turned on."""
+    return unread(found) if kind_named(found.before[-1]) and found.before[2:] else None
+
+
 def _inverted(found: Found) -> list[Token] | None:
     """ "On the table sits a vase" is about the vase."""
     return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "(?:with|has|have) (?:his|her|their|its) backs? (?:turned )?(?:to|towards?|on)"
+        "(?= (?:an?|the) (?!camera))",
+        read_as("facing away from"),
+    ),
+    ("(?:dressed )?(?:from )?head to (?:toe|foot) in", read_as("dressed in")),
+    ("(?:with|wearing) nothing on (?:his|her|their) feet", tagged("predicate", "barefoot")),
+    ("in (?:full )?(?:bloom|blossom|flower)$", tagged("predicate", "blooming")),
+    ("dressed for (?:the )?[a-z]+$", unread),
+    ("(?<=[a-z] )(?:that )?(?:it|he|she|they) (?:is|are) (?:[a-z]+ing )?(?:on|in)$", _its_support),
+    (
+        "(?:(?<=are )|(?<=have ))(?:all )?(?:of )?(?:the same|different) "
+        "(?:breed|colou?r|size|kind|type|shape|height|species)s?$",
+        unread,
+    ),
+    ("(?<=waving )(?:goodbye|hello|hi|bye)", dropped),
     (
         "(?:(?:with|has|have) )?(?:(?:his|her|their|its|the) )?backs? "
         "(?:(?:turned )?(?:to|towards?) (?:us|you|(?:the )?camera)|turned(?! (?:to|towards?|on) ))",

@@ -159,6 +159,8 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
         acting = noun.kind in ANIMATE or dressed or moves
         return not token.kind or acting or (word.is_mostly_verb and not listed)
     if ending == "s":
+        if _ends_compound(word, run):
+            return False
         singular = run[0].word in words.SINGULAR and token.word not in words.PAIRS
         singular |= noun.word in words.PEOPLE and noun.word != "baby" and token.kind not in WORN
         acting = noun.kind in ANIMATE and token.kind not in WORN and following is not None
@@ -173,6 +175,18 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
     if ending == "ed" or token.kind in WORN:
         return ending == "ed"
     return noun.plural or _agrees_with_subject(word, noun, _clause(chunks))
+
+
+def _ends_compound(word: _Word, run: list[Token]) -> bool:
+    """For a word in -s, as in "door handles on a car" and "dog treats on the floor"."""
+    opener, noun = run[0].word, run[-1]
+    if opener in words.SINGULAR or noun.plural or word.token.kind not in ("thing", "place"):
+        return False
+    if noun.kind in ANIMATE:
+        return noun.kind == "animal" and word.base in ("toy", "treat", "bowl", "track", "print")
+    moves = word.base in verbs.MOVEMENTS and opener in words.DETERMINERS
+    transitive = continues(word.following)  # "snow coats trees"
+    return noun.kind != "clothing" and not (moves or transitive or word.base in verbs.OF_THINGS)
 
 
 def _agrees_with_subject(word: _Word, noun: Token, clause: _Clause) -> bool:

@@ -46,6 +46,13 @@ TRANSITIVE = frozenset(
 SWITCHED = _table(on="turn switch look power hang hold", in_="plug tuck lean")
 POSTURES = frozenset("sit stand lie lay rest".split())
 """Said of a thing before a preposition, these add nothing: "a vase sitting on a table"."""
+OF_THINGS = POSTURES | frozenset(
+    "approach catch chase climb cover cross display drive fall float flow fly go hang land lead "
+    "paddle pass point pull rise run sail stop throw turn watch wear".split()
+)
+"""A thing often does these, so "plane flies over city" is no compound, as "traffic signs" is."""
+MOVEMENTS = frozenset("drop roll sink slide spin swing shake pop".split())
+"""After "the", so are these: "the ball rolls away", but "bread rolls in a basket"."""
 INTRANSITIVE = frozenset("sit stand lie smile laugh sleep kneel crouch squat grin".split())
 PLACED = frozenset(
     "park seat dock moor stop perch gather stack pile line arrange display set lay hang mount "

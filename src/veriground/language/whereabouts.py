@@ -81,6 +81,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         " the (left|right)$",
         tagged("predicate", r"\1 \2"),
     ),
+    (f"(?:closer|nearer) {_CLOSE_TO_US} than", read_as("in front of")),
+    (f"(?:further|farther)(?: away| back)?(?: {_CLOSE_TO_US})? than", read_as("behind")),
+    ("(?<=something )off (?:camera|screen)$", unread),
     ("near by", read_as("nearby")),
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
