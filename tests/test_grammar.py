@@ -718,6 +718,32 @@ a woman waving goodbye -> woman(waving)
 a garden in full bloom -> garden(blooming)
 the two dogs are the same breed -> dog*(2) ?the same breed
 the pizza is bigger than the plate it's on -> pizza(bigger than plate) ?it's on
+
+two bus stops next to a dog -> bus stop*(2; next to dog)
+the tire swings are red -> tire swing*(red)
+bird cages on a table -> bird cage*(on table)
+a man on a boat that is sinking -> man(on boat(sinking))
+a man next to a car that is parked -> man(next to car(parked))
+a man on a skateboard that is jumping -> man(jumping; on skateboard)
+a plaid or striped shirt -> shirt(plaid) | shirt(striped)
+a square or round table -> table(square) | table(round)
+no folded up chairs -> !chair*(folded_up)
+a lying down dog -> dog(lying_down)
+the chair looks metal -> chair(metal)
+a hollow log -> log(hollow)
+the room is dimly lit -> room(dimly_lit)
+two whiteboards -> whiteboard*(2)
+
+is the man eating a pizza? -> man(>eating pizza)
+is the woman painting a fence? -> woman(>painting fence)
+is the old painting a portrait? -> painting(old =portrait)
+is a man skiing down a mountain? -> man(skiing; around mountain)
+is the dog trying to catch a frisbee? -> dog(>trying to catch frisbee)
+a man that rows a boat -> man(>rowing boat)
+the dog is drinking water -> dog(>drinking water)
+a bottle of drinking water -> bottle(having drinking water)
+kids eating apples -> child*(>eating apple*)
+a woman in reading glasses -> woman(wearing reading glasses)
 """
 
 

@@ -93,7 +93,7 @@ def _joins_modifiers(run: list[Token], rest: list[Token]) -> bool:
     goes_on = len(rest) > 1 and (
         continues(rest[1]) or role_of(rest[1]) == "or" or rest[1].word == ","
     )
-    thing = last.kind and last.word not in words.MATERIALS - _ALSO_THINGS
+    thing = last.kind and last.word not in (words.MATERIALS | words.PATTERNS) - _ALSO_THINGS
     return goes_on and (alike or (opened and not thing))
 
 

@@ -129,7 +129,10 @@ def _bind_verb(phrase: str, part: Chunk, rest: list[Chunk], after_be: bool) -> N
 
 def _only_describes(tokens: list[Token]) -> bool:
     return tokens[0].word not in words.DETERMINERS and all(
-        is_modifier(token) or token.kind in ("", "sensitive") or "a" in lexicon.classes(token.word)
+        is_modifier(token)
+        or token.kind in ("", "sensitive")
+        or "a" in lexicon.classes(token.word)
+        or token.word in words.MATERIALS | words.PATTERNS
         for token in tokens
     )
 

@@ -140,6 +140,8 @@ class Discourse:
             return self.subject  # "a bike without wheels sitting by a wall"
         if self.last.kind in ANIMATE and ((adjacent and participle) or self._has("break")):
             self.subject = self.last
+        elif verb and self._typed("that", "which") and self._befalls_the_last(verb):
+            return self.last
         elif verb and not verb.word.split()[0].endswith("ing") and verb.base not in verbs.PLACED:
             if adjacent or self._typed(*_RELATIVE):
                 return self.last  # "a man at a table covered in snow"
@@ -148,6 +150,9 @@ class Discourse:
         elif had and adjacent and self.subject.kind not in ANIMATE:
             return self.last  # "a table with a vase sitting on it"
         return self.subject
+
+    def _befalls_the_last(self, verb: Chunk) -> bool:
+        return self.last.kind == "thing" and (self._typed("which") or verb.base in verbs.BEFALLING)
 
     def _topic(self) -> Draft:
         """What a description is said of: after "that" or "who", the thing just named."""

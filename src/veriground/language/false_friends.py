@@ -23,7 +23,7 @@ from veriground.language.tokens import (
     untyped,
 )
 
-_OPENERS = {*words.DETERMINERS, *words.NUMBERS, "with", "'s"}
+_OPENERS = {*words.DETERMINERS, *words.NUMBERS, "with", "no", "without", "'s"}
 """A noun phrase goes on after these."""
 _LEFT_SO = ("open", "closed", "ajar", "unattended", "running")
 _STATES = (
@@ -289,13 +289,18 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )way(?= (?:in the|off in|up|back|out) )", _far),
     ("(?<=[a-z] )bent (over|down|forward)", tagged("predicate", r"bending \1")),
     ("floppy(?= ear)", tagged("modifier", alone=False)),
+    (
+        "(?:(?<=^a )|(?<= a )|(?<=the ))(?:sitting|standing|lying|laying) (?:up|down)(?= [a-z])",
+        lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,
+    ),
+    ("polka dotted", read_as("polka dot")),
     ("wide open", read_as("open")),
     ("ice cold|(?:gluten|sugar|fat|dairy|meat|smoke) free", unread),
     ("(?<=[a-z] )(?:set|spread)(?= with )", _laid),
     ("(?<=[a-z] )or (?:something|whatever)(?: like (?:that|it)| similar)?$", unread),
     ("(?:tied|locked|chained|hitched|tethered|strapped|clipped|taped|pinned) to", _fastened),
     (
-        "(?:switched|turned) (?:on|off)(?= [a-z])",
+        "(?:switched|turned|powered) (?:on|off)(?= [a-z])",
         lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,
     ),
     ("(?:the )?last(?= [a-z ]* (?:left|right|top|bottom)$)", dropped),

@@ -422,7 +422,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("modifier", alone=False),
     ),
     ("(?<=[a-z,] )full of(?= [a-z])", _filled),
-    ("(?:poorly|badly|barely) lit", tagged("modifier", "dimly lit", alone=False)),
+    ("(?:dimly|poorly|badly|barely) lit", tagged("modifier", "dimly lit", alone=False)),
+    ("brightly lit", tagged("modifier", alone=False)),
 )
 
 

@@ -58,7 +58,21 @@ def _description(tokens: list[Token]) -> int:
 def _identity(tokens: list[Token]) -> int:
     """Where "a boy" begins in "is the person with the hat a boy"."""
     starts = (at for at, token in enumerate(tokens) if token.word in ("a", "an"))
-    return next((at for at in starts if _ends_subject(tokens[:at])), 0)
+    ends = (at for at in starts if _ends_subject(tokens[:at]) and not _ends_in_verb(tokens[:at]))
+    return next(ends, 0)
+
+
+def _ends_in_verb(tokens: list[Token]) -> bool:
+    """Whether an object is to follow, as after "the man painting", "skiing down" and "trying to
+    catch", but not after "the old painting" or "sitting down"."""
+    *before, last = tokens
+    earlier = lexicon.verb_form(before[-1].word.split()[0]) or ("",)
+    if last.word in ("up", "down"):
+        return earlier[0] not in verbs.POSTURES
+    if before[-1].word == "to" and lexicon.verb_form(last.word) == (last.word, ""):
+        return True
+    has_doer = before[-1].kind or any(token.kind in ANIMATE for token in before)
+    return _is_doing(last) and bool(has_doer or not last.kind)
 
 
 def _participle(tokens: list[Token]) -> int:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import Literal
 
-from veriground.language import lexicon, words
+from veriground.language import lexicon, verbs, words
 from veriground.language.query import Degree, Span, Term
 
 TAUGHT_ATTRIBUTE = "attribute"
@@ -332,6 +332,15 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
     return None
 
 
+def _is_verb_and_object(previous: Token, compound: str) -> bool:
+    """As "drinking water" is after "the dog is", though the lexicon has it for a noun."""
+    verb, _, noun = compound.partition(" ")
+    base, ending = lexicon.verb_form(verb) or ("", "")
+    acts = previous.word in words.COPULAS or previous.kind in ("person", "animal")
+    named = lexicon.kind((lexicon.noun_form(noun) or ("",))[0]) in ("thing", "animal", "place")
+    return acts and named and ending == "ing" and base in verbs.TRANSITIVE
+
+
 def join(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
     """Join fixed expressions and compounds, and look up what each token can be as a noun."""
     plain = [token.word for token in tokens]
@@ -340,7 +349,8 @@ def join(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> list[Tok
     while start < len(tokens):
         token, stop = tokens[start], start + 1
         for end in range(min(start + _LONGEST, len(tokens)), start + 1, -1):
-            if joined := _joined(plain[start:end], gaps[start : end - 1], nouns):
+            joined = _joined(plain[start:end], gaps[start : end - 1], nouns)
+            if joined and not (result and _is_verb_and_object(result[-1], joined)):
                 token, stop = spanning(phrase, token, tokens[end - 1], joined), end
                 break
         if token.word in words.NOBODY and not token.tag:

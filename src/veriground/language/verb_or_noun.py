@@ -22,6 +22,7 @@ from veriground.language.words import WORN
 
 _DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
 _NEW_CLAUSE = ("while", "whilst", "as", "when", ".")
+_SEVERAL = {word for word, value in words.NUMBERS.items() if value > 1}
 _JOINING = ("and", "or", "break", "instead", "except", "not")
 
 
@@ -180,10 +181,16 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
 def _ends_compound(word: _Word, run: list[Token]) -> bool:
     """For a word in -s, as in "door handles on a car" and "dog treats on the floor"."""
     opener, noun = run[0].word, run[-1]
-    if opener in words.SINGULAR or noun.plural or word.token.kind not in ("thing", "place"):
+    if opener in words.SINGULAR or noun.plural or noun.word in words.SAME_IN_PLURAL:
+        return False
+    counted = opener in _SEVERAL or run[0].bounds[0] > 1
+    if counted or (word.following is not None and word.following.word in ("are", "were")):
+        return noun.kind != "person"  # "two bus stops", "the tire swings are red"
+    if word.token.kind not in ("thing", "place", "animal"):
         return False
     if noun.kind in ANIMATE:
-        return noun.kind == "animal" and word.base in ("toy", "treat", "bowl", "track", "print")
+        kept = word.base in ("toy", "treat", "bowl", "track", "print", "cage", "saddle")
+        return noun.kind == "animal" and kept
     moves = word.base in verbs.MOVEMENTS and opener in words.DETERMINERS
     transitive = continues(word.following)  # "snow coats trees"
     return noun.kind != "clothing" and not (moves or transitive or word.base in verbs.OF_THINGS)
@@ -215,7 +222,7 @@ def _after_connective(word: _Word, chunks: list[Chunk]) -> bool:
         return _after_relation(word, chunks)
     if before.role in ("of", "'s", "made of"):
         return False
-    if before.word == "who" and ending == "s":
+    if ending == "s" and (before.word == "who" or (before.word == "that" and word.has_object)):
         return True
     if before.word == "no" and (token.kind or (ending == "ed" and continues(following))):
         return False  # "no leaves", "no folded chairs"

@@ -53,6 +53,11 @@ OF_THINGS = POSTURES | frozenset(
 """A thing often does these, so "plane flies over city" is no compound, as "traffic signs" is."""
 MOVEMENTS = frozenset("drop roll sink slide spin swing shake pop".split())
 """After "the", so are these: "the ball rolls away", but "bread rolls in a basket"."""
+BEFALLING = frozenset(
+    "bloom burn dock drip float fly glow hang leak melt moor move overflow park peel sink spin "
+    "steam".split()
+)
+"""In "a man on a boat that is sinking", it is the thing that does this."""
 INTRANSITIVE = frozenset("sit stand lie smile laugh sleep kneel crouch squat grin".split())
 PLACED = frozenset(
     "park seat dock moor stop perch gather stack pile line arrange display set lay hang mount "

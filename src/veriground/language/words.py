@@ -234,7 +234,7 @@ PATTERNS = frozenset(
         "leopard_print zebra_print rainbow square oval rectangle triangle giant miniature mini "
         "vintage antique adult youth senior junior sleeveless upside_down inside_out brand_new "
         "overcast glossy matte monochrome acrylic hardwood zigzag tidy woolen woollen houndstooth "
-        "formal textile cartoon origami"
+        "formal textile cartoon origami fancy hollow retro"
     )
 )
 """Nouns that, before another, say how it looks rather than what sort it is."""
