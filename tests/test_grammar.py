@@ -744,6 +744,62 @@ the dog is drinking water -> dog(>drinking water)
 a bottle of drinking water -> bottle(having drinking water)
 kids eating apples -> child*(>eating apple*)
 a woman in reading glasses -> woman(wearing reading glasses)
+
+a warmly dressed man -> man(warmly_dressed)
+a boy doing a wheelie -> boy(doing_a_wheelie)
+a man astride a horse -> man(on horse)
+men playing ultimate frisbee -> man*(playing_frisbee)
+a man is hang gliding -> man(hang_gliding)
+a woman bungee jumping -> woman(bungee_jumping)
+is the train crossing a bridge? -> train(>crossing bridge)
+
+a dog nowhere near the couch -> dog(far from couch)
+a dog anywhere but on the couch -> dog(!on couch)
+the dog is off the couch -> dog(!on couch)
+a dog jumping off the couch -> dog(>jumping off couch)
+no people in sight -> !person*
+no sign of people -> !person*
+no person present -> !person
+a girl with a present -> girl(having gift)
+two dogs exactly -> dog*(2-2)
+2 dogs only -> dog*(2-2)
+a total of two dogs -> dog*(2-2)
+two dogs in total -> dog*(2-2)
+greater than 2 dogs -> dog*(3)
+the 2nd dog counting from the left -> dog(#2:left)
+the tallest among the giraffes -> giraffe(tallest)
+tallest giraffe in the group -> giraffe(tallest)
+the giraffe taller than all the rest -> giraffe(taller than giraffe*)
+either a red or a blue bus -> bus(red) | bus(blue)
+an orange or a red apple -> orange | apple(red)
+a man who wears a cap in place of a helmet -> man(wearing cap; !wearing helmet)
+the cat's under the table -> cat(under table)
+the dog's sleeping -> dog(sleeping)
+the man's running shoes -> running shoe*(of man)
+the man's not smiling -> man(!smiling)
+a table made with wood -> table(wooden)
+whoever is holding the banana -> person(holding banana)
+who has got the banana? -> person(having banana)
+tell me who is holding the banana -> person(holding banana)
+
+both a cat and a dog -> cat(and dog)
+a dog and a cat far apart -> dog(far from cat)
+a black dog and a white cat are next to each other -> dog(black; next to cat(white))
+two dogs close together -> dog*(2; next to dog)
+two dogs far from each other -> dog*(2; far from dog)
+a cup with a laptop to its right -> cup(left of laptop)
+a cup that is further left than the laptop -> cup(left of laptop)
+a cup left to the laptop -> cup(left of laptop)
+a dog a long way from the cat -> dog(far from cat)
+a man partly behind a car -> man(behind car)
+a dog after dark -> dog @at_night
+a dog photographed late at night -> dog @at_night
+a laptop, open -> laptop(open)
+the setting is a kitchen -> kitchen
+
+cat, dog, bird, etc -> cat + dog + bird
+teddy bears next to each other -> teddy bear*(next to teddy bear)
+a traffic light above another -> traffic light(above traffic light)
 """
 
 

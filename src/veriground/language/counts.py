@@ -28,14 +28,20 @@ _NO_ROW = (
 )
 _UNITS = "inch|cm|mm|oz|ounce|lb|pound|kg|ml|litre|liter|gallon"
 _BOUNDS = {
-    "exactly|precisely|only|just": (0, 0),
+    "exactly|precisely|only|just|a total of": (0, 0),
     "at least|(?:no|not) (?:fewer|less) than|a minimum of|>=": (0, None),
     "at most|up to|(?:no|not) more than|a maximum of|<=": (None, 0),
-    "more than|over|>": (1, None),
+    "(?:more|greater) than|upwards of|over|>": (1, None),
     "(?:fewer|less) than|under|<": (None, -1),
     "about|around|roughly|approximately": (-1, 1),
 }
 """The words before a number, to what they add to it for the least and the most; None is open."""
+_BOUNDS_AFTER = {
+    **dict.fromkeys(("or more", "at least"), (True, False)),
+    **dict.fromkeys(("or fewer", "or less", "at most"), (False, True)),
+    **dict.fromkeys(("exactly", "only", "in total", "in all", "and no more"), (True, True)),
+}
+"""The words after a counted noun, to whether its number is the least, and whether the most."""
 _ALSO_PREPOSITIONS = ("over", "under", "around", "up to")
 _AGE_GROUPS = ((2, "baby"), (13, "child"), (20, "teenager"), (65, "adult"))
 """Each apparent age group, after the age at which it ends. Beyond them a person is "old"."""
@@ -86,11 +92,12 @@ def _open_ended(found: Found) -> list[Token] | None:
 
 def _bound_after(found: Found) -> list[Token]:
     """ "Ten people or more" is ten or more people."""
-    count, length = value(found.match[1]), len(found.match[1].split())
-    number = spanning(found.phrase, found.inside[0], found.inside[length - 1], "")
-    bounds = (count, None) if found.match[2] == "more" else (1, count)
+    count, (is_least, is_most) = value(found.match[1]), _BOUNDS_AFTER[found.match[2]]
+    start, end = (len(found.match[group].split()) for group in (1, 2))
+    number = spanning(found.phrase, found.inside[0], found.inside[start - 1], "")
+    bounds = count if is_least else 1, count if is_most else None
     counted = replace(number, word=str(bounds[0]), tag="count", bounds=bounds)
-    return [counted, *found.inside[length:-2]]
+    return [counted, *found.inside[start:-end]]
 
 
 def _too_many(found: Found) -> list[Token]:
@@ -189,7 +196,7 @@ _RULES = (
         "(?:(?:only|just) )?(?:a|one) (?:single(?! (?:bed|decker|file))|lone|solitary)",
         lambda found: _count(found, 1, 1),
     ),
-    (f"({_N})(?: [a-z]+){{1,2}} or (more|fewer|less)$", _bound_after),
+    (f"({_N})(?: [a-z]+){{1,2}}? ({'|'.join(_BOUNDS_AFTER)})$", _bound_after),
     (f"(?:an?|{_N}) (?:hundred|thousand)(?= (?!of )[a-z])", _too_many),
     ("(?:an?|one|two|three) (?:third|quarter|fourth|fifth)s?(?= of )", _fraction),
     ("as (?:many|much)(?= [a-z]+ as )", unread),

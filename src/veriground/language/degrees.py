@@ -80,6 +80,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:(?<=the )|(?<= is )|(?<=^a )|(?<= a )|^)(more|most|less|least) ([a-z]+)", _with_adverb),
     ("[a-z]{3,}(?:er|est)", _inflected),
     ("# #", _second_most),
+    ("in the (?:group|herd|bunch)$", _among),
+    ("(?<=est )among(?:st)?(?= the )", read_as("of")),
     (f"(?<=[a-z] )of (?:the|these|all) (?:{counts.IN_WORDS})$", _among),
 )
 

@@ -211,6 +211,20 @@ def _only_after_no(found: Found) -> list[Token] | None:
     return read_as("but")(found) if any(token.word == "no" for token in found.before) else None
 
 
+def _after_denial(found: Found) -> list[Token] | None:
+    """These only stress the "no" of "no cars in sight"."""
+    denied = not {"no", "nobody", "nothing", "without"}.isdisjoint(t.word for t in found.before)
+    return [] if denied and found.previous not in ("no", *words.DETERMINERS) else None
+
+
+def _shared_noun(found: Found) -> list[Token] | None:
+    """ "A red or a blue bus" is a red or blue bus."""
+    *before, first = found.before
+    bare = bool(before) and before[-1].word in ("a", "an") and first.word != "orange"
+    described = lexicon.describes(first.word) and lexicon.describes(found.following)
+    return found.inside[:1] if bare and described and first.word not in words.MATERIALS else None
+
+
 def _half_of(found: Found) -> list[Token]:
     return [found.token, untyped("of", found.token.span[1])]
 
@@ -228,6 +242,14 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("not (?:even )?(?:a single|one single)", read_as("no")),
     (", (?:only|just)(?= [a-z])", _only_after_no),
     ("flanked by|half ?way between", read_as("between")),
+    ("(?:any|every)where (?:but|except)", read_as("not")),
+    ("in place of|in lieu of", read_as("instead of")),
+    ("no (?:signs?|trace) of", read_as("no")),
+    ("not a soul", read_as("nobody")),
+    ("(?<=[a-z] )(?:in sight|at all|to be seen|present)$", _after_denial),
+    ("(?<=[a-z] )or an?(?= [a-z]+ [a-z])", _shared_noun),
+    ("(?:has|have) got", read_as("has")),
+    ("whoever|whom$", read_as("someone")),
     ("(?:any|every)thing but", _two_words("anything", "except")),
     ("(?<=[a-z] )w(?= [a-z])", _between_nouns("with")),
     ("(?<=[a-z] )n(?= [a-z])", _between_nouns("and")),

@@ -31,6 +31,7 @@ _LEAD_INS = (
     "(?:isn't|aren't) (?:this|that|there|it|those|these)",
     "(?:can|could|would|will|do|did) (?:you|we|i)(?: please)? "
     f"(?:{_SEEK}|tell|check|point (?:to|out|at))(?: me)?(?: if| whether)?",
+    "tell me(?= (?:who|what|which|where|how) )",
     "(?:tell me|check|see|i wonder) (?:if|whether)|i (?:think|believe|guess)(?: that)?",
     f"(?:find|locate|detect|identify|(?:{_SEEK}|give|get)(?= {_DETERMINER} ))(?: me)?",
     "(?:i (?:am|m) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
@@ -46,6 +47,7 @@ _LEAD_INS = (
     f"(?:(?:was|is) )?(?:(?:this|it|{_THIS_PICTURE}) )?(?:(?:was|is) )?taken",
     "(?:it|this) (?:(?:appears|seems) to be|looks like)|that time (?:we|i)(?: went| were)?",
     "(?:an? )?series of",
+    "the (?:setting|location|scene) is(?: set)?(?: in| at| on)?(?= (?:an?|the) )",
     f"(?!the frame is)(?:does )?(?:(?:the|this) {_PICTURE}|image|photo|picture|this|it) "
     "(?:shows?|depicts?|contains?|features?|displays?|captures?|includes?|has|have|is of|is)",
     f"(?:an? |the |some )?{_PICTURE}s? (?:of|showing|depicting|containing)",
@@ -113,6 +115,15 @@ def _its(found: Found) -> list[Token] | None:
     return read_as("its")(found) if owns and found.following not in FUNCTION_WORDS else None
 
 
+def _is_short_for_is(found: Found) -> list[Token] | None:
+    """In "the cat's under the table" and "the dog's sleeping", nothing is owned."""
+    word, later = found.following, [token.word for token in found.after[1:2]]
+    placed = word in words.RELATIONS and bool(later) and later[0] in words.DETERMINERS
+    doing = word.endswith("ing") and lexicon.verb_form(word) and not kind_named(found.after[0])
+    said = placed or word in ("not", "a", "an") or (doing and FUNCTION_WORDS.issuperset(later))
+    return read_as("is")(found) if said and kind_named(found.before[-1]) else None
+
+
 def _stranded(found: Found) -> list[Token]:
     """ "On which the girl sits" is "that the girl sits on"."""
     preposition, which, *clause = found.inside
@@ -129,6 +140,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         "|".join(rf"(?<=\b{word} )'s" for word in _BEFORE_IS),
         lambda found: [replace(found.token, word="is")],
     )
+    tokens = rewrite(phrase, tokens, "(?<=[a-z] )'s(?= [a-z])", _is_short_for_is)
     tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)
     tokens = rewrite(phrase, tokens, _EXCLUDING, read_as("no"))
     tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)
@@ -141,7 +153,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, "(?<=[a-z] )(?:is|are|was|were)n'?t", _uncontracted)
     while len(tokens) > 1 and tokens[-1].word in ("?", ".", "!"):
         tokens = tokens[:-1]
-    tokens = rewrite(phrase, tokens, "(?:, )?(?:or not|yes or no|lol)$", _drop)
+    tokens = rewrite(phrase, tokens, "(?:, )?(?:or not|yes or no|lol|etc|and so on)$", _drop)
     if whole[0] is not tokens[0] and all(token.word != "with" for token in tokens):
         tokens = rewrite(phrase, tokens, "in (?:them|it)$", _drop)  # "photos with snow in them"
     tokens = rewrite(phrase, tokens, "(?:photos|pictures|pics|images)$", _of_a_thing)

@@ -318,6 +318,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         read_as("is"),
     ),
     ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _made_of),
+    (f"(?:made|built|constructed) with(?= (?:{'|'.join(sorted(words.MATERIALS))})$)", _made_of),
     (f"({'|'.join(sorted(words.MATERIALS))}) material", read_as(r"\1")),
     ("(?:(?<=with )|(?<=and ))an?(?: [a-z]+){1,2} (?:back|front|bottom|rear)", _described_side),
     ("(?:nothing|no one|nobody) but", read_as("only")),
@@ -408,8 +409,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("well dressed", tagged("modifier", alone=False)),
     (
         "(?:rock|ice|free|line|pole|water|para|kite|wind|horse|horseback|mountain|cross country|sky"
-        "|scuba|roller|break|ballroom|fly) (?:climbing|fishing|skating|dancing|vaulting|skiing"
-        "|sailing|boarding|surfing|biking|diving|blading)",
+        "|scuba|roller|break|ballroom|fly|skate|snow|wake|hang|bungee|cliff) "
+        "(?:climbing|fishing|skating|dancing|vaulting|skiing|sailing|boarding|surfing|biking|diving"
+        "|blading|gliding|jumping)",
         _sport,
     ),
     ("each other|one another", read_as("each other")),

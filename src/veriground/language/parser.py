@@ -14,6 +14,7 @@ from veriground.language import (
     framing,
     idioms,
     lexicon,
+    mutual,
     names,
     phrases,
     prepositions,
@@ -35,14 +36,14 @@ from veriground.language.people import NOTHING, IsPrivate, Screen
 from veriground.language.predicates import quantified
 from veriground.language.query import Link, Query, Span, Term, Thing
 from veriground.language.questions import with_copula
-from veriground.language.roles import Chunk, is_modifier
+from veriground.language.roles import STATES, Chunk, is_modifier
 from veriground.language.surfaces import merge_surfaces
 from veriground.language.tokens import Token, join, spanning, split
 from veriground.language.wearers import as_wearer
 from veriground.language.words import WORN
 
 _STAGES = (
-    *(shades, false_friends, senses, pronouns, counts, settings),
+    *(shades, false_friends, senses, mutual, pronouns, counts, settings),
     *(idioms, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
@@ -151,7 +152,8 @@ def _class_list(phrase: str, tokens: list[Token]) -> list[list[Chunk]]:
     parts = [chunk(item) for item in items if item]
     if len(parts) < 2 or any([part.role for part in each] != ["noun phrase"] for each in parts):
         return []
-    if any(is_modifier(item[-1]) and not item[-1].kind for item in items if item):
+    lasts = [item[-1] for item in items if item]
+    if any(last.word in STATES or (is_modifier(last) and not last.kind) for last in lasts):
         return []  # "a dry, rocky bank"
     drafts = [phrases.read(each[0].tokens, phrase, True) for each in parts]
     if not all(draft.noun and draft.determiner in ("", "a", "an") for draft in drafts):

@@ -99,10 +99,12 @@ _SIGHTS = frozenset(
         "electronics excitement expression flight focus fun joy laughter liquid magic maneuver "
         "manoeuvre mark motion object peak pitch pose profile reflection rest sale shadow "
         "shade silhouette stance surprise thought topic trick view wilderness "
-        "call circle conversation note speech time wheelie"
+        "call circle conversation note speech time"
     ).split()
 )
 """Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""
+_TRICKS = ("ollie", "kickflip", "wheelie", "backflip", "backbend", "wallride")
+_WAYS_OF_DRESS = "casually colorfully colourfully formally nicely smartly warmly".split()
 _FEATURES = ("face", "nose", "lip", "head", "body", "neck", "cheek", "feature")
 """The parts of a person whose colour may be meant of their skin."""
 _SKIN = ("skin", "complexion")
@@ -201,13 +203,13 @@ def _phrase_shows(parts: list[str]) -> bool:
             return True
         if (
             not at
-            and word in ("para", "free", "roller", "sky")
-            and parts[-1].endswith(words.SPORTS)
+            and word in ("para", "free", "roller", "sky", "hang", "bungee", "wake")
+            and parts[-1].endswith((*words.SPORTS, "jumping"))
         ):
             return True
-        if word in (*words.BRANDS, *words.GENERIC, "mid", "ollie", "kickflip") or (
-            word == "dressed" and "as" in parts
-        ):
+        if word in (*words.BRANDS, *words.GENERIC, "mid") or word.removesuffix("s") in _TRICKS:
+            return True
+        if word == "dressed" and "as" in parts:
             return True
         if at and parts[at - 1] == "to" and is_action(word):
             return True
@@ -228,6 +230,8 @@ def shows(attribute: str) -> bool:
         return False
     if " " not in attribute:
         return _word_shows(attribute)
+    if attribute.removesuffix(" dressed") in _WAYS_OF_DRESS:
+        return True
     return "look" in lexicon.sorts(attribute) or _phrase_shows(attribute.split())
 
 
@@ -404,7 +408,7 @@ class Screen:
         if noun == "drug" and (typed == "on" or link.verb):
             return True
         concrete = _is_visible_noun(noun) or _is_visible_noun(_last(noun)) or noun in words.BRANDS
-        concrete = concrete or noun in _SIGHTS
+        concrete = concrete or noun in _SIGHTS or noun in _TRICKS
         if typed in ("from", "of"):
             return not concrete or lexicon.standing(noun) == "landmark"
         event = not (concrete or other.plural or noun in self._taught) and lexicon.knows(noun)

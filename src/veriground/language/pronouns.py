@@ -28,7 +28,7 @@ _GROWN |= dict.fromkeys(("calf", "cub", "chick"), "animal")
 _WILD = (*words.BROAD["wildlife"], "cow", "sheep")
 
 
-def _subject(found: Found) -> Token | None:
+def subject_of(found: Found) -> Token | None:
     """The noun that the phrase opens with: the last of its first run of nouns."""
     opening = takewhile(
         lambda token: token.word in (*words.DETERMINERS, "of", "and") or token.word not in _NO_NOUN,
@@ -36,7 +36,11 @@ def _subject(found: Found) -> Token | None:
     )
     nouns = [token for token in opening if kind_named(token)]
     animate = (token for token in nouns if kind_named(token) in ("person", "animal"))
-    return next(animate, nouns[-1] if nouns else None)
+    if (noun := next(animate, nouns[-1] if nouns else None)) is None:
+        return None
+    at = found.before.index(noun)
+    compound = replace(noun, word=f"{found.before[at - 1].word} {noun.word}")  # "teddy bears"
+    return compound if at and kind_named(compound) else noun
 
 
 def _stands_alone(found: Found) -> bool:
@@ -52,7 +56,7 @@ def _stands_alone(found: Found) -> bool:
     )
 
 
-def _as_subject(found: Found, subject: Token, plural: bool = False) -> list[Token]:
+def as_subject(found: Found, subject: Token, plural: bool = False) -> list[Token]:
     """The others beside a man need not be men."""
     noun = "person" if kind_named(subject) == "person" else subject.word
     noun = (lexicon.noun_form(noun) or (noun,))[0]
@@ -65,17 +69,17 @@ def _another(found: Found) -> list[Token] | None:
     """After "in one hand", "the other" is a hand."""
     firsts = (noun for one, noun in pairwise(found.before[1:]) if one.word == "one")
     firsts = (noun for noun in firsts if not noun.word.endswith("ing"))
-    subject = next(filter(kind_named, firsts), None) or _subject(found)
+    subject = next(filter(kind_named, firsts), None) or subject_of(found)
     mutual = found.previous in ("one", "each")
-    return _as_subject(found, subject) if subject and _stands_alone(found) and not mutual else None
+    return as_subject(found, subject) if subject and _stands_alone(found) and not mutual else None
 
 
 def _others(found: Found) -> list[Token] | None:
     """With nothing else named, they are people."""
     if found.previous == "each" or found.following in ("of", "'s"):
         return None
-    subject = _subject(found) or untyped("person", 0)
-    return _as_subject(found, subject, plural=True)[1:]
+    subject = subject_of(found) or untyped("person", 0)
+    return as_subject(found, subject, plural=True)[1:]
 
 
 def _one(found: Found) -> list[Token] | None:
@@ -84,10 +88,10 @@ def _one(found: Found) -> list[Token] | None:
     )
     if found.match[0] == "some" and not said:
         return None  # "and some photographs"
-    subject = _subject(found)
+    subject = subject_of(found)
     form = subject and lexicon.noun_form(subject.word)
     several = form and (form[1] or form[0] in words.SAME_IN_PLURAL)
-    return _as_subject(found, subject) if subject and several and _stands_alone(found) else None
+    return as_subject(found, subject) if subject and several and _stands_alone(found) else None
 
 
 def _both(found: Found) -> list[Token] | None:
@@ -106,7 +110,7 @@ def _both(found: Found) -> list[Token] | None:
 def _it(found: Found) -> list[Token] | None:
     """In "A woman holds an umbrella. It is red", it cannot be the subject."""
     is_thing = kind_named(found.before[-1]) not in ("", "person", "place")
-    personal = kind_named(_subject(found)) == "person"
+    personal = kind_named(subject_of(found)) == "person"
     return read_as("that")(found) if is_thing and personal else None
 
 
@@ -120,14 +124,14 @@ def _kin(found: Found) -> list[Token] | None:
     """An elephant's baby is an elephant, and a lamb's mother a sheep. But "a dog and a baby"
     speaks of a child."""
     said = [token for token in found.before if token.word not in _AGES]
-    subject = _subject(replace(found, before=said))
+    subject = subject_of(replace(found, before=said))
     if not subject or kind_named(subject) != "animal" or "person" in map(kind_named, said):
         return None
     noun = (lexicon.noun_form(subject.word) or (subject.word,))[0]
     if not ends_there(found) or (found.previous in ("a", "an") and noun not in _WILD):
         return None
     plural = found.match[0] in ("babies", "parents")
-    return _as_subject(found, replace(subject, word=_GROWN.get(noun, noun)), plural)[1:]
+    return as_subject(found, replace(subject, word=_GROWN.get(noun, noun)), plural)[1:]
 
 
 def _parent_animal(found: Found) -> list[Token] | None:
@@ -140,14 +144,14 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("^neither(?: one)? of", read_as("none of")),
     ("(?:(?<=^all of )|(?<=^each of )|(?<=^both of )|(?<=^one of ))them", read_as("people")),
     ("(?:another|the other)(?: one)?", _another),
-    ("others", _others),
+    ("others|(?<=than the )rest$|(?<=than all the )rest$", _others),
     (
         "(?:(?<=its )|(?<=her )|(?<=his )|(?<=their )|(?<= one )|(?<= a )|(?<= an ))"
         "(?:mother|mom|mum|mama|father|parents?|adult|baby|babies)",
         _kin,
     ),
     ("(?:mother|mama|momma)(?= [a-z])", _parent_animal),
-    ("(?<=[a-z,] )both", _both),
+    ("(?<=[a-z,] )both|^both(?= an? )", _both),
     (
         "(?:(?<=, )|(?<= and )|(?<=while )|(?<=[;.] )|(?<= as ))(?:one|some)"
         "(?: of (?:them|whom|which))?(?! of)",

@@ -90,6 +90,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("modifier", r"\1-screen", False),
     ),
     ("lap top(s?)", read_as(r"laptop\1")),
+    ("ultimate frisbee", read_as("frisbee")),
     ("^peoples", read_as("people")),
     (
         "(?:(?<=crowd of )|(?<=group of )|(?<=cheering ))fans"

@@ -110,6 +110,10 @@ def _kind_of_picture(found: Found) -> list[Token]:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     (
+        "after dark|late at night|in the middle of the night|when it is dark(?: out(?:side)?)?$",
+        tagged("setting", "at night"),
+    ),
+    (
         "^(?:the )?(?:inside|interior)(?: view)? of(?= an? | the )",
         tagged("setting", "from the inside", alone=False),
     ),

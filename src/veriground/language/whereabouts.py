@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from veriground.language import counts, words
+from veriground.language import counts, lexicon, words
 from veriground.language.tokens import (
     Found,
     Reader,
     Token,
     dropped,
+    kind_named,
     read_as,
     rewrite_all,
     tagged,
     unread,
+    untyped,
 )
 
 _HOUR_HAND = (
@@ -58,6 +60,26 @@ def _placed(found: Found) -> list[Token]:
     return [replace(found.token, word=word) for word in ("at", found.match[1])]
 
 
+def _not_on(found: Found) -> list[Token] | None:
+    """A dog that is "off the couch" is not on it, while one "jumping off" it may still be."""
+    still = found.previous in words.COPULAS or (
+        bool(kind_named(found.before[-1])) and not any(map(_is_verb, found.before))
+    )
+    return [untyped("not", found.token.span[0]), replace(found.token, word="on")] if still else None
+
+
+def _is_verb(token: Token) -> bool:
+    return (lexicon.verb_form(token.word) or ("", ""))[1] in ("ing", "s", "ed")
+
+
+def _beside_it(found: Found) -> list[Token] | None:
+    """As in "a cup with a laptop to its right". An animal's right is its own, and is left alone."""
+    kinds = [kind for kind in map(kind_named, found.before) if kind]
+    if kinds[:1] != ["thing"] or all(token.word != "with" for token in found.before):
+        return None
+    return [replace(found.token, word=f"{found.match[1]} of"), untyped("it", found.token.span[1])]
+
+
 def _off_centre(found: Found) -> list[Token]:
     off, centre = found.inside
     return [replace(off, word="not"), replace(centre, word="middle")]
@@ -84,6 +106,16 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"(?:closer|nearer) {_CLOSE_TO_US} than", read_as("in front of")),
     (f"(?:further|farther)(?: away| back)?(?: {_CLOSE_TO_US})? than", read_as("behind")),
     ("(?<=something )off (?:camera|screen)$", unread),
+    ("nowhere near|(?:a long way|at a distance|well away)(?: away)? from", read_as("far from")),
+    (
+        "(?:further|farther|more)(?: to the)? (left|right) than"
+        "|at the (left|right) hand side of|(?<=[a-z] )(left) to(?= (?:an?|the) (?!right|left))",
+        read_as(r"\1\2\3 of"),
+    ),
+    ("(?<=[a-z] )(?:to|on) its (left|right)(?: side)?$", _beside_it),
+    ("(?:partly|partially|half)(?= (?:behind|under|in front|inside) )", dropped),
+    ("(?<=[a-z] )off(?= (?:the|a|its|his|her) (?!leash|lead)[a-z]+$)", _not_on),
+    ("counting from", read_as("from")),
     ("near by", read_as("nearby")),
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"

@@ -107,19 +107,20 @@ FILLERS = frozenset(
         "totally clearly currently probably possibly maybe perhaps actually apparently extremely "
         "fairly mainly rather even already still can could may might will would must should "
         "anywhere somewhere else located situated positioned placed seen shown pictured depicted "
-        "various different thanks yet kind_of sort_of type_of kinds_of sorts_of types_of"
+        "photographed various different thanks yet kind_of sort_of type_of kinds_of sorts_of "
+        "types_of"
     )
 )
 """Words that add nothing that a picture could contradict."""
 
 RELATIONS = _grouped(
-    wearing="wearing wears wear wore dressed_in clad_in sporting has_on",
+    wearing="wearing wears wear wore dressed_in clad_in attired_in donning sporting has_on",
     holding="holding holds hold held carrying carries carry gripping clutching",
     riding="riding rides ride riding_on rides_on",
     having="with has have having had containing contains contain featuring features including "
     "includes possesses possessing consists_of consisting_of along_with together_with",
     of="is_part_of belongs_to belonging_to",
-    on="on on_top_of atop upon onto aboard on_board",
+    on="on on_top_of atop upon onto astride aboard on_board",
     next_to="next_to beside besides near nearby by alongside close_to adjacent_to near_to "
     "close_by at_the_side_of by_the_side_of to_the_side_of",
     closest_to="closest_to nearest_to closer_to nearer_to",
