@@ -800,6 +800,25 @@ the setting is a kitchen -> kitchen
 cat, dog, bird, etc -> cat + dog + bird
 teddy bears next to each other -> teddy bear*(next to teddy bear)
 a traffic light above another -> traffic light(above traffic light)
+
+the dog right in the middle -> dog(middle)
+the dog dead center -> dog(middle)
+the rear horse -> horse(back)
+the rear wheel -> rear wheel
+the dog in the rear -> dog(back)
+the rearmost dog -> dog(back)
+the dog in the top left quadrant -> dog(top left)
+the dog between the other two -> dog(middle)
+by far the biggest dog -> dog(biggest)
+the next biggest dog -> dog(#2:biggest)
+a woman who's got an umbrella -> woman(having umbrella)
+a not so empty plate -> plate(!empty)
+a plate that is far from empty -> plate(!empty)
+a white-bearded man -> man(white-bearded)
+a man horseback riding -> man(horseback_riding)
+three red and two green apples -> apple*(3 red; and apple*(2 green))
+a red and a blue car -> car(red; and car(blue))
+one red apple and one green -> apple(1 red; and apple(1 green))
 """
 
 

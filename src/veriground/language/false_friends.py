@@ -225,6 +225,11 @@ def _shared_noun(found: Found) -> list[Token] | None:
     return found.inside[:1] if bare and described and first.word not in words.MATERIALS else None
 
 
+def _denying(found: Found) -> list[Token] | None:
+    """A plate that is "far from empty" is not empty."""
+    return read_as("not")(found) if "a" in lexicon.classes(found.following) else None
+
+
 def _half_of(found: Found) -> list[Token]:
     return [found.token, untyped("of", found.token.span[1])]
 
@@ -243,12 +248,13 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (", (?:only|just)(?= [a-z])", _only_after_no),
     ("flanked by|half ?way between", read_as("between")),
     ("(?:any|every)where (?:but|except)", read_as("not")),
+    ("not so(?= [a-z])|(?:(?<= is )|(?<= are ))(?:far from|anything but)(?= [a-z]+$)", _denying),
     ("in place of|in lieu of", read_as("instead of")),
     ("no (?:signs?|trace) of", read_as("no")),
     ("not a soul", read_as("nobody")),
     ("(?<=[a-z] )(?:in sight|at all|to be seen|present)$", _after_denial),
     ("(?<=[a-z] )or an?(?= [a-z]+ [a-z])", _shared_noun),
-    ("(?:has|have) got", read_as("has")),
+    ("(?:has|have|is) got", read_as("has")),
     ("whoever|whom$", read_as("someone")),
     ("(?:any|every)thing but", _two_words("anything", "except")),
     ("(?<=[a-z] )w(?= [a-z])", _between_nouns("with")),

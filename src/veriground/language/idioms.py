@@ -411,7 +411,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:rock|ice|free|line|pole|water|para|kite|wind|horse|horseback|mountain|cross country|sky"
         "|scuba|roller|break|ballroom|fly|skate|snow|wake|hang|bungee|cliff) "
         "(?:climbing|fishing|skating|dancing|vaulting|skiing|sailing|boarding|surfing|biking|diving"
-        "|blading|gliding|jumping)",
+        "|riding|blading|gliding|jumping)",
         _sport,
     ),
     ("each other|one another", read_as("each other")),

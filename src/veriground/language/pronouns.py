@@ -22,6 +22,9 @@ from veriground.language.tokens import (
 
 _PLACES = ("next to", "beside", "near", "behind", "in front of", "on", "in", "under", "above")
 _NO_NOUN = (*FUNCTION_WORDS, *words.NUMBERS)
+_ONE_OR_MORE = "an?|one|two|three|four|five|six|[1-9]"
+_COLOURS = words.SHADES.keys() - {"orange"}
+"""Those that name no thing."""
 _AGES = ("baby", "adult", "mother", "mama", "momma")
 _GROWN = {"kitten": "cat", "puppy": "dog", "foal": "horse", "lamb": "sheep", "duckling": "duck"}
 _GROWN |= dict.fromkeys(("calf", "cub", "chick"), "animal")
@@ -107,6 +110,22 @@ def _both(found: Found) -> list[Token] | None:
     return [replace(found.token, tag="both")] if joined else []
 
 
+def _noun_of_the_second(found: Found) -> list[Token] | None:
+    """ "Three red and two green apples" are three red apples, and two green ones."""
+    number, colour, *second, noun = found.inside
+    coloured = colour.word in _COLOURS and second[-1].word in words.SHADES
+    if not (coloured and kind_named(noun) and ends_there(found)):
+        return None
+    return [number, colour, untyped(noun.word, colour.span[1]), *second, noun]
+
+
+def _noun_of_the_first(found: Found) -> list[Token] | None:
+    """ "One red apple and one green" speaks of a green apple."""
+    _, colour, noun, *_, last = found.inside
+    alike = colour.word in words.SHADES and last.word in _COLOURS and kind_named(noun)
+    return [*found.inside, untyped(noun.word, last.span[1])] if alike else None
+
+
 def _it(found: Found) -> list[Token] | None:
     """In "A woman holds an umbrella. It is red", it cannot be the subject."""
     is_thing = kind_named(found.before[-1]) not in ("", "person", "place")
@@ -144,6 +163,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("^neither(?: one)? of", read_as("none of")),
     ("(?:(?<=^all of )|(?<=^each of )|(?<=^both of )|(?<=^one of ))them", read_as("people")),
     ("(?:another|the other)(?: one)?", _another),
+    (f"^(?:{_ONE_OR_MORE}) [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+ [a-z]+", _noun_of_the_second),
+    (f"^(?:{_ONE_OR_MORE}) [a-z]+ [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+$", _noun_of_the_first),
     ("others|(?<=than the )rest$|(?<=than all the )rest$", _others),
     (
         "(?:(?<=its )|(?<=her )|(?<=his )|(?<=their )|(?<= one )|(?<= a )|(?<= an ))"

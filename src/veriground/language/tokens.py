@@ -56,7 +56,7 @@ FUNCTION_WORDS = frozenset(
 _OPENS_NO_COMPOUND = {*words.SHADES, *words.POSITIONS, *words.DETERMINERS, *words.NUMBERS}
 _OPENS_NO_COMPOUND |= {*words.RELATIONS, *words.PEOPLE, *words.NEGATIONS, *words.MATERIALS}
 _OPENS_NO_COMPOUND |= {"and", "or"}
-_SUFFIXES = "haired skinned sleeved eyed shaped headed legged faced shirted cheeked".split()
+_SUFFIXES = "haired skinned sleeved eyed shaped headed legged faced shirted cheeked bearded".split()
 _COLOURED_PARTS = "roofed tailed billed beaked winged handled framed rimmed topped hulled".split()
 """A "red-roofed" house need not be red."""
 

@@ -80,6 +80,21 @@ def _beside_it(found: Found) -> list[Token] | None:
     return [replace(found.token, word=f"{found.match[1]} of"), untyped("it", found.token.span[1])]
 
 
+def _stress(found: Found) -> list[Token] | None:
+    """The dog "right in the middle" is not on the right."""
+    return [] if found.before else None
+
+
+def _before_animate(found: Found) -> list[Token] | None:
+    """ "The rear horse" is at the back, whereas "the rear wheel" is a sort of wheel."""
+    place = {"rear": "back", "mid": "middle"}[found.match[1]]
+    return read_as(place)(found) if kind_named(found.after[0]) in ("person", "animal") else None
+
+
+def _second(found: Found) -> list[Token]:
+    return [replace(found.token, word="2", tag="ordinal")]
+
+
 def _off_centre(found: Found) -> list[Token]:
     off, centre = found.inside
     return [replace(off, word="not"), replace(centre, word="middle")]
@@ -115,6 +130,15 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )(?:to|on) its (left|right)(?: side)?$", _beside_it),
     ("(?:partly|partially|half)(?= (?:behind|under|in front|inside) )", dropped),
     ("(?<=[a-z] )off(?= (?:the|a|its|his|her) (?!leash|lead)[a-z]+$)", _not_on),
+    (
+        "(?<!the )(?<!on )(?<!to )(?:right|smack)(?= (?:in|at) the (?:middle|cent(?:er|re)))",
+        _stress,
+    ),
+    ("(?:dead|very)(?= (?:middle|cent(?:er|re)))|by far", dropped),
+    ("(?:(?<=in the )|(?<=at the ))rear$", read_as("back")),
+    ("(?:^|(?<=^the ))(rear|mid)(?= [a-z])", _before_animate),
+    ("(?:in )?between the (?:other two|two others)$", _if_last("middle")),
+    ("next(?= (?:biggest|largest|tallest|smallest|closest) )", _second),
     ("counting from", read_as("from")),
     ("near by", read_as("nearby")),
     (

@@ -173,11 +173,11 @@ POSSESSION = frozenset(("wearing", "holding", "having"))
 POSITIONS = _grouped(
     left="left leftmost left-most left_most far_left left-hand left_hand_side",
     right="right rightmost right-most right_most far_right right-hand right_hand_side",
-    middle="middle center centre central",
+    middle="middle center centre central centermost centremost middlemost",
     top="top topmost top-most upper uppermost highest higher",
     bottom="bottom bottommost bottom-most lower lowest",
     front="front foreground forefront frontmost closest nearest closer nearer",
-    back="back background furthest farthest further farther distant far",
+    back="back background furthest farthest further farther distant far backmost rearmost faraway",
     biggest="biggest largest bigger larger",
     smallest="smallest littlest tiniest smaller",
     tallest="tallest taller",
@@ -188,7 +188,7 @@ POSITIONS = _grouped(
 )
 PLACES = ("left", "right", "top", "bottom", "middle", "front", "back")
 """The positions that say where in the picture, and not how big."""
-PLACE_WORDS = frozenset(_listed("side corner most part half"))
+PLACE_WORDS = frozenset(_listed("side corner most part half quadrant"))
 PICTURES = frozenset(
     _listed("picture photo photograph image pic frame shot view closeup close-up scene camera")
 )
