@@ -819,6 +819,18 @@ a man horseback riding -> man(horseback_riding)
 three red and two green apples -> apple*(3 red; and apple*(2 green))
 a red and a blue car -> car(red; and car(blue))
 one red apple and one green -> apple(1 red; and apple(1 green))
+
+anyone but a child -> person(=!child)
+only women -> woman* ?only
+cars only -> car* ?only
+every single dog is black -> dog*(black)
+most dogs are black -> dog*(black) ?most
+the seat is missing from the bike -> bike(!having seat)
+a bike with the seat removed -> bike(!having seat)
+one man sitting and one standing -> man(1 sitting; and person(standing))
+two cups of different sizes -> cup*(2) ?of different sizes
+cars parked one behind the other -> car*(parked in_a_row)
+people in a queue -> person*(in_a_queue)
 """
 
 

@@ -127,23 +127,13 @@ def _between_nouns(word: str) -> Reader:
     )
 
 
-def _two_words(first: str, second: str) -> Reader:
-    """The match's first word is read as one, and the rest as the other."""
-
-    def read(found: Found) -> list[Token]:
-        one, *rest = found.inside
-        return [replace(one, word=first), replace(rest[-1], word=second)]
-
-    return read
-
-
 def _perfect(found: Found) -> list[Token] | None:
     """In "has caught a ball" nothing is had, as it is in "has painted walls"."""
     verbal = _is_past(found.inside[-1]) and found.match[1] not in ("been", "got", "gotten", "had")
     return found.inside[-1:] if verbal and ends_there(found) and found.following != "and" else None
 
 
-def _just_done(found: Found) -> list[Token]:
+def _just_done(found: Found) -> list[Token] | None:
     """Whoever "just hit" a ball is seen hitting it. These pasts look like nouns."""
     return read_as(lexicon.present_participle(found.match[1]))(found)
 
@@ -161,60 +151,9 @@ def _laid(found: Found) -> list[Token] | None:
     return [replace(found.token, tag="predicate")] if is_laid else None
 
 
-def _fastened(found: Found) -> list[Token] | None:
-    """What is tied to a post stands by it."""
-    how, to = found.inside
-    return [how, replace(to, word="next to")] if found.following in words.DETERMINERS else None
-
-
-def _as_a_side(found: Found) -> list[Token] | None:
-    """It is not the burger "with fries on the side" that lies on its side."""
-    return unread(found) if any(token.word == "with" for token in found.before) else None
-
-
-def _on_a_side(found: Found) -> list[Token] | None:
-    """Nor does a train "with graffiti on its side"."""
-    laden = any(token.word in ("with", "has") for token in found.before)
-    return _two_words("on", "it")(found) if laden and kind_named(found.before[-1]) else None
-
-
-def _on_land(found: Found) -> list[Token] | None:
-    """A boat "out of the water" is not in it, while a dog "coming out of" it may well be."""
-    still = bool(found.before) and (kind_named(found.before[-1]) or found.previous == "is")
-    return _two_words("not", "in")(found) if still else None
-
-
-def _on_top(found: Found) -> list[Token] | None:
-    """ "A cake with candles on top" is not the top cake, as "the cake on top" is."""
-    kinds = [kind for kind in map(kind_named, found.before) if kind]
-    laden = "with" in (token.word for token in found.before) and kinds[-1:] != ["clothing"]
-    return _two_words("on", "it")(found) if laden and kinds[:1] != ["person"] else None
-
-
-def _nowhere(found: Found) -> list[Token] | None:
-    """ "Without people" is said of the picture, and "without glasses" of someone."""
-    return None if kind_named(found.after[-1]) in words.WORN else read_as("no")(found)
-
-
 def _far(found: Found) -> list[Token] | None:
     """The "way" of "the man way in the back" only stresses it."""
     return [] if kind_named(found.before[-1]) or found.previous in words.COPULAS else None
-
-
-def _missing(found: Found) -> list[Token] | None:
-    """ "Missing roof tiles" asks for the tiles, and not for anything that lacks them."""
-    return None if ends_there(found) else [replace(found.token, tag="modifier")]
-
-
-def _only_after_no(found: Found) -> list[Token] | None:
-    """ "No cars, only bikes" does not deny the bikes."""
-    return read_as("but")(found) if any(token.word == "no" for token in found.before) else None
-
-
-def _after_denial(found: Found) -> list[Token] | None:
-    """These only stress the "no" of "no cars in sight"."""
-    denied = not {"no", "nobody", "nothing", "without"}.isdisjoint(t.word for t in found.before)
-    return [] if denied and found.previous not in ("no", *words.DETERMINERS) else None
 
 
 def _shared_noun(found: Found) -> list[Token] | None:
@@ -223,11 +162,6 @@ def _shared_noun(found: Found) -> list[Token] | None:
     bare = bool(before) and before[-1].word in ("a", "an") and first.word != "orange"
     described = lexicon.describes(first.word) and lexicon.describes(found.following)
     return found.inside[:1] if bare and described and first.word not in words.MATERIALS else None
-
-
-def _denying(found: Found) -> list[Token] | None:
-    """A plate that is "far from empty" is not empty."""
-    return read_as("not")(found) if "a" in lexicon.classes(found.following) else None
 
 
 def _half_of(found: Found) -> list[Token]:
@@ -244,19 +178,13 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )in colou?r", lambda found: [] if found.previous in words.SHADES else None),
     ("his (?:or|/) her", read_as("their")),
     ("b [&/] w(?= (?!photo|pic|image|shot)[a-z])", _black_and_white),
-    ("not (?:even )?(?:a single|one single)", read_as("no")),
-    (", (?:only|just)(?= [a-z])", _only_after_no),
     ("flanked by|half ?way between", read_as("between")),
-    ("(?:any|every)where (?:but|except)", read_as("not")),
-    ("not so(?= [a-z])|(?:(?<= is )|(?<= are ))(?:far from|anything but)(?= [a-z]+$)", _denying),
-    ("in place of|in lieu of", read_as("instead of")),
-    ("no (?:signs?|trace) of", read_as("no")),
-    ("not a soul", read_as("nobody")),
-    ("(?<=[a-z] )(?:in sight|at all|to be seen|present)$", _after_denial),
     ("(?<=[a-z] )or an?(?= [a-z]+ [a-z])", _shared_noun),
     ("(?:has|have|is) got", read_as("has")),
     ("whoever|whom$", read_as("someone")),
-    ("(?:any|every)thing but", _two_words("anything", "except")),
+    ("(?<=every )single", dropped),
+    ("^(?:most|half of the)(?= [a-z]+ (?:are|have) )", unread),
+    ("one (?:behind|after) (?:the other|another)", tagged("predicate", "in a row")),
     ("(?<=[a-z] )w(?= [a-z])", _between_nouns("with")),
     ("(?<=[a-z] )n(?= [a-z])", _between_nouns("and")),
     ("(?:(?<=with )|(?<=holding )|(?<=eating )|^)half(?= (?:an?|the) (?!dozen))", _half_of),
@@ -278,7 +206,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"(?<=[a-z] )(?:{_STATES})", _state),
     ("(?:cut|set)(?= [a-z])", _opening_state),
     ("still(?= (?:water|lake|pond)s?(?: |$))", read_as("calm")),
-    (f"all (?:but|except) (?:{counts.IN_WORDS})(?: of)?", unread),
     ("tie dyed?", read_as("tie-dye")),
     (f"(?<=[a-z] )(?:has |have )?turned(?= (?:{'|'.join(words.COLOURS)})$)", read_as("is")),
     ("on to(?= (?:an?|the) )", read_as("onto")),
@@ -292,13 +219,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         unread,
     ),
     ("(?<=[a-z] )put(?= on )", read_as("putting")),
-    ("on (?:the )?top(?=$| and | with | ,)", _on_top),
-    ("(?:on|down|along|across) its (?:side|front|nose)s?", _on_a_side),
-    ("(?:at|by) (?:his|her|its|their) sides?", _two_words("next to", "it")),
-    ("(?:at|on) the (?:foot|end|edge|top|bottom|base) of it", _two_words("on", "it")),
-    ("all over(?= (?:it|them|the|his|her|its) |$| it$| them$)", read_as("on")),
-    ("out of(?= (?:the )?water$)", _on_land),
-    ("on (?:the side|both sides|(?:each|either) side)(?=$| and | ,)", _as_a_side),
     ("(?<=piled )high(?= with )|(?<=stacked )high(?= with )", dropped),
     ("middle aged?", read_as("middle-aged")),
     ("(?:left|right) hands?", _own_hand),
@@ -307,12 +227,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )left", _left),
     ("(?<=[a-z] )top(?= (?:left|right|cent(?:er|re)|middle)(?: |$))", _upper),
     ("(?:(?<=with the )|(?<=with its ))top(?= (?:up|down)(?: |$))", read_as("roof")),
-    ("^missing", _missing),
     ("(?<=sun )sets", read_as("setting")),
-    ("^without(?= (?:any )?[a-z]+$)", _nowhere),
     ("(?:horse drawn|man made|hand (?:made|painted|held)|old fashioned)(?= [a-z])", _one_adjective),
     ("(?:(?<= are )|(?<=were ))all(?= [a-z])(?! of )", dropped),
-    ("(?:(?<=no one )|(?<=nobody )|(?<=anyone ))(?:around|about)$", dropped),
     ("cross country(?= [a-z])", read_as("cross-country")),
     ("(?<=[a-z] )way(?= (?:in the|off in|up|back|out) )", _far),
     ("(?<=[a-z] )bent (over|down|forward)", tagged("predicate", r"bending \1")),
@@ -326,7 +243,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("ice cold|(?:gluten|sugar|fat|dairy|meat|smoke) free", unread),
     ("(?<=[a-z] )(?:set|spread)(?= with )", _laid),
     ("(?<=[a-z] )or (?:something|whatever)(?: like (?:that|it)| similar)?$", unread),
-    ("(?:tied|locked|chained|hitched|tethered|strapped|clipped|taped|pinned) to", _fastened),
     (
         "(?:switched|turned|powered) (?:on|off)(?= [a-z])",
         lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,

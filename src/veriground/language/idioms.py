@@ -1,4 +1,4 @@
-"""Reads set phrases whose words do not mean things: "in the air", "with its mouth open"."""
+"""Reads set phrases whose words do not mean things: "in the air", "cut in half"."""
 
 from dataclasses import replace
 from itertools import dropwhile, takewhile
@@ -21,43 +21,7 @@ from veriground.language.tokens import (
     untyped,
 )
 
-_OWN = "(?:his|her|its|their|whose|the|both|an?|one)"
-_BODY = (
-    "(?:mouths?|eyes?|arms?|legs?|hands?|heads?|wings?|tongues?|ears?|tails?|trunks?|beaks?|paws?"
-    "|feet|foot|knees?|fingers?|thumbs?|hair|back|fists?)"
-)
-_POSED = "open|closed|shut|crossed|folded|raised|outstretched|spread|lowered|extended|clasped"
-_POSE = (
-    f"(?:wide |half )?(?:{_POSED}|bent|tilted|bowed|turned|(?:tied|pulled) (?:back|up)"
-    "|(?:(?:sticking|hanging) )?out (?:of )?(?:the|a) window"
-    "|(?:sticking |hanging )?out (?:of )?(?:the|a) (?:car|truck|bus|train) window"
-    "|tucked (?:under|in)(?: (?:it|him|her))?(?=$| and )"
-    "|in (?:an? )?(?:bun|ponytail|braid|pigtail)s?"
-    "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
-    "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
-)
-_POSING = "stick(?:s|ing)?|giv(?:es?|ing)"
-"""To stick one's tongue out is no more than to have it out."""
 _FEW = "(?:an?|one|two|three|some|a few)"
-
-
-def _pose(found: Found) -> list[Token] | None:
-    body, pose = found.match["body"], found.match["pose"]
-    introduced = not found.match[0].startswith(body)
-    if not found.before and found.inside[0].word in words.POSSESSIVES:
-        return None  # "Its mouth open" asks for the mouth.
-    if pose in ("up", "down", "out") and not (
-        has_no_object(found) and (introduced or body[-1] == "s")
-    ):
-        return None  # "heads down the hill"
-    return [replace(found.token, word=f"with {body} {pose}", tag="predicate")]
-
-
-def _from_behind(found: Found) -> list[Token] | None:
-    """Whoever is "looking back towards the camera" is not seen from behind."""
-    acts = lexicon.classes(found.previous)[:1] == "v" or found.previous.endswith("ing")
-    directed = acts and found.inside[0].word == "back"
-    return None if directed else tagged("predicate", "seen from behind", alone=False)(found)
 
 
 def _looking(found: Found) -> list[Token] | None:
@@ -218,33 +182,17 @@ def _inverted(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
-    (
-        "(?:with|has|have) (?:his|her|their|its) backs? (?:turned )?(?:to|towards?|on)"
-        "(?= (?:an?|the) (?!camera))",
-        read_as("facing away from"),
-    ),
     ("(?:dressed )?(?:from )?head to (?:toe|foot) in", read_as("dressed in")),
     ("(?:with|wearing) nothing on (?:his|her|their) feet", tagged("predicate", "barefoot")),
     ("in (?:full )?(?:bloom|blossom|flower)$", tagged("predicate", "blooming")),
     ("dressed for (?:the )?[a-z]+$", unread),
     ("(?<=[a-z] )(?:that )?(?:it|he|she|they) (?:is|are) (?:[a-z]+ing )?(?:on|in)$", _its_support),
     (
-        "(?:(?<=are )|(?<=have ))(?:all )?(?:of )?(?:the same|different) "
+        "(?:(?:(?<=are )|(?<=have ))(?:all )?(?:of )?|of )(?:the same|different) "
         "(?:breed|colou?r|size|kind|type|shape|height|species)s?$",
         unread,
     ),
     ("(?<=waving )(?:goodbye|hello|hi|bye)", dropped),
-    (
-        "(?:(?:with|has|have) )?(?:(?:his|her|their|its|the) )?backs? "
-        "(?:(?:turned )?(?:to|towards?) (?:us|you|(?:the )?camera)|turned(?! (?:to|towards?|on) ))",
-        _from_behind,
-    ),
-    (
-        f"(?:(?:with|has|have|wearing|{_POSING}) )?(?:{_OWN} )*(?P<body>{_BODY}) "
-        f"(?:is |are )?(?P<pose>{_POSE})",
-        _pose,
-    ),
-    (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
     ("(?<=[a-z] )whose(?: [a-z]+){1,3}? (?:is|are)", _whose),
     (
         "(?:(?<= in )|(?<=wearing ))"
@@ -295,8 +243,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
-        "|back to back"
-        "|on all fours|on horseback|on fire|on foot|in a (?:row|line|circle)|in line|on display"
+        "|back to back|on all fours|on horseback|on fire|on foot"
+        "|in a (?:row|line|queue|circle)|in line|on display"
         "|for sale|in the shade|face (?:down|up)|on (?:its|his|her|their) (?:hind|back) legs"
         "|(?:in|out of) focus|in profile|from (?:behind|above|below|the (?:side|front|back)))"
         "(?! (?:an?|the) )",
@@ -344,11 +292,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(?:free|clear|devoid|bare|empty) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
     ("(?:(?:and|with) )?nothing else$|(?:that |which )?(?:i|we) [a-z]+$", unread),
-    (
-        "(?:hardly|barely|scarcely) (?:any|an?)|(?:almost|nearly|virtually) no"
-        "|not (?:very |so |too )?(?:many|much|a lot of)",
-        unread,
-    ),
     ("out of reach", tagged("predicate")),
     ("(?:show|display)(?:s|ing)(?= (?:red|green|yellow|amber)$)", _signalling),
     ("its self", read_as("itself")),

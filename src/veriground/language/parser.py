@@ -9,6 +9,7 @@ from veriground.language import (
     clauses,
     counts,
     degrees,
+    denials,
     false_friends,
     frames,
     framing,
@@ -17,6 +18,8 @@ from veriground.language import (
     mutual,
     names,
     phrases,
+    placements,
+    poses,
     prepositions,
     pronouns,
     senses,
@@ -43,8 +46,8 @@ from veriground.language.wearers import as_wearer
 from veriground.language.words import WORN
 
 _STAGES = (
-    *(shades, false_friends, senses, mutual, pronouns, counts, settings),
-    *(idioms, prepositions, whereabouts, sides, degrees),
+    *(shades, denials, false_friends, placements, senses, mutual, pronouns, counts, settings),
+    *(poses, idioms, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _SEPARATORS = (",", ";", ".")

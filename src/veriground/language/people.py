@@ -99,7 +99,7 @@ _SIGHTS = frozenset(
         "electronics excitement expression flight focus fun joy laughter liquid magic maneuver "
         "manoeuvre mark motion object peak pitch pose profile reflection rest sale shadow "
         "shade silhouette stance surprise thought topic trick view wilderness "
-        "call circle conversation note speech time"
+        "call circle queue conversation note speech time"
     ).split()
 )
 """Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""

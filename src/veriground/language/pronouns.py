@@ -93,7 +93,7 @@ def _one(found: Found) -> list[Token] | None:
         return None  # "and some photographs"
     subject = subject_of(found)
     form = subject and lexicon.noun_form(subject.word)
-    several = form and (form[1] or form[0] in words.SAME_IN_PLURAL)
+    several = form and (form[1] or form[0] in words.SAME_IN_PLURAL or found.before[0].word == "one")
     return as_subject(found, subject) if subject and several and _stands_alone(found) else None
 
 

@@ -202,6 +202,16 @@ def read_as(template: str) -> Reader:
     return lambda found: [replace(found.token, word=found.match.expand(template))]
 
 
+def read_as_two(first: str, second: str) -> Reader:
+    """Reads a match's first word as one word, and the rest as another."""
+
+    def read(found: Found) -> list[Token]:
+        one, *rest = found.inside
+        return [replace(one, word=first), replace(rest[-1], word=second)]
+
+    return read
+
+
 def has_no_object(found: Found) -> bool:
     return ends_there(found) and found.following not in (*words.DETERMINERS, *words.PRONOUNS)
 
@@ -345,7 +355,8 @@ def join(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> list[Tok
     """Join fixed expressions and compounds, and look up what each token can be as a noun."""
     plain = [token.word for token in tokens]
     gaps = ["#" if a.tag or b.tag else phrase[a.span[1] : b.span[0]] for a, b in pairwise(tokens)]
-    result, start = [], 0
+    result: list[Token] = []
+    start = 0
     while start < len(tokens):
         token, stop = tokens[start], start + 1
         for end in range(min(start + _LONGEST, len(tokens)), start + 1, -1):

@@ -1,0 +1,92 @@
+"""Reads the many ways to say no, such as "not a single", "anywhere but" and "no sign of"."""
+
+from dataclasses import replace
+
+from veriground.language import counts, lexicon, words
+from veriground.language.tokens import (
+    Found,
+    Reader,
+    Token,
+    dropped,
+    ends_there,
+    kind_named,
+    read_as,
+    read_as_two,
+    rewrite_all,
+    unread,
+)
+
+
+def _nowhere(found: Found) -> list[Token] | None:
+    """ "Without people" is said of the picture, and "without glasses" of someone."""
+    return None if kind_named(found.after[-1]) in words.WORN else read_as("no")(found)
+
+
+def _missing(found: Found) -> list[Token] | None:
+    """ "Missing roof tiles" asks for the tiles, and not for anything that lacks them."""
+    return None if ends_there(found) else [replace(found.token, tag="modifier")]
+
+
+def _only_after_no(found: Found) -> list[Token] | None:
+    """ "No cars, only bikes" does not deny the bikes."""
+    return read_as("but")(found) if any(token.word == "no" for token in found.before) else None
+
+
+def _after_denial(found: Found) -> list[Token] | None:
+    """These only stress the "no" of "no cars in sight"."""
+    denied = not {"no", "nobody", "nothing", "without"}.isdisjoint(t.word for t in found.before)
+    return [] if denied and found.previous not in ("no", *words.DETERMINERS) else None
+
+
+def _denying(found: Found) -> list[Token] | None:
+    """A plate that is "far from empty" is not empty."""
+    return read_as("not")(found) if "a" in lexicon.classes(found.following) else None
+
+
+def _excluding_all_else(found: Found) -> list[Token] | None:
+    """Of "only women", it cannot be checked that there is nothing else."""
+    others = [*found.before, *found.after]
+    return unread(found) if len(others) == 1 and kind_named(others[0]) else None
+
+
+def _missing_from(found: Found) -> list[Token]:
+    """ "The seat is missing from the bike" is about the bike."""
+    article, part, _, missing, _, *whole = found.inside
+    return [*whole, missing, article, part]
+
+
+def _taken_away(found: Found) -> list[Token] | None:
+    """A bike "with the seat removed" has none."""
+    had = any(token.word == "with" for token in found.before[-4:])
+    return read_as("missing")(found) if had and kind_named(found.before[-1]) else None
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    ("not (?:even )?(?:a single|one single)", read_as("no")),
+    (", (?:only|just)(?= [a-z])", _only_after_no),
+    ("(?:any|every)where (?:but|except)", read_as("not")),
+    ("not so(?= [a-z])|(?:(?<= is )|(?<= are ))(?:far from|anything but)(?= [a-z]+$)", _denying),
+    ("in place of|in lieu of", read_as("instead of")),
+    ("no (?:signs?|trace) of", read_as("no")),
+    ("not a soul", read_as("nobody")),
+    ("(?<=[a-z] )(?:in sight|at all|to be seen|present)$", _after_denial),
+    ("(?:any|every)thing but", read_as_two("anything", "except")),
+    ("(?:any|every)(?:one|body) but", read_as_two("anyone", "except")),
+    ("^(?:only|nothing but)(?= [a-z]+$)|(?<=[a-z] )only$", _excluding_all_else),
+    ("^(?:the|its) [a-z]+ (?:is|are) missing from (?:an?|the) [a-z]+$", _missing_from),
+    ("(?<=[a-z] )(?:removed|gone)$", _taken_away),
+    (f"all (?:but|except) (?:{counts.IN_WORDS})(?: of)?", unread),
+    ("^missing", _missing),
+    ("^without(?= (?:any )?[a-z]+$)", _nowhere),
+    ("(?:(?<=no one )|(?<=nobody )|(?<=anyone ))(?:around|about)$", dropped),
+    (
+        "(?:hardly|barely|scarcely) (?:any|an?)|(?:almost|nearly|virtually) no"
+        "|not (?:very |so |too )?(?:many|much|a lot of)",
+        unread,
+    ),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Leave the plain word for each."""
+    return rewrite_all(phrase, tokens, _RULES)

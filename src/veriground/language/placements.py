@@ -1,0 +1,62 @@
+"""Reads where one thing lies on another: "with candles on top", "at his side", "tied to"."""
+
+from dataclasses import replace
+
+from veriground.language import words
+from veriground.language.tokens import (
+    Found,
+    Reader,
+    Token,
+    kind_named,
+    read_as,
+    read_as_two,
+    rewrite_all,
+    unread,
+)
+
+
+def _fastened(found: Found) -> list[Token] | None:
+    """What is tied to a post stands by it."""
+    how, to = found.inside
+    return [how, replace(to, word="next to")] if found.following in words.DETERMINERS else None
+
+
+def _as_a_side(found: Found) -> list[Token] | None:
+    """It is not the burger "with fries on the side" that lies on its side."""
+    return unread(found) if any(token.word == "with" for token in found.before) else None
+
+
+def _on_a_side(found: Found) -> list[Token] | None:
+    """Nor does a train "with graffiti on its side"."""
+    laden = any(token.word in ("with", "has") for token in found.before)
+    return read_as_two("on", "it")(found) if laden and kind_named(found.before[-1]) else None
+
+
+def _on_land(found: Found) -> list[Token] | None:
+    """A boat "out of the water" is not in it, while a dog "coming out of" it may well be."""
+    still = bool(found.before) and (kind_named(found.before[-1]) or found.previous == "is")
+    return read_as_two("not", "in")(found) if still else None
+
+
+def _on_top(found: Found) -> list[Token] | None:
+    """ "A cake with candles on top" is not the top cake, as "the cake on top" is."""
+    kinds = [kind for kind in map(kind_named, found.before) if kind]
+    laden = "with" in (token.word for token in found.before) and kinds[-1:] != ["clothing"]
+    return read_as_two("on", "it")(found) if laden and kinds[:1] != ["person"] else None
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    ("on (?:the )?top(?=$| and | with | ,)", _on_top),
+    ("(?:on|down|along|across) its (?:side|front|nose)s?", _on_a_side),
+    ("(?:at|by) (?:his|her|its|their) sides?", read_as_two("next to", "it")),
+    ("(?:at|on) the (?:foot|end|edge|top|bottom|base) of it", read_as_two("on", "it")),
+    ("all over(?= (?:it|them|the|his|her|its) |$| it$| them$)", read_as("on")),
+    ("out of(?= (?:the )?water$)", _on_land),
+    ("on (?:the side|both sides|(?:each|either) side)(?=$| and | ,)", _as_a_side),
+    ("(?:tied|locked|chained|hitched|tethered|strapped|clipped|taped|pinned) to", _fastened),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Leave a plain preposition for each."""
+    return rewrite_all(phrase, tokens, _RULES)

@@ -1,0 +1,75 @@
+"""Reads how a body is held: "with its mouth open", "arms crossed", "her back to the camera"."""
+
+from dataclasses import replace
+
+from veriground.language import lexicon, words
+from veriground.language.tokens import (
+    Found,
+    Reader,
+    Token,
+    has_no_object,
+    read_as,
+    rewrite_all,
+    tagged,
+)
+
+_OWN = "(?:his|her|its|their|whose|the|both|an?|one)"
+_BODY = (
+    "(?:mouths?|eyes?|arms?|legs?|hands?|heads?|wings?|tongues?|ears?|tails?|trunks?|beaks?|paws?"
+    "|feet|foot|knees?|fingers?|thumbs?|hair|back|fists?)"
+)
+_POSED = "open|closed|shut|crossed|folded|raised|outstretched|spread|lowered|extended|clasped"
+_POSE = (
+    f"(?:wide |half )?(?:{_POSED}|bent|tilted|bowed|turned|(?:tied|pulled) (?:back|up)"
+    "|(?:(?:sticking|hanging) )?out (?:of )?(?:the|a) (?:car |truck |bus |train )?window"
+    "|tucked (?:under|in)(?: (?:it|him|her))?(?=$| and )"
+    "|in (?:an? )?(?:bun|ponytail|braid|pigtail)s?"
+    "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
+    "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
+)
+_POSING = "stick(?:s|ing)?|giv(?:es?|ing)"
+"""To stick one's tongue out is no more than to have it out."""
+
+
+def _pose(found: Found) -> list[Token] | None:
+    body, pose = found.match["body"], found.match["pose"]
+    introduced = not found.match[0].startswith(body)
+    if not found.before and found.inside[0].word in words.POSSESSIVES:
+        return None  # "Its mouth open" asks for the mouth.
+    if pose in ("up", "down", "out") and not (
+        has_no_object(found) and (introduced or body[-1] == "s")
+    ):
+        return None  # "heads down the hill"
+    return [replace(found.token, word=f"with {body} {pose}", tag="predicate")]
+
+
+def _from_behind(found: Found) -> list[Token] | None:
+    """Whoever is "looking back towards the camera" is not seen from behind."""
+    acts = lexicon.classes(found.previous)[:1] == "v" or found.previous.endswith("ing")
+    directed = acts and found.inside[0].word == "back"
+    return None if directed else tagged("predicate", "seen from behind", alone=False)(found)
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "(?:with|has|have) (?:his|her|their|its) backs? (?:turned )?(?:to|towards?|on)"
+        "(?= (?:an?|the) (?!camera))",
+        read_as("facing away from"),
+    ),
+    (
+        "(?:(?:with|has|have) )?(?:(?:his|her|their|its|the) )?backs? "
+        "(?:(?:turned )?(?:to|towards?) (?:us|you|(?:the )?camera)|turned(?! (?:to|towards?|on) ))",
+        _from_behind,
+    ),
+    (
+        f"(?:(?:with|has|have|wearing|{_POSING}) )?(?:{_OWN} )*(?P<body>{_BODY}) "
+        f"(?:is |are )?(?P<pose>{_POSE})",
+        _pose,
+    ),
+    (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Make one token of each pose."""
+    return rewrite_all(phrase, tokens, _RULES)
