@@ -22,6 +22,10 @@ YARD = [
     (BALL, "ball yellow"),
 ]
 DOGS = {LEFT, MIDDLE, RIGHT}
+ONE_DOG = [((10, 10, 70, 70), "dog"), ((12, 12, 46, 46), "dog=4")]
+TWO_DOGS = [(LEFT, "dog"), (RIGHT, "dog")]
+LONE_MAN = [(MAN, "person man")]
+COUPLE = [*LONE_MAN, (WOMAN, "person woman")]
 
 
 @pytest.mark.parametrize(
@@ -206,9 +210,25 @@ def test_a_scorer_that_declines_says_once_what_to_do(phrase):
 
 
 def test_a_box_inside_a_dog_is_no_second_dog():
-    picture = [((10, 10, 70, 70), "dog"), ((12, 12, 46, 46), "dog=4")]
-    assert ask(picture, "two dogs").failed == ("two",)
-    assert ask(picture, "exactly one dog").verdict == "found"
+    assert ask(ONE_DOG, "two dogs").failed == ("two",)
+    assert ask(ONE_DOG, "exactly one dog").verdict == "found"
+
+
+@pytest.mark.parametrize(
+    ("phrase", "true_of", "false_of", "reason"),
+    [
+        ("a dog and another dog", TWO_DOGS, ONE_DOG, "There is a dog, but no other dog."),
+        ("a dog and two other dogs", YARD, TWO_DOGS, "but fewer than 2 other dogs."),
+        ("a dog by itself", ONE_DOG, TWO_DOGS, 'which is too many for "by itself".'),
+        ("a man alone", LONE_MAN, COUPLE, "There is a man, but also another person."),
+        ("a man and nobody else", LONE_MAN, COUPLE, "There is a man, but also another person."),
+        ("a man who is not alone", COUPLE, LONE_MAN, "There is a man, but no other person."),
+    ],
+)
+def test_a_thing_is_no_company_for_itself(phrase, true_of, false_of, reason):
+    assert ask(true_of, phrase).verdict == "found"
+    result = ask(false_of, phrase)
+    assert result.verdict == "absent" and result.reason.endswith(reason)
 
 
 def test_a_bound_on_what_is_held_ignores_what_lies_about():

@@ -73,11 +73,15 @@ class Judge:
         logits = self.calibration.phrase(self.fusion, head.truth, words) + benefit
         return ScoredPhrase(plan, head, logits, allowance, self.calibration.sureness(words))
 
-    def _thing(self, planned: PlannedThing, candidates: Candidates) -> ScoredThing:
+    def _thing(
+        self, planned: PlannedThing, candidates: Candidates, is_another: bool = False
+    ) -> ScoredThing:
         """Positions and numbers come last, as they compare the boxes that fit all else."""
         noun, *others = planned.claims
         named = self._noun(noun, candidates)
         scored = ScoredThing(planned, candidates, [named.claim], named.distinct, named.everywhere)
+        if is_another:
+            scored.claims[0] = linking.beside_the_owner(scored)
         last = [each for each in others if each.claim.kind in ("position", "number")]
         costly = [each for each in others if _is_costly(each) and each not in last]
         for each in (each for each in others if each not in (*costly, *last)):
@@ -246,7 +250,8 @@ class Judge:
         bounds = (each for each in claims if each.claim.kind == "number" and each.claim.denied)
         bound = next(bounds, None) if planned.relation else None
         unbounded = planned.other._replace(claims=[each for each in claims if each is not bound])
-        other = self._thing(unbounded, candidates.shared)
+        is_another = linking.is_another(subject.thing, planned.link)
+        other = self._thing(unbounded, candidates.shared, is_another)
         pair = linking.paired(planned, subject, other, score, self._allowance)
         if bound is None:
             return pair

@@ -11,8 +11,9 @@ from veriground.grounding.fusion import conjunction
 from veriground.grounding.plan import Assigned, PlannedPair
 from veriground.grounding.scored import ScoredClaim, ScoredPair, ScoredThing
 from veriground.language.claims import Claim
-from veriground.language.query import Link
+from veriground.language.query import GENERIC_NOUN, Link, Thing
 from veriground.language.words import POSSESSION, WORN
+from veriground.scorers.number import instance_logits
 from veriground.scorers.scorer import Context
 from veriground.vision.regions import FLOOR
 
@@ -76,6 +77,24 @@ def paired(
     if relation:  # If it has no partner but itself, the relation is the false word.
         relation = relation._replace(logits=np.where(itself, FLOOR, relation.logits))
     return ScoredPair(link, other, partners, relation, strict, lenient, merit)
+
+
+def is_another(owner: Thing, link: Link) -> bool:
+    """Whether the linked noun fits the owner too, as in "a dog and another dog" and "a man with
+    nobody else around"."""
+    ours, theirs = owner.noun.word, link.thing.noun.word
+    broader = theirs == "person" if owner.kind == "person" else theirs == owner.kind == "animal"
+    countable = owner.kind not in (*WORN, "place") and ours != GENERIC_NOUN
+    return countable and (ours == theirs or broader) and not _is_member(owner, link)
+
+
+def beside_the_owner(other: ScoredThing) -> ScoredClaim:
+    """The noun of a thing that `is_another`: it needs one instance more than the phrase counts.
+    Without this, a loose box of the owner would pass for a second one."""
+    needed = 1 + (other.thing.count.least if other.thing.count else 1)
+    found = instance_logits(other.candidates, other.distinct, needed)
+    last = found[-1] if len(found) == needed else FLOOR
+    return other.noun._replace(logits=np.minimum(other.noun.logits, last))
 
 
 def either_owner(pair: ScoredPair, second: ScoredPair, earlier: ScoredPair) -> ScoredPair:
@@ -142,13 +161,16 @@ def _far_side(other: ScoredThing) -> Array:
     return np.asarray(rows[second.counted[rows] > min(needed - _SECOND_SLACK, 0)])
 
 
+def _is_member(owner: Thing, link: Link) -> bool:
+    """In "two dogs, one black", the black one is one of the two."""
+    alike = link.thing.noun.word in (owner.noun.word, "person")
+    return owner.plural and alike and link.relation.word == "and"
+
+
 def _is_itself(subject: ScoredThing, link: Link, partners: Array) -> Array:
     """(N, partners) where the partner is the subject again: a dog is not next to itself."""
     ours, theirs, candidates = subject.thing, link.thing, subject.candidates
-    # In "two dogs, one black", the black one is one of the two.
-    member = ours.plural and theirs.noun.word in (ours.noun.word, "person")
-    member = member and link.relation.word == "and"
-    if member or ours.kind != theirs.kind or theirs.kind in (*WORN, "place"):
+    if _is_member(ours, link) or ours.kind != theirs.kind or theirs.kind in (*WORN, "place"):
         return np.zeros((len(candidates), len(partners)), bool)
     alike = ours.kind != "person" and (ours.kind != "thing" or ours.noun.word == theirs.noun.word)
     overlapping = candidates.overlap[:, partners] > thresholds.SAME_PROPOSAL

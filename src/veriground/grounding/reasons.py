@@ -7,6 +7,7 @@ from math import isclose
 from veriground.core.result import Evidence
 from veriground.grounding import wording
 from veriground.grounding.blame import Word
+from veriground.grounding.linking import is_another
 from veriground.grounding.plan import Plan
 from veriground.grounding.wording import joined, quoted, there_is
 from veriground.language import words
@@ -191,10 +192,17 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         return f"{subject} {looks} {wanted}"
     if claim.kind == "noun":
         assert via
+        if is_another(word.weakest.needs[-1], via):
+            least = thing.count.least if thing.count else 1
+            noun = word.term.word
+            return f"fewer than {least} other {plural(noun)}" if least > 1 else f"no other {noun}"
         if via.relation.word in words.POSSESSION:
             return _not_having(word, via, [each.claim.thing for each in blamed])
         return f"no {joined((each.term.word for each in blamed), 'or')}"
     if link := claim.link:
+        denies_company = link.relation.negated and link.relation.word in ("and", "having")
+        if denies_company and is_another(thing, link):
+            return f"also another {link.thing.noun.word}"
         if link.relation.negated and link.relation.word == "and":
             return f"also {wording.one(link.thing)}"
         if link.relation.negated and link.relation.word == "having":

@@ -114,7 +114,7 @@ def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
         origin = after[0] if after else None
         positions = [term for term in positions if term != origin]
         ordinal = replace(ordinal, direction=origin.word if origin else "left", origin=origin)
-    return Thing(
+    thing = Thing(
         named.noun or implied(GENERIC_NOUN, (0, 0)),
         named.kind if named.noun else "thing",
         named.plural,
@@ -126,3 +126,19 @@ def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
         ordinal=ordinal,
         identities=tuple(term for part in parts for term in part.identities),
     )
+    return _with_alone_counted(thing) if named.noun else thing
+
+
+def _with_alone_counted(thing: Thing) -> Thing:
+    """A person is alone if there is no other person, and a dog if it is the only dog."""
+    alone = next((term for term in thing.attributes if term.word == "alone"), None)
+    if alone is None or thing.plural or (thing.count and thing.count.least > 1):
+        return thing
+    thing = replace(thing, attributes=tuple(each for each in thing.attributes if each is not alone))
+    if thing.kind == "person":
+        anyone = Thing(replace(alone, word="person", negated=False), "person")
+        company = Link(implied("and", alone.span, not alone.negated), anyone)
+        return replace(thing, links=(*thing.links, company))
+    least, most = (2, None) if alone.negated else (1, 1)
+    number = replace(alone, word=str(least), negated=False)
+    return replace(thing, count=Count(number, least, most, "bounds"))
