@@ -280,6 +280,16 @@ two cats, one on a bed and the other on a rug -> cat*(2; and cat(on bed); and ca
 a cat next to another -> cat(next to cat)
 a man sitting alone on a bench -> man(sitting; on bench; !and person)
 a dog by itself -> dog(1-1)
+a man throwing his dog a red ball in the park -> man(>throwing ball(red); around dog; within park)
+a man giving a woman flowers -> man(>giving flower*; around woman)
+a man handing a woman a plate of food -> man(>handing plate(having food); around woman)
+a man selling the dog toys -> man(>selling dog toy*)
+two boys high fiving -> boy*(2 giving_a_high_five)
+a dog three feet away -> dog ?three feet away
+a cat that fills the frame -> cat(filling_the_frame)
+crosses on a hill -> cross*(on hill)
+The black and white photo shows a truck -> truck @in_black_and_white
+the man in the photo shows a card -> man(>showing card)
 a man walks while others watch -> man(walking; and person*(watching))
 an elephant with her baby -> elephant(having elephant)
 a woman with her baby -> woman(having baby)
@@ -827,6 +837,8 @@ only women -> woman* ?only
 cars only -> car* ?only
 every single dog is black -> dog*(black)
 most dogs are black -> dog*(black) ?most
+most of the dogs are black -> dog*(black) ?most of the
+only the dog is on the bed -> dog(on bed) ?only
 the seat is missing from the bike -> bike(!having seat)
 a bike with the seat removed -> bike(!having seat)
 one man sitting and one standing -> man(1 sitting; and person(standing))

@@ -176,11 +176,18 @@ def test_too_few_things_are_all_within_the_closest_box():
         ("a ball in the corner of the picture", {BALL}),
         ("a woman in the corner of the picture", set()),
         ("a shirt that is cut off", set()),
+        ("a woman filling the frame", set()),
     ],
 )
 def test_a_place_in_the_frame_is_judged_from_the_box(phrase, boxes):
     result = ask(PARK, phrase, first=[FramingScorer(None)])
     assert {match.box for match in result.matches} == boxes and not result.unchecked
+
+
+def test_a_thing_fills_the_frame_if_its_box_has_half_of_it():
+    picture = [((5, 5, 80, 90), "dog"), ((82, 60, 99, 90), "dog")]
+    result = ask(picture, "a dog that takes up most of the photo", first=[FramingScorer(None)])
+    assert [match.box for match in result.matches] == [(5, 5, 80, 90)]
 
 
 def test_a_word_that_is_said_twice_counts_once():

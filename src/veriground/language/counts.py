@@ -12,6 +12,7 @@ from veriground.language.tokens import (
     read_as,
     rewrite_all,
     spanning,
+    tagged,
     unread,
     untyped,
 )
@@ -186,6 +187,12 @@ _RULES = (
     ("([1-9][0-9]?) ([1-9][0-9]?)(?= [a-z])", _dashed_range),
     (f"(?:an? |the )?(?:family|party|group|team) of (?:{_WORDS}|[2-9])", _party),
     (f"size [0-9]+|[0-9]+ (?:{_UNITS})(?= [a-z])", unread),
+    (
+        "(?:(?:giv(?:e|es|ing)|doing)(?: each other)? )?"
+        "(?:a )?high fiv(?:e|es|ing)(?: each other)?",
+        tagged("predicate", "giving a high five", alone=False),
+    ),
+    (f"(?:{_N}|a few) (?:met(?:er|re)s?|feet|yards?|steps?) away$", unread),
     ("half a dozen|(?:a )?half dozen", lambda found: _count(found, 6, None)),
     ("^([1-9][0-9]?)x", lambda found: _count(found, int(found.match[1]), None)),
     (f"({_N}) (?:foot|feet|ft)(?: tall)?", _height),

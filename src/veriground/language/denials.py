@@ -73,6 +73,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:any|every)thing but", read_as_two("anything", "except")),
     ("(?:any|every)(?:one|body) but", read_as_two("anyone", "except")),
     ("^(?:only|nothing but)(?= [a-z]+$)|(?<=[a-z] )only$", _excluding_all_else),
+    ("^only(?= the(?: [a-z]+){1,2} (?:is|are|has|have) )", unread),
     ("^(?:the|its) [a-z]+ (?:is|are) missing from (?:an?|the) [a-z]+$", _missing_from),
     ("(?<=[a-z] )(?:removed|gone)$", _taken_away),
     (f"all (?:but|except) (?:{counts.IN_WORDS})(?: of)?", unread),

@@ -183,7 +183,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:has|have|is) got", read_as("has")),
     ("whoever|whom$", read_as("someone")),
     ("(?<=every )single", dropped),
-    ("^(?:most|half of the)(?= [a-z]+ (?:are|have) )", unread),
+    ("^(?:most|(?:most|half) of the)(?= [a-z]+ (?:are|have) )", unread),
     ("one (?:behind|after) (?:the other|another)", tagged("predicate", "in a row")),
     ("(?<=[a-z] )w(?= [a-z])", _between_nouns("with")),
     ("(?<=[a-z] )n(?= [a-z])", _between_nouns("and")),

@@ -62,6 +62,10 @@ _EXCLUDING = (
     "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude"
     "|(?:i|we) (?:do not|don't|dont|cannot|can't|cant) see)(?: any| all| an?)?(?= [a-z])"
 )
+_SHOWS = (
+    r"(?:(?<=[a-z] photo )|(?<=[a-z] photograph )|(?<=[a-z] image )|(?<=[a-z] shot ))"
+    "(?:shows|depicts|captures|features)"
+)
 _FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
 _BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
@@ -92,6 +96,13 @@ def _of_a_thing(found: Found) -> list[Token] | None:
     named = [each.word not in FUNCTION_WORDS and not each.tag for each in found.before]
     thing = found.before and kind_named(found.before[-1]) not in ("", "sensitive")
     return [] if thing and all(named) and found.before[-1].word != "wall" else None
+
+
+def _shows(found: Found) -> list[Token] | None:
+    """ "The black and white photo shows a bus" speaks of a black and white photo of a bus."""
+    article, *said = (token.word for token in found.before)
+    described = all(word == "and" or word not in FUNCTION_WORDS - {"up"} for word in said)
+    return read_as("of")(found) if described and article in ("the", "this") else None
 
 
 def _verb_last(found: Found) -> list[Token]:
@@ -146,6 +157,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)
     tokens = rewrite(phrase, tokens, f"^(?:(?:an? )?{_PICTURE}s?|pics) without", read_as("no"))
     tokens = rewrite(phrase, tokens, f"^an? {_PICTURE} with(?= no )", _drop)
+    tokens = rewrite(phrase, tokens, _SHOWS, _shows)
     lead_in = f"^(?:{'|'.join(_LEAD_INS)})"
     whole = tokens
     while len(shorter := rewrite(phrase, tokens, lead_in, _drop)) < len(tokens):

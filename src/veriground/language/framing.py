@@ -6,7 +6,7 @@ from dataclasses import replace
 from veriground.language.tokens import Found, Token, kind_named, rewrite_all
 
 CUT_OFF, PARTLY_VISIBLE, IN_FULL_VIEW = "cut off", "partly visible", "in full view"
-AT_THE_EDGE, IN_A_CORNER = "at the edge", "in a corner"
+AT_THE_EDGE, IN_A_CORNER, FILLING_THE_FRAME = "at the edge", "in a corner", "filling the frame"
 
 _FRAME = "(?:(?:the|this) )?(?:picture|photo|photograph|pic|image|frame|shot)"
 _EDGE = "(?:the )?(?:very )?(?:edge|border|side)"
@@ -49,6 +49,11 @@ _RULES: tuple[tuple[str, Callable[[Found], list[Token] | None]], ...] = (
         "(?:fully|completely|entirely|most|more) (?:visible|seen|shown|showing|in view)"
         f"|in (?:full|fuller|plain) view|(?:fully|completely) in {_FRAME}",
         _attribute(IN_FULL_VIEW),
+    ),
+    (
+        "(?:fill(?:s|ing)|tak(?:es|ing) up|occup(?:ies|ying))"
+        f" (?:(?:most|much|(?:almost |nearly )?all) of )?(?:the (?:whole|entire) )?{_FRAME}$",
+        _attribute(FILLING_THE_FRAME),
     ),
     # With an article and no more, an edge or a corner may be a table's or a room's.
     (

@@ -26,6 +26,9 @@ _VERB_ENDINGS = {
 }
 _NO_PLURALS = ("crying", "dive", "lei")
 """WordNet has them as the plurals of cry, diva and leu."""
+_SINGULARS = {"axes": "axe", "crosses": "cross", "doggies": "doggy", "grannies": "granny"}
+_SINGULARS |= {"lenses": "lens", "soles": "sole", "syringes": "syringe"}
+"""WordNet would give a rarer word first: crosse, sol, syrinx."""
 _MOSTLY_NOUNS = ("husky", "net", "remote")
 """In print these are more often adjectives."""
 _PARTICIPLES = {"lie": "lying", "tie": "tying", "sing": "singing", "swing": "swinging"}
@@ -139,6 +142,8 @@ def singulars(word: str) -> tuple[str, ...]:
     if word in words.PAIRS or word.endswith("ss"):
         return ()
     before, space, last = word.rpartition(" ")
+    if last in _SINGULARS:
+        return (before + space + _SINGULARS[last],)
     irregular = entry(f"{last}=n")
     regular = [last.removesuffix(old) + new for old, new in _PLURALS if last.endswith(old)]
     bases = *(irregular.close if irregular else ()), *regular

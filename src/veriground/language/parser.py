@@ -22,6 +22,7 @@ from veriground.language import (
     poses,
     prepositions,
     pronouns,
+    recipients,
     senses,
     settings,
     shades,
@@ -47,7 +48,7 @@ from veriground.language.words import WORN
 
 _STAGES = (
     *(shades, denials, false_friends, placements, senses, mutual, pronouns, counts, settings),
-    *(poses, idioms, prepositions, whereabouts, sides, degrees),
+    *(poses, idioms, recipients, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _SEPARATORS = (",", ";", ".")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from veriground.core import thresholds
-from veriground.core.boxes import Array, centres, inside, iou
+from veriground.core.boxes import Array, areas, centres, inside, iou
 from veriground.language import framing
 from veriground.language.claims import Claim
 from veriground.scorers.scorer import Context, Scorer, Scores
@@ -14,6 +14,8 @@ from veriground.vision.scene import Scene
 _SURE = 4.0
 _TOUCHING, _NEAR_EDGE, _NEAR_CORNER = 0.015, 0.12, 0.2
 """Gaps to the picture's edge, as shares of its side, at which each word is as likely as not."""
+_FILLING = 0.45
+"""A thing fills the picture if its box has this share of it."""
 _HIDDEN = 0.1
 """A thing may be partly hidden if this share of its box lies in another's."""
 
@@ -35,7 +37,7 @@ class FramingScorer(Scorer):
     name, kinds = "position", ("attribute",)
     _WORDS = (
         *(framing.CUT_OFF, framing.PARTLY_VISIBLE, framing.IN_FULL_VIEW),
-        *(framing.AT_THE_EDGE, framing.IN_A_CORNER),
+        *(framing.AT_THE_EDGE, framing.IN_A_CORNER, framing.FILLING_THE_FRAME),
     )
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
@@ -56,4 +58,6 @@ class FramingScorer(Scorer):
             logits = _within(gaps.min(axis=1), _NEAR_EDGE)
         elif claim.word == framing.IN_A_CORNER:
             logits, meant = _within(gaps.max(axis=1), _NEAR_CORNER), 2 * outward.min(axis=1) - 1
+        elif claim.word == framing.FILLING_THE_FRAME:
+            logits, meant = -_within(areas(boxes), _FILLING), 2 * areas(boxes) - 1
         return Scores(logits.astype(np.float32), singles_out=meant / 2)
