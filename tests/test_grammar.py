@@ -300,7 +300,7 @@ a woman carrying a baby on her back -> woman(with_baby_on_her_back; holding baby
 a family of four -> person*(4)
 2-3 dogs -> dog*(2-3)
 two dozen eggs -> egg*(24)
-hundreds of birds -> bird*
+hundreds of birds -> bird*(4)
 a school of fish -> fish*(2)
 an ear of corn -> corn(ear_of)
 the ear of a dog -> ear(of dog)
@@ -607,7 +607,7 @@ a woman standing in front of a table -> woman(standing; in front of table)
 a cat in front of a laptop -> cat(in front of laptop)
 a man putting a pizza in the oven -> man(>putting pizza; around oven)
 a teddy bear sitting in a chair -> teddy bear(on chair)
-a man in a crowd of people -> man(around person*(2))
+a man in a crowd of people -> man(around person*(4))
 a kitchen with cups on a shelf -> kitchen(having cup*(on shelf))
 a tv in a room with books on a table -> tv(within room(having book*(on table)))
 a room with cups on a shelf and art on a wall -> room(having cup*(on shelf); and art(on wall))
@@ -634,7 +634,7 @@ a sandwich that isn't cut -> sandwich(!cut)
 a couple glasses of wine -> glass*(2; having wine)
 twenty one cars or more -> car*(21)
 three cars or fewer -> car*(1-3)
-a hundred balloons -> balloon*(2) ?hundred
+a hundred balloons -> balloon*(4) ?hundred
 a third of the cake -> cake ?a third
 as many cups as plates -> cup*(and plate*) ?as many
 not many people -> person* ?not many

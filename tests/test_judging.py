@@ -184,10 +184,17 @@ def test_a_place_in_the_frame_is_judged_from_the_box(phrase, boxes):
     assert {match.box for match in result.matches} == boxes and not result.unchecked
 
 
-def test_a_thing_fills_the_frame_if_its_box_has_half_of_it():
+@pytest.mark.parametrize(
+    ("phrase", "box"),
+    [
+        ("a dog that takes up most of the photo", (5, 5, 80, 90)),
+        ("a dog in the corner of the picture", (82, 60, 99, 90)),
+    ],
+)
+def test_a_thing_that_fills_the_frame_is_in_no_corner(phrase, box):
     picture = [((5, 5, 80, 90), "dog"), ((82, 60, 99, 90), "dog")]
-    result = ask(picture, "a dog that takes up most of the photo", first=[FramingScorer(None)])
-    assert [match.box for match in result.matches] == [(5, 5, 80, 90)]
+    result = ask(picture, phrase, first=[FramingScorer(None)])
+    assert [match.box for match in result.matches] == [box]
 
 
 def test_a_word_that_is_said_twice_counts_once():
@@ -207,6 +214,7 @@ def test_doubt_about_the_whole_phrase_spares_a_narrow_lead_over_a_contrary():
 def test_a_crowd_has_one_box_round_all_of_it():
     result = ask([(MAN, "crowd"), (WOMAN, "crowd"), (DOG, "dog")], "a crowd")
     assert result.box == (0, 10, 50, 90) and len(result.matches) == 2
+    assert result.reason == "Every checked word holds."
 
 
 def test_one_animal_is_no_herd():

@@ -28,7 +28,7 @@ def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
         holds = f"The phrase holds, though not for {joined(false, 'or')}."
     if read:
         holds += f" The writing reads {joined(read, 'and')}."
-    if count == 1:
+    if count == 1 or (head.is_several and not head.plural):  # A crowd's matches are its parts.
         return holds
     noun = "match" if head.alternative else head.noun.word
     return f"Found {wording.counted(count, noun)}. {holds}"
@@ -313,7 +313,8 @@ def _miscounted(plan: Plan, word: Word) -> str:
     things = wording.description(row, count)
     wrong = f"so none is the {typed}" if claim.ordinal else f"not {typed}"
     if typed.endswith(" of"):  # "a pair of", "flock of"
-        wrong = f"not a {typed.removeprefix('a ').removesuffix(' of').removesuffix('s')}"
+        group = f"a {typed.removeprefix('a ').removesuffix(' of').removesuffix('s')}"
+        wrong = f"not {'many' if asked == words.NUMBERS['many'] else group}"
     if claim.denied and thing.count and not typed.startswith(("exactly", "only", "just")):
         wrong = f'which is too many for "{typed}"'
     number = str(count) if claim.denied else f"only {count}"

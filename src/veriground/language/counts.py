@@ -102,7 +102,7 @@ def _bound_after(found: Found) -> list[Token]:
 
 
 def _too_many(found: Found) -> list[Token]:
-    """No more can be checked of a hundred things than that there are several."""
+    """No more can be checked of a hundred things than that there are many."""
     first, *rest = found.inside
     return [replace(first, word="many"), *(replace(token, tag="unread") for token in rest)]
 
@@ -126,13 +126,20 @@ def _pair(found: Found) -> list[Token] | None:
     return None if words.PAIRS.intersection(named) else _count(found, 2, None)
 
 
-def _several(found: Found) -> list[Token] | None:
+def _couple(found: Found) -> list[Token] | None:
     """As in "a couple benches", but not "a couple walks"."""
     if found.after[0].plural:
-        return read_as("several")(found)
+        return read_as("multiple")(found)
     noun = lexicon.noun_form(found.following)
     counted = noun and noun[1] and kind_named(found.after[0]) and lexicon.classes(noun[0])[0] == "n"
-    return read_as("several")(found) if counted else None
+    return read_as("multiple")(found) if counted else None
+
+
+def _lots(found: Found) -> list[Token] | None:
+    """Only people and animals are counted: lots of leaves or lights are seldom told apart."""
+    noun = lexicon.noun_form(found.following)
+    counted = noun and noun[1] and kind_named(found.after[0]) in ("person", "animal")
+    return read_as("many")(found) if counted else None
 
 
 def _dashed_range(found: Found) -> list[Token] | None:
@@ -208,8 +215,9 @@ _RULES = (
     ("(?:an?|one|two|three) (?:third|quarter|fourth|fifth)s?(?= of )", _fraction),
     ("as (?:many|much)(?= [a-z]+ as )", unread),
     ("(?:a )?pair of", _pair),
-    ("(?:a )?couple of(?= [a-z])", read_as("several")),
-    ("a couple(?= [a-z])", _several),
+    ("(?:a )?couple of(?= [a-z])", read_as("multiple")),
+    ("a couple(?= [a-z])", _couple),
+    ("(?:(?:lots|a lot|loads|plenty|dozens|hundreds) of|numerous)(?= [a-z])", _lots),
     ("(?:a )?trio of", lambda found: _count(found, 3, None)),
     (f"{_TENS} (?:{_WORDS})", lambda found: _count(found, value(found.match[0]), None)),
     ("(top|bottom|upper|lower|left|right|middle) (?:third|quarter)(?= of |$)", read_as(r"\1")),

@@ -83,8 +83,9 @@ class Partitives(Discourse):
         elif len(plain) < 2 and (not plain or several or word in _VACUOUS | {"most"}):
             self.spent.append(span)
             if gathered and inner.kind in ANIMATE and not inner.count:
-                group = spanning(self.phrase, last, of, "2").term()
-                inner.count, inner.plural = Count(group, 2, form="vague"), True
+                least = words.NUMBERS["many"] if word == "crowd" else 2
+                group = spanning(self.phrase, last, of, str(least)).term()
+                inner.count, inner.plural = Count(group, least, form="vague"), True
         elif not draft.noun and draft.count:
             self._counts(draft, inner)
         else:

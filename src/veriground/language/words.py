@@ -72,7 +72,7 @@ NUMBERS = {
         ),
         1,
     )
-} | {"single": 1, "both": 2, "several": 2, "many": 2, "multiple": 2, "few": 2, "dozen": 12}
+} | {"single": 1, "both": 2, "several": 3, "many": 4, "multiple": 2, "few": 2, "dozen": 12}
 NUMBERS |= dict(
     zip(_listed("thirty forty fifty sixty seventy eighty ninety"), range(30, 100, 10), strict=True)
 )

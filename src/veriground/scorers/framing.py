@@ -14,6 +14,9 @@ from veriground.vision.scene import Scene
 _SURE = 4.0
 _TOUCHING, _NEAR_EDGE, _NEAR_CORNER = 0.015, 0.12, 0.2
 """Gaps to the picture's edge, as shares of its side, at which each word is as likely as not."""
+_OFF_CENTRE = 0.25
+"""In a corner, a thing's centre is also this much of the way to both edges: a box that fills the
+picture is near every corner."""
 _FILLING = 0.45
 """A thing fills the picture if its box has this share of it."""
 _HIDDEN = 0.1
@@ -57,7 +60,9 @@ class FramingScorer(Scorer):
         elif claim.word == framing.AT_THE_EDGE:
             logits = _within(gaps.min(axis=1), _NEAR_EDGE)
         elif claim.word == framing.IN_A_CORNER:
-            logits, meant = _within(gaps.max(axis=1), _NEAR_CORNER), 2 * outward.min(axis=1) - 1
+            off_centre = -_within(outward.min(axis=1), _OFF_CENTRE)
+            logits = np.minimum(_within(gaps.max(axis=1), _NEAR_CORNER), off_centre)
+            meant = 2 * outward.min(axis=1) - 1
         elif claim.word == framing.FILLING_THE_FRAME:
             logits, meant = -_within(areas(boxes), _FILLING), 2 * areas(boxes) - 1
         return Scores(logits.astype(np.float32), singles_out=meant / 2)
