@@ -22,6 +22,7 @@ CONTRADICTIONS = [
     ("left of", "right of"),
     ("bigger than", "smaller than"),
     ("taller than", "shorter than"),
+    ("higher than", "lower than"),
 ]
 
 

@@ -280,6 +280,7 @@ two cats, one on a bed and the other on a rug -> cat*(2; and cat(on bed); and ca
 a cat next to another -> cat(next to cat)
 a man sitting alone on a bench -> man(sitting; on bench; !and person)
 a dog by itself -> dog(1-1)
+the kite is higher than the bird -> kite(higher than bird)
 a man throwing his dog a red ball in the park -> man(>throwing ball(red); around dog; within park)
 a man giving a woman flowers -> man(>giving flower*; around woman)
 a man handing a woman a plate of food -> man(>handing plate(having food); around woman)

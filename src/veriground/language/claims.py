@@ -28,6 +28,7 @@ _OPPOSED = (
     ("facing", "facing away from"),
     ("bigger than", "smaller than"),
     ("taller than", "shorter than"),
+    ("higher than", "lower than"),
 )
 
 

@@ -132,8 +132,8 @@ RELATIONS = _grouped(
     "at_the_left_of at_the_left_side_of to_the_left_side_of",
     right_of="right_of to_the_right_of on_the_right_of on_the_right_side_of to_right_of "
     "on_right_of at_the_right_of at_the_right_side_of to_the_right_side_of",
-    above="above over higher_than",
-    under="under below beneath underneath lower_than",
+    above="above over",
+    under="under below beneath underneath",
     behind="behind in_back_of",
     in_front_of="in_front_of infront_of ahead_of",
     within="in inside within inside_of in_the_middle_of",
@@ -147,6 +147,8 @@ RELATIONS = _grouped(
     smaller_than="smaller_than tinier_than",
     taller_than="taller_than",
     shorter_than="shorter_than",
+    higher_than="higher_than higher_up_than",
+    lower_than="lower_than lower_down_than",
     around="to into through thru across along around down up off off_of from toward towards past "
     "for out out_of among amongst amid amidst during after before about like beyond opposite "
     "opposite_to opposite_of across_from parallel_to perpendicular_to throughout",

@@ -129,6 +129,7 @@ _RULES = {
     "left of": _rule(8.0, leftward=(1 / 12, 12)),
     "bigger than": _rule(4.0, bigger=(0.1, 5)),
     "taller than": _rule(4.0, taller=(0.03, 15)),
+    "higher than": _rule(4.0, rise=(0.1, 10)),
     "wearing": _rule(3.0, gap=(0.1, -20), bigger=(-0.3, 3)),
     "holding": _rule(3.5, gap=(0.3, -12), bigger=(-2.5, 2)),
     "having": _rule(2.0, gap=(0.5, -5)),
@@ -139,6 +140,7 @@ _RULES = {
 }
 _CONVERSES = {"behind": "in front of", "right of": "left of", "of": "having"}
 _CONVERSES |= {"smaller than": "bigger than", "shorter than": "taller than"}
+_CONVERSES |= {"lower than": "higher than"}
 """Each is the other word, with subject and object changing places."""
 
 _IN_A_PLACE = _rule(2.0, gap=(0.5, -4))
