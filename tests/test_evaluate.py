@@ -24,7 +24,11 @@ def scored(tmp_path):
     table = [
         ("colour", True, {"verdict": "found", "score": 0.9, "box": BOX}),
         ("colour", True, {"verdict": "absent", "score": 0.3, "closest": BOX}),
-        ("entity", True, {"verdict": "found", "score": 0.8, "box": ELSEWHERE}),
+        (
+            "entity",
+            True,
+            {"verdict": "found", "score": 0.8, "box": ELSEWHERE, "unchecked": ["red"]},
+        ),
         ("colour", False, {"verdict": "absent", "score": 0.1, "failed": ["red"]}),
         ("colour", False, {"verdict": "absent", "score": 0.2, "failed": ["red", "man"]}),
         ("entity", False, {"verdict": "unsure", "score": 0.5}),
@@ -43,7 +47,8 @@ def test_the_figures_and_their_intervals(cli, scored, tmp_path):
     figures = json.loads(done.out)
     assert list(figures) == ["all", "colour", "entity"]
     expected = {"located": 2 / 3, "found": 1 / 3, "rejected": 2 / 3, "auc": 8 / 9, "blamed": 1 / 2}
-    for name, value in expected.items():
+    assert "skipped" not in figures["colour"]
+    for name, value in (expected | {"skipped": 1 / 3}).items():
         figure = figures["all"][name]
         assert figure["value"] == pytest.approx(value) and figure["low"] < value < figure["high"]
     assert Image.open(tmp_path / "cases-roc.png").width > 500

@@ -11,7 +11,7 @@ from veriground.datasets.cases import Case
 from veriground.evaluation.bootstrap import estimate, resample
 from veriground.evaluation.metrics import auc, calibration_error, share
 
-FIGURES = ("located", "found", "rejected", "auc", "blamed", "ece")
+FIGURES = ("located", "found", "rejected", "auc", "blamed", "ece", "skipped")
 PERSON_KINDS = frozenset(("attribute", "colour", "binding"))
 _RESAMPLES = 500
 
@@ -29,6 +29,7 @@ class Outcomes:
     absent: Array
     blamable: Array
     blamed: Array
+    skipped: Array
     error: Array
     unscored: Array
     """Answered by a model that has no confidence."""
@@ -44,6 +45,7 @@ class Outcomes:
             "auc": both,
             "blamed": share(self.blamed, weights * self.blamable),
             "ece": None if both is None else calibration_error(self.score, self.present, weights),
+            "skipped": share(self.skipped, weights) if self.skipped.any() else None,
         }
 
 
@@ -64,6 +66,7 @@ def _outcome(case: Case, row: dict[str, Any]) -> tuple[object, ...]:
         verdict == "absent",
         verdict == "absent" and not case.present and bool(false),
         bool(named) and all(words & false for words in named),
+        verdict == "unsure" or bool(row.get("unchecked")),
         verdict is None and score is None,
         verdict is not None and score is None,
     )
