@@ -23,6 +23,7 @@ from veriground.language.words import WORN
 _DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
 _NEW_CLAUSE = ("while", "whilst", "as", "when", ".")
 _SEVERAL = {word for word, value in words.NUMBERS.items() if value > 1}
+_FLOWING = frozenset("billow blow drift drip filter flow spill stream trickle".split())
 _JOINING = ("and", "or", "break", "instead", "except", "not")
 
 
@@ -160,6 +161,8 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
         acting = noun.kind in ANIMATE or dressed or moves
         return not token.kind or acting or (word.is_mostly_verb and not listed)
     if ending == "s":
+        if base in _FLOWING and _leads_on(following):  # "sunlight streams through a window"
+            return True
         if _ends_compound(word, run):
             return False
         singular = run[0].word in words.SINGULAR and token.word not in words.PAIRS
@@ -178,6 +181,12 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
     return noun.plural or _agrees_with_subject(word, noun, _clause(chunks))
 
 
+def _leads_on(token: Token | None) -> bool:
+    """Whether it is a preposition of a path, such as "through", "over" or "from"."""
+    word = token.word if token else ""
+    return words.RELATIONS.get(word) == "around" or word == "over"
+
+
 def _ends_compound(word: _Word, run: list[Token]) -> bool:
     """For a word in -s, as in "door handles on a car" and "dog treats on the floor"."""
     opener, noun = run[0].word, run[-1]
@@ -193,6 +202,8 @@ def _ends_compound(word: _Word, run: list[Token]) -> bool:
         return noun.kind == "animal" and kept
     moves = word.base in verbs.MOVEMENTS and opener in words.DETERMINERS
     transitive = continues(word.following)  # "snow coats trees"
+    particle = word.following is not None and word.following.word in ("up", "out", "off")
+    moves |= particle and word.is_mostly_verb  # "paint peels off a wall"
     return noun.kind != "clothing" and not (moves or transitive or word.base in verbs.OF_THINGS)
 
 
