@@ -280,6 +280,13 @@ two cats, one on a bed and the other on a rug -> cat*(2; and cat(on bed); and ca
 a cat next to another -> cat(next to cat)
 a man sitting alone on a bench -> man(sitting; on bench; !and person)
 a dog by itself -> dog(1-1)
+a dog fetches a stick out of the water -> dog(>fetching stick; around water)
+the sun breaks through the trees -> sun(breaking; around tree*)
+a person surfing on a wave alone -> person(surfing; on wave; !and person)
+a young bearded man -> man(young bearded)
+a young man wearing skis slides down the slope -> man(young sliding; wearing skis; around slope)
+This black and white action shot shows a man -> man @in_black_and_white
+a girl sticks out her tongue -> girl(with_tongue_out)
 sunlight filters through the leaves -> sunlight(filtering; around leaf*)
 paint peels off the wall -> paint(peeling; around wall)
 traffic signs along the road -> traffic sign*(around road)

@@ -126,7 +126,8 @@ def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
         ordinal=ordinal,
         identities=tuple(term for part in parts for term in part.identities),
     )
-    return _with_alone_counted(thing) if named.noun else thing
+    counted = named.noun and (depth == 0 or named.kind in ("person", "animal"))
+    return _with_alone_counted(thing) if counted else thing
 
 
 def _with_alone_counted(thing: Thing) -> Thing:

@@ -157,6 +157,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)
     tokens = rewrite(phrase, tokens, f"^(?:(?:an? )?{_PICTURE}s?|pics) without", read_as("no"))
     tokens = rewrite(phrase, tokens, f"^an? {_PICTURE} with(?= no )", _drop)
+    tokens = rewrite(phrase, tokens, "action shot(?= [a-z])", read_as("photo"))
     tokens = rewrite(phrase, tokens, _SHOWS, _shows)
     lead_in = f"^(?:{'|'.join(_LEAD_INS)})"
     whole = tokens

@@ -305,7 +305,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(non? [a-z]+ing|no entry|no u turn|do not [a-z]+|for sale|wet floor|one way) sign(s)?",
         _named_sign,
     ),
-    ("(?:all )?by (?:it|him|her)self|on (?:its|his|her) own", tagged("predicate", "alone")),
+    (
+        "(?:all )?by (?:it|him|her)self|on (?:its|his|her) own|(?<=[a-z] )(?:all )?alone",
+        tagged("predicate", "alone"),
+    ),
     ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", tagged("predicate")),
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
     ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),

@@ -18,7 +18,7 @@ from veriground.language.tokens import (
 def _fastened(found: Found) -> list[Token] | None:
     """What is tied to a post stands by it."""
     how, to = found.inside
-    return [how, replace(to, word="next to")] if found.following in words.DETERMINERS else None
+    return [how, replace(to, word="next to")] if found.following in words.ARTICLES else None
 
 
 def _as_a_side(found: Found) -> list[Token] | None:
@@ -34,7 +34,8 @@ def _on_a_side(found: Found) -> list[Token] | None:
 
 def _on_land(found: Found) -> list[Token] | None:
     """A boat "out of the water" is not in it, while a dog "coming out of" it may well be."""
-    still = bool(found.before) and (kind_named(found.before[-1]) or found.previous == "is")
+    alone = sum(token.word in words.ARTICLES for token in found.before) < 2
+    still = found.previous == "is" or (alone and found.before and kind_named(found.before[-1]))
     return read_as_two("not", "in")(found) if still else None
 
 

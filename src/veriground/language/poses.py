@@ -66,6 +66,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"(?:is |are )?(?P<pose>{_POSE})",
         _pose,
     ),
+    (f"stick(?:s|ing) (?P<pose>out) {_OWN} (?P<body>tongue)", _pose),
     (f"with (?:{_OWN} )?(?P<pose>{_POSED}) (?P<body>{_BODY})", _pose),
 )
 

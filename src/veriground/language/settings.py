@@ -118,7 +118,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("setting", "from the inside", alone=False),
     ),
     (
-        f"^(?:an? |the )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
+        f"^(?:an? |the |this )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
         f"(?: {PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) of)",
         _kind_of_picture,
     ),

@@ -56,7 +56,7 @@ FUNCTION_WORDS = frozenset(
 _OPENS_NO_COMPOUND = {*words.SHADES, *words.POSITIONS, *words.DETERMINERS, *words.NUMBERS}
 _OPENS_NO_COMPOUND |= {*words.RELATIONS, *words.PEOPLE, *words.NEGATIONS, *words.MATERIALS}
 _OPENS_NO_COMPOUND |= {"and", "or"}
-_SUFFIXES = "haired skinned sleeved eyed shaped headed legged faced shirted cheeked bearded".split()
+_SUFFIXES = "haired skinned sleeved eyed shaped headed legged faced shirted cheeked".split()
 _COLOURED_PARTS = "roofed tailed billed beaked winged handled framed rimmed topped hulled".split()
 """A "red-roofed" house need not be red."""
 
@@ -327,6 +327,8 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
             return word
     if len(parts) == 2 and parts[1] in _SUFFIXES and parts[0] not in FUNCTION_WORDS:
         return hyphenated if parts[1] != "headed" or not lexicon.kind(parts[0]) else None
+    if parts[1:] == ["bearded"] and (gaps == ["-"] or parts[0] in (*words.SHADES, "long")):
+        return hyphenated  # Unlike "a young bearded man".
     if gaps == ["-"] and parts[1] in _COLOURED_PARTS:
         return hyphenated
     if gaps == ["-"] and parts[1] == "hair":

@@ -23,7 +23,7 @@ from veriground.language.words import WORN
 _DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can't", "cannot")
 _NEW_CLAUSE = ("while", "whilst", "as", "when", ".")
 _SEVERAL = {word for word, value in words.NUMBERS.items() if value > 1}
-_FLOWING = frozenset("billow blow drift drip filter flow spill stream trickle".split())
+_TRAVELLING = frozenset("blow break creep drift drip filter flow poke spill stream".split())
 _JOINING = ("and", "or", "break", "instead", "except", "not")
 
 
@@ -161,7 +161,7 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
         acting = noun.kind in ANIMATE or dressed or moves
         return not token.kind or acting or (word.is_mostly_verb and not listed)
     if ending == "s":
-        if base in _FLOWING and _leads_on(following):  # "sunlight streams through a window"
+        if base in _TRAVELLING and _leads_on(following):  # "sunlight streams through a window"
             return True
         if _ends_compound(word, run):
             return False
@@ -190,7 +190,11 @@ def _leads_on(token: Token | None) -> bool:
 def _ends_compound(word: _Word, run: list[Token]) -> bool:
     """For a word in -s, as in "door handles on a car" and "dog treats on the floor"."""
     opener, noun = run[0].word, run[-1]
-    if opener in words.SINGULAR or noun.plural or noun.word in words.SAME_IN_PLURAL:
+    if (
+        opener in words.SINGULAR
+        or noun.plural
+        or noun.word in (*words.SAME_IN_PLURAL, *words.PAIRS)
+    ):
         return False
     counted = opener in _SEVERAL or run[0].bounds[0] > 1
     if counted or (word.following is not None and word.following.word in ("are", "were")):
