@@ -85,7 +85,8 @@ def is_another(owner: Thing, link: Link) -> bool:
     ours, theirs = owner.noun.word, link.thing.noun.word
     broader = theirs == "person" if owner.kind == "person" else theirs == owner.kind == "animal"
     countable = owner.kind not in (*WORN, "place") and ours != GENERIC_NOUN
-    return countable and (ours == theirs or broader) and not _is_member(owner, link)
+    is_part = link.relation.word == "of" or _is_member(owner, link)
+    return countable and (ours == theirs or broader) and not is_part
 
 
 def beside_the_owner(other: ScoredThing) -> ScoredClaim:
