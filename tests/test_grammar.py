@@ -280,6 +280,8 @@ two cats, one on a bed and the other on a rug -> cat*(2; and cat(on bed); and ca
 a cat next to another -> cat(next to cat)
 a man sitting alone on a bench -> man(sitting; on bench; !and person)
 a dog by itself -> dog(1-1)
+<p>a <b>green</b> cat<br/>on a bench</p> -> cat(green; on bench)
+<a dog> -> dog
 a dog fetches a stick out of the water -> dog(>fetching stick; around water)
 the sun breaks through the trees -> sun(breaking; around tree*)
 a person surfing on a wave alone -> person(surfing; on wave; !and person)

@@ -1,5 +1,6 @@
 """Reads a phrase into a Query, one stage after another."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -51,6 +52,10 @@ _STAGES = (
     *(poses, idioms, recipients, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
+_TAG = re.compile(
+    r"</?(?:[abipu]|br|div|em|font|h[1-6]|img|li|span|strong|ul)(?: ?/|\s[^<>=]*=[^<>]*)?>",
+    re.IGNORECASE,
+)
 _SEPARATORS = (",", ";", ".")
 _SILENT_ROLES = ("and", "or", "of", "'s", "is", "break", "pronoun", "made of", "both")
 """Connectives that need no term of their own."""
@@ -79,11 +84,12 @@ def parse(
     """
     check_phrase(phrase)
     nouns = nouns or {}
-    typed = writing.mark(phrase)
+    plain = _without_tags(phrase)
+    typed = writing.mark(plain)
     tokens = spelling.correct(typed, nouns)
     corrections = {new.span: new.word for old, new in zip(typed, tokens, strict=True) if new != old}
     if _is_foreign(phrase, typed, tokens, nouns):
-        first, *_, last = split(phrase) * 2
+        first, *_, last = split(plain) * 2
         whole = spanning(phrase, first, last, "")
         noun = whole.term(" ".join(whole.text.lower().split()))
         if is_private and is_private(noun.text, True):
@@ -126,6 +132,12 @@ def parse(
     spent = [span for reader in readers for span in reader.spent]
     left = _left_over(query, [part for chunks in parts for part in chunks], spent)
     return replace(query, unchecked=_in_order([*query.withheld, *left, *unread]))
+
+
+def _without_tags(phrase: str) -> str:
+    """With spaces for the HTML tags of a pasted caption, so that each word keeps its place."""
+    text = _TAG.sub(lambda tag: " " * len(tag[0]), phrase)
+    return text if any(map(str.isalnum, text)) else phrase
 
 
 def _in_order(terms: list[Term]) -> tuple[Term, ...]:
