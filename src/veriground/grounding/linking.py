@@ -13,7 +13,7 @@ from veriground.grounding.scored import ScoredClaim, ScoredPair, ScoredThing
 from veriground.language.claims import Claim
 from veriground.language.query import GENERIC_NOUN, Link, Thing
 from veriground.language.words import POSSESSION, WORN
-from veriground.scorers.number import instance_logits
+from veriground.scorers.number import nth_instance_logit
 from veriground.scorers.scorer import Context
 from veriground.vision.regions import FLOOR
 
@@ -93,8 +93,7 @@ def beside_the_owner(other: ScoredThing) -> ScoredClaim:
     """The noun of a thing that `is_another`: it needs one instance more than the phrase counts.
     Without this, a loose box of the owner would pass for a second one."""
     needed = 1 + (other.thing.count.least if other.thing.count else 1)
-    found = instance_logits(other.candidates, other.distinct, needed)
-    last = found[-1] if len(found) == needed else FLOOR
+    last = nth_instance_logit(other.candidates, other.distinct, needed)
     return other.noun._replace(logits=np.minimum(other.noun.logits, last))
 
 

@@ -132,7 +132,8 @@ def _only_describes(tokens: list[Token]) -> bool:
         is_modifier(token)
         or token.kind in ("", "sensitive")
         or "a" in lexicon.classes(token.word)
-        or token.word in words.MATERIALS | words.PATTERNS
+        or token.word in words.MATERIALS
+        or token.word in words.PATTERNS
         for token in tokens
     )
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import lexicon, words
+from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
@@ -138,7 +139,7 @@ def _couple(found: Found) -> list[Token] | None:
 def _lots(found: Found) -> list[Token] | None:
     """Only people and animals are counted: lots of leaves or lights are seldom told apart."""
     noun = lexicon.noun_form(found.following)
-    counted = noun and noun[1] and kind_named(found.after[0]) in ("person", "animal")
+    counted = noun and noun[1] and kind_named(found.after[0]) in ANIMATE
     return read_as("many")(found) if counted else None
 
 

@@ -6,6 +6,7 @@ from math import prod
 
 from veriground.language import words
 from veriground.language.query import GENERIC_NOUN, Count, Link, Ordinal, Span, Term, Thing
+from veriground.language.roles import ANIMATE
 
 _MOST_VARIANTS = 8
 _DEEPEST_CHOICE = 2
@@ -126,7 +127,7 @@ def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
         ordinal=ordinal,
         identities=tuple(term for part in parts for term in part.identities),
     )
-    counted = named.noun and (depth == 0 or named.kind in ("person", "animal"))
+    counted = named.noun and (depth == 0 or named.kind in ANIMATE)
     return _with_alone_counted(thing) if counted else thing
 
 

@@ -164,6 +164,11 @@ def _shared_noun(found: Found) -> list[Token] | None:
     return found.inside[:1] if bare and described and first.word not in words.MATERIALS else None
 
 
+def _opening_modifier(found: Found) -> list[Token] | None:
+    """As in "a lying down dog" and "a switched off screen"."""
+    return tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None
+
+
 def _half_of(found: Found) -> list[Token]:
     return [found.token, untyped("of", found.token.span[1])]
 
@@ -236,7 +241,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("floppy(?= ear)", tagged("modifier", alone=False)),
     (
         "(?:(?<=^a )|(?<= a )|(?<=the ))(?:sitting|standing|lying|laying) (?:up|down)(?= [a-z])",
-        lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,
+        _opening_modifier,
     ),
     ("polka dotted", read_as("polka dot")),
     ("wide open", read_as("open")),
@@ -245,7 +250,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )or (?:something|whatever)(?: like (?:that|it)| similar)?$", unread),
     (
         "(?:switched|turned|powered) (?:on|off)(?= [a-z])",
-        lambda found: tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None,
+        _opening_modifier,
     ),
     ("(?:the )?last(?= [a-z ]* (?:left|right|top|bottom)$)", dropped),
     ("(?:^|(?<=the ))last(?= [a-z])(?! (?:night|week|year|summer|winter))", read_as("rightmost")),

@@ -101,7 +101,7 @@ def _of_a_thing(found: Found) -> list[Token] | None:
 def _shows(found: Found) -> list[Token] | None:
     """ "The black and white photo shows a bus" speaks of a black and white photo of a bus."""
     article, *said = (token.word for token in found.before)
-    described = all(word == "and" or word not in FUNCTION_WORDS - {"up"} for word in said)
+    described = all(word in ("and", "up") or word not in FUNCTION_WORDS for word in said)
     return read_as("of")(found) if described and article in ("the", "this") else None
 
 

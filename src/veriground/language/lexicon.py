@@ -160,6 +160,11 @@ def noun_form(word: str) -> tuple[str, bool] | None:
     return (word, False) if "n" in classes(word) or word in words.SYNONYMS else None
 
 
+def singular(word: str) -> str:
+    """The word itself if it is no noun."""
+    return (noun_form(word) or (word,))[0]
+
+
 def verb_form(word: str) -> tuple[str, str] | None:
     """The base of a verb and its ending (ing, ed, s or nothing), or None if it is no verb."""
     if word.endswith("eed") and "v" in classes(word):  # "Feed" is not the past of "fee".

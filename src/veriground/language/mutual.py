@@ -14,7 +14,7 @@ _WAYS = {
 }
 """Each relation that two boxes can tell, to how it is said of both things at once."""
 _MUTUAL = "|".join(f"({way})" for way in _WAYS.values())
-_PLAIN = {*words.DETERMINERS, *words.COPULAS, *words.NUMBERS}
+_CONNECTIVES = FUNCTION_WORDS - {*words.DETERMINERS, *words.COPULAS, *words.NUMBERS}
 
 
 def _related(found: Found) -> list[Token] | None:
@@ -23,7 +23,7 @@ def _related(found: Found) -> list[Token] | None:
     start = len(found.inside) - len(found.match[found.match.lastindex or 0].split())
     named, mutual = found.inside[:start], found.inside[start:]
     link = spanning(found.phrase, mutual[0], mutual[-1], relation)
-    joins = [at for at, token in enumerate(named) if token.word in FUNCTION_WORDS - _PLAIN]
+    joins = [at for at, token in enumerate(named) if token.word in _CONNECTIVES]
     if not joins and (subject := subject_of(replace(found, before=named))):
         other = replace(found, token=replace(link, text="", span=(link.span[1], link.span[1])))
         return [*named, link, *as_subject(other, subject)]

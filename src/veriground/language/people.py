@@ -129,7 +129,7 @@ def is_role(noun: str) -> bool:
 
 def qualifies_a_role(word: str) -> bool:
     """As the first word does in "street musician" and "construction worker"."""
-    noun = (lexicon.noun_form(word) or (word,))[0]
+    noun = lexicon.singular(word)
     if word in words.SENSITIVE or lexicon.sorts(noun) & {"private", "people", "proper"}:
         return False
     activity = "event" in lexicon.sorts(noun) and "a" not in lexicon.classes(noun)

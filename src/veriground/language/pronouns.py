@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from veriground.language import lexicon, words
+from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
@@ -38,7 +39,7 @@ def subject_of(found: Found) -> Token | None:
         (token for token in found.before if token.word not in words.NUMBERS),
     )
     nouns = [token for token in opening if kind_named(token)]
-    animate = (token for token in nouns if kind_named(token) in ("person", "animal"))
+    animate = (token for token in nouns if kind_named(token) in ANIMATE)
     if (noun := next(animate, nouns[-1] if nouns else None)) is None:
         return None
     at = found.before.index(noun)
@@ -62,7 +63,7 @@ def _stands_alone(found: Found) -> bool:
 def as_subject(found: Found, subject: Token, plural: bool = False) -> list[Token]:
     """The others beside a man need not be men."""
     noun = "person" if kind_named(subject) == "person" else subject.word
-    noun = (lexicon.noun_form(noun) or (noun,))[0]
+    noun = lexicon.singular(noun)
     noun = words.SYNONYMS.get(noun, noun)
     token = replace(found.token, word=noun, noun=noun, plural=plural, kind=lexicon.kind(noun))
     return [untyped("the", token.span[0]), token]
@@ -146,7 +147,7 @@ def _kin(found: Found) -> list[Token] | None:
     subject = subject_of(replace(found, before=said))
     if not subject or kind_named(subject) != "animal" or "person" in map(kind_named, said):
         return None
-    noun = (lexicon.noun_form(subject.word) or (subject.word,))[0]
+    noun = lexicon.singular(subject.word)
     if not ends_there(found) or (found.previous in ("a", "an") and noun not in _WILD):
         return None
     plural = found.match[0] in ("babies", "parents")

@@ -3,6 +3,7 @@
 from itertools import pairwise, takewhile
 
 from veriground.language import lexicon
+from veriground.language.roles import ANIMATE
 from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, rewrite, untyped
 
 _GIVING = (
@@ -15,7 +16,7 @@ _OPENERS = ("a", "an", "the", "some", "his", "her", "their")
 def _opens_gift(token: Token, recipient: Token) -> bool:
     """ "A woman flowers" is two things, but "the dog toys" is one."""
     if token.word in _OPENERS:
-        return kind_named(recipient) in ("person", "animal")
+        return kind_named(recipient) in ANIMATE
     noun = lexicon.noun_form(token.word)
     return bool(noun and noun[1]) and kind_named(recipient) == "person"
 

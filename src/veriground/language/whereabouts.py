@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import counts, lexicon, words
+from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     Found,
     Reader,
@@ -88,7 +89,7 @@ def _stress(found: Found) -> list[Token] | None:
 def _before_animate(found: Found) -> list[Token] | None:
     """ "The rear horse" is at the back, whereas "the rear wheel" is a sort of wheel."""
     place = {"rear": "back", "mid": "middle"}[found.match[1]]
-    return read_as(place)(found) if kind_named(found.after[0]) in ("person", "animal") else None
+    return read_as(place)(found) if kind_named(found.after[0]) in ANIMATE else None
 
 
 def _second(found: Found) -> list[Token]:

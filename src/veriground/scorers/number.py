@@ -19,6 +19,13 @@ def instance_logits(candidates: Candidates, counted: Array, most: int | None = N
     return np.asarray(counted[candidates.instances(counted, most)])
 
 
+def nth_instance_logit(candidates: Candidates, counted: Array, count: int) -> float:
+    """The logit that there are so many distinct things: that of the last of them."""
+    found = instance_logits(candidates, counted, count)
+    last: float = found[count - 1] if len(found) >= count else FLOOR
+    return last
+
+
 class NumberScorer(Scorer):
     name, kinds = "number", ("number",)
 
@@ -31,7 +38,6 @@ class NumberScorer(Scorer):
         counted, count = np.minimum(context.distinct, context.own), int(claim.word)
         if count == 1:
             return Scores(np.full(len(candidates), context.own.max() + _SAID_ALREADY))
-        found = instance_logits(candidates, counted, count)
-        last = found[count - 1] if len(found) >= count else FLOOR
+        last = nth_instance_logit(candidates, counted, count)
         vague = claim.thing.count is not None and claim.thing.count.form == "vague"
         return Scores(np.full(len(candidates), last + _ROUGHLY * vague), "number")
