@@ -7,7 +7,7 @@ import pytest
 from fakes import ask
 
 from veriground.core.boxes import as_boxes
-from veriground.language.words import LINKS
+from veriground.language.words import BY_COLOUR, BY_NUMBER, LINKS
 from veriground.scorers import geometry
 from veriground.scorers.relation import PrepositionScorer
 
@@ -18,6 +18,10 @@ CONTRADICTIONS = [
     ("above", "below"),
     ("inside", "outside"),
     ("next to", "far from"),
+    ("near", "far from"),
+    ("wider than", "narrower than"),
+    ("as big as", "a different size from"),
+    ("the same height as", "a different height from"),
     ("behind", "in front of"),
     ("left of", "right of"),
     ("bigger than", "smaller than"),
@@ -63,6 +67,24 @@ def test_between_needs_a_thing_on_each_side():
     assert not holds(list(zip(row, ("cat", "car", "car"), strict=True)), "a cat between two cars")
 
 
+def test_what_is_held_is_near_and_not_far_but_not_beside():
+    picture = [((30, 5, 60, 95), "person"), ((45, 30, 55, 40), "cup")]
+    words = ("near", "close to", "far from", "next to")
+    assert [holds(picture, f"a cup {word} a person") for word in words] == [1, 1, 0, 0]
+
+
+def test_sizes_are_compared_both_ways():
+    car, van, bus = ((0, 0, 20, 10), "car"), ((0, 20, 22, 31), "van"), ((0, 50, 70, 80), "bus")
+    for word in ("as big as", "as tall as", "the same size as"):
+        assert holds([car, van], f"a car {word} the van")
+        assert not holds([car, bus], f"a car {word} the bus")
+        assert not holds([car, bus], f"a bus {word} the car")
+    for word in ("longer than", "wider than"):
+        assert holds([car, bus], f"a bus {word} the car")
+        assert ask([car, bus], f"a car {word} the bus", GEOMETRY).failed == (word,)
+    assert holds([car, bus], "a car not as big as the bus")
+
+
 def test_a_place_needs_only_to_be_near():
     picture = [((40, 70, 60, 98), "dog"), ((0, 30, 100, 80), "beach")]
     assert holds(picture, "a dog on the beach")
@@ -92,7 +114,7 @@ def test_contradictions_are_never_both_found(pair):
     assert {(True, False), (False, True)} <= seen and (True, True) not in seen
 
 
-@pytest.mark.parametrize("word", sorted(LINKS))
+@pytest.mark.parametrize("word", sorted({*LINKS, "near"} - {*BY_COLOUR, *BY_NUMBER}))
 def test_every_link_has_logits_that_ignore_scale(word):
     chance = random.Random(0)
     subjects, objects = (as_boxes([random_box(chance) for _ in range(n)]) * 10 for n in (6, 4))

@@ -76,7 +76,7 @@ half a pizza -> pizza(half_of)
 three out of four chairs are empty -> chair*(3 empty) ?out of four
 not a single cloud -> !cloud
 anything but a dog -> object(=!dog)
-a car the same color as the bus -> car(and bus) ?the same color as
+a car the same color as the bus -> car(the same colour as bus)
 the closest car to the camera -> car(front)
 the inside of a tunnel -> tunnel @from_the_inside
 two nearby trees -> tree*(2 nearby)
@@ -518,8 +518,32 @@ a dog off the leash -> dog(!having leash)
 nobody's sitting -> !person(sitting)
 the cups except the one on the left -> cup*(!left)
 everyone except the man in red -> person(!wearing clothes(red)) ?man
-more cats than dogs -> cat*(and dog*) ?more
-a dog as big as the cat -> dog(and cat) ?as big as
+more cats than dogs -> cat*(outnumbering dog*)
+fewer cars than there are buses -> car*(outnumbered by bus*)
+the same number of cups and plates -> cup*(as numerous as plate*)
+more red apples than green ones -> apple*(red; outnumbering apple*(green))
+more people sitting than standing -> person*(sitting; outnumbering person*(standing))
+a table with more cups than plates -> table(having cup*(outnumbering plate*))
+twice as many cows as people -> cow*(outnumbering person*) ?twice
+no more dogs than cats -> dog*(and cat*) ?no more
+more water than land -> water(and land) ?more
+more people with hats than without -> person*(wearing hat*) ?more ?than without
+the boy is not as tall as the girl -> boy(shorter than girl)
+the dog is as fluffy as the cat -> dog(and cat) ?as fluffy as
+a cat as white as snow -> cat(white) ?as snow
+a dog that is more brown than white -> dog(brown) ?than white
+the dog is closer than the cat -> dog(in front of cat)
+the ball is closer to the dog than to the cat -> ball(and dog) ?closer to ?than to the cat
+a woman whose hat matches her dress -> woman(wearing hat(the same colour as dress))
+the dog and the cat are the same color -> dog(the same colour as cat)
+two cars of different colors -> car*(2; a different colour from car)
+a man lighter than the woman -> man(and woman) ~lighter than
+a wall darker than the man -> wall(and man) ~darker than
+the darker hand -> hand ~darker
+a lamp lighter than the other -> lamp(>lighter than lamp)
+a man the same color as the woman -> man(and woman) ~the same color as
+two men of the same color -> man*(2; and person) ~of the same color
+a dog as big as the cat -> dog(the same size as cat)
 
 a dog on the left of the photo -> dog(left)
 a surfer on the right side of the picture -> surfer(right)
@@ -649,7 +673,7 @@ twenty one cars or more -> car*(21)
 three cars or fewer -> car*(1-3)
 a hundred balloons -> balloon*(4) ?hundred
 a third of the cake -> cake ?a third
-as many cups as plates -> cup*(and plate*) ?as many
+as many cups as plates -> cup*(as numerous as plate*)
 not many people -> person* ?not many
 a street with almost no cars -> street(having car*) ?almost no
 hardly a cloud in the sky -> cloud(within sky) ?hardly a
@@ -855,7 +879,7 @@ only the dog is on the bed -> dog(on bed) ?only
 the seat is missing from the bike -> bike(!having seat)
 a bike with the seat removed -> bike(!having seat)
 one man sitting and one standing -> man(1 sitting; and person(standing))
-two cups of different sizes -> cup*(2) ?of different sizes
+two cups of different sizes -> cup*(2; a different size from cup)
 cars parked one behind the other -> car*(parked in_a_row)
 people in a queue -> person*(in_a_queue)
 """

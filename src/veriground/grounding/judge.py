@@ -24,6 +24,7 @@ from veriground.grounding.scored import (
     calibrated,
 )
 from veriground.language.claims import SHARED_LINKS, Claim
+from veriground.language.words import BY_NUMBER
 from veriground.scorers.scorer import Context
 from veriground.vision.candidates import Candidates, GivenBox, TiledCandidates
 from veriground.vision.regions import FLOOR
@@ -86,7 +87,10 @@ class Judge:
         costly = [each for each in others if _is_costly(each) and each not in last]
         for each in (each for each in others if each not in (*costly, *last)):
             scored.claims.append(self._as_said(self._quality(each, scored), scored))
-        for link in planned.links:  # A link may look at the earlier ones.
+        # A link may look at the earlier ones, and one that counts needs all that they say.
+        for link in sorted(planned.links, key=_counts):
+            if _counts(link):
+                self._total(scored)
             scored.links.append(self._link(link, scored))
         self._total(scored)
         if costly:
@@ -274,6 +278,10 @@ def _compared(planned: PlannedThing, claim: Claim) -> list[Claim]:
     others = (each for each, _ in planned.claims if each.kind == "position" and each is not claim)
     side = planned.narrows(claim.term)
     return [each for each in others if not each.denied and planned.narrows(each.term) == side]
+
+
+def _counts(planned: PlannedLink) -> bool:
+    return planned.link.relation.word in BY_NUMBER
 
 
 def _is_costly(assigned: Assigned) -> bool:

@@ -12,8 +12,8 @@ from veriground.grounding.plan import Assigned, PlannedPair
 from veriground.grounding.scored import ScoredClaim, ScoredPair, ScoredThing
 from veriground.language.claims import Claim
 from veriground.language.query import GENERIC_NOUN, Link, Thing
-from veriground.language.words import POSSESSION, WORN
-from veriground.scorers.number import nth_instance_logit
+from veriground.language.words import BY_NUMBER, POSSESSION, WORN
+from veriground.scorers.number import instance_logits, nth_instance_logit
 from veriground.scorers.scorer import Context
 from veriground.vision.regions import FLOOR
 
@@ -22,7 +22,7 @@ Score = Callable[[Assigned, Context], ScoredClaim]
 
 _PARTNERS = 12
 """So many of a linked thing's best boxes are tried, by each of two scores."""
-_ON_ANY_BOX = (*POSSESSION, "of", "riding", "and")
+_ON_ANY_BOX = (*POSSESSION, *BY_NUMBER, "of", "riding", "and")
 """These are judged on every box. Any other link is judged on each thing's best box alone, since
 among a thing's poor boxes there is one to suit any preposition."""
 _UNPLACED = ("doing", "around")
@@ -57,11 +57,13 @@ def paired(
     relation = merit = None
     if planned.relation:
         seconds = _far_side(other) + candidates.given if link.relation.word == "between" else None
-        context = Context(subject.distinct, subject.noun.logits, rows, seconds)
+        tallies = (tally(subject), tally(other)) if link.relation.word in BY_NUMBER else None
+        context = Context(subject.distinct, subject.noun.logits, rows, seconds, tallies=tallies)
         relation = _exclusive(planned.relation, context, score, allowance)
         raw, logits, features = relation.raw, relation.logits, relation.features
         features = None if features is None else features[own]
-        placed = on_instances and link.relation.word not in _UNPLACED
+        unplaced = link.relation.word in _UNPLACED and not planned.relation.claim.graded
+        placed = on_instances and not unplaced
         doubt = _doubt(subject)[:, None] + _doubt(other)[partners] if placed else 0
         relation = relation._replace(raw=raw[own], logits=logits[own] - doubt, features=features)
         strict = conjunction([strict, relation.logits])
@@ -77,6 +79,11 @@ def paired(
     if relation:  # If it has no partner but itself, the relation is the false word.
         relation = relation._replace(logits=np.where(itself, FLOOR, relation.logits))
     return ScoredPair(link, other, partners, relation, strict, lenient, merit)
+
+
+def tally(thing: ScoredThing) -> Array:
+    """One logit for each distinct thing with all that is said of each, highest first."""
+    return instance_logits(thing.candidates, thing.counted)
 
 
 def is_another(owner: Thing, link: Link) -> bool:

@@ -17,6 +17,14 @@ from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Thing
 from veriground.scorers.number import instance_logits
 from veriground.scorers.writing import BESIDE_LEGIBLE, ILLEGIBLE
 
+_COMPARED_COUNTS = dict(
+    zip(
+        words.BY_NUMBER,
+        ("more {} than {}", "just as many {} as {}", "fewer {} than {}"),
+        strict=True,
+    )
+)
+
 
 def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
     head = plan.head
@@ -143,6 +151,8 @@ def _fault(plan: Plan, blamed: list[Word]) -> str:
         return f"{there_is(word.term.word)} no {nouns}{likeness}."
     if claim.is_universal:
         return f"That is not true of every {claim.thing.noun.word}."
+    if claim.link and claim.link.relation.word in words.BY_NUMBER:
+        return _miscompared(claim.thing, claim.link)
     if claim.kind == "number":
         return _miscounted(plan, word)
     if claim.from_noun and not claim.is_identity:
@@ -213,7 +223,7 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         if word.term.span != link.name.span:
             return _not_having(word, link, [each.thing for each in links])
         ways = joined(map(wording.preposition, links), "or")
-        return f"{subject} {be} not {ways} {_the(link)}"
+        return f"{subject} {be} not {ways} {_the(link, thing)}"
     if claim.kind == "position":
         places = joined((wording.place(each.term.word) for each in blamed), "or")
         places = f"the {typed}" if claim.ordinal or claim.term.degree else places
@@ -283,13 +293,14 @@ def _not_having(word: Word, link: Link, things: list[Thing]) -> str:
     return f"the {noun} {'are' if owner.noun.word in words.PAIRS else 'is'} {lacks}"
 
 
-def _the(link: Link) -> str:
+def _the(link: Link, owner: Thing) -> str:
     """The other end of a link, or both ends of a "between"."""
     ends = [link.thing]
     if link.relation.word == "between":
         ends += [each.thing for each in link.thing.links if each.relation.word == "and"]
     nouns = (plural(t.noun.word) if t.plural else t.noun.word for t in ends)
-    return " and ".join(f"the {noun}" for noun in nouns)
+    other = "other " * (link.thing.noun.word == owner.noun.word and not ends[1:])
+    return " and ".join(f"the {other}{noun}" for noun in nouns)
 
 
 def _miscounted(plan: Plan, word: Word) -> str:
@@ -319,3 +330,9 @@ def _miscounted(plan: Plan, word: Word) -> str:
         wrong = f'which is too many for "{typed}"'
     number = str(count) if claim.denied else f"only {count}"
     return f"There {'is' if count == 1 else 'are'} {number} {things}, {wrong}."
+
+
+def _miscompared(thing: Thing, link: Link) -> str:
+    ours, theirs = (wording.description(replace(t, links=()), 2) for t in (thing, link.thing))
+    said = _COMPARED_COUNTS[link.relation.word].format(ours, theirs)
+    return f"There {'seem' if link.relation.negated else 'do not seem'} to be {said}."

@@ -169,7 +169,8 @@ class Reader(Describer, Partitives):
         named = draft.determiner in ("a", "an") or (
             self.last.kind == "person" and not draft.determiner
         )
-        copula = self._has("is") or (self.inverted and not self.between and named)
+        copula = self._has("is") and self.between[-1].role != "and"  # "is as fluffy as the cat"
+        copula = copula or (self.inverted and not self.between and named)
         if unlinked and self.head.noun is None and self.head.said and self._has("or"):
             self.head.noun = implied(GENERIC_NOUN, draft.noun.span)  # "red or a cat"
             self._offer(draft, rest)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from veriground.language.query import Link, Ordinal, Term, Thing
-from veriground.language.words import PERSON_WORDS, PLACES, POSSESSION, WORN
+from veriground.language.degrees import comparative
+from veriground.language.query import Degree, Link, Ordinal, Term, Thing
+from veriground.language.words import BY_COLOUR, BY_NUMBER, PERSON_WORDS, PLACES, POSSESSION, WORN
 
 Kind = Literal[
     "noun", "phrase", "attribute", "colour", "writing", "setting", "relation", "position", "number"
@@ -16,7 +17,7 @@ text that is to be read on the thing."""
 Role = Literal["entity", "part", "other"]
 """A thing is the `entity` that the phrase is about, a `part` that is worn, or an `other`."""
 
-SHARED_LINKS = ("having", "holding", "of", "and", "doing")
+SHARED_LINKS = ("having", "holding", "of", "and", "doing", *BY_NUMBER)
 """One of a group may have these for them all: "two dogs with a ball"."""
 _OPPOSED = (
     ("on", "under"),
@@ -29,6 +30,11 @@ _OPPOSED = (
     ("bigger than", "smaller than"),
     ("taller than", "shorter than"),
     ("higher than", "lower than"),
+    ("wider than", "narrower than"),
+    ("the same size as", "a different size from"),
+    ("the same height as", "a different height from"),
+    BY_COLOUR,
+    BY_NUMBER,
 )
 
 
@@ -96,12 +102,19 @@ class Claim:
     def is_universal(self) -> bool:
         return self.kind == "number" and self.term == self.thing.every
 
+    @property
+    def graded(self) -> tuple[str, Degree] | None:
+        """For a relation such as "darker than": its adjective, and "more" or "less"."""
+        return comparative(self.word) if self.link else None
+
     def read_as(self, word: str) -> "Claim":
         claim = replace(self, term=replace(self.term, word=word))
         return replace(claim, link=replace(self.link, relation=claim.term)) if self.link else claim
 
     def contraries(self) -> list["Claim"]:
         """For a relation, those that cannot hold of the same two things if it does."""
+        if graded := self.graded:
+            return [self.read_as(f"{'less' if graded[1] == 'more' else 'more'} {graded[0]} than")]
         word = self.link.relation.word if self.link else ""
         pairs = (pair for pair in _OPPOSED if word in pair)
         return [self.read_as(other) for pair in pairs for other in pair if other != word]

@@ -214,7 +214,6 @@ _RULES = (
     (f"({_N})(?: [a-z]+){{1,2}}? ({'|'.join(_BOUNDS_AFTER)})$", _bound_after),
     (f"(?:an?|{_N}) (?:hundred|thousand)(?= (?!of )[a-z])", _too_many),
     ("(?:an?|one|two|three) (?:third|quarter|fourth|fifth)s?(?= of )", _fraction),
-    ("as (?:many|much)(?= [a-z]+ as )", unread),
     ("(?:a )?pair of", _pair),
     ("(?:a )?couple of(?= [a-z])", read_as("multiple")),
     ("a couple(?= [a-z])", _couple),

@@ -91,6 +91,17 @@ def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     return rewrite_all(phrase, tokens, _RULES)
 
 
+def comparative(link: str) -> tuple[str, Degree] | None:
+    """The adjective and degree of a link such as "darker than" or "less muddy than"."""
+    *said, last = link.split()
+    if last != "than" or link in words.LINKS:
+        return None
+    if len(said) == 2 and said[0] in ("more", "less"):
+        return said[1], cast(Degree, said[0])
+    adjective = _adjective(said[0]) if len(said) == 1 and said[0].endswith("er") else None
+    return (adjective, "more") if adjective else None
+
+
 def compares(token: Token, draft: Draft) -> bool:
     """Whether a word with a degree sets the thing against the others in the picture. "An older
     man" and "darker clouds" are only old and dark, but an older child is not old."""

@@ -18,6 +18,7 @@ from veriground.language.tokens import (
     spanning,
     tagged,
     unread,
+    unread_link,
     untyped,
 )
 
@@ -37,22 +38,6 @@ def _sport(found: Found) -> list[Token] | None:
     last = found.before[-1] if found.before else None
     acts = last is not None and (last.word in words.COPULAS or kind_named(last) == "person")
     return tagged("predicate")(found) if acts else None
-
-
-def _unread_link(instead: str) -> Reader:
-    """The words go unchecked, and a connective takes their place."""
-    return lambda found: [*unread(found), replace(found.token, word=instead)]
-
-
-def _as_much(found: Found) -> list[Token] | None:
-    """Nothing judges "as big as"."""
-    return None if found.match[0] == "as soon as" else _unread_link("and")(found)
-
-
-def _compared_counts(found: Found) -> list[Token]:
-    """Of "more cats than dogs", only that there are cats and dogs is checked."""
-    more, noun, than = found.inside
-    return [replace(more, tag="unread"), noun, replace(than, word="and")]
 
 
 def _made_of(found: Found) -> list[Token] | None:
@@ -311,20 +296,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", tagged("predicate")),
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
-    ("^(?:more|fewer|less) [a-z]+ than(?= [a-z])", _compared_counts),
-    (
-        "(?:(?:of|in|with|about|roughly) )?the same (?:colou?r|size|shape|height) as",
-        _unread_link("and"),
-    ),
-    ("(?:twice|double|(?:three|four|ten) times) the size of", read_as("bigger than")),
-    ("(?:half|a third|a quarter)(?: of)? the size of", read_as("smaller than")),
     ("as well as", read_as("and")),
     ("as well$", dropped),
-    ("(?:twice|(?:three|four|ten) times) as (?:big|large) as", read_as("bigger than")),
-    ("(?:twice|(?:three|four|ten) times) as (?:tall|high) as", read_as("taller than")),
-    ("(?:twice |half )?as [a-z]+ as(?= (?:an?|the) )", _as_much),
-    ("(?<=[a-z] )(?:about |roughly )?the size of an?(?: [a-z]+){1,2}$", unread),
-    ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", _unread_link("and")),
+    ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", unread_link),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
     ("^(?:me|myself)(?= [a-z])", read_as("person")),
     ("^us(?= (?:at|in|on|with|by|[a-z]+ing) )", read_as("people")),

@@ -36,7 +36,7 @@ class Linker(Discourse):
                     owner = owner if self._has("and", "is") or self._has_main_verb() else self.last
                 elif [part.word for part in rest[1:2]] == ["it"] and rest[0].role == "relation":
                     owner = self.last  # "a man at a table with a cake on it"
-            elif self._places_the_last(owner, relation, draft):
+            elif self._compares_the_last(relation) or self._places_the_last(owner, relation, draft):
                 owner = self.last
             if (
                 verb
@@ -105,6 +105,11 @@ class Linker(Discourse):
         self._tie(owner, Tie(relation, draft, doing, self._other_owner(owner, relation)), said)
         if relation.word == "and":
             self.subject = draft
+
+    def _compares_the_last(self, relation: Term) -> bool:
+        """As in "a table with more cups than plates" and "a man in a tie that matches his hat"."""
+        by_colour = self.last.kind == "clothing" or not self._has("is", "and")
+        return relation.word in words.BY_NUMBER or (relation.word in words.BY_COLOUR and by_colour)
 
     def _places_the_last(self, owner: Draft, relation: Term, support: Draft) -> bool:
         """In "a tv in a room with books on a table" and "a kitchen with cups on a shelf", it is

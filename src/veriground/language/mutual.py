@@ -7,12 +7,16 @@ from veriground.language.pronouns import as_subject, subject_of
 from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, rewrite, spanning
 
 _EACH_OTHER = "(?:each other|one another)"
+_BEING = "(?:(?:that |which )?(?:are|have) (?:all |both )?)?(?:of |in )?(?:about |roughly )?"
+_RESPECTS = (("size", "size"), ("height", "height"), ("colour", "colou?r"))
 _WAYS = {
     "next to": f"(?:next to|close to|beside|near) {_EACH_OTHER}|close together",
     "far from": f"(?:far|far away|away) from {_EACH_OTHER}|far apart",
     "against": f"touching {_EACH_OTHER}",
+    **{f"the same {way} as": f"{_BEING}(?:the same|equal) {said}" for way, said in _RESPECTS},
+    **{f"a different {way} from": f"{_BEING}different {said}s?" for way, said in _RESPECTS},
 }
-"""Each relation that two boxes can tell, to how it is said of both things at once."""
+"""Each relation that can be told of two boxes, to how it is said of both things at once."""
 _MUTUAL = "|".join(f"({way})" for way in _WAYS.values())
 _CONNECTIVES = FUNCTION_WORDS - {*words.DETERMINERS, *words.COPULAS, *words.NUMBERS}
 

@@ -8,6 +8,7 @@ from veriground.core.errors import InputError
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import (
     clauses,
+    comparisons,
     counts,
     degrees,
     denials,
@@ -48,8 +49,8 @@ from veriground.language.wearers import as_wearer
 from veriground.language.words import WORN
 
 _STAGES = (
-    *(shades, denials, false_friends, placements, senses, mutual, pronouns, counts, settings),
-    *(poses, idioms, recipients, prepositions, whereabouts, sides, degrees),
+    *(shades, denials, false_friends, placements, senses, mutual, comparisons, pronouns, counts),
+    *(settings, poses, idioms, recipients, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _TAG = re.compile(

@@ -8,7 +8,7 @@ role shown by dress or action. Any other word is withheld, including those that 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from veriground.language import counts, lexicon, verbs, words
+from veriground.language import counts, degrees, lexicon, verbs, words
 from veriground.language.drafts import implied
 from veriground.language.query import GENERIC_NOUN, Link, Term, Thing
 from veriground.language.tokens import FUNCTION_WORDS
@@ -245,6 +245,19 @@ def _describes_a_part(word: str) -> bool:
     return made or toned or covered or "shape" in lexicon.sorts(word) or shows(word)
 
 
+def _is_tone(word: str) -> bool:
+    return word in (*_DARKNESS, "bright") or word in words.SKIN_COLOURS
+
+
+def _shows_skin(thing: Thing) -> bool:
+    """To set such a thing's colour or lightness against another's would be to judge skin."""
+    return thing.kind in ("person", "body") and _last(thing.noun.word) not in (
+        "hair",
+        "beard",
+        "fur",
+    )
+
+
 class Screen:
     """Takes out of a Thing what may not be judged, and keeps a list of it."""
 
@@ -322,6 +335,9 @@ class Screen:
             said = thing.attributes
             shown = [_describes_a_part(term.word) and not self._is_name(term) for term in said]
             thing = replace(thing, attributes=self._keep(said, shown))
+        if _shows_skin(thing) and not self._of_an_animal(thing):
+            plain = [not (term.degree and _is_tone(term.word)) for term in thing.attributes]
+            thing = replace(thing, attributes=self._keep(thing.attributes, plain))
         named = [self._may_be(thing, term.word) for term in thing.identities]
         links = [kept for link in thing.links if (kept := self._link(thing, link))]
         return replace(thing, identities=self._keep(thing.identities, named), links=tuple(links))
@@ -388,6 +404,11 @@ class Screen:
             other, "" if unnamed or link.relation.word == "and" else owner.kind or "thing"
         )
         relation, verb = link.relation, link.verb
+        graded = degrees.comparative(link.name.word)
+        by_tone = relation.word in words.BY_COLOUR or (graded and _is_tone(graded[0]))
+        if by_tone and any(map(_shows_skin, (owner, other))):
+            self.withheld.append(link.name)
+            relation, verb = implied("and", link.name.span, relation.negated), None
         agent = other.kind == "person" and verb is not None and verb.word.endswith(" by")
         if verb and (owner.kind == "person" or agent) and not shows(verb.word):
             self.withheld.append(verb)

@@ -38,7 +38,8 @@ def subject_of(found: Found) -> Token | None:
         lambda token: token.word in (*words.DETERMINERS, "of", "and") or token.word not in _NO_NOUN,
         (token for token in found.before if token.word not in words.NUMBERS),
     )
-    nouns = [token for token in opening if kind_named(token)]
+    compared = found.before[-2:-1] * (found.previous == "than")  # "an arm lighter than the other"
+    nouns = [token for token in opening if kind_named(token) and token not in compared]
     animate = (token for token in nouns if kind_named(token) in ANIMATE)
     if (noun := next(animate, nouns[-1] if nouns else None)) is None:
         return None

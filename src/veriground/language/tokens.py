@@ -192,6 +192,11 @@ def unread(found: Found) -> list[Token]:
     return [replace(found.token, tag="unread")]
 
 
+def unread_link(found: Found) -> list[Token]:
+    """The match goes unchecked, and the things on both sides of it must be there."""
+    return [*unread(found), replace(found.token, word="and")]
+
+
 def dropped(found: Found) -> list[Token]:
     """The match adds nothing that a picture could contradict."""
     return []
@@ -363,7 +368,8 @@ def join(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> list[Tok
         token, stop = tokens[start], start + 1
         for end in range(min(start + _LONGEST, len(tokens)), start + 1, -1):
             joined = _joined(plain[start:end], gaps[start : end - 1], nouns)
-            if joined and not (result and _is_verb_and_object(result[-1], joined)):
+            compares = plain[end : end + 1] == ["than"] and plain[end - 1].endswith("er")
+            if joined and not compares and not (result and _is_verb_and_object(result[-1], joined)):
                 token, stop = spanning(phrase, token, tokens[end - 1], joined), end
                 break
         if token.word in words.NOBODY and not token.tag:

@@ -119,7 +119,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         " the (left|right)$",
         tagged("predicate", r"\1 \2"),
     ),
-    (f"(?:closer|nearer) {_CLOSE_TO_US} than", read_as("in front of")),
+    (f"(?:closer|nearer)(?: {_CLOSE_TO_US})? than", read_as("in front of")),
     (f"(?:further|farther)(?: away| back)?(?: {_CLOSE_TO_US})? than", read_as("behind")),
     ("(?<=something )off (?:camera|screen)$", unread),
     ("nowhere near|(?:a long way|at a distance|well away)(?: away)? from", read_as("far from")),

@@ -147,6 +147,18 @@ RELATIONS = _grouped(
     smaller_than="smaller_than tinier_than",
     taller_than="taller_than",
     shorter_than="shorter_than",
+    wider_than="wider_than broader_than",
+    narrower_than="narrower_than",
+    longer_than="longer_than",
+    the_same_size_as="the_same_size_as",
+    the_same_height_as="the_same_height_as",
+    the_same_colour_as="the_same_colour_as",
+    a_different_size_from="a_different_size_from",
+    a_different_height_from="a_different_height_from",
+    a_different_colour_from="a_different_colour_from",
+    outnumbering="outnumbering outnumber outnumbers",
+    outnumbered_by="outnumbered_by",
+    as_numerous_as="as_numerous_as",
     higher_than="higher_than higher_up_than",
     lower_than="lower_than lower_down_than",
     around="to into through thru across along around down up off off_of from toward towards past "
@@ -170,6 +182,9 @@ CONVERSES = (
     | {"at": "next to", "closest to": "next to", "furthest from": "far from"}
 )
 """Each link to the same one as seen from its other end."""
+BY_NUMBER = ("outnumbering", "as numerous as", "outnumbered by")
+"""The links that compare how many there are of two things."""
+BY_COLOUR = ("the same colour as", "a different colour from")
 POSSESSION = frozenset(("wearing", "holding", "having"))
 
 POSITIONS = _grouped(

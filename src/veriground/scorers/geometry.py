@@ -94,6 +94,23 @@ class Layout:
         """The log of the ratio of their heights."""
         return np.log(self._own[1] / self._other[1])
 
+    @cached_property
+    def wider(self) -> Array:
+        return np.log(self._own[0] / self._other[0])
+
+    @cached_property
+    def longer(self) -> Array:
+        """Of each box's longer side."""
+        return np.log(self._own.max(axis=0) / self._other.max(axis=0))
+
+    @cached_property
+    def size_apart(self) -> Array:
+        return np.abs(self.bigger)
+
+    @cached_property
+    def height_apart(self) -> Array:
+        return np.abs(self.taller)
+
 
 class Condition(NamedTuple):
     """A logit that is 0 where a measure of the Layout is at the threshold."""
@@ -111,6 +128,8 @@ def _rule(surest: float, **conditions: tuple[float, float]) -> tuple[float, list
 
 SUPERLATIVES = {"closest to": 1, "furthest from": -1}
 """These compare a thing with others of its sort. Each has the sign of the distance that loses."""
+_LIKE_AREAS, _LIKE_HEIGHTS = np.log([2.0, 1.2]).tolist()
+"""Within these ratios two things look alike in size, and in height."""
 _NEAR = _rule(2.0, gap=(1.0, -3))
 _RULES = {
     "on": _rule(
@@ -121,6 +140,7 @@ _RULES = {
     "within": _rule(2.2, contained=(0.15, 5), nearer=(0.4, -3.5), bigger=(2.0, -1.7)),
     "outside": _rule(1.7, exposed=(0.05, 3)),
     "next to": _rule(2.7, distance=(1.1, -4.5), contained=(1.2, -4), stacked=(0.3, -2)),
+    "near": _rule(2.7, gap=(0.9, -4.5), distance=(1.5, -2.5)),
     "far from": _rule(3.0, distance=(0.75, 3)),
     "in front of": _rule(2.5, covering=(-0.05, 5), aligned=(-2, 1)),
     "against": _rule(1.5, gap=(0.15, -12)),
@@ -130,6 +150,12 @@ _RULES = {
     "bigger than": _rule(4.0, bigger=(0.1, 5)),
     "taller than": _rule(4.0, taller=(0.03, 15)),
     "higher than": _rule(4.0, rise=(0.1, 10)),
+    "wider than": _rule(4.0, wider=(0.03, 15)),
+    "longer than": _rule(4.0, longer=(0.13, 15)),
+    "the same size as": _rule(3.0, size_apart=(_LIKE_AREAS, -5)),
+    "a different size from": _rule(3.0, size_apart=(_LIKE_AREAS, 5)),
+    "the same height as": _rule(3.0, height_apart=(_LIKE_HEIGHTS, -15)),
+    "a different height from": _rule(3.0, height_apart=(_LIKE_HEIGHTS, 15)),
     "wearing": _rule(3.0, gap=(0.1, -20), bigger=(-0.3, 3)),
     "holding": _rule(3.5, gap=(0.3, -12), bigger=(-2.5, 2)),
     "having": _rule(2.0, gap=(0.5, -5)),
@@ -140,7 +166,7 @@ _RULES = {
 }
 _CONVERSES = {"behind": "in front of", "right of": "left of", "of": "having"}
 _CONVERSES |= {"smaller than": "bigger than", "shorter than": "taller than"}
-_CONVERSES |= {"lower than": "higher than"}
+_CONVERSES |= {"lower than": "higher than", "narrower than": "wider than"}
 """Each is the other word, with subject and object changing places."""
 
 _IN_A_PLACE = _rule(2.0, gap=(0.5, -4))
@@ -159,6 +185,7 @@ _BY_KIND = {
     # A place's bottom edge says nothing of how far off it is, and what lies in its box is on it.
     "place": {
         "next to": _rule(2.5, gap=(0.6, -4.5), contained=(1.2, -4)),
+        "near": _rule(2.5, gap=(0.6, -4.5)),
         "far from": _rule(3.0, gap=(0.5, 3)),
         "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.1, -5), contained=(0.3, -8)),
     },
@@ -203,10 +230,10 @@ def logits(
 ) -> Array:
     """(S, O) logits, from even odds, that each subject is so related to each object.
 
-    `word` is one of `words.LINKS`. The boxes are xyxy in pixels of a picture whose width and height
-    are `size`, and `kinds` are the subjects' and the objects'. For "doing", "around" and "facing",
-    which boxes cannot tell, it is the logit that the two are near enough to have to do with each
-    other.
+    `word` is "near", or any of `words.LINKS` that compares no colours or counts. The boxes are xyxy
+    in pixels of a picture whose width and height are `size`, and `kinds` are the subjects' and the
+    objects'. For "doing", "around" and "facing", which boxes cannot tell, it is the logit that the
+    two are near enough to have to do with each other.
     """
     if word in _CONVERSES:
         return logits(_CONVERSES[word], objects, subjects, kinds[::-1], size).T
@@ -214,7 +241,8 @@ def logits(
     if kinds[1] in ("place", "sky") and word in ("on", "within", "at"):
         return _holds(layout, *_IN_A_PLACE).clip(_LEAST_IN_A_PLACE)
     special = {} if kinds == ("raised", "raised") else _BY_KIND.get(kinds[1], {})
-    return _holds(layout, *special.get(word, _RULES[word]))
+    ways = (word, "next to") if word == "near" else (word,)
+    return np.asarray(np.max([_holds(layout, *special.get(w, _RULES[w])) for w in ways], axis=0))
 
 
 def unbeaten(

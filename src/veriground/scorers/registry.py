@@ -3,10 +3,11 @@
 from veriground.scorers.attribute import AttributeScorer
 from veriground.scorers.backdrop import BackdropScorer
 from veriground.scorers.colour import ColourScorer
+from veriground.scorers.comparison import ColourMatchScorer, NumerousScorer
 from veriground.scorers.entity import EntityScorer
 from veriground.scorers.framing import FramingScorer
 from veriground.scorers.number import NumberScorer
-from veriground.scorers.open.degree import DegreeScorer
+from veriground.scorers.open.degree import ComparativeScorer, DegreeScorer
 from veriground.scorers.open.noun import OpenNounScorer
 from veriground.scorers.open.phrase import PhraseScorer
 from veriground.scorers.open.quality import (
@@ -38,6 +39,7 @@ SCORERS: list[type[Scorer]] = [
     OpenAttributeScorer,
     OpenColourScorer,
     DegreeScorer,
+    ComparativeScorer,
     OpenRelationScorer,
     SettingScorer,
     EntityScorer,
@@ -47,4 +49,6 @@ SCORERS: list[type[Scorer]] = [
     PrepositionScorer,
     PositionScorer,
     NumberScorer,
+    NumerousScorer,
+    ColourMatchScorer,
 ]

@@ -45,6 +45,8 @@ class Context(NamedTuple):
     """For "between", the rows that may be the thing on the far side."""
     compared: Sequence[Claim] = ()
     """For a position, the others that pick out the thing with it, as "top" does in "top left"."""
+    tallies: tuple[Array, Array] | None = None
+    """For "more cats than dogs": each side's logits, one for each distinct thing, highest first."""
 
 
 class Standing(NamedTuple):

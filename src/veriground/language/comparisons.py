@@ -1,0 +1,147 @@
+"""Reads what sets two things side by side: "more cats than dogs", "the same colour as"."""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from veriground.language import lexicon
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Reader,
+    Token,
+    kind_named,
+    read_as,
+    rewrite_all,
+    spanning,
+    unread,
+    unread_link,
+    untyped,
+)
+
+_ROUGHLY = "(?:(?:about|roughly|almost|nearly|just|exactly) )?"
+_SOME_WORDS = "((?: [a-z]+){1,5}?)"
+_TIMES = "(?:twice|double|(?:three|four|ten) times)"
+_NUMEROUS = {"more": "outnumbering", "fewer": "outnumbered by", "less": "outnumbered by"}
+_NUMEROUS |= {"as many": "as numerous as", "twice as many": "outnumbering"}
+_NUMEROUS |= {"half as many": "outnumbered by"}
+
+
+def _is_countable(token: Token) -> bool:
+    noun = lexicon.noun_form(token.word)
+    several = noun is not None and (noun[1] or token.word in ("sheep", "deer", "fish"))
+    return several and bool(kind_named(token))
+
+
+def _unread(found: Found, tokens: list[Token]) -> list[Token]:
+    """Some neighbouring tokens of the match as one, which goes unchecked."""
+    return (
+        [replace(spanning(found.phrase, tokens[0], tokens[-1], ""), tag="unread")] if tokens else []
+    )
+
+
+def _with_noun(others: list[Token], noun: Token) -> list[Token]:
+    """After "more people sitting than", "standing" is people standing."""
+    named = list(takewhile(lambda token: token.word not in FUNCTION_WORDS, others))
+    if any(map(_is_countable, named)) or (named and named[-1].word == "ones"):
+        return others
+    at = 0 if not named or named[0].word.endswith("ing") else len(named)
+    return [*others[:at], untyped(noun.word, others[0].span[0]), *others[at:]]
+
+
+def _numerous(found: Found) -> list[Token] | None:
+    """The word that compares becomes the link, and moves between the two things."""
+    start, end = (len(found.match[group].split()) for group in (1, 2))
+    said, first, rest = (
+        found.inside[:start],
+        found.inside[start:][:end],
+        found.inside[start + end :],
+    )
+    others = [token for token in rest[1:] if token.word not in ("there", "are")]
+    if not (others and any(map(kind_named, first))):
+        return None
+    noun, relation = next(filter(_is_countable, first), None), _NUMEROUS.get(found.match[1])
+    if noun and relation and FUNCTION_WORDS.isdisjoint(token.word for token in first):
+        by = said[: found.match[1].endswith(" as many")]  # How many times as many is unchecked.
+        link = spanning(found.phrase, said[len(by)], said[-1], relation)
+        return [*_unread(found, by), *first, link, *_with_noun(others, noun)]
+    if kind_named(others[0]):  # "more water than land"
+        return [*_unread(found, said), *first, replace(rest[0], word="and"), *others]
+    return [*_unread(found, said), *first, *_unread(found, rest)]
+
+
+def _equal_numbers(found: Found) -> list[Token]:
+    *said, _ = found.inside[: len(found.match[1].split()) + 1]
+    link = spanning(found.phrase, said[0], said[-1], "as numerous as")
+    return [*found.inside[len(said) + 1 : -1], link]
+
+
+def _just_so(found: Found) -> list[Token] | None:
+    """What is "as white as snow" or "more white than brown" is white."""
+    _, quality, *rest = found.inside
+    describes = "a" in lexicon.classes(quality.word) and quality.word not in FUNCTION_WORDS
+    return [quality, *_unread(found, rest)] if describes else None
+
+
+def _nearer_of_two(found: Found) -> list[Token]:
+    """Of "closer to the ball than the cat", only that there is a ball is checked."""
+    at = [token.word for token in found.inside].index("than")
+    link = spanning(found.phrase, found.inside[0], found.inside[1], "and")
+    other, rest = found.inside[2:at], found.inside[at:]
+    return [replace(link, tag="unread"), link, *other, *_unread(found, rest)]
+
+
+def _matching(found: Found) -> list[Token] | None:
+    """As in "a hat that matches her dress", but not "a man matching the socks"."""
+    named = next(filter(None, map(kind_named, reversed(found.before))), "")
+    return read_as("the same colour as")(found) if named in ("thing", "clothing") else None
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        f"(?<!the )((?:no |not )?(?:more|fewer|less)){_SOME_WORDS} than(?: [a-z]+)+",
+        _numerous,
+    ),
+    (f"((?:twice |half |not |at least )?as (?:many|much)){_SOME_WORDS} as(?: [a-z]+)+", _numerous),
+    (
+        f"((?:the same|an equal|equal) (?:number|amount)s?) of{_SOME_WORDS} (?:and|as)(?= [a-z])",
+        _equal_numbers,
+    ),
+    (f"{_TIMES} (?:the size of|as (?:big|large) as)", read_as("bigger than")),
+    (f"{_TIMES} (?:the height of|as (?:tall|high) as)", read_as("taller than")),
+    ("(?:half|a third|a quarter)(?: of)? the size of", read_as("smaller than")),
+    ("(?:half|not(?: quite| nearly)?) (?:as|so) (?:big|large) as", read_as("smaller than")),
+    ("(?:half|not(?: quite| nearly)?) (?:as|so) tall as", read_as("shorter than")),
+    (
+        f"(?<!least ){_ROUGHLY}as (?:big|large|small) as(?= (?:an?|the|his|her|its) )"
+        f"|(?:of )?{_ROUGHLY}(?:the )?same size as",
+        read_as("the same size as"),
+    ),
+    (
+        f"(?<!least ){_ROUGHLY}as (?:tall|short) as(?= (?:an?|the|his|her|its) )"
+        f"|(?:of )?{_ROUGHLY}(?:the )?same height as",
+        read_as("the same height as"),
+    ),
+    (f"(?:of |in |with )?{_ROUGHLY}(?:the )?same colou?r as", read_as("the same colour as")),
+    (
+        "(?:of |in |with )?(?:a )?different (?:(colo)u?r|(size|height)) (?:from|than|to)",
+        lambda found: read_as(f"a different {found.match[2] or 'colour'} from")(found),
+    ),
+    ("match(?:es|ing)(?= (?:the|his|her|its|their) )", _matching),
+    (f"(?:of |in |with )?{_ROUGHLY}the same shape as", unread_link),
+    (
+        "(?:twice |half |not |at least )?as (?!well |soon |numerous )[a-z]+ as(?= (?:an?|the) )",
+        unread_link,
+    ),
+    ("as [a-z]+ as [a-z]+$|(?<=[a-z] )more [a-z]+ than [a-z]+$", _just_so),
+    (
+        f"(?:closer|nearer|further|farther) (?:to|from) (?:an?|the)(?! cam| viewer){_SOME_WORDS} "
+        "than(?: [a-z]+)+",
+        _nearer_of_two,
+    ),
+    ("(?<=[a-z] )(?:about |roughly )?the size of an?(?: [a-z]+){1,2}$", unread),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Make a link of each comparison that can be judged, and leave the others unchecked."""
+    return rewrite_all(phrase, tokens, _RULES)
