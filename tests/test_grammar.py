@@ -37,6 +37,10 @@ number 7 jersey -> jersey(number_7)
 bus 42 -> bus(number_42)
 a two door car -> car(two_door)
 a slice of pizza -> pizza(slice_of)
+three slices of pizza -> pizza*(3)
+only two big pieces of red luggage -> luggage*(2-2 large red)
+a bench big enough for two -> bench ?big enough for two
+a cat within reach of the door -> cat(next to door)
 
 a knocked over trash can -> trash can(knocked_over)
 a man with rolled up sleeves -> man(wearing sleeve*(rolled_up))

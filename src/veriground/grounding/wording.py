@@ -20,6 +20,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun if count == 1 else plural(noun)}"
 
 
+def _several(noun: str) -> str:
+    return f"pieces of {noun}" if is_uncounted(noun) and noun not in words.PAIRS else plural(noun)
+
+
 def there_is(noun: str) -> str:
     return "There are" if noun in words.PAIRS else "There is"
 
@@ -66,7 +70,7 @@ def _adjectives(thing: Thing) -> tuple[list[str], list[str]]:
 def description(thing: Thing, count: int = 1) -> str:
     """With its adjectives and links, and no article: "red hat on a table"."""
     before, after = _adjectives(thing)
-    noun = thing.noun.word if count == 1 else plural(thing.noun.word)
+    noun = thing.noun.word if count == 1 else _several(thing.noun.word)
     after += ["not " * term.negated + place(term.word) for term in thing.positions]
     for lead, links in groupby(thing.links, lambda x: "not " * x.relation.negated + preposition(x)):
         conjunction = "or" if lead.startswith("not ") else "and"

@@ -132,6 +132,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:twice |half |not |at least )?as (?!well |soon |numerous )[a-z]+ as(?= (?:an?|the) )",
         unread_link,
     ),
+    ("(?<=[a-z] )[a-z]+ enough (?:for|to)(?: [a-z]+)+", unread),
     ("as [a-z]+ as [a-z]+$|(?<=[a-z] )more [a-z]+ than [a-z]+$", _just_so),
     (
         f"(?:closer|nearer|further|farther) (?:to|from) (?:an?|the)(?! cam| viewer){_SOME_WORDS} "

@@ -20,6 +20,8 @@ _MEASURES = frozenset(
     "loaf lump pad ray ring roll sheet sprig stalk stick string strip tower trail wedge".split()
 )
 """Portions, if the noun after "of" has no article: "an ear of corn", but "the ear of a dog"."""
+_APIECE = frozenset("bale bar chunk ear head loaf piece roll sheet slice stalk wedge".split())
+"""The detectors box each of "three slices of pizza" as a pizza, so the number is the pizzas'."""
 _MULTITUDES = frozenset(
     "dozen hundred thousand ton load plenty series mass fleet mountain sea".split()
 )
@@ -88,6 +90,12 @@ class Partitives(Discourse):
                 inner.count, inner.plural = Count(group, least, form="vague"), True
         elif not draft.noun and draft.count:
             self._counts(draft, inner)
+        elif word in _APIECE and last.plural and draft.count and bare and not inner.plural:
+            self.spent.append((last.span[0], of.span[1]))
+            for option in inner.options():
+                option.count, option.plural = draft.count, True
+                option.colours[:0], option.attributes[:0] = draft.colours, draft.attributes
+                option.positions[:0] = draft.positions
         else:
             for option in inner.options():
                 option.colours[:0], option.positions[:0] = draft.colours, draft.positions
