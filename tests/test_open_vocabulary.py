@@ -51,10 +51,18 @@ def test_the_reason_names_a_pose_of_the_body(grounder, astronaut):
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
-def test_which_way_a_thing_faces_is_unchecked(grounder, side):
-    result = grounder.find(samples.chelsea(), f"a cat facing {side}")
+def test_which_way_an_object_faces_is_unchecked(grounder, coffee, side):
+    result = grounder.find(coffee, f"a cup facing {side}")
     assert (result.verdict, result.unchecked) == ("found", (f"facing {side}",))
     assert "cannot be told" in result.reason
+
+
+@pytest.mark.parametrize(("step", "true", "false"), [(1, "right", "left"), (-1, "left", "right")])
+def test_which_way_a_person_faces_turns_with_the_picture(grounder, step, true, false):
+    scene = grounder.encode(Image.fromarray(samples.camera()[:, ::step]))
+    assert grounder.find(scene, f"a man facing {true}").found
+    result = grounder.find(scene, f"a man looking to the {false}")
+    assert result.failed == (f"looking to the {false}",) and f"facing {true}" in result.reason
 
 
 def test_a_background_is_not_the_colour_of_the_thing(grounder):

@@ -18,9 +18,6 @@ from veriground.scorers.scorer import Scorer, Scores, Standing
 from veriground.vision.candidates import Candidates
 from veriground.vision.scene import Scene
 
-_OVERLAP_WEIGHT = 4.0
-"""In choosing the box that stands for another, what full overlap is worth in log odds."""
-
 
 class ScoredClaim(NamedTuple):
     """Arrays are (N,), or (N, partners) for a relation."""
@@ -187,8 +184,7 @@ class ScoredThing:
     @cached_property
     def instance(self) -> Array:
         """For each box, the row of the best box of the same thing."""
-        fit = log_sigmoid(self.distinct)[None] + _OVERLAP_WEIGHT * self.candidates.overlap
-        return np.where(self.candidates.same, fit, -np.inf).argmax(axis=1)
+        return self.candidates.best_of_each(self.distinct)
 
     def words(self) -> int:
         return self.planned.words()

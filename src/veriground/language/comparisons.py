@@ -57,7 +57,8 @@ def _numerous(found: Found) -> list[Token] | None:
         found.inside[start + end :],
     )
     others = [token for token in rest[1:] if token.word not in ("there", "are")]
-    if not (others and any(map(kind_named, first))):
+    describes = not first[1:] and "a" in lexicon.classes(first[0].word)  # "less empty than"
+    if describes or not (others and any(map(kind_named, first))):
         return None
     noun, relation = next(filter(_is_countable, first), None), _NUMEROUS.get(found.match[1])
     if noun and relation and FUNCTION_WORDS.isdisjoint(token.word for token in first):
@@ -133,7 +134,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         unread_link,
     ),
     ("(?<=[a-z] )[a-z]+ enough (?:for|to)(?: [a-z]+)+", unread),
-    ("as [a-z]+ as [a-z]+$|(?<=[a-z] )more [a-z]+ than [a-z]+$", _just_so),
+    ("as (?!well )[a-z]+ as [a-z]+$|(?<=[a-z] )more [a-z]+ than [a-z]+$", _just_so),
     (
         f"(?:closer|nearer|further|farther) (?:to|from) (?:an?|the)(?! cam| viewer){_SOME_WORDS} "
         "than(?: [a-z]+)+",

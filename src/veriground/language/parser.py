@@ -15,6 +15,7 @@ from veriground.language import (
     false_friends,
     frames,
     framing,
+    headings,
     idioms,
     lexicon,
     mutual,
@@ -50,7 +51,7 @@ from veriground.language.words import WORN
 
 _STAGES = (
     *(shades, denials, false_friends, placements, senses, mutual, comparisons, pronouns, counts),
-    *(settings, poses, idioms, recipients, prepositions, whereabouts, sides, degrees),
+    *(headings, settings, poses, idioms, recipients, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _TAG = re.compile(

@@ -114,11 +114,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("infront of", read_as("in front of")),
     ("(?<=[a-z] )(?<!the )(?<!on )right (?:there|here)", dropped),
     ("(?:(?<=ing )|(?<=ing down )|(?<=stands ))apart from", read_as("far from")),
-    (
-        "(heading|headed|moving|going|travell?ing|driving|flying|sailing|swimming) (?:to|towards?)"
-        " the (left|right)$",
-        tagged("predicate", r"\1 \2"),
-    ),
     (f"(?:closer|nearer)(?: {_CLOSE_TO_US})? than", read_as("in front of")),
     (f"(?:further|farther)(?: away| back)?(?: {_CLOSE_TO_US})? than", read_as("behind")),
     ("(?<=something )off (?:camera|screen)$", unread),

@@ -5,6 +5,7 @@ from veriground.scorers.backdrop import BackdropScorer
 from veriground.scorers.colour import ColourScorer
 from veriground.scorers.comparison import ColourMatchScorer, NumerousScorer
 from veriground.scorers.entity import EntityScorer
+from veriground.scorers.facing import FacingScorer
 from veriground.scorers.framing import FramingScorer
 from veriground.scorers.number import NumberScorer
 from veriground.scorers.open.degree import ComparativeScorer, DegreeScorer
@@ -31,6 +32,7 @@ SCORERS: list[type[Scorer]] = [
     TaughtNounScorer,
     TaughtAttributeScorer,
     FramingScorer,
+    FacingScorer,
     BackdropScorer,
     OpenNounScorer,
     PhraseScorer,

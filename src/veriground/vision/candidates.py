@@ -8,6 +8,7 @@ import numpy as np
 
 from veriground.core import thresholds
 from veriground.core.boxes import Array, areas, as_boxes, inside, iou, nms
+from veriground.core.maths import log_sigmoid
 from veriground.vision.regions import Memo, Regions
 from veriground.vision.scene import Scene
 from veriground.vision.tiles import Tile
@@ -15,6 +16,8 @@ from veriground.vision.tiles import Tile
 _LARGE_SIDE = 0.4
 """A box whose mean side is this share of the picture's is not small at all."""
 _NESTED, _LEAST_NESTED_AREA = 0.88, 0.25
+_OVERLAP_WEIGHT = 4.0
+"""In choosing the box that stands for another, what full overlap is worth in log odds."""
 
 
 def same_instance(boxes: Array) -> Array:
@@ -68,6 +71,11 @@ class Candidates(Memo):
     @cached_property
     def same(self) -> Array:
         return same_instance(self.pixels)
+
+    def best_of_each(self, distinct: Array) -> Array:
+        """(N,) for each box, the row of the best box of the same thing, by `Context.distinct`."""
+        fit = log_sigmoid(distinct)[None] + _OVERLAP_WEIGHT * self.overlap
+        return np.asarray(np.where(self.same, fit, -np.inf).argmax(axis=1))
 
     def instances(self, logits: Array, most: int | None = None) -> list[int]:
         """One box for each distinct thing, best first."""

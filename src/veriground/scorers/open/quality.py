@@ -136,7 +136,7 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
         return not (claim.word in taught or _is_sided(claim)) and super().accepts(claim, scene)
 
     def why_not(self, claim: Claim, scene: Scene | None) -> str | None:
-        sided = "A thing's own left and right, and which of the two it faces, cannot be told."
+        sided = "A thing's own left and right cannot be told, nor which way an object faces."
         return sided if _is_sided(claim) else super().why_not(claim, scene)
 
     def _is_learnt(self, claim: Claim) -> bool:

@@ -1,0 +1,80 @@
+"""Reads which side of the picture a thing is turned to: "facing left", "walking to the right"."""
+
+from dataclasses import replace
+
+from veriground.language import lexicon
+from veriground.language.tokens import (
+    Found,
+    Reader,
+    Token,
+    ends_there,
+    kind_named,
+    rewrite_all,
+    spanning,
+    tagged,
+    unread,
+    untyped,
+)
+
+FACING = ("facing left", "facing right")
+"""The attributes that all these are read as."""
+
+_TURNING = (
+    "fac(?:ing|es)|turned|oriented|look(?:ing|s)|gaz(?:ing|es)|star(?:ing|es)|head(?:ing|ed|s)"
+)
+_TURNING += "|going|goes|mov(?:ing|es)|travell?ing"
+_TRAVELS = (
+    "walk run trot gallop fly swim ride drive sail ski skate surf cycle jog jump leap".split()
+)
+_TOWARDS = "(?:off )?(?:to|towards?) (?:the )?|from (?:the )?(?:left|right) to (?:the )?"
+_SIDE = "(left|right)(?:wards?)?(?: side)?(?: of the (?:picture|photo|image|frame))?"
+_ENDS = "(?= (?:and|or|but|with|while|,|[.?!])(?: |$)|$)"
+_GOES_ON = "(?! (?:of|at|into|hand|side|corner|edge)(?: |$))"
+"""Unlike "to the left of the tree" and "right at the camera"."""
+
+
+def _turned(found: Found) -> list[Token] | None:
+    """In "a boy on a swing looks left" it is the boy that does, as if "is" stood there."""
+    said = tagged("predicate", r"facing \1\2\3")(found)
+    is_finite = found.inside[0].word.endswith("s")
+    return [untyped("is", found.token.span[0]), *said] if said and is_finite else said
+
+
+def _travelling(found: Found) -> list[Token] | None:
+    """Whoever walks to the right faces that way."""
+    verb, *way = found.inside
+    base, ending = lexicon.verb_form(verb.word) or ("", "")
+    if base not in _TRAVELS or ending not in ("ing", "s") or not any(map(kind_named, found.before)):
+        return None
+    if not ends_there(found):  # "walking to the left door"
+        return None
+    side = spanning(found.phrase, way[0], way[-1], f"facing {found.match[1] or found.match[2]}")
+    return [verb, replace(side, tag="predicate")]
+
+
+def _before_the_noun(found: Found) -> list[Token] | None:
+    """As in "a left-facing bird", but not "the man on the left facing camera"."""
+    hyphenated = "-" in found.token.text
+    read = tagged("modifier", r"facing \1", alone=False)
+    return read(found) if hyphenated or found.previous == "a" else None
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    (f"(?:{_TURNING}) (?:{_TOWARDS})?(?:left or right|right or left)", unread),
+    (
+        f"(?:with (?:its|his|her) head )?(?:{_TURNING}) (?:{_TOWARDS}|the ){_SIDE}{_GOES_ON}"
+        f"|(?:with (?:its|his|her) head )?(?:{_TURNING}) {_SIDE}{_ENDS}"
+        "|facing (left|right)(?= (?:on|in|by|near|next|under|behind) )",
+        _turned,
+    ),
+    (f"[a-z]+ (?:(?:{_TOWARDS}){_SIDE}{_GOES_ON}|{_SIDE}{_ENDS})", _travelling),
+    (
+        "(left|right) facing(?= [a-z])",
+        _before_the_noun,
+    ),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Make one token of each. A thing's own left and right ("to his left") are left alone."""
+    return rewrite_all(phrase, tokens, _RULES)

@@ -1,0 +1,77 @@
+"""Does this person or animal face left or right?
+
+SigLIP 2 makes the same of these words in a mirror image, so the answer comes from how the two sides
+of the box differ: a head is at one end, and a tail or a back at the other.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from veriground.core.boxes import Array, areas, centres, sizes
+from veriground.core.files import ASSETS
+from veriground.core.maths import sigmoid
+from veriground.language.claims import Claim
+from veriground.language.headings import FACING
+from veriground.language.roles import ANIMATE
+from veriground.scorers.base import Stored
+from veriground.scorers.scorer import Context, Scorer, Scores
+from veriground.vision.candidates import Candidates
+from veriground.vision.regions import Regions
+from veriground.vision.scene import Scene
+
+_INSIDE, _LARGEST_PART = 0.7, 0.5
+"""A stored region is a part of a box if so much of it lies inside, and it is at most this large."""
+_PARTS_WEIGHT = 160
+"""Weighs the parts' embeddings against the patch features."""
+_GAIN, _MOST_SURE = 14.0, 5.0
+"""The logit for each unit along the direction, chosen on val; and its limit."""
+
+
+class Facing(Stored):
+    """scripts/build_facing.py fits it: a direction for each kind, along which "right" lies."""
+
+    name = "facing"
+
+
+@cache
+def _shipped() -> Facing:
+    return Facing.load(ASSETS)
+
+
+def asymmetry(regions: Regions) -> Array:
+    """(N, features) that change sign in a mirror. For each third of the box's height, the patches
+    on the right less those on the left; then its parts' embeddings, by how far right each is."""
+    boxes, seen = regions.boxes, regions.seen
+    third = sizes(boxes) / 3
+
+    def cell(column: int, row: int) -> Array:
+        corner = boxes[:, :2] + third * [column, row]
+        return regions.pool(np.hstack([corner, corner + third]))
+
+    is_part = (regions.holds > _INSIDE) & (
+        areas(seen.boxes) < _LARGEST_PART * areas(boxes)[:, None]
+    )
+    weights = is_part * np.sqrt(sigmoid(seen.objectness))
+    rightward = (centres(seen.boxes)[:, 0] - centres(boxes)[:, :1]) / (sizes(boxes)[:, :1] + 1e-6)
+    parts = (weights * rightward) @ seen.embeddings / (weights.sum(axis=1, keepdims=True) + 0.1)
+    return np.hstack([*(cell(2, row) - cell(0, row) for row in range(3)), _PARTS_WEIGHT * parts])
+
+
+class FacingScorer(Scorer):
+    name, kinds = "attribute", ("attribute",)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return claim.word in FACING and claim.thing.kind in ANIMATE
+
+    def _rightward(self, claim: Claim, candidates: Candidates) -> Array:
+        return np.asarray(candidates.each(asymmetry) @ _shipped().weights[claim.thing.kind])
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        # A poor box of a thing can look either way, so each takes the answer of its best one.
+        lead = self._rightward(claim, candidates)[candidates.best_of_each(context.distinct)]
+        lead = lead if claim.word == FACING[1] else -lead
+        return Scores((_GAIN * lead).clip(-_MOST_SURE, _MOST_SURE), "position")
+
+    def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
+        return FACING[int(self._rightward(claim, candidates)[box] > 0)]
