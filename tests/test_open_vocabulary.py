@@ -61,6 +61,8 @@ def test_which_way_an_object_faces_is_unchecked(grounder, coffee, side):
 def test_which_way_a_person_faces_turns_with_the_picture(grounder, step, true, false):
     scene = grounder.encode(Image.fromarray(samples.camera()[:, ::step]))
     assert grounder.find(scene, f"a man facing {true}").found
+    assert grounder.find(scene, "a man facing a tripod").found
+    assert grounder.find(scene, "a man facing away from a tripod").failed == ("facing away from",)
     result = grounder.find(scene, f"a man looking to the {false}")
     assert result.failed == (f"looking to the {false}",) and f"facing {true}" in result.reason
 

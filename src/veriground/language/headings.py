@@ -9,6 +9,7 @@ from veriground.language.tokens import (
     Token,
     ends_there,
     kind_named,
+    read_as,
     rewrite_all,
     spanning,
     tagged,
@@ -60,6 +61,7 @@ def _before_the_noun(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("(?:facing|turned) towards?(?= (?:an?|the) (?!left|right))", read_as("facing")),
     (f"(?:{_TURNING}) (?:{_TOWARDS})?(?:left or right|right or left)", unread),
     (
         f"(?:with (?:its|his|her) head )?(?:{_TURNING}) (?:{_TOWARDS}|the ){_SIDE}{_GOES_ON}"

@@ -13,6 +13,7 @@ _WAYS = {
     "next to": f"(?:next to|close to|beside|near) {_EACH_OTHER}|close together",
     "far from": f"(?:far|far away|away) from {_EACH_OTHER}|far apart",
     "against": f"touching {_EACH_OTHER}",
+    "facing away from": f"facing away from {_EACH_OTHER}|back to back",
     **{f"the same {way} as": f"{_BEING}(?:the same|equal) {said}" for way, said in _RESPECTS},
     **{f"a different {way} from": f"{_BEING}different {said}s?" for way, said in _RESPECTS},
 }

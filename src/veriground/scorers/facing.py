@@ -26,6 +26,9 @@ _PARTS_WEIGHT = 160
 """Weighs the parts' embeddings against the patch features."""
 _GAIN, _MOST_SURE = 14.0, 5.0
 """The logit for each unit along the direction, chosen on val; and its limit."""
+_LINKS = {"facing": 1, "facing away from": -1}
+_USUALLY_TOWARDS = 0.1
+"""Where sides tell nothing, as of the sea behind a person, "facing" is the likelier."""
 
 
 class Facing(Stored):
@@ -58,20 +61,40 @@ def asymmetry(regions: Regions) -> Array:
     return np.hstack([*(cell(2, row) - cell(0, row) for row in range(3)), _PARTS_WEIGHT * parts])
 
 
+def _rightward(kind: str, candidates: Candidates, distinct: Array) -> Array:
+    """(N,) about 1 for a person or an animal that faces right, and -1 for one that faces left.
+    A poor box of a thing can look either way, so each takes the answer of the thing's best box."""
+    lead = candidates.each(asymmetry) @ _shipped().weights[kind]
+    return np.asarray(lead[candidates.best_of_each(distinct)])
+
+
 class FacingScorer(Scorer):
     name, kinds = "attribute", ("attribute",)
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
         return claim.word in FACING and claim.thing.kind in ANIMATE
 
-    def _rightward(self, claim: Claim, candidates: Candidates) -> Array:
-        return np.asarray(candidates.each(asymmetry) @ _shipped().weights[claim.thing.kind])
-
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
-        # A poor box of a thing can look either way, so each takes the answer of its best one.
-        lead = self._rightward(claim, candidates)[candidates.best_of_each(context.distinct)]
+        lead = _rightward(claim.thing.kind, candidates, context.distinct)
         lead = lead if claim.word == FACING[1] else -lead
         return Scores((_GAIN * lead).clip(-_MOST_SURE, _MOST_SURE), "position")
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
-        return FACING[int(self._rightward(claim, candidates)[box] > 0)]
+        lead = candidates.each(asymmetry)[box] @ _shipped().weights[claim.thing.kind]
+        return FACING[int(lead > 0)]
+
+
+class FacingLinkScorer(Scorer):
+    """Does it face the side where the other thing is, or face away?"""
+
+    name, kinds = "relation", ("relation",)
+
+    def accepts(self, claim: Claim, scene: Scene | None) -> bool:
+        return claim.word in _LINKS and claim.thing.kind in ANIMATE
+
+    def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
+        across, width = centres(candidates.boxes)[:, 0], sizes(candidates.boxes)[:, :1] + 1e-6
+        side = (2 * (across[context.partners] - across[:, None]) / width).clip(-1, 1)
+        towards = _rightward(claim.thing.kind, candidates, context.distinct)[:, None] * side
+        lead = _LINKS[claim.word] * (towards + _USUALLY_TOWARDS)
+        return Scores((_GAIN / 2 * lead).clip(-_MOST_SURE, _MOST_SURE), "relation")

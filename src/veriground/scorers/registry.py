@@ -5,7 +5,7 @@ from veriground.scorers.backdrop import BackdropScorer
 from veriground.scorers.colour import ColourScorer
 from veriground.scorers.comparison import ColourMatchScorer, NumerousScorer
 from veriground.scorers.entity import EntityScorer
-from veriground.scorers.facing import FacingScorer
+from veriground.scorers.facing import FacingLinkScorer, FacingScorer
 from veriground.scorers.framing import FramingScorer
 from veriground.scorers.number import NumberScorer
 from veriground.scorers.open.degree import ComparativeScorer, DegreeScorer
@@ -33,6 +33,7 @@ SCORERS: list[type[Scorer]] = [
     TaughtAttributeScorer,
     FramingScorer,
     FacingScorer,
+    FacingLinkScorer,
     BackdropScorer,
     OpenNounScorer,
     PhraseScorer,
