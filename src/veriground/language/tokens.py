@@ -226,13 +226,17 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(f"(?<![^ ])(?:{pattern})(?![^ ])")
 
 
+def _shown(tokens: list[Token]) -> list[str]:
+    return ["#" if token.tag or " " in token.word else token.word for token in tokens]
+
+
 def rewrite(phrase: str, tokens: list[Token], pattern: str, read: Reader) -> list[Token]:
     """Replace each match by what `read` returns for it, unless that is None.
 
     `pattern` is a regular expression over whole words, parted by single spaces. It never sees
     inside a token that is already tagged or joined.
     """
-    shown = ["#" if token.tag or " " in token.word else token.word for token in tokens]
+    shown = _shown(tokens)
     result, done = [], 0
     for match in _compiled(pattern).finditer(" ".join(shown)):
         if not match[0]:
@@ -251,8 +255,11 @@ def rewrite_all(
     phrase: str, tokens: list[Token], rules: Iterable[tuple[str, Reader]]
 ) -> list[Token]:
     """`rewrite` by each pattern and its reader in turn."""
+    text = " ".join(_shown(tokens))
     for pattern, read in rules:
-        tokens = rewrite(phrase, tokens, pattern, read)
+        if _compiled(pattern).search(text):  # Few of the hundreds of patterns ever match.
+            tokens = rewrite(phrase, tokens, pattern, read)
+            text = " ".join(_shown(tokens))
     return tokens
 
 
