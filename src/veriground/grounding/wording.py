@@ -49,7 +49,7 @@ def preposition(link: Link) -> str:
         return link.relation.text.lower()
     if link.relation.word == "wearing" and link.thing.kind == "body":
         return "shown with"
-    return link.verb.word if link.verb else _LINKS.get(link.relation.word, link.relation.word)
+    return link.verb.word if link.verb else _LINKS.get(link.way, link.way)
 
 
 def _adjectives(thing: Thing) -> tuple[list[str], list[str]]:

@@ -1,5 +1,6 @@
 """What a phrase asks for."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,6 +12,7 @@ WRITING_NOUN = "text"
 """The noun of "the word STOP", where the writing is itself the thing to find."""
 ANY_WRITING = "*"
 _PLAIN_RELATIONS = ("in", "with", "without", "has", "have", "having", "had")
+_OF_DISTANCE = re.compile("near|close|reach|far|away|distan|long way", re.IGNORECASE)
 
 Span = tuple[int, int]
 Degree = Literal["", "more", "most", "less", "least"]
@@ -170,6 +172,13 @@ class Link:
     def name(self) -> Term:
         """The term that stands for the link: its verb if it has one."""
         return self.verb or self.relation
+
+    @property
+    def way(self) -> str:
+        """Its relation's word, or "near" where "next to" was typed as a distance or stands for the
+        contrary of one. What a person holds is near them, though it is not beside them."""
+        loosely = self.relation.word == "next to" and _OF_DISTANCE.search(self.relation.text)
+        return "near" if loosely else self.relation.word
 
 
 @dataclass(frozen=True)

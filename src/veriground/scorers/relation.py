@@ -1,6 +1,5 @@
 """Is this one on, holding, next to that one? Judged from how the two boxes lie."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from veriground.core.boxes import Array, areas, intersections
 from veriground.core.maths import log_sigmoid, table
 from veriground.language.claims import Claim
-from veriground.language.query import Term, Thing
+from veriground.language.query import Thing
 from veriground.language.roles import ANIMATE
 from veriground.language.words import BY_COLOUR, BY_NUMBER, LINKS
 from veriground.scorers import geometry
@@ -47,7 +46,6 @@ _LAYOUT_KINDS = {
 }
 """Things whose box says less than usual of where they are, to their kind in `geometry`."""
 _MOST_WEARERS = 16
-_OF_DISTANCE = re.compile("near|close|far|away|distan|long way", re.IGNORECASE)
 
 
 def pair_features(subjects: Array, objects: Array, kind: str) -> Array:
@@ -118,12 +116,6 @@ def _layout_kind(thing: Thing) -> str:
     return _LAYOUT_KINDS.get(thing.noun.word.split()[-1], thing.kind)
 
 
-def _layout_word(relation: Term) -> str:
-    """What a person holds is near them, and not far from them, though it is not beside them."""
-    loosely = relation.word == "next to" and _OF_DISTANCE.search(relation.text)
-    return "near" if loosely else relation.word
-
-
 class PrepositionScorer(Scorer):
     """Judges the links that `geometry` can tell. Nothing is learnt."""
 
@@ -140,7 +132,7 @@ class PrepositionScorer(Scorer):
         boxes, other = candidates.pixels, claim.link.thing
         kinds = _layout_kind(claim.thing), _layout_kind(other)
         partners, size = boxes[context.partners], (candidates.scene.width, candidates.scene.height)
-        raw = geometry.logits(_layout_word(claim.link.relation), boxes, partners, kinds, size)
+        raw = geometry.logits(claim.link.way, boxes, partners, kinds, size)
         if context.seconds is not None:
             raw = np.minimum(raw, geometry.flanked(boxes, partners, boxes[context.seconds]))
         if claim.word in geometry.SUPERLATIVES:
