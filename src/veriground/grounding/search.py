@@ -44,7 +44,7 @@ _SHARP = 4
 _SINGLED_OUT = 4.0
 """The ranker favours large things, and must be overruled for "the small dog"."""
 _PROMINENCE = 2.0
-"""A phrase without a noun ("the other one") means a large thing. This weighs its log area."""
+"""A phrase without a noun ("the other one") means a large thing. This weighs how large."""
 _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
@@ -214,5 +214,13 @@ class Searcher:
         said = (each.singles_out for each in head.claims if not each.claim.denied)
         ranks = ranks + _SINGLED_OUT * sum(said)
         if head.thing.noun.word == GENERIC_NOUN and head.thing.noun.text.lower() in ("", "one"):
-            ranks = ranks + _PROMINENCE * np.log(areas(scored.candidates.boxes) + 1e-4)
+            ranks = ranks + _PROMINENCE * self._prominence(scored)
         return ranks
+
+    def _prominence(self, scored: ScoredPhrase) -> Array:
+        """(N,) each box's log area or, for "red" and "the white one", how purely it is so too."""
+        candidates, size = scored.candidates, np.log(areas(scored.candidates.boxes) + 1e-4)
+        if not (colours := [term.word for term in scored.head.thing.colours if not term.negated]):
+            return size
+        share = candidates.each(lambda regions: self.model.colour.share(regions, colours))
+        return np.asarray(size / 2 + np.log(share + 0.02))

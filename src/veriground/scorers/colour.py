@@ -140,16 +140,18 @@ class Colour(Stored):
         named = self.chances(regions) @ [_LIGHTNESS[name] for name in COLOURS]
         return np.asarray((named + shown) / 2)
 
-    def _logits(self, regions: Regions) -> Array:
-        def run() -> Array:
-            seen = regions.seen
-            sums = seen.memo(
-                (self, "sums"), lambda: running_sums(self.weights, seen.scene.thumbnail())
-            )
-            logits: Array = forward(self.weights, box_inputs(regions, sums))
-            return logits
+    def share(self, regions: Regions, words: Iterable[str]) -> Array:
+        """(N,) how much of each box has any of these colours."""
+        columns = sorted({column for word in words for column in columns_of(word)})
+        return np.asarray(self._inputs(regions)["cells"].mean(axis=1)[:, columns].sum(axis=1))
 
-        return regions.memo(self, run)
+    def _inputs(self, regions: Regions) -> dict[str, Array]:
+        seen = regions.seen
+        sums = seen.memo((self, "sums"), lambda: running_sums(self.weights, seen.scene.thumbnail()))
+        return box_inputs(regions, sums)
+
+    def _logits(self, regions: Regions) -> Array:
+        return np.asarray(regions.memo(self, lambda: forward(self.weights, self._inputs(regions))))
 
 
 class ColourScorer(Scorer):
