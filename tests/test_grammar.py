@@ -529,6 +529,17 @@ more red apples than green ones -> apple*(red; outnumbering apple*(green))
 more people sitting than standing -> person*(sitting; outnumbering person*(standing))
 a table with more cups than plates -> table(having cup*(outnumbering plate*))
 twice as many cows as people -> cow*(outnumbering person*) ?twice
+far fewer cars than buses -> car*(outnumbered by bus*)
+the number of dogs is greater than the number of cats -> dog*(outnumbering cat*)
+the man is much taller than the woman -> man(taller than woman)
+a dog a lot smaller than the boy -> dog(smaller than boy)
+a bigger dog than the cat -> dog(bigger than cat)
+the boy is happier than the girl -> boy(>happier than girl)
+the boy is smarter than the girl -> boy(around girl) ~smarter than
+the train is longer than it is tall -> train ?longer than it is tall
+more than half of the seats are empty -> seat*(empty) ?more than half of
+one of the two men wears a hat -> man(wearing hat)
+two of the three dogs are black -> dog*(2 black)
 no more dogs than cats -> dog*(and cat*) ?no more
 more water than land -> water(and land) ?more
 more people with hats than without -> person*(wearing hat*) ?more ?than without
@@ -736,6 +747,8 @@ a boy on a swing looks to the right -> boy(facing_right; on swing)
 a sink less empty than the tub -> sink(>less empty than tub)
 a dog turned towards the cat -> dog(facing cat)
 two zebras standing back to back -> zebra*(2 standing; facing away from zebra)
+a tower tilted to the right -> tower(tilted) ?to the right
+a bus coming from the left -> bus(coming) ?from the left
 a left-facing bird -> bird(facing_left)
 a giraffe with its head turned left -> giraffe(facing_left)
 a man walking to the left of the tree -> man(walking; left of tree)

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from veriground.language import lexicon
+from veriground.language import degrees, lexicon, words
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
     Reader,
     Token,
+    dropped,
     kind_named,
     read_as,
     rewrite_all,
@@ -19,6 +20,9 @@ from veriground.language.tokens import (
 )
 
 _ROUGHLY = "(?:(?:about|roughly|almost|nearly|just|exactly) )?"
+_BY_FAR = (
+    "(?<!as )(?:much|many|far|way|a lot|lots|a (?:little )?bit|a little|[a-z]+ably|significantly)"
+)
 _SOME_WORDS = "((?: [a-z]+){1,5}?)"
 _TIMES = "(?:twice|double|(?:three|four|ten) times)"
 _NUMEROUS = {"more": "outnumbering", "fewer": "outnumbered by", "less": "outnumbered by"}
@@ -97,7 +101,37 @@ def _matching(found: Found) -> list[Token] | None:
     return read_as("the same colour as")(found) if named in ("thing", "clothing") else None
 
 
+def _before_its_noun(found: Found) -> list[Token] | None:
+    """ "A bigger dog than the cat" is a dog bigger than the cat."""
+    graded, *named, than = found.inside
+    if not kind_named(named[-1]) or not FUNCTION_WORDS.isdisjoint(each.word for each in named):
+        return None
+    if (relation := f"{graded.word} than") in words.RELATIONS:
+        return [*named, replace(graded, word=relation)]
+    if not degrees.comparative(relation):
+        return None
+    return [*named, replace(graded, tag="unread"), replace(than, word="and")]
+
+
+def _number_of(found: Found) -> list[Token]:
+    """ "The number of dogs is greater than the number of cats"."""
+    named, (*_, graded, than) = found.inside[3:-6], found.inside[:-3]
+    relation = "outnumbered by" if graded.word in ("smaller", "lower", "less") else "outnumbering"
+    return [*named, spanning(found.phrase, graded, than, relation)]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (f"(?:{_BY_FAR})(?= (?:[a-z]+er|more|less)(?: [a-z]+){{0,2}} than )", dropped),
+    ("(?:(?<=^a )|(?<= a ))[a-z]+er(?: [a-z]+){1,2}? than(?= (?:an?|the) )", _before_its_noun),
+    (
+        f"the number of{_SOME_WORDS} is (?:greater|larger|higher|smaller|lower|less) "
+        "than the number of",
+        _number_of,
+    ),
+    ("(?:more|less|fewer) than half of", unread),
+    ("[a-z]+er than (?:it is [a-z]+|his|hers|(?:his|her|its) head)$", unread),
+    ("(?:fast|slow)er than(?= (?:an?|the) )", unread_link),
+    ("(?:wearing|dressed in|in) the same (?:colou?rs?|outfits?|clothes)$", unread),
     (
         f"(?<!the )((?:no |not )?(?:more|fewer|less)){_SOME_WORDS} than(?: [a-z]+)+",
         _numerous,
@@ -127,12 +161,13 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:of |in |with )?(?:a )?different (?:(colo)u?r|(size|height)) (?:from|than|to)",
         lambda found: read_as(f"a different {found.match[2] or 'colour'} from")(found),
     ),
-    ("match(?:es|ing)(?= (?:the|his|her|its|their) )", _matching),
+    ("match(?:es|ing)?(?= (?:the|his|her|its|their) )", _matching),
     (f"(?:of |in |with )?{_ROUGHLY}the same shape as", unread_link),
     (
         "(?:twice |half |not |at least )?as (?!well |soon |numerous )[a-z]+ as(?= (?:an?|the) )",
         unread_link,
     ),
+    ("(?:(?<=are )|(?<=is )|^)(?:not )?enough(?= [a-z])", unread),
     ("(?<=[a-z] )[a-z]+ enough (?:for|to)(?: [a-z]+)+", unread),
     ("as (?!well )[a-z]+ as [a-z]+$|(?<=[a-z] )more [a-z]+ than [a-z]+$", _just_so),
     (

@@ -27,8 +27,11 @@ _TURNING += "|going|goes|mov(?:ing|es)|travell?ing"
 _TRAVELS = (
     "walk run trot gallop fly swim ride drive sail ski skate surf cycle jog jump leap".split()
 )
-_TOWARDS = "(?:off )?(?:to|towards?) (?:the )?|from (?:the )?(?:left|right) to (?:the )?"
+_TOWARDS = (
+    "(?:off |downhill |uphill )?(?:to|towards?) (?:the )?|from (?:the )?(?:left|right) to (?:the )?"
+)
 _SIDE = "(left|right)(?:wards?)?(?: side)?(?: of the (?:picture|photo|image|frame))?"
+_ANY_WAY = "(?:to|towards?|from) the (?:left|right)(?! of)"
 _ENDS = "(?= (?:and|or|but|with|while|,|[.?!])(?: |$)|$)"
 _GOES_ON = "(?! (?:of|at|into|hand|side|corner|edge)(?: |$))"
 """Unlike "to the left of the tree" and "right at the camera"."""
@@ -53,6 +56,13 @@ def _travelling(found: Found) -> list[Token] | None:
     return [verb, replace(side, tag="predicate")]
 
 
+def _way_unread(found: Found) -> list[Token] | None:
+    """What leans to the left, or comes from it, need not be on the left."""
+    verb, first, *_, last = found.inside
+    way = replace(spanning(found.phrase, first, last, ""), tag="unread")
+    return [verb, way] if ends_there(found) else None
+
+
 def _before_the_noun(found: Found) -> list[Token] | None:
     """As in "a left-facing bird", but not "the man on the left facing camera"."""
     hyphenated = "-" in found.token.text
@@ -69,6 +79,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|facing (left|right)(?= (?:on|in|by|near|next|under|behind) )",
         _turned,
     ),
+    (f"(?:lean|tilt|bend|slop|curv|coming|comes|enter)[a-z]* {_ANY_WAY}", _way_unread),
     (f"[a-z]+ (?:(?:{_TOWARDS}){_SIDE}{_GOES_ON}|{_SIDE}{_ENDS})", _travelling),
     (
         "(left|right) facing(?= [a-z])",

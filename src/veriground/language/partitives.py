@@ -80,6 +80,12 @@ class Partitives(Discourse):
         ):
             return last.tag == "count" and self._counts(draft, inner)
         plain = [token for token in tokens if token.word not in words.DETERMINERS]
+        some = draft.count if not draft.noun else None
+        if inner.count and len(tokens) == 1 and (last.word == "one" or some):
+            # Of "one of the two men wears a hat", nothing is said of the other.
+            self.spent += [span, inner.count.term.span]
+            inner.count, inner.plural = (None, False) if last.word == "one" else (some, True)
+            return True
         if pictured:
             self.spent.append((last.span[0], of.span[1]))
         elif len(plain) < 2 and (not plain or several or word in _VACUOUS | {"most"}):

@@ -410,7 +410,8 @@ class Screen:
             self.withheld.append(link.name)
             relation, verb = implied("and", link.name.span, relation.negated), None
         agent = other.kind == "person" and verb is not None and verb.word.endswith(" by")
-        if verb and (owner.kind == "person" or agent) and not shows(verb.word):
+        visible = verb and (shows(verb.word) or (graded and shows(graded[0])))
+        if verb and (owner.kind == "person" or agent) and not visible:
             self.withheld.append(verb)
             relation, verb = replace(relation, word="around"), None
         vague = thing is not None and not (thing.terms() or thing.links)
