@@ -540,6 +540,12 @@ the train is longer than it is tall -> train ?longer than it is tall
 more than half of the seats are empty -> seat*(empty) ?more than half of
 one of the two men wears a hat -> man(wearing hat)
 two of the three dogs are black -> dog*(2 black)
+a much bigger dog -> dog(biggest)
+a man a few feet behind the woman -> man(behind woman) ?a few feet
+a dozen or so donuts -> donut*(9)
+a man holding two cups, one in each hand -> man(holding cup*(2)) ?one in each hand
+two people each holding an umbrella -> person*(2; holding umbrella)
+a clock showing ten past two -> clock ?showing ten past two
 no more dogs than cats -> dog*(and cat*) ?no more
 more water than land -> water(and land) ?more
 more people with hats than without -> person*(wearing hat*) ?more ?than without

@@ -122,6 +122,7 @@ def _number_of(found: Found) -> list[Token]:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     (f"(?:{_BY_FAR})(?= (?:[a-z]+er|more|less)(?: [a-z]+){{0,2}} than )", dropped),
+    ("(?:(?<=a )|(?<=the ))(?:much|far|way)(?= [a-z]+er )|a little(?= f[au]rther )", dropped),
     ("(?:(?<=^a )|(?<= a ))[a-z]+er(?: [a-z]+){1,2}? than(?= (?:an?|the) )", _before_its_noun),
     (
         f"the number of{_SOME_WORDS} is (?:greater|larger|higher|smaller|lower|less) "

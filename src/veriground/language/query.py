@@ -12,7 +12,7 @@ WRITING_NOUN = "text"
 """The noun of "the word STOP", where the writing is itself the thing to find."""
 ANY_WRITING = "*"
 _PLAIN_RELATIONS = ("in", "with", "without", "has", "have", "having", "had")
-_OF_DISTANCE = re.compile("near|close|reach|far|away|distan|long way", re.IGNORECASE)
+_OF_DISTANCE = re.compile(r"near|close|\bby$|reach|far|away|distan|long way", re.IGNORECASE)
 
 Span = tuple[int, int]
 Degree = Literal["", "more", "most", "less", "least"]

@@ -118,6 +118,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"(?:further|farther)(?: away| back)?(?: {_CLOSE_TO_US})? than", read_as("behind")),
     ("(?<=something )off (?:camera|screen)$", unread),
     ("within (?:easy |arm 's )?reach of", read_as("near")),
+    ("(?<=[a-z] )(?<!in )(?<!on )each(?= (?:holding|carrying|wearing|riding|with) )", dropped),
     ("nowhere near|(?:a long way|at a distance|well away)(?: away)? from", read_as("far from")),
     (
         "(?:further|farther|more)(?: to the)? (left|right) than"
