@@ -546,6 +546,10 @@ a dozen or so donuts -> donut*(9)
 a man holding two cups, one in each hand -> man(holding cup*(2)) ?one in each hand
 two people each holding an umbrella -> person*(2; holding umbrella)
 a clock showing ten past two -> clock ?showing ten past two
+a batter who has just hit the ball -> batter(>hitting ball)
+a cake that has already been cut -> cake(cut)
+a shirt inside out -> shirt(inside_out)
+a bus that is red on top and white on the bottom -> bus(red white) ?on top ?on the bottom
 no more dogs than cats -> dog*(and cat*) ?no more
 more water than land -> water(and land) ?more
 more people with hats than without -> person*(wearing hat*) ?more ?than without

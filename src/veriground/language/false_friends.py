@@ -203,6 +203,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|over (?:ripe|head))(?= [a-z])",
         _one_adjective,
     ),
+    ("(?<=[a-z] )(?:has|have|had) (?:just|already) been", read_as("is")),
+    (
+        "(?<=[a-z] )(?:has|have|had)(?: just| already)? (hit|cut|put|shut)(?= (?:an?|the) )",
+        _just_done,
+    ),
     ("(?<=[a-z] )(?:has|have|had)(?: just| already)? ([a-z]+)", _perfect),
     ("(?:(?<=who )|(?<=that ))just (hit|cut|set|split)", _just_done),
     ("on (?:backwards?|back to front)", read_as("backwards")),

@@ -46,7 +46,14 @@ def _on_top(found: Found) -> list[Token] | None:
     return read_as_two("on", "it")(found) if laden and kinds[:1] != ["person"] else None
 
 
+def _of_the_colour(found: Found) -> list[Token] | None:
+    """A bus that is "red on top" need not be at the top."""
+    said_of_it = "is" in (token.word for token in found.before) and found.previous in words.SHADES
+    return unread(found) if said_of_it else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("(?:on|at) (?:the )?(?:top|bottom)(?=$| and | ,)", _of_the_colour),
     ("on (?:the )?top(?=$| and | with | ,)", _on_top),
     ("(?:on|down|along|across) its (?:side|front|nose)s?", _on_a_side),
     ("(?:at|by) (?:his|her|its|their) sides?", read_as_two("next to", "it")),

@@ -174,7 +174,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("^the background is ([a-z]+)$", _background),
     ("(?<=[a-z] )(?:at home|in(?:side)? (?:the|his|her|their) (?:house|home))", _at_home),
     ("under ?water", tagged("setting", "underwater")),
-    ("outside|inside", _in_or_out),
+    ("outside|inside(?! out(?: |$))", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),
     (
         "during (?:an?|the) (?:[a-z]+ )?(?:game|match|race|competition|event|tournament|show)"
