@@ -20,9 +20,7 @@ from veriground.language.tokens import (
 )
 
 _ROUGHLY = "(?:(?:about|roughly|almost|nearly|just|exactly) )?"
-_BY_FAR = (
-    "(?<!as )(?:much|many|far|way|a lot|lots|a (?:little )?bit|a little|[a-z]+ably|significantly)"
-)
+_BY_FAR = "much|many|far|way|a lot|lots|a (?:little )?bit|a little|[a-z]+ably|significantly"
 _SOME_WORDS = "((?: [a-z]+){1,5}?)"
 _TIMES = "(?:twice|double|(?:three|four|ten) times)"
 _NUMEROUS = {"more": "outnumbering", "fewer": "outnumbered by", "less": "outnumbered by"}
@@ -38,9 +36,9 @@ def _is_countable(token: Token) -> bool:
 
 def _unread(found: Found, tokens: list[Token]) -> list[Token]:
     """Some neighbouring tokens of the match as one, which goes unchecked."""
-    return (
-        [replace(spanning(found.phrase, tokens[0], tokens[-1], ""), tag="unread")] if tokens else []
-    )
+    if not tokens:
+        return []
+    return [replace(spanning(found.phrase, tokens[0], tokens[-1], ""), tag="unread")]
 
 
 def _with_noun(others: list[Token], noun: Token) -> list[Token]:
@@ -55,11 +53,8 @@ def _with_noun(others: list[Token], noun: Token) -> list[Token]:
 def _numerous(found: Found) -> list[Token] | None:
     """The word that compares becomes the link, and moves between the two things."""
     start, end = (len(found.match[group].split()) for group in (1, 2))
-    said, first, rest = (
-        found.inside[:start],
-        found.inside[start:][:end],
-        found.inside[start + end :],
-    )
+    said, later = found.inside[:start], found.inside[start:]
+    first, rest = later[:end], later[end:]
     others = [token for token in rest[1:] if token.word not in ("there", "are")]
     describes = not first[1:] and "a" in lexicon.classes(first[0].word)  # "less empty than"
     if describes or not (others and any(map(kind_named, first))):
@@ -121,7 +116,7 @@ def _number_of(found: Found) -> list[Token]:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
-    (f"(?:{_BY_FAR})(?= (?:[a-z]+er|more|less)(?: [a-z]+){{0,2}} than )", dropped),
+    (f"(?<!as )(?:{_BY_FAR})(?= (?:[a-z]+er|more|less)(?: [a-z]+){{0,2}} than )", dropped),
     ("(?:(?<=a )|(?<=the ))(?:much|far|way)(?= [a-z]+er )|a little(?= f[au]rther )", dropped),
     ("(?:(?<=^a )|(?<= a ))[a-z]+er(?: [a-z]+){1,2}? than(?= (?:an?|the) )", _before_its_noun),
     (
@@ -133,10 +128,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("[a-z]+er than (?:it is [a-z]+|his|hers|(?:his|her|its) head)$", unread),
     ("(?:fast|slow)er than(?= (?:an?|the) )", unread_link),
     ("(?:wearing|dressed in|in) the same (?:colou?rs?|outfits?|clothes)$", unread),
-    (
-        f"(?<!the )((?:no |not )?(?:more|fewer|less)){_SOME_WORDS} than(?: [a-z]+)+",
-        _numerous,
-    ),
+    (f"(?<!the )((?:no |not )?(?:more|fewer|less)){_SOME_WORDS} than(?: [a-z]+)+", _numerous),
     (f"((?:twice |half |not |at least )?as (?:many|much)){_SOME_WORDS} as(?: [a-z]+)+", _numerous),
     (
         f"((?:the same|an equal|equal) (?:number|amount)s?) of{_SOME_WORDS} (?:and|as)(?= [a-z])",

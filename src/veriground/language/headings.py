@@ -10,6 +10,7 @@ from veriground.language.tokens import (
     ends_there,
     kind_named,
     read_as,
+    rewrite,
     rewrite_all,
     spanning,
     tagged,
@@ -20,21 +21,16 @@ from veriground.language.tokens import (
 FACING = ("facing left", "facing right")
 """The attributes that all these are read as."""
 
-_TURNING = (
-    "fac(?:ing|es)|turned|oriented|look(?:ing|s)|gaz(?:ing|es)|star(?:ing|es)|head(?:ing|ed|s)"
-)
-_TURNING += "|going|goes|mov(?:ing|es)|travell?ing"
-_TRAVELS = (
-    "walk run trot gallop fly swim ride drive sail ski skate surf cycle jog jump leap".split()
-)
-_TOWARDS = (
-    "(?:off |downhill |uphill )?(?:to|towards?) (?:the )?|from (?:the )?(?:left|right) to (?:the )?"
-)
+_TURNING = "(?:fac|gaz|star|mov|go)(?:ing|es)|look(?:ing|s)|head(?:ing|ed|s)|turned|oriented"
+_TURNING += "|travell?ing"
+_TRAVELS = "walk run trot gallop fly swim ride drive sail ski skate surf cycle jog jump".split()
+_TOWARDS = "(?:off |downhill |uphill |from (?:the )?(?:left|right) )?(?:to|towards?) (?:the )?"
 _SIDE = "(left|right)(?:wards?)?(?: side)?(?: of the (?:picture|photo|image|frame))?"
 _ANY_WAY = "(?:to|towards?|from) the (?:left|right)(?! of)"
 _ENDS = "(?= (?:and|or|but|with|while|,|[.?!])(?: |$)|$)"
 _GOES_ON = "(?! (?:of|at|into|hand|side|corner|edge)(?: |$))"
 """Unlike "to the left of the tree" and "right at the camera"."""
+_VERB_AND_SIDE = f"[a-z]+ (?:(?:{_TOWARDS}){_SIDE}{_GOES_ON}|{_SIDE}{_ENDS})"
 
 
 def _turned(found: Found) -> list[Token] | None:
@@ -80,14 +76,19 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _turned,
     ),
     (f"(?:lean|tilt|bend|slop|curv|coming|comes|enter)[a-z]* {_ANY_WAY}", _way_unread),
-    (f"[a-z]+ (?:(?:{_TOWARDS}){_SIDE}{_GOES_ON}|{_SIDE}{_ENDS})", _travelling),
-    (
-        "(left|right) facing(?= [a-z])",
-        _before_the_noun,
-    ),
+    (_VERB_AND_SIDE, _travelling),
+    ("(left|right) facing(?= [a-z])", _before_the_noun),
 )
 
 
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Make one token of each. A thing's own left and right ("to his left") are left alone."""
     return rewrite_all(phrase, tokens, _RULES)
+
+
+def keep_whole(caption: str, tokens: list[Token]) -> list[Token]:
+    """Make one token of "walks to the right", which in halves would say where the walker is."""
+    whole = tagged("predicate")
+    return rewrite(
+        caption, tokens, _VERB_AND_SIDE, lambda found: _travelling(found) and whole(found)
+    )

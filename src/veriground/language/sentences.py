@@ -6,7 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from veriground.language import caption_words as known
-from veriground.language import clauses, counts, idioms, lexicon, names, verbs, words
+from veriground.language import (
+    clauses,
+    comparisons,
+    counts,
+    headings,
+    idioms,
+    lexicon,
+    names,
+    verbs,
+    words,
+)
 from veriground.language.chunks import chunk
 from veriground.language.query import Span
 from veriground.language.roles import ANIMATE, Chunk
@@ -42,7 +52,8 @@ def sentences(caption: str, nouns: Mapping[str, str]) -> Iterator[Sentence]:
     """Headings and quoted words are left out. `nouns` are a model's own, as for `parse`."""
     for typed in _cut(caption):
         tokens = rewrite(caption, typed, _CONTRACTED, _as("is"))
-        tokens = counts.mark(caption, rewrite(caption, tokens, _SEEN, _as("is")))
+        tokens = comparisons.mark(caption, rewrite(caption, tokens, _SEEN, _as("is")))
+        tokens = headings.keep_whole(caption, counts.mark(caption, tokens))
         tokens = rewrite(caption, tokens, _WHAT_SEEMS, lambda _: [])
         tokens = rewrite(caption, tokens, "as well as|in addition to|along with", _as("and"))
         tokens = names.mark(caption, join(caption, idioms.mark(caption, tokens), nouns), nouns)

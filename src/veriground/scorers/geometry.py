@@ -140,7 +140,7 @@ _RULES = {
     "within": _rule(2.2, contained=(0.15, 5), nearer=(0.4, -3.5), bigger=(2.0, -1.7)),
     "outside": _rule(1.7, exposed=(0.05, 3)),
     "next to": _rule(2.7, distance=(1.1, -4.5), contained=(1.2, -4), stacked=(0.3, -2)),
-    "near": _rule(2.7, gap=(0.9, -4.5), distance=(1.5, -2.5)),
+    "near": _rule(1.8, gap=(0.9, -4.5), distance=(1.5, -2.5)),
     "far from": _rule(3.0, distance=(0.75, 3)),
     "in front of": _rule(2.5, covering=(-0.05, 5), aligned=(-2, 1)),
     "against": _rule(1.5, gap=(0.15, -12)),
@@ -185,7 +185,7 @@ _BY_KIND = {
     # A place's bottom edge says nothing of how far off it is, and what lies in its box is on it.
     "place": {
         "next to": _rule(2.5, gap=(0.6, -4.5), contained=(1.2, -4)),
-        "near": _rule(2.5, gap=(0.6, -4.5)),
+        "near": _rule(1.8, gap=(0.6, -4.5)),
         "far from": _rule(3.0, gap=(0.5, 3)),
         "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.1, -5), contained=(0.3, -8)),
     },
