@@ -550,6 +550,7 @@ a batter who has just hit the ball -> batter(>hitting ball)
 a cake that has already been cut -> cake(cut)
 a shirt inside out -> shirt(inside_out)
 a bus that is red on top and white on the bottom -> bus(red white) ?on top ?on the bottom
+is of the same size -> object ?of the same size
 no more dogs than cats -> dog*(and cat*) ?no more
 more water than land -> water(and land) ?more
 more people with hats than without -> person*(wearing hat*) ?more ?than without

@@ -159,7 +159,7 @@ class CaptionReader:
 
     def _describes_last(self, verb: Chunk) -> bool:
         """As in "shows a man running" and "next to a dog lying down"."""
-        participle = verb.tokens[0].text.split()[0].endswith(("ing", "ed"))
+        participle = verb.tokens[0].text.partition(" ")[0].endswith(("ing", "ed"))
         if not participle or self.pending or self.last is None or self.last.is_worn:
             return False
         return self.last.is_animate or not (self.subject and self.subject.is_animate)

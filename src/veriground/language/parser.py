@@ -107,7 +107,8 @@ def parse(
     unread += [token.term() for token in tokens if token.tag == "unread"]
     tokens = [token for token in tokens if token.tag != "unread"]
     tokens = names.mark(phrase, join(phrase, tokens, nouns), nouns)
-    tokens = with_copula(tokens) if framed.auxiliary in ("is", "are", "was", "were") else tokens
+    if tokens and framed.auxiliary in ("is", "are", "was", "were"):
+        tokens = with_copula(tokens)
     classes = _class_list(phrase, tokens)
     parts = classes or [clauses.bind(phrase, chunk(tokens))]
     readers = [Reader(phrase, bool(framed.auxiliary)) for _ in parts]

@@ -24,8 +24,10 @@ _INSIDE, _LARGEST_PART = 0.7, 0.5
 """A stored region is a part of a box if so much of it lies inside, and it is at most this large."""
 _PARTS_WEIGHT = 160
 """Weighs the parts' embeddings against the patch features."""
-_GAIN, _MOST_SURE = 14.0, 5.0
-"""The logit for each unit along the direction, chosen on val; and its limit."""
+_GAIN = 20.0
+"""The logit for each unit along the direction, while that is small. Chosen on val."""
+_SMALLEST_LEARNT = 0.6
+"""The `smallness` of the smallest boxes that it learnt from. Smaller ones say less and less."""
 _LINKS = {"facing": 1, "facing away from": -1}
 _USUALLY_TOWARDS = 0.1
 """Where sides tell nothing, as of the sea behind a person, "facing" is the likelier."""
@@ -65,7 +67,12 @@ def _rightward(kind: str, candidates: Candidates, distinct: Array) -> Array:
     """(N,) about 1 for a person or an animal that faces right, and -1 for one that faces left.
     A poor box of a thing can look either way, so each takes the answer of the thing's best box."""
     lead = candidates.each(asymmetry) @ _shipped().weights[kind]
+    lead = lead * np.exp(-(candidates.smallness - _SMALLEST_LEARNT).clip(0))
     return np.asarray(lead[candidates.best_of_each(distinct)])
+
+
+def _logits(lead: Array) -> Array:
+    return np.asarray(2 * np.arcsinh(_GAIN * lead / 2))
 
 
 class FacingScorer(Scorer):
@@ -77,7 +84,7 @@ class FacingScorer(Scorer):
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         lead = _rightward(claim.thing.kind, candidates, context.distinct)
         lead = lead if claim.word == FACING[1] else -lead
-        return Scores((_GAIN * lead).clip(-_MOST_SURE, _MOST_SURE), "position")
+        return Scores(_logits(lead), "position")
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
         lead = candidates.each(asymmetry)[box] @ _shipped().weights[claim.thing.kind]
@@ -97,4 +104,4 @@ class FacingLinkScorer(Scorer):
         side = (2 * (across[context.partners] - across[:, None]) / width).clip(-1, 1)
         towards = _rightward(claim.thing.kind, candidates, context.distinct)[:, None] * side
         lead = _LINKS[claim.word] * (towards + _USUALLY_TOWARDS)
-        return Scores((_GAIN / 2 * lead).clip(-_MOST_SURE, _MOST_SURE), "relation")
+        return Scores(_logits(lead / 2), "relation")
