@@ -204,6 +204,7 @@ def test_cached_scenes_last_until_the_networks_change(
     for _ in range(2):
         scenes = encode_all(photos, fast())
         assert len(encoded) == 2 and [type(scenes[each]) for each in photos] == [Scene] * 3
+        assert [scenes[each].image for each in photos] == list(map(str, photos))
     change_networks()
     assert len(encode_all(photos, fast())) == 3 and len(encoded) == 5
 

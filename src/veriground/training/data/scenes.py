@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,4 +34,6 @@ def encode_all(photos: Iterable[Path], encoder: Encoding) -> dict[Path, Scene]:
 
     for _, error in resume(journal, {path: path for path in paths}, encode, workers):
         log.warning("Skipped %s", error)
-    return {path: journal.loaded[path] for path in paths if path in journal.loaded}
+    # A Scene is cached by its photo's content, and names the place where that then lay.
+    loaded = journal.loaded
+    return {path: replace(loaded[path], image=str(path)) for path in paths if path in loaded}
