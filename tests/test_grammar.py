@@ -551,6 +551,9 @@ a cake that has already been cut -> cake(cut)
 a shirt inside out -> shirt(inside_out)
 a bus that is red on top and white on the bottom -> bus(red white) ?on top ?on the bottom
 is of the same size -> object ?of the same size
+as many as five dogs -> dog*(5)
+as many birds as you can count -> bird* ?as many ?as you can count
+a baby elephant smaller than the adult -> elephant(baby; smaller than elephant)
 no more dogs than cats -> dog*(and cat*) ?no more
 more water than land -> water(and land) ?more
 more people with hats than without -> person*(wearing hat*) ?more ?than without

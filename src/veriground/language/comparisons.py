@@ -60,7 +60,8 @@ def _numerous(found: Found) -> list[Token] | None:
     if describes or not (others and any(map(kind_named, first))):
         return None
     noun, relation = next(filter(_is_countable, first), None), _NUMEROUS.get(found.match[1])
-    if noun and relation and FUNCTION_WORDS.isdisjoint(token.word for token in first):
+    is_bare = FUNCTION_WORDS.isdisjoint(token.word for token in first)
+    if noun and relation and is_bare and others[0].word not in words.PRONOUNS:
         by = said[: found.match[1].endswith(" as many")]  # How many times as many is unchecked.
         link = spanning(found.phrase, said[len(by)], said[-1], relation)
         return [*_unread(found, by), *first, link, *_with_noun(others, noun)]

@@ -32,7 +32,7 @@ _UNITS = "inch|cm|mm|oz|ounce|lb|pound|kg|ml|litre|liter|gallon"
 _OFF = "(?:behind|ahead|in front|above|below|to the (?:left|right))"
 _BOUNDS = {
     "exactly|precisely|only|just|a total of": (0, 0),
-    "at least|(?:no|not) (?:fewer|less) than|a minimum of|>=": (0, None),
+    "at least|as many as|(?:no|not) (?:fewer|less) than|a minimum of|>=": (0, None),
     "at most|up to|(?:no|not) more than|a maximum of|<=": (None, 0),
     "(?:more|greater) than|upwards of|over|>": (1, None),
     "(?:fewer|less) than|under|<": (None, -1),

@@ -149,9 +149,10 @@ def _kin(found: Found) -> list[Token] | None:
     if not subject or kind_named(subject) != "animal" or "person" in map(kind_named, said):
         return None
     noun = lexicon.singular(subject.word)
-    if not ends_there(found) or (found.previous in ("a", "an") and noun not in _WILD):
+    may_be_human = found.previous in (*words.ARTICLES, "two") and noun not in _WILD
+    if not ends_there(found) or may_be_human:
         return None
-    plural = found.match[0] in ("babies", "parents")
+    plural = found.match[0] in ("babies", "parents", "adults")
     return as_subject(found, replace(subject, word=_GROWN.get(noun, noun)), plural)[1:]
 
 
@@ -169,8 +170,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (f"^(?:{_ONE_OR_MORE}) [a-z]+ [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+$", _noun_of_the_first),
     ("others|(?<=than the )rest$|(?<=than all the )rest$", _others),
     (
-        "(?:(?<=its )|(?<=her )|(?<=his )|(?<=their )|(?<= one )|(?<= a )|(?<= an ))"
-        "(?:mother|mom|mum|mama|father|parents?|adult|baby|babies)",
+        "(?:(?<=its )|(?<=her )|(?<=his )|(?<=their )|(?<= one )|(?<= a )|(?<= an )|(?<=than the )"
+        "|(?<= two ))(?:mother|mom|mum|mama|father|parents?|adults?|baby|babies)",
         _kin,
     ),
     ("(?:mother|mama|momma)(?= [a-z])", _parent_animal),
