@@ -1,5 +1,6 @@
 """What a Grounder does with a Scene and a phrase, and how a folder of weights comes to do it."""
 
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
@@ -47,8 +48,11 @@ class Engine:
         return self.searcher.plan(phrase)
 
     def vocabulary(self) -> dict[str, list[str]]:
-        listed = (each.vocabulary().items() for each in self.searcher.scorers)
-        return {heading: sorted(set(words)) for groups in listed for heading, words in groups}
+        listed = defaultdict[str, set[str]](set)
+        for scorer in self.searcher.scorers:
+            for heading, words in scorer.vocabulary().items():
+                listed[heading].update(words)
+        return {heading: sorted(words) for heading, words in listed.items()}
 
     def prepare(self, phrases: list[str]) -> None:
         """Do at once, for several phrases, what would otherwise be done for each."""

@@ -57,7 +57,7 @@ def paired(
     relation = merit = None
     if planned.relation:
         seconds = _far_side(other) + candidates.given if link.relation.word == "between" else None
-        tallies = (tally(subject), tally(other)) if link.relation.word in BY_NUMBER else None
+        tallies = (_tally(subject), _tally(other)) if link.relation.word in BY_NUMBER else None
         context = Context(subject.distinct, subject.noun.logits, rows, seconds, tallies=tallies)
         relation = _exclusive(planned.relation, context, score, allowance)
         raw, logits, features = relation.raw, relation.logits, relation.features
@@ -81,7 +81,7 @@ def paired(
     return ScoredPair(link, other, partners, relation, strict, lenient, merit)
 
 
-def tally(thing: ScoredThing) -> Array:
+def _tally(thing: ScoredThing) -> Array:
     """One logit for each distinct thing with all that is said of each, highest first."""
     return instance_logits(thing.candidates, thing.counted)
 

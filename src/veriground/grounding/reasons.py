@@ -17,13 +17,11 @@ from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Thing
 from veriground.scorers.number import instance_logits
 from veriground.scorers.writing import BESIDE_LEGIBLE, ILLEGIBLE
 
-_COMPARED_COUNTS = dict(
-    zip(
-        words.BY_NUMBER,
-        ("more {} than {}", "just as many {} as {}", "fewer {} than {}"),
-        strict=True,
-    )
-)
+_COMPARED_COUNTS = {
+    "outnumbering": "more {} than {}",
+    "as numerous as": "just as many {} as {}",
+    "outnumbered by": "fewer {} than {}",
+}
 
 
 def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:

@@ -251,11 +251,8 @@ def _is_tone(word: str) -> bool:
 
 def _shows_skin(thing: Thing) -> bool:
     """To set such a thing's colour or lightness against another's would be to judge skin."""
-    return thing.kind in ("person", "body") and _last(thing.noun.word) not in (
-        "hair",
-        "beard",
-        "fur",
-    )
+    hairy = _last(thing.noun.word) in ("hair", "beard", "fur")
+    return thing.kind in ("person", "body") and not hairy
 
 
 class Screen:

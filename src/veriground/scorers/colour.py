@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from veriground.core.boxes import Array, centres, sizes
+from veriground.core.boxes import Array, sizes
 from veriground.core.maths import softmax
 from veriground.language.claims import Claim
 from veriground.language.words import COLOURS, FOOD_SHADES, SHADES
@@ -25,7 +25,6 @@ _AT_ONCE = 640
 """So many pixels' activations stay in the processor's cache."""
 _PLENTY = 10_000
 """In a thumbnail of more pixels, one in four tells as well what colours a box holds."""
-
 _LIGHTNESS = {"black": 0, "purple": 0.3, "blue": 0.35, "brown": 0.35, "red": 0.4, "green": 0.45}
 _LIGHTNESS |= {"gray": 0.5, "orange": 0.6, "pink": 0.7, "yellow": 0.85, "white": 1}
 
@@ -132,9 +131,7 @@ class Colour(Stored):
     def lightness(self, regions: Regions) -> Array:
         """(N,) from 0 to 1: half by the colour's name, and half by the middle of the box."""
         grey = np.asarray(regions.seen.scene.thumbnail().convert("L"))
-        middles = np.hstack(
-            [centres(regions.boxes) + s * sizes(regions.boxes) for s in (-0.25, 0.25)]
-        )
+        middles = regions.boxes + np.tile(sizes(regions.boxes), 2) * [0.25, 0.25, -0.25, -0.25]
         cells = (middles * np.tile(np.subtract(grey.shape[::-1], 1), 2)).astype(int)
         shown = [np.median(grey[y1 : y2 + 1, x1 : x2 + 1]) / 255 for x1, y1, x2, y2 in cells]
         named = self.chances(regions) @ [_LIGHTNESS[name] for name in COLOURS]

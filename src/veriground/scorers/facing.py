@@ -54,10 +54,8 @@ def asymmetry(regions: Regions) -> Array:
         corner = boxes[:, :2] + third * [column, row]
         return regions.pool(np.hstack([corner, corner + third]))
 
-    is_part = (regions.holds > _INSIDE) & (
-        areas(seen.boxes) < _LARGEST_PART * areas(boxes)[:, None]
-    )
-    weights = is_part * np.sqrt(sigmoid(seen.objectness))
+    is_small = areas(seen.boxes) < _LARGEST_PART * areas(boxes)[:, None]
+    weights = (regions.holds > _INSIDE) * is_small * np.sqrt(sigmoid(seen.objectness))
     rightward = (centres(seen.boxes)[:, 0] - centres(boxes)[:, :1]) / (sizes(boxes)[:, :1] + 1e-6)
     parts = (weights * rightward) @ seen.embeddings / (weights.sum(axis=1, keepdims=True) + 0.1)
     return np.hstack([*(cell(2, row) - cell(0, row) for row in range(3)), _PARTS_WEIGHT * parts])

@@ -22,7 +22,7 @@ _PER_DIFFERENCE, _MOST_SURE = 3.0, 3.0
 
 class _Graded(Contrast):
     def _grade(self, word: str, kind: str, noun: str, candidates: Candidates) -> Array:
-        """(N,) the higher, the more the word is true of each box: its lead over its rivals."""
+        """(N,) the higher, the more the word is true of each box."""
         if word in _TONES:
             return _TONES[word] * candidates.each(self.resources.part(Colour).lightness)
         others = [each for each in rivals_of(word, kind) if each not in _IN_BETWEEN] or [""]
