@@ -16,6 +16,7 @@ from veriground.language.tokens import (
     spanning,
     unread,
     unread_link,
+    unread_part,
     untyped,
 )
 
@@ -32,13 +33,6 @@ def _is_countable(token: Token) -> bool:
     noun = lexicon.noun_form(token.word)
     several = noun is not None and (noun[1] or token.word in ("sheep", "deer", "fish"))
     return several and bool(kind_named(token))
-
-
-def _unread(found: Found, tokens: list[Token]) -> list[Token]:
-    """Some neighbouring tokens of the match as one, which goes unchecked."""
-    if not tokens:
-        return []
-    return [replace(spanning(found.phrase, tokens[0], tokens[-1], ""), tag="unread")]
 
 
 def _with_noun(others: list[Token], noun: Token) -> list[Token]:
@@ -62,25 +56,25 @@ def _numerous(found: Found) -> list[Token] | None:
     noun, relation = next(filter(_is_countable, first), None), _NUMEROUS.get(found.match[1])
     is_bare = FUNCTION_WORDS.isdisjoint(token.word for token in first)
     if noun and relation and is_bare and others[0].word not in words.PRONOUNS:
-        by = said[: found.match[1].endswith(" as many")]  # How many times as many is unchecked.
+        by = said[:1] if said[0].word in ("twice", "half") else []  # How far apart is unchecked.
         link = spanning(found.phrase, said[len(by)], said[-1], relation)
-        return [*_unread(found, by), *first, link, *_with_noun(others, noun)]
+        return [*unread_part(found, by), *first, link, *_with_noun(others, noun)]
     if kind_named(others[0]):  # "more water than land"
-        return [*_unread(found, said), *first, replace(rest[0], word="and"), *others]
-    return [*_unread(found, said), *first, *_unread(found, rest)]
+        return [*unread_part(found, said), *first, replace(rest[0], word="and"), *others]
+    return [*unread_part(found, said), *first, *unread_part(found, rest)]
 
 
 def _equal_numbers(found: Found) -> list[Token]:
-    *said, _ = found.inside[: len(found.match[1].split()) + 1]
-    link = spanning(found.phrase, said[0], said[-1], "as numerous as")
-    return [*found.inside[len(said) + 1 : -1], link]
+    of = len(found.match[1].split())
+    link = spanning(found.phrase, found.inside[0], found.inside[of - 1], "as numerous as")
+    return [*found.inside[of + 1 : -1], link]
 
 
 def _just_so(found: Found) -> list[Token] | None:
     """What is "as white as snow" or "more white than brown" is white."""
     _, quality, *rest = found.inside
     describes = "a" in lexicon.classes(quality.word) and quality.word not in FUNCTION_WORDS
-    return [quality, *_unread(found, rest)] if describes else None
+    return [quality, *unread_part(found, rest)] if describes else None
 
 
 def _nearer_of_two(found: Found) -> list[Token]:
@@ -88,7 +82,7 @@ def _nearer_of_two(found: Found) -> list[Token]:
     at = [token.word for token in found.inside].index("than")
     link = spanning(found.phrase, found.inside[0], found.inside[1], "and")
     other, rest = found.inside[2:at], found.inside[at:]
-    return [replace(link, tag="unread"), link, *other, *_unread(found, rest)]
+    return [replace(link, tag="unread"), link, *other, *unread_part(found, rest)]
 
 
 def _matching(found: Found) -> list[Token] | None:
@@ -152,8 +146,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (f"(?:of |in |with )?{_ROUGHLY}(?:the )?same colou?r as", read_as("the same colour as")),
     (
-        "(?:of |in |with )?(?:a )?different (?:(colo)u?r|(size|height)) (?:from|than|to)",
-        lambda found: read_as(f"a different {found.match[2] or 'colour'} from")(found),
+        "(?:of |in |with )?(?:a )?different (?:colou?r|(size|height)) (?:from|than|to)",
+        lambda found: read_as(f"a different {found.match[1] or 'colour'} from")(found),
     ),
     ("match(?:es|ing)?(?= (?:the|his|her|its|their) )", _matching),
     (f"(?:of |in |with )?{_ROUGHLY}the same shape as", unread_link),

@@ -17,9 +17,9 @@ from veriground.language.tokens import (
     kind_named,
     read_as,
     rewrite_all,
-    spanning,
     tagged,
     unread,
+    unread_part,
     untyped,
 )
 
@@ -175,8 +175,8 @@ def _half_of(found: Found) -> list[Token]:
 
 def _out_of(found: Found) -> list[Token]:
     """In "three out of four chairs", only the three are counted."""
-    count, first, *_, last = found.inside
-    return [count, replace(spanning(found.phrase, first, last, ""), tag="unread")]
+    count, *total = found.inside
+    return [count, *unread_part(found, total)]
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (

@@ -15,6 +15,7 @@ from veriground.language.tokens import (
     spanning,
     tagged,
     unread,
+    unread_part,
     untyped,
 )
 
@@ -54,9 +55,8 @@ def _travelling(found: Found) -> list[Token] | None:
 
 def _way_unread(found: Found) -> list[Token] | None:
     """What leans to the left, or comes from it, need not be on the left."""
-    verb, first, *_, last = found.inside
-    way = replace(spanning(found.phrase, first, last, ""), tag="unread")
-    return [verb, way] if ends_there(found) else None
+    verb, *way = found.inside
+    return [verb, *unread_part(found, way)] if ends_there(found) else None
 
 
 def _before_the_noun(found: Found) -> list[Token] | None:

@@ -192,6 +192,13 @@ def unread(found: Found) -> list[Token]:
     return [replace(found.token, tag="unread")]
 
 
+def unread_part(found: Found, tokens: list[Token]) -> list[Token]:
+    """Some neighbouring tokens of the match, if any, go unchecked as one."""
+    if not tokens:
+        return []
+    return [replace(spanning(found.phrase, tokens[0], tokens[-1], ""), tag="unread")]
+
+
 def unread_link(found: Found) -> list[Token]:
     """The match goes unchecked, and the things on both sides of it must be there."""
     return [*unread(found), replace(found.token, word="and")]

@@ -15,6 +15,7 @@ from veriground.language.claims import Claim
 from veriground.language.headings import FACING
 from veriground.language.roles import ANIMATE
 from veriground.scorers.base import Stored
+from veriground.scorers.open.base import softened
 from veriground.scorers.scorer import Context, Scorer, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.regions import Regions
@@ -61,16 +62,21 @@ def asymmetry(regions: Regions) -> Array:
     return np.hstack([*(cell(2, row) - cell(0, row) for row in range(3)), _PARTS_WEIGHT * parts])
 
 
+def _lead(kind: str, candidates: Candidates) -> Array:
+    """(N,) how far each box lies along the kind's direction. A claim's contrary asks it again."""
+    direction = _shipped().weights[kind]
+    return candidates.memo((Facing, kind), lambda: candidates.each(asymmetry) @ direction)
+
+
 def _rightward(kind: str, candidates: Candidates, distinct: Array) -> Array:
     """(N,) about 1 for a person or an animal that faces right, and -1 for one that faces left.
     A poor box of a thing can look either way, so each takes the answer of the thing's best box."""
-    lead = candidates.each(asymmetry) @ _shipped().weights[kind]
-    lead = lead * np.exp(-(candidates.smallness - _SMALLEST_LEARNT).clip(0))
+    lead = _lead(kind, candidates) * np.exp(-(candidates.smallness - _SMALLEST_LEARNT).clip(0))
     return np.asarray(lead[candidates.best_of_each(distinct)])
 
 
 def _logits(lead: Array) -> Array:
-    return np.asarray(2 * np.arcsinh(_GAIN * lead / 2))
+    return 2 * softened(_GAIN * lead)
 
 
 class FacingScorer(Scorer):
@@ -85,8 +91,7 @@ class FacingScorer(Scorer):
         return Scores(_logits(lead), "position")
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
-        lead = candidates.each(asymmetry)[box] @ _shipped().weights[claim.thing.kind]
-        return FACING[int(lead > 0)]
+        return FACING[int(_lead(claim.thing.kind, candidates)[box] > 0)]
 
 
 class FacingLinkScorer(Scorer):

@@ -241,8 +241,10 @@ def logits(
     if kinds[1] in ("place", "sky") and word in ("on", "within", "at"):
         return _holds(layout, *_IN_A_PLACE).clip(_LEAST_IN_A_PLACE)
     special = {} if kinds == ("raised", "raised") else _BY_KIND.get(kinds[1], {})
-    ways = (word, "next to") if word == "near" else (word,)
-    return np.asarray(np.max([_holds(layout, *special.get(w, _RULES[w])) for w in ways], axis=0))
+    held = _holds(layout, *special.get(word, _RULES[word]))
+    if word == "near":  # Whatever is next to a thing is near it.
+        return np.maximum(held, _holds(layout, *special.get("next to", _RULES["next to"])))
+    return held
 
 
 def unbeaten(

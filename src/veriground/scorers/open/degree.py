@@ -24,7 +24,8 @@ class _Graded(Contrast):
     def _grade(self, word: str, kind: str, noun: str, candidates: Candidates) -> Array:
         """(N,) the higher, the more the word is true of each box."""
         if word in _TONES:
-            return _TONES[word] * candidates.each(self.resources.part(Colour).lightness)
+            lightness = self.resources.part(Colour).lightness
+            return _TONES[word] * candidates.memo(lightness, lambda: candidates.each(lightness))
         others = [each for each in rivals_of(word, kind) if each not in _IN_BETWEEN] or [""]
         own, *texts = (quality_text(each, noun) for each in (word, *others))
         return self._lead(candidates, own, texts)[0]
