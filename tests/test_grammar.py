@@ -924,6 +924,36 @@ one man sitting and one standing -> man(1 sitting; and person(standing))
 two cups of different sizes -> cup*(2; a different size from cup)
 cars parked one behind the other -> car*(parked in_a_row)
 people in a queue -> person*(in_a_queue)
+a girl on a couch watching tv -> girl(on couch; >watching tv)
+a woman sitting at a table topped with pizza -> woman(sitting; at table(having pizza))
+a cake that is not topped with fruit -> cake(!having fruit)
+a nurse in blue scrubs -> nurse(wearing scrubs(blue))
+a man in a black t-shirt and khakis -> man(wearing t-shirt(black); wearing khaki pants)
+a woman in a one piece -> woman(wearing one-piece swimsuit)
+a woman in a one piece swimsuit -> woman(wearing swimsuit(one_piece))
+someone in long sleeves -> person(wearing long-sleeved top)
+a man in the park and two boxers -> man(within park; and boxer*(2))
+a man in his skis -> man(on skis)
+a ball boy -> ball boy
+a skater in a wooden half pipe -> skater(within half pipe(wooden))
+a tabby and white cat -> cat(tabby white)
+a ginger kitten -> kitten(orange)
+a photo of a dog taken at night -> dog @at_night
+a group photo taken at night -> group @at_night
+a family photo on the wall -> family photo(on wall)
+an old, blurry photo of a car -> car @long_ago @out_of_focus
+a low angle shot of a tower -> tower @from_below
+a bridge seen from underneath -> bridge(from_below)
+three boys in a building under construction -> boy*(3; within building(under_construction))
+a field with trees on the horizon -> field(having tree*(on_the_horizon))
+a balcony outside the window -> balcony(around window)
+a dog far below the bridge -> dog(under bridge) ?far
+a street in evening light -> street @in_the_evening
+more cattle than sheep -> cattle(outnumbering sheep)
+a woman handing out food -> woman(>handing out food)
+a giraffe and its calf -> giraffe(and giraffe)
+a pat of butter -> butter(pat_of)
+spaghetti bolognese -> spaghetti bolognese
 """
 
 

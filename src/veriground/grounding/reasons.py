@@ -252,7 +252,7 @@ def _as_attribute(plan: Plan, word: Word) -> str:
     """As typed, unless that cannot follow "not": "walks" becomes "walking"."""
     typed, read = plan.spelt(word.term).lower(), word.term.word
     inflected = read.split()[0].endswith("ing") and not typed.split()[0].endswith(("ing", "ed"))
-    reworded = inflected or typed.startswith(("that ", "which "))
+    reworded = inflected or typed.startswith(("that ", "which ")) or typed.endswith(" hair")
     return read if reworded and word.claim.kind == "attribute" else typed
 
 

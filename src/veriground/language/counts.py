@@ -29,6 +29,7 @@ _NO_ROW = (
     "base|baseman|basemen|floor|story|storey|aid|hand|class|place|prize|grade|birthday|century"
 )
 _UNITS = "inch|cm|mm|oz|ounce|lb|pound|kg|ml|litre|liter|gallon"
+DISTANCES = "(?:met(?:er|re)s?|feet|yards?|steps?|inches)"
 _OFF = "(?:behind|ahead|in front|above|below|to the (?:left|right))"
 _BOUNDS = {
     "exactly|precisely|only|just|a total of": (0, 0),
@@ -201,8 +202,8 @@ _RULES = (
         "(?:a )?high fiv(?:e|es|ing)(?: each other)?",
         tagged("predicate", "giving a high five", alone=False),
     ),
-    (f"(?:{_N}|a few) (?:met(?:er|re)s?|feet|yards?|steps?) away$", unread),
-    (f"(?:{_N}|a few|several) (?:met(?:er|re)s?|feet|yards?|steps?|inches)(?= {_OFF} )", unread),
+    (f"(?:{_N}|a few) {DISTANCES} away$", unread),
+    (f"(?:{_N}|a few|several) {DISTANCES}(?= {_OFF} )", unread),
     (f"({_N}) or so", lambda found: _count(found, max(value(found.match[1]) * 3 // 4, 1), None)),
     (f"(?:showing |reading |at )?(?:{_N}|half|(?:a )?quarter) past {_N}(?: o ' clock)?$", unread),
     ("one in each hand", unread),

@@ -92,6 +92,13 @@ def _affordable(said: list[list[Draft]], depth: int) -> list[list[Draft]]:
     return kept
 
 
+def _link(tie: Tie, depth: int) -> Link:
+    relation, verb = tie.relation, tie.verb
+    if verb and verb.word in ("topped with", "garnished with"):  # These say no more than "with".
+        relation, verb = replace(verb, word="having", negated=relation.negated), None
+    return Link(relation, tie.draft.finish(depth + 1), verb, tie.or_said_of)
+
+
 def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
     colours, links = [], []
     team = named.noun is not None and named.noun.word.endswith("team")
@@ -104,10 +111,7 @@ def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
                 worn = (replace(colour, negated=False),)
                 clothes = Thing(implied("clothes", colour.span), "clothing", colours=worn)
                 links.append(Link(implied("wearing", colour.span, colour.negated), clothes))
-        links += [
-            Link(tie.relation, tie.draft.finish(depth + 1), tie.verb, tie.or_said_of)
-            for tie in part.ties
-        ]
+        links += [_link(tie, depth) for tie in part.ties]
     positions = [term for part in parts for term in part.positions]
     ordinal = next((part.ordinal for part in parts if part.ordinal), None)
     if ordinal and not ordinal.direction:

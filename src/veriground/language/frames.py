@@ -1,5 +1,6 @@
 """Strips questions and lead-ins of their frame: "is there a dog?" asks for "a dog"."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -66,6 +67,7 @@ _SHOWS = (
     r"(?:(?<=[a-z] photo )|(?<=[a-z] photograph )|(?<=[a-z] image )|(?<=[a-z] shot ))"
     "(?:shows|depicts|captures|features)"
 )
+_TAKEN = "(?<=[a-z] )(?:, )?taken(?= (?:at|in|on|from|during|indoors|outdoors|outside)(?: |$))"
 _FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
 _BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
@@ -103,6 +105,19 @@ def _shows(found: Found) -> list[Token] | None:
     article, *said = (token.word for token in found.before)
     described = all(word in ("and", "up") or word not in FUNCTION_WORDS for word in said)
     return read_as("of")(found) if described and article in ("the", "this") else None
+
+
+def _of_the_photo(found: Found) -> list[Token] | None:
+    """In "a photo of a dog taken at night", it is not the dog that was taken."""
+    said = " ".join(token.word for token in found.before)
+    return [] if re.search(rf"\b{_PICTURE}s? of |selfie|(?:group|family) photo", said) else None
+
+
+def _sitters(found: Found) -> list[Token] | None:
+    """A group photo shows a group, unless it is a thing in the picture, as one "on a wall" is."""
+    if found.after and found.following not in ("at", "outdoors", "indoors"):
+        return None
+    return found.inside[:-1]
 
 
 def _verb_last(found: Found) -> list[Token]:
@@ -159,6 +174,8 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, f"^an? {_PICTURE} with(?= no )", _drop)
     tokens = rewrite(phrase, tokens, "action shot(?= [a-z])", read_as("photo"))
     tokens = rewrite(phrase, tokens, _SHOWS, _shows)
+    tokens = rewrite(phrase, tokens, _TAKEN, _of_the_photo)
+    tokens = rewrite(phrase, tokens, "^(?:an? )?(?:group|family) (?:photo|portrait)s?", _sitters)
     lead_in = f"^(?:{'|'.join(_LEAD_INS)})"
     whole = tokens
     while len(shorter := rewrite(phrase, tokens, lead_in, _drop)) < len(tokens):

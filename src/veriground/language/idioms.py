@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from veriground.language import lexicon, words
+from veriground.language.counts import DISTANCES
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
@@ -13,6 +14,7 @@ from veriground.language.tokens import (
     ends_there,
     has_no_object,
     kind_named,
+    of_the_last_noun,
     read_as,
     rewrite_all,
     spanning,
@@ -272,9 +274,21 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate", "landing", alone=False),
     ),
     (
-        "(?<=[a-z] )(?:out of stock|in shadow|at half mast|at (?:high|full) speed)",
+        "(?<=[a-z] )(?:out of stock|in shadow|at half mast|at (?:(?:high|full) )?speed|at work)",
         tagged("predicate"),
     ),
+    (
+        "(?<=[a-z] )(?:under (?:construction|repair|renovation|sail)|at anchor|in leaf)",
+        of_the_last_noun,
+    ),
+    ("(?<=[a-z] )at (?:a |full )?gallop", read_as("galloping")),
+    ("(?<=[a-z] )in tears$", tagged("predicate", "crying")),
+    ("(?<=[a-z] )in tatters$", tagged("predicate", "torn")),
+    ("(?:(?<=house )|(?<=building )|(?<=castle ))in ruins$", tagged("predicate", "ruined")),
+    ("from (?:underneath|beneath)$", tagged("predicate", "from below")),
+    ("from the rear$", tagged("predicate", "from behind")),
+    ("from afar$", tagged("predicate", "from a distance")),
+    ("(?<=[a-z] )(?<!the )(?:far|way)(?= (?:above|below|beneath|under|behind|ahead) )", unread),
     ("(?:free|clear|devoid|bare|empty) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
     ("(?:(?:and|with) )?nothing else$|(?:that |which )?(?:i|we) [a-z]+$", unread),
     ("out of reach", tagged("predicate")),
@@ -298,7 +312,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
     ("as well as", read_as("and")),
     ("as well$", dropped),
-    ("(?:[0-9]+|a few) (?:met(?:er|re)s?|feet|yards?|steps?)(?: away)? from", unread_link),
+    (f"(?:[0-9]+|a few) {DISTANCES}(?: away)? from", unread_link),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
     ("^(?:me|myself)(?= [a-z])", read_as("person")),
     ("^us(?= (?:at|in|on|with|by|[a-z]+ing) )", read_as("people")),

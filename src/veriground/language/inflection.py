@@ -9,7 +9,7 @@ _UNCOUNTED = frozenset(
     "grass water snow sand hair food sky dirt rice bread milk smoke luggage furniture broccoli "
     "cheese meat pasta soup fog rain ice mud graffiti text lettuce traffic bacon butter "
     "equipment frosting garbage gravel gravy hay icing ketchup lemonade makeup mustard sauce "
-    "seaweed spinach steam syrup trash wine writing".split()
+    "cutlery seaweed spinach steam syrup trash wine writing".split()
 )
 _PLURALS = {"person": "people", "child": "children", "mouse": "mice", "foot": "feet"}
 _PLURALS |= {"tooth": "teeth", "goose": "geese", "knife": "knives", "leaf": "leaves"}

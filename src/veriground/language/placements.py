@@ -8,6 +8,7 @@ from veriground.language.tokens import (
     Reader,
     Token,
     kind_named,
+    of_the_last_noun,
     read_as,
     read_as_two,
     rewrite_all,
@@ -58,6 +59,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:on|down|along|across) its (?:side|front|nose)s?", _on_a_side),
     ("(?:at|by) (?:his|her|its|their) sides?", read_as_two("next to", "it")),
     ("(?:at|on) the (?:foot|end|edge|top|bottom|base) of it", read_as_two("on", "it")),
+    ("outside(?: of)?(?= (?:an?|the) windows?(?: |$))", read_as("beyond")),
+    ("(?<=[a-z] )on the horizon", of_the_last_noun),
+    # Whatever is in a picture with the sky is under it.
+    ("(?<=[a-z] )(?<!not )(?:under|beneath)(?= (?:[a-z]+ ){0,3}sk(?:y|ies)$)", read_as("and")),
     ("all over(?= (?:it|them|the|his|her|its) |$| it$| them$)", read_as("on")),
     ("out of(?= (?:the )?water$)", _on_land),
     ("on (?:the side|both sides|(?:each|either) side)(?=$| and | ,)", _as_a_side),

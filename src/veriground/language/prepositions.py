@@ -69,6 +69,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"in(?= {_OWNED}(?:[a-z]+ ){{0,2}}(?:arm|wheel)?chairs?(?: |$))",
         lambda found: read_as("on")(found) if _is_seated(found) else None,
     ),
+    (
+        f"in(?= {_OWNED}skis(?: |$))",
+        lambda found: read_as("on")(found) if found.follows_person else None,
+    ),
     ("in front of", _facing),
     ("(?:in|inside|on)(?= (?:an?|the) )", _goal),
     (
@@ -77,7 +81,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         read_as("among"),
     ),
     (f"on(?= {_OWNED}(?:cell |mobile )?(?:cell|smart|tele)?phones?(?: |$))", _using("holding")),
-    (f"on(?= {_OWNED}(?:laptop|computer|tablet|keyboard)s?(?: |$))", _using("at")),
+    (
+        f"on(?= {_OWNED}(?:laptop|computer|tablet|keyboard|(?:nintendo )?wii|xbox)s?(?: |$))",
+        _using("at"),
+    ),
     ("off(?= (?:(?:the|a|its|his|her) )?(?:leash|lead)(?: |$))", read_as("without")),
 )
 

@@ -152,7 +152,7 @@ def _kin(found: Found) -> list[Token] | None:
     may_be_human = found.previous in (*words.ARTICLES, "two") and noun not in _WILD
     if not ends_there(found) or may_be_human:
         return None
-    plural = found.match[0] in ("babies", "parents", "adults")
+    plural = found.match[0] in ("babies", "calves", "parents", "adults")
     return as_subject(found, replace(subject, word=_GROWN.get(noun, noun)), plural)[1:]
 
 
@@ -174,6 +174,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "|(?<= two ))(?:mother|mom|mum|mama|father|parents?|adults?|baby|babies)",
         _kin,
     ),
+    ("(?:(?<=its )|(?<=her )|(?<=their ))cal(?:f|ves)", _kin),
     ("(?:mother|mama|momma)(?= [a-z])", _parent_animal),
     ("(?<=[a-z,] )both|^both(?= an? )", _both),
     (

@@ -2,12 +2,15 @@
 is a jug."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from veriground.language import lexicon, words
 from veriground.language.tokens import (
+    FUNCTION_WORDS,
     Found,
     Reader,
     Token,
+    ends_there,
     has_no_object,
     kind_named,
     read_as,
@@ -19,6 +22,30 @@ from veriground.language.tokens import (
 _TABLEWARE = frozenset(
     "beer bottle bowl cup dish fork juice knife napkin pitcher plate silverware spoon wine".split()
 )
+_WORN_AS = {
+    "boxers": "boxer shorts",
+    "button down": "button-down shirt",
+    "button up": "button-up shirt",
+    "crew neck": "crew neck top",
+    "flats": "flat shoes",
+    "fleece": "fleece jacket",
+    "halter": "halter top",
+    "joggers": "jogging pants",
+    "khakis": "khaki pants",
+    "leathers": "leather suit",
+    "long sleeves": "long-sleeved top",
+    "one piece": "one-piece swimsuit",
+    "pads": "protective pads",
+    "puffer": "puffer jacket",
+    "short sleeves": "short-sleeved top",
+    "stilettos": "stiletto heels",
+    "sweats": "sweatpants",
+    "two piece": "two-piece swimsuit",
+    "v neck": "v-neck top",
+    "wellies": "rubber boots",
+    **{each: each for each in "breeches briefs cleats dungarees scrubs waders".split()},
+}
+"""What each of these is if a person is in it."""
 
 
 def _gift(found: Found) -> list[Token] | None:
@@ -30,6 +57,22 @@ def _garment(found: Found) -> list[Token] | None:
     said = [token.word for token in found.before[-4:]]
     worn = not {"in", "wearing", "wears"}.isdisjoint(said) or found.previous in words.SHADES
     return read_as(r"sweater\1")(found) if worn else None
+
+
+def _when_worn(found: Found) -> list[Token] | None:
+    said = list(takewhile(_qualifies, reversed(found.before)))
+    lead = [token.word for token in found.before[: len(found.before) - len(said)][-1:]]
+    only_clothes = {*map(kind_named, said)} <= {"", "clothing", "thing"}
+    worn = lead in (["in"], ["wearing"], ["wears"]) and only_clothes and found.follows_person
+    if not (worn and ends_there(found)):
+        return None
+    noun = _WORN_AS[found.match[0]]
+    return [replace(found.token, word=noun, noun=noun, kind="clothing")]
+
+
+def _qualifies(token: Token) -> bool:
+    joins = token.word in (*words.DETERMINERS, "and")
+    return joins or not (token.word in FUNCTION_WORDS or token.word in words.RELATIONS)
 
 
 def _named_after(found: Found) -> list[Token]:
@@ -76,6 +119,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:stuffed|plush|cuddly) bear(s?)", read_as(r"teddy bear\1")),
     ("(?<=rubber )duck(?:y|ie)(s?)", read_as(r"duck\1")),
     ("jumper(s?)", _garment),
+    ("ginger(?= (?:and white )?(?:cat|kitten|kitty|tabby|tom)s?(?: |$))", read_as("orange")),
+    ("|".join(_WORN_AS), _when_worn),
+    (
+        "(?:tabby|calico|tortoiseshell)(?= and (?:white|black) (?:cat|kitten)s?(?: |$))",
+        tagged("modifier", alone=False),
+    ),
     ("(?:(?<=water )|(?<=milk )|(?<=beer ))pitcher(s?)|pitcher(s?)(?= of )", read_as(r"jug\1\2")),
     (
         "pitcher(s?)(?= (?:on|in) (?:an?|the) (?:table|counter|shelf|tray|fridge|kitchen)(?: |$))",

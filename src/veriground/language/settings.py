@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from veriground.language import lexicon, words
 from veriground.language.inflection import a_or_an
@@ -24,8 +25,10 @@ _MONOCHROME = "(?:black (?:and|&) white|b & w|gr[ae]yscale|monochrome)"
 PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
 _ALONE = "^(?:(?:is )?it (?:is )?|an? |the )?(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
 _TAKEN = {
-    "close up|closeup|up close": "up close",
-    "aerial|overhead|top down|birds?(?: 's)? eye": "from above",
+    "close up|closeup|up close|macro": "up close",
+    "aerial|overhead|top down|birds?(?: 's)? eye|high angle|drone": "from above",
+    "low angle|worms?(?: 's)? eye": "from below",
+    "(?:street|ground|eye) level": "at eye level",
     "blurry|blurred": "out of focus",
     "night|nighttime": "at night",
     "indoor|interior": "indoors",
@@ -36,10 +39,12 @@ _TAKEN = {
     "front|frontal": "from the front",
     "rear|back": "from behind",
     "portrait": "as a portrait",
-    "colou?r": "in colour",
+    "colou?r(?:ful)?|(?:brightly )?colou?red": "in colour",
+    "full (?:length|body)": "at full length",
+    "long exposure": "with a long exposure",
     "old|vintage|antique": "long ago",
     "dark|dim": "in the dark",
-    "distant|wide": "from far away",
+    "distant|wide(?: angle)?|panoramic": "from far away",
     "tilted|crooked": "at a slant",
     "grainy|noisy|pixelated": "in low quality",
     "overexposed|washed out": "overexposed",
@@ -47,6 +52,7 @@ _TAKEN = {
     _MONOCHROME: "in black and white",
 }
 """What a picture may be called, to how it was taken."""
+_CALLED = f"(?:{'|'.join(_TAKEN)})"
 
 
 def _at_home(found: Found) -> list[Token] | None:
@@ -96,16 +102,25 @@ def _background(found: Found) -> list[Token] | None:
     if not (said and ends_there(found)):
         return None
     names = [against(words.ATTRIBUTE_SYNONYMS.get(each.word, each.word)) for each in said]
-    firsts, lasts = [found.inside[0], *said[1:]], [*said[:-1], found.inside[-1]]
-    spans = zip(firsts, lasts, names, strict=True)
-    return [replace(spanning(found.phrase, *each), tag="setting") for each in spans]
+    return _settings(found, [found.inside.index(each) for each in said], names)
+
+
+def _settings(found: Found, starts: list[int], names: list[str]) -> list[Token]:
+    """Shares the match out among settings, whose own words begin at these of its tokens."""
+    cuts = pairwise([0, *starts[1:], len(found.inside)])
+    ends = [(found.inside[start], found.inside[stop - 1]) for start, stop in cuts]
+    return [
+        replace(spanning(found.phrase, *each, name), tag="setting")
+        for each, name in zip(ends, names, strict=True)
+    ]
 
 
 def _kind_of_picture(found: Found) -> list[Token]:
-    taken = next(
-        how for how, group in zip(_TAKEN.values(), found.match.groups(), strict=True) if group
-    )
-    return [replace(found.token, word=taken, tag="setting")]
+    """ "An old, blurry photo of" says two things."""
+    text = found.match[0]
+    said = list(re.finditer(rf"\b{_CALLED}\b", text))
+    names = [next(_TAKEN[key] for key in _TAKEN if re.fullmatch(key, each[0])) for each in said]
+    return _settings(found, [text.count(" ", 0, each.start()) for each in said], names)
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
@@ -118,7 +133,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("setting", "from the inside", alone=False),
     ),
     (
-        f"^(?:an? |the |this )?(?:{'|'.join(f'({name})' for name in _TAKEN)})"
+        f"^(?:an? |the |this )?(?:{_CALLED} (?:, )?){{0,2}}{_CALLED}"
         f"(?: {PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) of)",
         _kind_of_picture,
     ),
@@ -144,6 +159,16 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         lambda found: tagged(
             "setting", "at " + next(hour for hour in _HOURS.split("|") if hour in found.match[0])
         )(found),
+    ),
+    (
+        "in (?:the )?(?:(?:soft|warm) )?(morning|evening|afternoon) (?:light|sun)",
+        tagged("setting", r"in the \1"),
+    ),
+    ("(?:in|at|during) (?:the )?golden hour", tagged("setting", "at sunset")),
+    (
+        "in (?:natural|artificial|low|dim|bright|soft|harsh) light(?:ing)?$"
+        "|(?:by|in(?: the)?) (?:candle|moon|fire)light",
+        tagged("setting"),
     ),
     ("^(?:it is |is it )?dark (?:outside|out)$", tagged("setting", "in the dark")),
     (_ALONE.format("day ?time|daylight|day"), tagged("setting", "in the daytime")),

@@ -187,6 +187,15 @@ def tagged(tag: Tag, template: str = r"\g<0>", alone: bool = True) -> Reader:
     return read
 
 
+def of_the_last_noun(found: Found) -> list[Token] | None:
+    """A predicate that belongs to the noun just before it, and not to the phrase's subject: "a boy
+    on a road under repair"."""
+    said = tagged("predicate")(found)
+    if not (said and found.before and kind_named(found.before[-1])):
+        return said
+    return [*(untyped(word, found.token.span[0]) for word in ("that", "is")), *said]
+
+
 def unread(found: Found) -> list[Token]:
     """The match goes unchecked."""
     return [replace(found.token, tag="unread")]

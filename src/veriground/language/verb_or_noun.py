@@ -152,7 +152,7 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
         return False  # "leather handles", "a glass baking dish"
     if token.noun is None or word.has_object:
         return bool(ending) or not is_modifier(token)
-    if base == "watch":
+    if base == "watch" and ending != "ing":  # "a gold watch"
         return noun.kind in ANIMATE or not noun.kind
     if ending == "ing":
         listed = lexicon.is_listed_noun(token.word)  # "winter clothing"

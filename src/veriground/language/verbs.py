@@ -13,7 +13,7 @@ def _table(**verbs: str) -> frozenset[tuple[str, str]]:
 GAZING = frozenset("look stare gaze glance peer peek smile grin point wave pose face turn".split())
 GOVERNED = _table(
     at=" ".join(GAZING - {"pose", "face", "turn"}) + " laugh bark yell shout aim swing sniff",
-    with_="play fight wrestle dance talk chat fill cover top decorate",
+    with_="play fight wrestle dance talk chat fill cover top garnish decorate",
     over="jump leap hop climb step fight wrestle knock go drive walk run travel",
     to="talk speak listen point wave sing read",
     on="get talk chew type work put try turn knock nibble munch feed graze blow suck bite gnaw "
@@ -23,7 +23,7 @@ GOVERNED = _table(
     out_of="eat drink look",
     into="look stare peer bite speak sing talk",
     through="look peer",
-    out="look stare take stick pull blow roll",
+    out="look stare take stick pull blow roll hand give check",
     up="pick lift put set blow clean cut",
     off="get give take show jump fall shake",
     after="run go chase",

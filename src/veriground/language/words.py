@@ -220,7 +220,7 @@ PORTIONS = PICTURES | frozenset(
         "pair piece slice body side edge top end part portion half set pile stack row line type "
         "kind sort patch back front bottom middle corner section stretch bit spread heap bundle "
         "batch cluster array variety assortment selection collection "
-        "area rest rear spoonful forkful handful mouthful scoop"
+        "area rest rear spoonful forkful handful mouthful scoop pat sprig dollop"
     )
 ) - {"camera"}
 GENERIC = frozenset(

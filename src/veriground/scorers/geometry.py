@@ -238,7 +238,8 @@ def logits(
     if word in _CONVERSES:
         return logits(_CONVERSES[word], objects, subjects, kinds[::-1], size).T
     layout = Layout(subjects, objects, size)
-    if kinds[1] in ("place", "sky") and word in ("on", "within", "at"):
+    is_in = word in ("within", "at") and kinds[1] in ("place", "sky")
+    if is_in or (word, kinds[1]) == ("on", "place"):
         return _holds(layout, *_IN_A_PLACE).clip(_LEAST_IN_A_PLACE)
     special = {} if kinds == ("raised", "raised") else _BY_KIND.get(kinds[1], {})
     held = _holds(layout, *special.get(word, _RULES[word]))

@@ -18,7 +18,10 @@ _MANNERS = (
     "well"
 ).split()
 """A "neatly folded" towel has the rivals of a folded one."""
-_POSES = "standing sitting lying walking running jumping leaping smiling sleeping swimming".split()
+_POSES = (
+    "standing sitting lying walking running jumping leaping smiling sleeping swimming kneeling "
+    "crouching squatting"
+).split()
 """What opens with one of these has its rivals: whoever is "sitting up" is not standing."""
 _GROWN, _YOUNG = ("man", "woman"), ("boy", "girl")
 PEOPLE = {
