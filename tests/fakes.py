@@ -12,7 +12,7 @@ import numpy as np
 from veriground import Scene
 from veriground.core.boxes import iou
 from veriground.grounding.answer import answer
-from veriground.grounding.calibration import Calibration
+from veriground.grounding.calibration import WHOLE_PHRASE, Calibration
 from veriground.grounding.judge import Judge
 from veriground.grounding.planner import Planner
 from veriground.grounding.policy import Policy
@@ -67,13 +67,21 @@ def objects_of(picture):
     return [Object(box, logits(text)) for box, text in picture]
 
 
-def ask(picture, phrase, first=(), declined=(), doubt=0.0, **policy):
+def ask(picture, phrase, first=(), declined=(), fits=None, **policy):
     """The Result for a 100x100 picture. The scorers in `first` are offered each claim first,
-    and the table accepts none of the `declined` words."""
+    and the table accepts none of the `declined` words. `fits` has what each typed word's logit
+    gains where the phrase is read whole."""
     objects, scene = objects_of(picture), Scene(None, 100, 100, False, "fake", {})
     scorers = [*first, TableScorer(objects, declined), PositionScorer(None), NumberScorer(None)]
     plan, planned = Planner(scorers, {}, scene).plan(parse(phrase))
     candidates = Candidates(scene, [each.box for each in objects])
-    judge = Judge(Calibration.neutral(), policy.get("fusion", "conjunction"), doubt=doubt)
+    calibration = Calibration.neutral()
+    calibration.settings["features"] = {WHOLE_PHRASE: [1]}
+    gains = {
+        ((phrase.rindex(word), phrase.rindex(word) + len(word)), kind): np.array([gain])
+        for word, gain in (fits or {}).items()
+        for kind in TableScorer.kinds
+    }
+    judge = Judge(calibration, policy.get("fusion", "conjunction"), fits=gains)
     scored = judge.score(plan, planned, candidates)
     return answer(scored, scored.head.lenient, Policy(**policy))

@@ -205,10 +205,18 @@ def test_a_word_that_is_said_twice_counts_once():
 
 def test_doubt_about_the_whole_phrase_spares_a_narrow_lead_over_a_contrary():
     picture = [(DOG, "dog on:1=4.3 under:1=4"), (BENCH, "bench")]
-    sure, doubted = (ask(picture, "a dog on a bench", doubt=each) for each in (0, 1.5))
+    doubts = dict.fromkeys(("dog", "on", "bench"), -1.5)
+    sure, doubted = (ask(picture, "a dog on a bench", fits=each) for each in (None, doubts))
     assert doubted.found and doubted.score < sure.score
-    assert not ask(picture, "a dog under a bench", doubt=1.5).found
-    assert ask([(DOG, "dog black=0.5")], "a black dog", doubt=1.5).failed == ("black",)
+    assert not ask(picture, "a dog under a bench", fits={"under": -1.5}).found
+    assert ask([(DOG, "dog black=0.5")], "a black dog", fits={"black": -1.5}).failed == ("black",)
+
+
+def test_a_word_that_fails_alone_may_hold_in_its_phrase_but_not_against_its_contrary():
+    picture = [(DOG, "dog on:1=4.3 under:1=4"), (BENCH, "bench=-1.5")]
+    assert ask(picture, "a dog on a bench").failed == ("bench",)
+    assert ask(picture, "a dog on a bench", fits={"bench": 3}).found
+    assert ask(picture, "a dog under a bench", fits={"bench": 3, "under": 3}).failed == ("under",)
 
 
 def test_a_crowd_has_one_box_round_all_of_it():

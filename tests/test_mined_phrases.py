@@ -4,6 +4,7 @@ from pathlib import Path
 
 from veriground.datasets.annotations import Caption, Photo
 from veriground.training.open.company import company_cases
+from veriground.training.open.counted import counted_cases
 from veriground.training.open.mined import mined_cases
 from veriground.training.open.supports import support_cases
 
@@ -34,6 +35,24 @@ def test_the_false_class_is_absent_and_keeps_company_with_one_that_is_there():
     ]
     asked = {present: phrase for path, phrase, present in company_cases(photos) if path.stem == "2"}
     assert asked[True] == "a car" and asked[False] in ("a bus", "a truck", "a bicycle", "a train")
+
+
+def test_a_count_is_taken_only_where_nothing_casts_doubt_on_it():
+    def photo(name, *texts, sides=()):
+        objects = tuple(("cup", (0, 0, side, side)) for side in sides)
+        return Photo(Path(f"{name}.jpg"), tuple(map(Caption, texts)), objects=objects)
+
+    photos = [
+        photo("agreed", "Two dogs run.", "Two brown dogs in a field."),
+        photo("disputed", "Two dogs run.", "Three dogs run."),
+        photo("more", "Two dogs chase another dog.", "Two dogs run."),
+        photo("boxed", sides=(50, 60, 70)),
+        photo("tiny", sides=(50, 5)),
+    ]
+    assert {(path.stem, *case) for path, *case in counted_cases(photos)} == {
+        *(("agreed", "2 dogs", True), ("agreed", "3 dogs", False)),
+        *(("boxed", "3 cups", True), ("boxed", "4 cups", False)),
+    }
 
 
 def test_a_thing_is_on_no_other_support_than_its_captions_say():

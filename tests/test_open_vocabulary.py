@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from helpers import overlap
 from PIL import Image, ImageFilter
@@ -10,6 +11,7 @@ from skimage import data as samples
 from veriground import Grounder
 from veriground.core.maths import logit
 from veriground.grounding import whole_phrase
+from veriground.grounding.calibration import WHOLE_PHRASE
 from veriground.grounding.grounder import engine_of
 from veriground.language.parser import parse
 from veriground.scorers.open import rivals
@@ -242,9 +244,37 @@ def test_a_long_phrase_is_less_sure_but_keeps_its_verdict(grounder, astronaut):
 def test_a_phrase_fits_better_whole_than_without_a_word_only_if_it_is_true(grounder, coffee):
     searcher = engine_of(grounder).searcher
     true, false = (
-        whole_phrase.leads(
+        whole_phrase.word_fits(
             searcher.search(coffee, f"a cup of {word} on a saucer"), searcher.resources
-        )
+        )[(9, 17), "noun"]
         for word in ("espresso", "lemonade")
     )
-    assert false.over_shortened < min(true.over_shortened, 0) and false.over_noun < true.over_noun
+    assert false[0] < min(true[0], 0)
+    gain = searcher.calibration(coffee).evidence
+    assert gain(WHOLE_PHRASE, false) < min(gain(WHOLE_PHRASE, true), 0)
+
+
+def test_a_noun_must_beat_the_nouns_that_are_most_like_it(grounder, coffee):
+    assert grounder.find(coffee, "an espresso cup").found
+    assert not grounder.find(coffee, "a paper cup").found
+    assert not grounder.find(coffee, "a measuring cup").found
+
+
+def test_the_whole_picture_speaks_for_the_right_number(grounder):
+    scenes = (grounder.encode(np.hstack([samples.coffee()] * count)) for count in (1, 2))
+    numbers = (
+        engine_of(grounder).searcher.search(each, "two cups").head.claims[-1] for each in scenes
+    )
+    of_one, of_two = (number.features[0, :2].sum() for number in numbers)
+    assert of_one < 0 < of_two
+
+
+def test_facing_is_not_asked_of_a_thing_that_the_person_has(grounder):
+    scene = grounder.encode(Image.fromarray(samples.camera()))
+    assert grounder.find(scene, "a man with a camera facing away from a tripod").verdict == "absent"
+
+
+def test_what_shows_against_the_sky_is_under_it(grounder):
+    scene = grounder.encode(samples.rocket())
+    assert grounder.find(scene, "a rocket under the sky").found
+    assert not grounder.find(scene, "a horse under the sky").found

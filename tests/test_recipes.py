@@ -10,10 +10,11 @@ from PIL import Image
 from transformers import ResNetConfig, ResNetModel
 
 from veriground import Grounder
+from veriground.grounding.calibration import WHOLE_PHRASE
 from veriground.grounding.model import OPEN_PARTS, Model
 from veriground.research.heat.model import HeatModel
 from veriground.training.data.corpus import read_corpus
-from veriground.training.open.calibration import START
+from veriground.training.open.calibration import START, START_OF_FITS
 from veriground.training.pipeline import RegionRun, Run
 from veriground.training.recipes import SETS
 
@@ -68,7 +69,8 @@ def test_the_region_modules_are_trained_and_answer(cli, small, astronaut, tmp_pa
 
 def test_the_open_calibration_starts_with_a_weight_for_each_shipped_feature():
     shipped = Model.load().open_calibration.settings["features"]
-    assert {k: len(v[-1]) for k, v in START.items()} == {k: len(v) for k, v in shipped.items()}
+    starts = {k: v[-1] for k, v in START.items()} | {WHOLE_PHRASE: START_OF_FITS}
+    assert {k: len(v) for k, v in starts.items()} == {k: len(v) for k, v in shipped.items()}
 
 
 @pytest.mark.slow

@@ -14,6 +14,8 @@ GROUPS = (
     *("relation", "possession", "position", "number", "negation"),
 )
 """A noun is an `entity` at the head of a phrase, a `part` if worn, and otherwise an `other`."""
+WHOLE_PHRASE = "whole phrase"
+"""Names the weights for how a word fits in the phrase, which add to those of its own group."""
 
 
 class Calibration(Stored):
@@ -59,12 +61,6 @@ class Calibration(Stored):
         words is often only the one that was worst judged, so a long phrase is less sure."""
         most, power = self.settings.get("sureness", (1, 0))
         return float((most / min(max(words, most), self.longest)) ** power)
-
-    def doubt(self, *leads: float) -> float:
-        """What a phrase's logit loses if, read whole, it leads shorter texts by less than true
-        phrases do. It never gains, or a phrase and its contrary might both be found."""
-        lines = zip(self.settings["doubt"], leads, strict=True)
-        return float(sum(gain * np.logaddexp(0, usual - lead) for (gain, usual), lead in lines))
 
     def phrase(self, fusion: str, fused: Any, words: int) -> Any:
         if fusion == "conjunction":

@@ -9,13 +9,14 @@ import numpy as np
 from veriground.core.boxes import Array
 from veriground.core.maths import log_sigmoid, logit, sigmoid
 from veriground.grounding import denial, linking, shortlist
-from veriground.grounding.calibration import Calibration
+from veriground.grounding.calibration import WHOLE_PHRASE, Calibration
 from veriground.grounding.duplicates import Duplicates
 from veriground.grounding.fusion import conjunction, fuse
 from veriground.grounding.looks import CloserLooks, merged, verified
 from veriground.grounding.nouns import ScoredNoun, nearby, scored_noun
 from veriground.grounding.plan import Assigned, Plan, PlannedLink, PlannedPair, PlannedThing
 from veriground.grounding.scored import (
+    Fits,
     ScoredClaim,
     ScoredLink,
     ScoredPair,
@@ -50,9 +51,8 @@ class Judge:
     looks: CloserLooks | None = None
     """Needed for tiles, and for verifying a box."""
     duplicates: Duplicates | None = None
-    doubt: float = 0.0
-    """What the phrase loses by being read whole. It comes off the allowance, so that a claim that
-    is denied that allowance does not lose twice."""
+    fits: Fits | None = None
+    """From reading the phrase whole."""
     _allowance: float = 0.0
     """What the length of the phrase in hand will add to its logit."""
 
@@ -67,12 +67,18 @@ class Judge:
     def _statement(self, plan: Plan, planned: PlannedThing, candidates: Candidates) -> ScoredPhrase:
         words = planned.words()
         described = bool(planned.claims[1:] or planned.links)
-        benefit = _ONE_BOX * (isinstance(candidates, GivenBox) and described) - self.doubt
+        benefit = _ONE_BOX * (isinstance(candidates, GivenBox) and described)
         allowance = self.calibration.allowance(words) + benefit
         judge = replace(self, _allowance=allowance * (self.fusion == "conjunction"))
         head = judge._thing(planned, candidates)
         logits = self.calibration.phrase(self.fusion, head.truth, words) + benefit
-        return ScoredPhrase(plan, head, logits, allowance, self.calibration.sureness(words))
+        sureness = self.calibration.sureness(words)
+        return ScoredPhrase(plan, head, logits, allowance, sureness, fits=self.fits)
+
+    def _in_context(self, found: ScoredClaim) -> ScoredClaim:
+        """With what its word gains or loses where the phrase is read whole."""
+        fit = self.fits.get(found.claim.key) if self.fits else None
+        return found._replace(logits=found.logits + self.calibration.evidence(WHOLE_PHRASE, fit))
 
     def _thing(
         self, planned: PlannedThing, candidates: Candidates, is_another: bool = False
@@ -80,13 +86,15 @@ class Judge:
         """Positions and numbers come last, as they compare the boxes that fit all else."""
         noun, *others = planned.claims
         named = self._noun(noun, candidates)
-        scored = ScoredThing(planned, candidates, [named.claim], named.distinct, named.everywhere)
+        first = self._in_context(named.claim)
+        scored = ScoredThing(planned, candidates, [first], named.distinct, named.everywhere)
         if is_another:
             scored.claims[0] = linking.beside_the_owner(scored)
         last = [each for each in others if each.claim.kind in ("position", "number")]
         costly = [each for each in others if _is_costly(each) and each not in last]
         for each in (each for each in others if each not in (*costly, *last)):
-            scored.claims.append(self._as_said(self._quality(each, scored), scored))
+            found = self._in_context(self._quality(each, scored))
+            scored.claims.append(self._as_said(found, scored))
         # A link may look at the earlier ones, and one that counts needs all that they say.
         for link in sorted(planned.links, key=_counts):
             if _counts(link):
@@ -95,7 +103,7 @@ class Judge:
         self._total(scored)
         if costly:
             for found in [self._on_shortlist(each, scored) for each in costly]:
-                said = self._as_said(found, scored)
+                said = self._as_said(self._in_context(found), scored)
                 # Off the shortlist nothing is known, so a denial fails there too.
                 logits = np.where(found.logits == FLOOR, FLOOR, said.logits)
                 scored.claims.append(said._replace(logits=logits))
@@ -232,7 +240,7 @@ class Judge:
         self, candidates: Candidates, relation: Assigned, context: Context
     ) -> ScoredClaim:
         scores = relation.scorer.score(relation.claim, candidates, context)
-        return calibrated(self.calibration, *relation, scores, candidates)
+        return self._in_context(calibrated(self.calibration, *relation, scores, candidates))
 
     def _reattached(
         self, planned: PlannedPair, pair: ScoredPair, subject: ScoredThing, earlier: ScoredPair
@@ -242,7 +250,9 @@ class Judge:
         if planned.relation is None or holds:
             return pair
         (claim, scorer), owner = planned.relation, earlier.other
-        moved = planned._replace(relation=Assigned(replace(claim, thing=owner.thing), scorer))
+        if not scorer.accepts(claim := replace(claim, thing=owner.thing), owner.candidates.scene):
+            return pair  # A man can face a wall, but which way his cup faces cannot be told.
+        moved = planned._replace(relation=Assigned(claim, scorer))
         score = partial(self._relation, owner.candidates)
         second = linking.paired(moved, owner, pair.other, score, self._allowance)
         return linking.either_owner(pair, second, earlier)

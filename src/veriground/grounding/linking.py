@@ -36,6 +36,8 @@ _FORGIVEN = -2.5
 blame falls on it and not on the noun of a stray box that suits it."""
 _SURE_INSTANCE, _DOUBT = 3.0, 0.75
 """Under this logit, each unit by which an instance trails the best one costs so much."""
+_COMPARED_DOUBT = 1.5
+"""In a comparison it costs so many times more: some stray box is always smaller or darker."""
 _SECOND_READING = 0.3
 """What a preposition's logit loses if it holds only of the thing named last, not the subject."""
 _SECOND_SLACK = 2.0
@@ -65,6 +67,7 @@ def paired(
         unplaced = link.relation.word in _UNPLACED and not planned.relation.claim.graded
         placed = on_instances and not unplaced
         doubt = _doubt(subject)[:, None] + _doubt(other)[partners] if placed else 0
+        doubt = doubt * (_COMPARED_DOUBT if link.compares else 1)
         relation = relation._replace(raw=raw[own], logits=logits[own] - doubt, features=features)
         strict = conjunction([strict, relation.logits])
         lenient = lenient + log_sigmoid(relation.logits).clip(

@@ -1,6 +1,6 @@
 """A phrase's claims with their scores on every candidate, as the judge leaves them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -13,10 +13,13 @@ from veriground.grounding.calibration import Calibration
 from veriground.grounding.fusion import conjunction
 from veriground.grounding.plan import Plan, PlannedThing
 from veriground.language.claims import Claim
-from veriground.language.query import Link, Thing
+from veriground.language.query import Link, Span, Thing
 from veriground.scorers.scorer import Scorer, Scores, Standing
 from veriground.vision.candidates import Candidates
 from veriground.vision.scene import Scene
+
+Fits = Mapping[tuple[Span, str], Array]
+"""By a claim's `key`, the features of how its word fits in the phrase when that is read whole."""
 
 
 class ScoredClaim(NamedTuple):
@@ -228,6 +231,8 @@ class ScoredPhrase(NamedTuple):
     """Each side of the head's "or", as if it were asked alone."""
     beside: Sequence["ScoredPhrase"] = ()
     """What must hold as well, each as if it were asked alone. `logits` leaves them out."""
+    fits: Fits | None = None
+    """If it was read whole. The claims' logits have these in them."""
 
     @property
     def candidates(self) -> Candidates:

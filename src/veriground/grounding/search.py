@@ -37,7 +37,7 @@ _KEPT_PLANS = 1024
 _PLAINLY_ABSENT = -3.5
 """One of DETR's classes, asked bare, with a lower logit on all the detectors' boxes. Further boxes
 would not change the verdict, and the ranker would have nothing to choose among."""
-_IN_DOUBT = (-3.0, 6.0)
+_IN_DOUBT = (-3.5, 6.0)
 """Outside these logits, reading the phrase whole could not change its verdict."""
 _SHARP = 4
 """Turns a noun's logits into ranks, which weigh the votes on where its box lies."""
@@ -122,8 +122,8 @@ class Searcher:
         scored = judge.score(plan, planned, candidates)
         if fusion != "conjunction" or not self._worth_reading_whole(scored):
             return scored
-        doubt = calibration.doubt(*whole_phrase.leads(scored, self.resources))
-        return replace(judge, doubt=doubt).score(plan, planned, candidates)
+        fits = whole_phrase.word_fits(scored, self.resources)
+        return replace(judge, fits=fits).score(plan, planned, candidates)
 
     def _worth_reading_whole(self, scored: ScoredPhrase) -> bool:
         """It takes the text network, which "a man in a red shirt" can do without."""

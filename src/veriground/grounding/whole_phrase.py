@@ -1,31 +1,34 @@
 """Reads a phrase as one text, which shows whether its words go together as they do in the picture.
 
-Each word of "a dog chasing a boy" may pass alone. But a false phrase tends to fit the picture
-better without its false word, and hardly better than its bare head noun does.
+Each word of "a dog chasing a boy" may pass alone, but a false phrase tends to fit the picture
+better without its false word. And "bowl" may fail alone, though "a skater in a concrete bowl" fits
+far better with it than without. So a word gains or loses by what it does for the whole text.
 """
 
-from typing import NamedTuple
+import numpy as np
 
 from veriground.grounding.plan import Plan
-from veriground.grounding.scored import ScoredPhrase
+from veriground.grounding.scored import ClaimOnBox, Fits, ScoredClaim, ScoredPhrase
+from veriground.language.claims import Claim
 from veriground.language.query import Term
-from veriground.scorers.open.base import text_logits
+from veriground.scorers.open.base import (
+    SCALE,
+    OpenScorer,
+    TextVectors,
+    log_sum_exp,
+    softened,
+    text_vectors,
+)
+from veriground.scorers.open.noun import noun_odds
 from veriground.scorers.open.relation import OPEN_LINKS
-from veriground.scorers.open.rivals import noun_text
 from veriground.scorers.scorer import Resources
+from veriground.vision.embeddings import mixing_weights, stored_embeddings
 
 _LEFT_OUT = 3
 """Only so many of the weakest words are left out in turn, as each takes a pass of the network."""
-_UNREAD = ("number", "position")
-"""SigLIP 2 makes nothing of such claims, so leaving one out would show nothing."""
-
-
-class Leads(NamedTuple):
-    """By how much SigLIP 2's best logit for the whole phrase exceeds those of shorter texts."""
-
-    over_noun: float
-    over_shortened: float
-    """Over the best of the texts that lack one word."""
+_SORTS = ("noun", "attribute", "colour", "relation", "person", "setting")
+"""Each has an offset of its own."""
+_USUAL_CHANGE, _USUAL_WORDS = 1.5, 3
 
 
 def as_read(plan: Plan, *left_out: Term) -> str:
@@ -49,27 +52,56 @@ def tells_how_things_lie(plan: Plan) -> bool:
 
 
 def can_be_read_whole(scored: ScoredPhrase, taught: set[str]) -> bool:
-    """False for one word, and where it would mislead: SigLIP 2 reads no "not", "or", side or
-    taught word, and must not judge a quotation by what it means."""
+    """False for one word, and where it would mislead: SigLIP 2 reads no "not", "or", side,
+    comparison or taught word, and must not judge a quotation by what it means."""
     plan = scored.plan
     unread = {"left of", "right of", *taught}
     terms = [*plan.head.terms(), *_relations(plan)]
     if any(term.written or term.negated or term.word in unread for term in terms):
         return False
+    if any(link.compares for thing in plan.head.things() for link in thing.links):
+        return False
     choice = scored.options or any(each.alternative for each in plan.head.things())
     return scored.head.words() > 1 and not (choice or scored.beside or plan.unchecked)
 
 
-def _weakest_words(scored: ScoredPhrase) -> list[Term]:
+def _tells(found: ScoredClaim) -> bool:
+    """Whether leaving its word out shows anything. Of a position or a number, it would not."""
+    claim = found.claim
+    is_read = isinstance(found.scorer, OpenScorer) or claim.is_possession
+    return is_read and bool(claim.term.text) and claim.kind in _SORTS
+
+
+def _weakest_claims(scored: ScoredPhrase) -> list[ClaimOnBox]:
     found = scored.head.on_box(int(scored.logits.argmax()), strict=True)
-    claims = (each.scored.claim for each in sorted(found, key=lambda each: each.logit))
-    terms = {each.term.span: each.term for each in claims if each.kind not in _UNREAD}
-    return [term for term in terms.values() if term.text][:_LEFT_OUT]
+    read = (each for each in found if _tells(each.scored))
+    return sorted(read, key=lambda each: each.logit)[:_LEFT_OUT]
 
 
-def leads(scored: ScoredPhrase, resources: Resources) -> Leads:
-    """Each text is taken on the region of the picture that suits it best."""
-    texts = [as_read(scored.plan), noun_text(scored.head.noun.claim.word)]
-    texts += [as_read(scored.plan, term) for term in _weakest_words(scored)]
-    whole, noun, *shortened = text_logits(resources, scored.scene, texts).max(axis=0).tolist()
-    return Leads(whole - noun, whole - max(shortened, default=noun))
+def _sort(claim: Claim) -> str:
+    return "person" if claim.is_age_or_gender else claim.kind
+
+
+def word_fits(scored: ScoredPhrase, resources: Resources) -> Fits:
+    """For each of the weakest claims, the features of what its word does for the whole text."""
+    claims, part = _weakest_claims(scored), resources.part(TextVectors)
+    texts = [as_read(scored.plan, each.scored.claim.term) for each in claims]
+    whole, *shortened = text_vectors(resources, [as_read(scored.plan), *texts])
+    regions = stored_embeddings(scored.scene) * SCALE
+    logits, best_nouns = regions @ whole, noun_odds(part, scored.scene)[1]
+    fits = {}
+    for each, short in zip(claims, shortened, strict=True):
+        claim, without, change = each.scored.claim, regions @ short, whole - short
+        leads = [
+            log_sum_exp(logits) - log_sum_exp(without),  # Wherever each text fits best.
+            logits[0] - without[0],  # On the whole picture.
+            part.weights["centre"] @ change * SCALE,  # What the word would gain on any box.
+            (logits - best_nouns).max(),
+            mixing_weights(each.owner.candidates)[each.box] @ (logits - best_nouns),
+        ]
+        # The more that a word changes the text, the more it should gain where it is true.
+        size = np.linalg.norm(change) * 4 - _USUAL_CHANGE
+        sorts = [_sort(claim) == sort for sort in _SORTS]
+        length = np.log(scored.head.words() / _USUAL_WORDS)
+        fits[claim.key] = np.array([*softened(np.array(leads)), size, length, *sorts], np.float32)
+    return fits

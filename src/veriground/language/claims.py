@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from veriground.language.degrees import comparative
-from veriground.language.query import Degree, Link, Ordinal, Term, Thing
+from veriground.language.query import Degree, Link, Ordinal, Span, Term, Thing
 from veriground.language.words import BY_COLOUR, BY_NUMBER, PERSON_WORDS, PLACES, POSSESSION, WORN
 
 Kind = Literal[
@@ -58,6 +58,11 @@ class Claim:
         """What is to be judged. The noun "man" is a "person", with "man" as an attribute."""
         is_person = self.kind == "noun" and self.term.word in PERSON_WORDS
         return "person" if is_person else self.term.written.casefold() or self.term.word
+
+    @property
+    def key(self) -> tuple[Span, str]:
+        """Tells it from the phrase's other claims. The one word "man" makes two."""
+        return self.term.span, self.kind
 
     @property
     def is_identity(self) -> bool:

@@ -13,6 +13,7 @@ WRITING_NOUN = "text"
 ANY_WRITING = "*"
 _PLAIN_RELATIONS = ("in", "with", "without", "has", "have", "having", "had")
 _OF_DISTANCE = re.compile(r"near|close|\bby$|reach|far|away|distan|long way", re.IGNORECASE)
+_COMPARING = re.compile(r" (than|as)$|^a different |^outnumber")
 
 Span = tuple[int, int]
 Degree = Literal["", "more", "most", "less", "least"]
@@ -172,6 +173,11 @@ class Link:
     def name(self) -> Term:
         """The term that stands for the link: its verb if it has one."""
         return self.verb or self.relation
+
+    @property
+    def compares(self) -> bool:
+        """As "darker than", "the same size as" and "outnumbering" do."""
+        return bool(_COMPARING.search(self.name.word))
 
     @property
     def way(self) -> str:

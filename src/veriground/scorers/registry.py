@@ -10,6 +10,7 @@ from veriground.scorers.framing import FramingScorer
 from veriground.scorers.number import NumberScorer
 from veriground.scorers.open.degree import ComparativeScorer, DegreeScorer
 from veriground.scorers.open.noun import OpenNounScorer
+from veriground.scorers.open.number import OpenNumberScorer
 from veriground.scorers.open.phrase import PhraseScorer
 from veriground.scorers.open.quality import (
     OpenAttributeScorer,
@@ -51,6 +52,7 @@ SCORERS: list[type[Scorer]] = [
     RelationScorer,
     PrepositionScorer,
     PositionScorer,
+    OpenNumberScorer,
     NumberScorer,
     NumerousScorer,
     ColourMatchScorer,

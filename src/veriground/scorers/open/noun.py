@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,11 @@ from veriground.vision.scene import Scene
 _UNRELATED, _NO_SYNONYM = 0.6, 0.85
 """Cosines between centred text vectors. Below the first, a noun names another sort of thing; up to
 the second it may be a look-alike, such as another breed of dog."""
+_ITSELF = 0.98
+_LOOK_ALIKES = (6, 25)
+"""A noun is also set against the best of so many nouns that are most like it."""
+_BLANDNESS = 0.5
+"""Each of those loses this share of its lead on an average box, as common words suit any."""
 _CATCH_ALLS = {
     *("object", "accessory", "apparatus", "contraption", "device", "equipment", "gear", "holder"),
     *("instrument", "machine", "maker", "material", "piece", "product", "structure", "stuff"),
@@ -57,31 +63,46 @@ def sorts_of(word: str, part: TextVectors) -> tuple[int, ...]:
     )
 
 
+def noun_odds(part: TextVectors, scene: Scene) -> tuple[Array, Array]:
+    """For the Scene's K embeddings: (K, V) each listed noun's odds beside the best one's, and (K,)
+    that one's logit."""
+
+    def work() -> tuple[Array, Array]:
+        logits = stored_embeddings(scene) @ part.noun_vectors.T * SCALE
+        best = logits.max(axis=1)
+        return np.exp(logits - best[:, None]), best
+
+    return unpack(scene).memo((part, "odds"), work)
+
+
+class _Reading(NamedTuple):
+    vector: Array
+    rivals: Array
+    """(2, V) which nouns are unrelated to it, and which are no synonyms."""
+    nearest: Array
+    """The rows of the nouns that are most like it, nearest first."""
+
+
 class OpenNounScorer(OpenScorer, EntityScorer):
     @property
     def _rivals(self) -> TextVectors:
         return self.resources.part(TextVectors)
 
     @cached_property
-    def _read(self) -> Callable[[str, tuple[int, ...]], tuple[Array, Array]]:
-        """A text's vector, and (2, V) which nouns are unrelated to it, and which no synonyms."""
+    def _read(self) -> Callable[[str, tuple[int, ...]], _Reading]:
         part = self._rivals
         vague = [row for row, noun in enumerate(part.nouns) if noun in _CATCH_ALLS]
 
         @lru_cache(_KEPT_NOUNS)
-        def read(text: str, sorts: tuple[int, ...]) -> tuple[Array, Array]:
+        def read(text: str, sorts: tuple[int, ...]) -> _Reading:
             (vector,) = text_vectors(self.resources, [text])
             likeness = part.directions @ unit(vector - part.mean_noun)
+            nearest = np.argsort(-likeness)[(likeness > _ITSELF).sum() :][: max(_LOOK_ALIKES)]
             likeness[[*sorts, *vague]] = 1
-            return vector, np.array([likeness < _UNRELATED, likeness < _NO_SYNONYM], np.float32)
+            rivals = np.array([likeness < _UNRELATED, likeness < _NO_SYNONYM], np.float32)
+            return _Reading(vector, rivals, nearest)
 
         return read
-
-    def _rival_odds(self, scene: Scene) -> tuple[Array, Array]:
-        """(K, V) each rival's odds beside the best one's, and (K,) that one's logit."""
-        logits = stored_embeddings(scene) @ self._rivals.noun_vectors.T * SCALE
-        best = logits.max(axis=1)
-        return np.exp(logits - best[:, None]), best
 
     def evidence(self, text: str, candidates: Candidates, sorts: Sequence[int] = ()) -> Array:
         """(N, 9) how well the text names each box and the whole picture, beside other nouns.
@@ -90,8 +111,8 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         """
         scene, mean = candidates.scene, self._rivals.mean_noun
         embeddings = stored_embeddings(scene)
-        vector, rivals = self._read(text, tuple(sorts))
-        odds, best = unpack(scene).memo((self, "odds"), lambda: self._rival_odds(scene))
+        vector, rivals, _ = self._read(text, tuple(sorts))
+        odds, best = noun_odds(self._rivals, scene)
         own = embeddings @ vector * SCALE
         if sorts:
             own = np.maximum(own, best + np.log(odds[:, list(sorts)].max(axis=1) + 1e-9))
@@ -103,6 +124,18 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         overall = stored[0, 0], stored[0, 1], stored[:, 1].max()
         smallness = candidates.smallness
         return table([*boxes.T, *overall, smallness, boxes[:, 1] * smallness], len(candidates))
+
+    def _over_look_alikes(self, text: str, candidates: Candidates, sorts: tuple[int, ...]) -> Array:
+        """(N, 2) its lead over the nouns nearest to it, synonyms and all. Any clock is more of a
+        "wall clock" than of most things, but only one on a wall is more that than a "clock"."""
+        vector, _, nearest = self._read(text, sorts)
+        odds, best = noun_odds(self._rivals, candidates.scene)
+        own = stored_embeddings(candidates.scene) @ vector * SCALE - best
+        part = self._rivals
+        usual = (part.noun_vectors[nearest] - vector) @ part.weights["centre"] * SCALE
+        theirs = np.log(odds[:, nearest] + 1e-9) - _BLANDNESS * usual
+        leads = [own - theirs[:, :few].max(axis=1) for few in _LOOK_ALIKES]
+        return np.asarray(mixing_weights(candidates) @ softened(np.array(leads).T))
 
     def _bareness(self, candidates: Candidates) -> Array:
         """(N,) by how much a box looks more like a shirtless person than like a clothed one."""
@@ -147,10 +180,13 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         sorts = sorts_of(claim.word, self._rivals)
         evidence = self.evidence(noun_text(claim.word), candidates, sorts)
         bare = self._bareness(candidates) if claim.word in _SHIRTS else 0
-        features = np.hstack([evidence, table([*overall, bare], len(candidates))])
+        group, exactness = self._group(claim), np.zeros((len(candidates), len(_LOOK_ALIKES)), "f")
+        if group != "class noun" and claim.word not in _ANY_TOP:  # These cover their look-alikes.
+            exactness = self._over_look_alikes(noun_text(claim.word), candidates, sorts)
+        features = np.hstack([evidence, table([*overall, bare], len(candidates)), exactness])
         # A cat beside a dog is no second dog: each further instance must rival the first's lead.
         assert scores.distinct is not None
         behind = evidence[scores.distinct.argmax(), 1] - evidence[:, 1]
         distinct = np.maximum(scores.distinct - (behind - _LEAD_SLACK).clip(0), FLOOR)
         seen = scores.detections and scores.detections._replace(lead=evidence[:, 2])
-        return Scores(scores.logits, self._group(claim), distinct, None, features, seen)
+        return Scores(scores.logits, group, distinct, None, features, seen)

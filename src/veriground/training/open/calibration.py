@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from veriground.core.boxes import Array
-from veriground.grounding.calibration import Calibration, OpenCalibration
+from veriground.grounding.calibration import WHOLE_PHRASE, Calibration, OpenCalibration
 from veriground.grounding.fusion import conjunction
 from veriground.grounding.scored import ClaimOnBox
 from veriground.grounding.search import Searcher
@@ -24,7 +24,7 @@ _NOUNS = (
     *("stuff", "broad noun", "part noun", "component"),
 )
 """Their gain is not fitted, nor that of verbs and phrases: it orders boxes, which no label does."""
-_NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0, 0, -1.5])
+_NOUN = (0.8, 0.0, [0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, -0.3, 0, 0, 0, -1.5, 0.4, 0.3])
 _CONTRAST = (0.3, 0.0, [0.3, 0, 0, 0.3, 0.3, 0, 0.5, 0.3, 0, 0.4, 0.3, 0, 0, 0, 0, 0])
 _RELATION = (1.0, 0.0, [0.3, 0.3, 0, 0.3, 0, 0, 0.1, 0.1, 0.1, 0.2, 0.2, 0.2, 0, 0.3])
 START = {
@@ -39,11 +39,12 @@ START = {
     "open person": (1.2, -0.6, [0.5, 0.5, 0, 0]),
     **dict.fromkeys(("open colour", "component colour"), (0.8, -0.7, [0.3, 0.3, 0, 0, 0])),
     "phrase": (0.8, 0.3, [*_NOUN[2], 0, 0.2, 0, 0, 0.5, 0, 0.2, 0, 3.5, 2.5]),
+    "open number": (1.0, -0.3, [1.0, 1.0, -0.3]),
     "setting": (1.0, 0.0, [0.5]),
 }
 """Each group's gain, offset and feature weights before fitting, which they are also pulled to."""
-_DOUBT = ((0.15, 2.0), (0.55, 0.0))
-"""For `Calibration.doubt`: a gain and a usual value for each of the `Leads`, chosen on val."""
+START_OF_FITS = [1.0, 0.3, -0.6, 0.1, 0.1, -1.2, *[0] * 7]
+"""The same for the features of `whole_phrase.word_fits`."""
 _SURENESS = (3, 0.8)
 """For `Calibration.sureness`: from how many words on it falls, and how fast. Cross-validated."""
 _REFITTED = ("relation", "possession", "number")
@@ -65,9 +66,11 @@ class Example(NamedTuple):
 
 def starting_from(base: Calibration) -> OpenCalibration:
     groups = {name: [gain, offset, 0.0] for name, (gain, offset, _) in START.items()}
-    features = {name: weights for name, (*_, weights) in START.items()}
+    features = {name: weights for name, (*_, weights) in START.items()} | {
+        WHOLE_PHRASE: START_OF_FITS
+    }
     settings = {key: value for key, value in base.settings.items() if key != "threshold"}
-    settings |= {"doubt": _DOUBT, "sureness": _SURENESS}
+    settings |= {"sureness": _SURENESS}
     return OpenCalibration(
         {}, settings | {"groups": settings["groups"] | groups, "features": features}
     )
@@ -102,13 +105,16 @@ def claims_table(examples: Sequence[Example], searcher: Searcher) -> Parameters:
         found = list(scored.head.on_box(int(scored.logits.argmax()), strict=True))[:_MOST_CLAIMS]
         groups = np.zeros(_MOST_CLAIMS, int)
         inputs, logits = np.zeros((_MOST_CLAIMS, _WIDTH), "f"), np.full(_MOST_CLAIMS, 30, "f")
+        fits = np.zeros((_MOST_CLAIMS, len(START_OF_FITS)), "f")
         for column, each in enumerate(found):
+            fits[column] = (scored.fits or {}).get(each.scored.claim.key, 0)
             groups[column] = _GROUPS.index(each.scored.group) if each.scored.group in _GROUPS else 0
             inputs[column], logits[column] = _inputs(each), each.logit
         words = min(max(scored.head.words(), 1), OpenCalibration.longest)
         rest = scored.logits.max() - searcher.calibration(scene).allowance(words)
         facts = rest - conjunction(list(logits)), np.log(words), present != scored.denied, weight
-        row = {"groups": groups, "inputs": inputs, "logits": logits, "facts": np.array(facts, "f")}
+        row = {"groups": groups, "inputs": inputs, "logits": logits, "fits": fits}
+        row["facts"] = np.array(facts, "f")
         rows.append({name: values[None] for name, values in row.items()})
     return stacked(rows)
 
@@ -131,7 +137,9 @@ def _evened(data: Parameters) -> Tensor:
 def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCalibration:
     """`data` is the `claims_table` under the calibration `now`."""
     current, prior = (torch.from_numpy(_weights(each)) for each in (now, start))
+    fit_now, fit_prior = (torch.tensor(x.settings["features"][WHOLE_PHRASE]) for x in (now, start))
     weights = {
+        "fit": fit_now.clone().requires_grad_(),
         "lines": current.flatten().clone().requires_grad_(),
         "length": torch.tensor([now.settings["length"]], requires_grad=True),
     }
@@ -143,11 +151,11 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
 
     def loss(_: Tensor) -> Tensor:
         lines = weights["lines"].view(len(_GROUPS), -1)
-        logits = data["logits"] + (((lines - current) * free)[data["groups"]] * data["inputs"]).sum(
-            -1
-        )
+        by_lines = (((lines - current) * free)[data["groups"]] * data["inputs"]).sum(-1)
+        logits = data["logits"] + by_lines + data["fits"] @ (weights["fit"] - fit_now)
+        strain = ((lines - prior) ** 2).sum() + ((weights["fit"] - fit_prior) ** 2).sum()
         whole = conjunction(logits.unbind(1), torch) + rest + weights["length"] * length
-        return logistic(whole, true, weight) + _PULL * ((lines - prior) ** 2).sum() / weight.sum()
+        return logistic(whole, true, weight) + _PULL * strain / weight.sum()
 
     schedule = Schedule(epochs=200, batch=len(true), rate=0.04)
     found = fit("open calibration", weights, loss, len(true), schedule)
@@ -156,6 +164,7 @@ def refitted(data: Parameters, now: Calibration, start: Calibration) -> OpenCali
     for name, (gain, offset, *others) in zip(_GROUPS, lines, strict=True):
         groups[name] = [gain, offset, 0.0]
         features |= {name: others[: len(features[name])]} if name in features else {}
+    features[WHOLE_PHRASE] = found["fit"].astype(float).round(3).tolist()
     changed = {
         "groups": groups,
         "features": features,

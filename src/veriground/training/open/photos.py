@@ -12,15 +12,22 @@ from veriground.datasets.cases import read_cases
 
 TYPED = Path(__file__).parent / "phrases"
 """Model-labelled phrases about COCO and Flickr photos, with paths from the folder of data."""
+_PAIRS = TYPED / "typed-pairs.csv"
+"""Its false phrases are hard ones, each a true one with a word changed, so they weigh no more."""
 WEIGHTS = np.array([1, 1.25])
 """Of a true phrase and of a false one, which costs a user more if it passes."""
 COMPANY_WEIGHTS = WEIGHTS / 2
 """Those of the nouns that COCO's boxes make true and false, which are many."""
+COUNTED_WEIGHTS = np.array([0.6, 0.3])
+"""Those of the counts. A false one is made for every count, and a true one only from two up."""
 MINED_WEIGHT = 0.14
 """That of a phrase cut from a caption, or of its twin, which is less surely false."""
 _CASES = {
-    **dict.fromkeys(("open-actions", "coco-composition"), WEIGHTS),
-    **dict.fromkeys(("open-nouns", "flickr-counterfactual", "coco-counterfactual"), WEIGHTS * 1.5),
+    "open-actions": WEIGHTS,
+    **dict.fromkeys(("open-nouns", "coco-counterfactual"), WEIGHTS * 1.5),
+    # These are of common words, which are not read whole, and so have no second chance.
+    "flickr-counterfactual": WEIGHTS * [3, 1.5],
+    "coco-composition": WEIGHTS * [2, 1],
     **dict.fromkeys(("open-captions", "open-relations"), WEIGHTS * 2),
     "open-attributes": np.array([8, 4]),  # Its many true details would each count against it.
 }
@@ -40,7 +47,7 @@ class Phrase(NamedTuple):
 
 def read_phrases(data: Path) -> list[Phrase]:
     """The true and false phrases that the calibration is fitted on."""
-    files = dict.fromkeys(sorted(TYPED.iterdir()), WEIGHTS)
+    files = dict.fromkeys(sorted(TYPED.iterdir()), WEIGHTS) | {_PAIRS: np.ones(2)}
     files |= {data / f"{name}-val.jsonl": weight for name, weight in _CASES.items()}
     return [
         Phrase(

@@ -20,12 +20,14 @@ from veriground.training.data.labels import labelled
 from veriground.training.data.scenes import encode_all
 from veriground.training.open.calibration import Example, calibrate
 from veriground.training.open.company import company_cases
+from veriground.training.open.counted import counted_cases
 from veriground.training.open.duplicates import train_duplicates
 from veriground.training.open.implied import implied_cases
 from veriground.training.open.looks import Boxed, boxed, train_looks
 from veriground.training.open.mined import mined_cases
 from veriground.training.open.photos import (
     COMPANY_WEIGHTS,
+    COUNTED_WEIGHTS,
     FOR_POOLING,
     FOR_RANKING,
     MINED_WEIGHT,
@@ -67,6 +69,8 @@ class OpenRun(Run):
         captioned = [each for each in self.whole.train if each.path in self._for_ranking]
         mined = [*mined_cases(captioned), *support_cases(captioned)]
         found += [Phrase(*case, MINED_WEIGHT) for case in mined]
+        counted = counted_cases(captioned)
+        found += [Phrase(*case, COUNTED_WEIGHTS[int(not case[2])]) for case in counted]
         company = company_cases([each for each in captioned if each.captions])
         found += [Phrase(*case, COMPANY_WEIGHTS[int(not case[2])]) for case in company]
         if not (found := [each for each in found if each[0].is_file()]):
