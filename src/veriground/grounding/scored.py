@@ -233,6 +233,8 @@ class ScoredPhrase(NamedTuple):
     """What must hold as well, each as if it were asked alone. `logits` leaves them out."""
     fits: Fits | None = None
     """If it was read whole. The claims' logits have these in them."""
+    word_by_word: "ScoredPhrase | None" = None
+    """The same phrase without them. They say nothing of where, so this ranks the boxes."""
 
     @property
     def candidates(self) -> Candidates:

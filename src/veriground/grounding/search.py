@@ -123,7 +123,8 @@ class Searcher:
         if fusion != "conjunction" or not self._worth_reading_whole(scored):
             return scored
         fits = whole_phrase.word_fits(scored, self.resources)
-        return replace(judge, fits=fits).score(plan, planned, candidates)
+        read = replace(judge, fits=fits).score(plan, planned, candidates)
+        return read._replace(word_by_word=scored)
 
     def _worth_reading_whole(self, scored: ScoredPhrase) -> bool:
         """It takes the text network, which "a man in a red shirt" can do without."""
@@ -198,11 +199,13 @@ class Searcher:
 
     def ranker_inputs(self, scored: ScoredPhrase) -> tuple[Array, dict[str, Array]]:
         """The rows of the shortlist, and what the rankers see of each."""
+        scored = scored.word_by_word or scored
         rows, vector = shortlist.best_boxes(scored.head), self.ranking_vector(scored.plan)
         return rows, self.model.ranker.inputs(scored, rows, vector, self._ranking_logits(scored))
 
     def rank(self, scored: ScoredPhrase) -> Array:
         """(N,) a score for each candidate; those off the shortlist come last."""
+        scored = scored.word_by_word or scored
         head = scored.head
         if is_tiled(scored.scene) and scored.is_bare_noun:
             return head.noun.logits * _SHARP  # The ranker knows only one look, and would do worse.
