@@ -88,7 +88,7 @@ class ScoredPair(NamedTuple):
         # colour asked for. If not, there is no second fault to look for.
         fits = all(each.logits[box] > 0 for each in subject.claims)
         if not strict and self.merit is not None and fits:
-            fit = fit + self.merit[box]
+            fit = fit + self.merit[box] + log_sigmoid(self.other.noun.logits[self.partners])
         return int(fit.argmax())
 
 
