@@ -88,20 +88,21 @@ def word_fits(scored: ScoredPhrase, resources: Resources) -> Fits:
     texts = [as_read(scored.plan, each.scored.claim.term) for each in claims]
     whole, *shortened = text_vectors(resources, [as_read(scored.plan), *texts])
     regions = stored_embeddings(scored.scene) * SCALE
-    logits, best_nouns = regions @ whole, noun_odds(part, scored.scene)[1]
+    logits = regions @ whole
+    over_nouns = logits - noun_odds(part, scored.scene)[1]
+    length = np.log(scored.head.words() / _USUAL_WORDS)
     fits = {}
     for each, short in zip(claims, shortened, strict=True):
         claim, without, change = each.scored.claim, regions @ short, whole - short
         leads = [
             log_sum_exp(logits) - log_sum_exp(without),  # Wherever each text fits best.
             logits[0] - without[0],  # On the whole picture.
-            part.weights["centre"] @ change * SCALE,  # What the word would gain on any box.
-            (logits - best_nouns).max(),
-            mixing_weights(each.owner.candidates)[each.box] @ (logits - best_nouns),
+            part.on_average_box(change),  # What the word would gain on any box.
+            over_nouns.max(),
+            mixing_weights(each.owner.candidates)[each.box] @ over_nouns,
         ]
         # The more that a word changes the text, the more it should gain where it is true.
         size = np.linalg.norm(change) * 4 - _USUAL_CHANGE
         sorts = [_sort(claim) == sort for sort in _SORTS]
-        length = np.log(scored.head.words() / _USUAL_WORDS)
         fits[claim.key] = np.array([*softened(np.array(leads)), size, length, *sorts], np.float32)
     return fits

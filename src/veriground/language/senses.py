@@ -60,10 +60,10 @@ def _garment(found: Found) -> list[Token] | None:
 
 
 def _when_worn(found: Found) -> list[Token] | None:
-    said = list(takewhile(_qualifies, reversed(found.before)))
-    lead = [token.word for token in found.before[: len(found.before) - len(said)][-1:]]
+    said = takewhile(_qualifies, reversed(found.before))
+    lead = next((token.word for token in reversed(found.before) if not _qualifies(token)), "")
     only_clothes = {*map(kind_named, said)} <= {"", "clothing", "thing"}
-    worn = lead in (["in"], ["wearing"], ["wears"]) and only_clothes and found.follows_person
+    worn = lead in ("in", "wearing", "wears") and only_clothes and found.follows_person
     if not (worn and ends_there(found)):
         return None
     noun = _WORN_AS[found.match[0]]

@@ -54,6 +54,10 @@ class TextVectors(Stored):
         """(nouns, 768) unit vectors from the mean noun to each."""
         return unit(self.noun_vectors - self.mean_noun)
 
+    def on_average_box(self, vectors: Array) -> Array:
+        """The logit of each text's vector, or of a difference between two, on the `centre`."""
+        return np.asarray(vectors @ self.weights["centre"] * SCALE)
+
     def spread(self, power: float) -> Array:
         """(768, 768) stretches each direction by the nouns' variance along it, to this power. What
         words do not tell apart, such as light and blur, then counts for less. It is symmetric."""

@@ -131,8 +131,7 @@ class OpenNounScorer(OpenScorer, EntityScorer):
         vector, _, nearest = self._read(text, sorts)
         odds, best = noun_odds(self._rivals, candidates.scene)
         own = stored_embeddings(candidates.scene) @ vector * SCALE - best
-        part = self._rivals
-        usual = (part.noun_vectors[nearest] - vector) @ part.weights["centre"] * SCALE
+        usual = self._rivals.on_average_box(self._rivals.noun_vectors[nearest] - vector)
         theirs = np.log(odds[:, nearest] + 1e-9) - _BLANDNESS * usual
         leads = [own - theirs[:, :few].max(axis=1) for few in _LOOK_ALIKES]
         return np.asarray(mixing_weights(candidates) @ softened(np.array(leads).T))

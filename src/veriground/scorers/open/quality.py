@@ -73,15 +73,13 @@ class Contrast(OpenScorer):
     def _lead_of_first(self, candidates: Candidates, vectors: Array) -> list[Array]:
         """`_lead`, from the texts' (T, 768) vectors."""
         logits = stored_embeddings(candidates.scene) @ vectors.T * SCALE
+        usual = self.resources.part(TextVectors).on_average_box(vectors)
         plain, relative = (
             softened(each[:, 0] - log_sum_exp(each[:, 1:]) + np.log(len(vectors) - 1))
-            for each in (logits, logits - self._on_average_box(vectors))
+            for each in (logits, logits - usual)
         )
         weights = mixing_weights(candidates)
         return [weights @ plain, weights @ relative, np.full(len(candidates), plain[0])]
-
-    def _on_average_box(self, vectors: Array) -> Array:
-        return np.asarray(vectors @ self.resources.part(TextVectors).weights["centre"] * SCALE)
 
     def _on_box(self, candidates: Candidates, box: int, texts: Sequence[str]) -> Array:
         return np.asarray(
@@ -180,7 +178,7 @@ class OpenAttributeScorer(Contrast, AttributeScorer):
             return None
         words = [claim.word, *others]
         texts = [quality_text(word, any_of(claim.thing.kind)) for word in words]
-        usual = self._on_average_box(text_vectors(self.resources, texts))
+        usual = self.resources.part(TextVectors).on_average_box(text_vectors(self.resources, texts))
         return words[int((self._on_box(candidates, box, texts) - _BLANDNESS * usual).argmax())]
 
     def heat(self, claim: Claim, scene: Scene) -> Array | None:
