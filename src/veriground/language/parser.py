@@ -17,6 +17,7 @@ from veriground.language import (
     framing,
     headings,
     idioms,
+    infinitives,
     lexicon,
     mutual,
     names,
@@ -51,7 +52,8 @@ from veriground.language.words import WORN
 
 _STAGES = (
     *(shades, denials, false_friends, placements, senses, mutual, comparisons, pronouns, counts),
-    *(headings, settings, poses, idioms, recipients, prepositions, whereabouts, sides, degrees),
+    *(headings, settings, poses, infinitives, idioms, recipients, prepositions, whereabouts),
+    *(sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _TAG = re.compile(
