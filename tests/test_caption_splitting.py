@@ -36,7 +36,14 @@ def unchecked(caption):
         ("There are a herd of sheep, a fence and trees.", ["sheep", "a fence", "trees"]),
         ("On the left, a van can be seen.", ["the van on the left", "a van"]),
         ("A zebra walks to the right.", ["a zebra", "the zebra walks to the right"]),
-        ("The man is much taller than the woman.", ["the man", "the woman"]),
+        (
+            "The man is much taller than the woman.",
+            ["the man", "the man taller than the woman", "the woman"],
+        ),
+        (
+            "A man holds a ball for a dog to catch.",
+            ["a man", "the man holds the ball", "a ball", "a dog"],
+        ),
         ("A bus or a truck.", ["a bus or a truck"]),
         ("There are no people, cars or buses in sight.", ["no people, cars or buses"]),
         ("A dog. It is not wearing a collar.", ["a dog", "the dog not wearing a collar"]),

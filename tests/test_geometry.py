@@ -187,6 +187,12 @@ def test_a_preposition_may_be_meant_of_a_thing_that_is_named_with_its_contents()
     assert not ask(picture, "a man chasing a cup of tea under a table", GEOMETRY).found
 
 
+def test_what_is_under_a_blanket_may_show_above_it():
+    blanket = ((10, 40, 70, 90), "blanket")
+    assert ask([((30, 20, 55, 50), "cat"), blanket], "a cat under a blanket", GEOMETRY).found
+    assert not ask([((85, 0, 99, 15), "cat"), blanket], "a cat under a blanket", GEOMETRY).found
+
+
 def test_what_stands_against_the_sky_is_under_it():
     picture = [((0, 0, 100, 70), "sky"), ((40, 30, 60, 80), "tower")]
     assert ask(picture, "a tower under the sky", GEOMETRY).found

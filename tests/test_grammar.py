@@ -927,6 +927,49 @@ people in a queue -> person*(in_a_queue)
 a girl on a couch watching tv -> girl(on couch; >watching tv)
 a woman sitting at a table topped with pizza -> woman(sitting; at table(having pizza))
 a cake that is not topped with fruit -> cake(!having fruit)
+a woman watches a man play guitar -> woman(>watching man(>playing guitar))
+a man helping a boy ride a bike -> man(>helping boy(riding bike))
+a man teaching a boy how to swim -> man(>teaching boy(swimming))
+a dog watching a cat sleep -> dog(>watching cat(sleeping))
+a boy watching a horse race -> boy(watching_a_horse_race)
+a man waiting for a train to arrive -> man(>waiting for train) ?to arrive
+a man holding a ball for a dog to catch -> man(holding ball; around dog) ?to catch
+a man using a knife to cut a cake -> man(>using knife; >cutting cake)
+a boy making a silly face -> boy(making_a_silly_face)
+a man in a t-shirt stands in front of her -> man(standing; wearing t-shirt) ?in front of
+people in train docking area -> person*(within train docking area)
+a dog walking area -> dog walking area
+a golfer on the green -> golfer(on putting green)
+a surfer riding a wave toward the left -> surfer(riding wave) ?toward the left
+a toy version of a truck -> toy truck
+a plate with only broccoli -> plate(having broccoli) ?only
+a girl with waist length hair -> girl(wearing hair(waist-length))
+a street with few cars -> street(having car*) ?few
+a cake that looks like a car -> cake(shaped_like_a_car)
+something that looks like a car -> object(=car)
+a batter getting ready to hit the ball -> batter(>hitting ball)
+a man with a racket ready to serve -> man(about_to_serve; having racket)
+food ready to eat -> food ?ready to eat
+a girl with blond-hair eating a peach -> girl(blond; >eating peach)
+a long-hair cat -> cat(long-haired)
+a dog gets sprayed by a hose -> dog(>sprayed by hose)
+a motocross racer does a trick -> motocross racer(doing_a_trick)
+a girl does the backstroke -> girl(doing_the_backstroke)
+two men breakdancing -> man*(2 breakdancing)
+a red head girl -> girl(red-haired)
+women all dressed in red -> woman*(wearing clothes(red))
+a giraffe has come to a fence -> giraffe(coming; around fence)
+a man in a red shirt watches a dog -> man(wearing shirt(red); >watching dog)
+a couple kiss in a station -> couple(kissing; within station)
+a bus stops to pick up passengers -> bus(>stopping to pick up passenger*)
+a man rock climbs -> man(rock_climbing)
+a man doing push-ups -> man(doing_push_ups)
+a woman doing yoga -> woman(doing_yoga)
+girls do martial arts -> girl*(doing_martial_arts)
+a man talking on his mobile -> man(talking; holding cell phone)
+a man slam dunking a basketball -> man(>dunking basketball)
+a man holding a walkie talkie -> man(holding walkie-talkie)
+a flight attendant -> flight attendant
 a nurse in blue scrubs -> nurse(wearing scrubs(blue))
 a man in a black t-shirt and khakis -> man(wearing t-shirt(black); wearing khaki pants)
 a woman in a one piece -> woman(wearing one-piece swimsuit)

@@ -21,6 +21,7 @@ from veriground.language.tokens import FUNCTION_WORDS, Token
 
 _PLACING = ("on", "under", "above", "behind", "in front of", "next to", "left of", "right of")
 """The prepositions that two boxes can tell."""
+_COMPARING = tuple(f"{word} than" for word in ("bigger", "smaller", "taller", "shorter"))
 _HANDLING = ("holding", "riding")
 _WEARING = ("wearing", "having", "within")
 _MONOCHROME = re.compile(r"black[ -]and[ -]white|gr[ae]yscale|monochrome", re.IGNORECASE)
@@ -457,5 +458,6 @@ class CaptionReader:
 
     def _relate(self, owner: Mention, relation: Chunk, other: Mention, shared: bool) -> None:
         link, word = words.RELATIONS.get(relation.word), own(relation.tokens[0])
-        if link in (*_PLACING, *_HANDLING) and not shared and owner.name() != other.name():
+        told = link in (*_PLACING, *_HANDLING, *_COMPARING)
+        if told and not shared and owner.name() != other.name():
             self._say("relation", owner.name(), word, other.name())

@@ -73,6 +73,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:any|every)thing but", read_as_two("anything", "except")),
     ("(?:any|every)(?:one|body) but", read_as_two("anyone", "except")),
     ("^(?:only|nothing but)(?= [a-z]+$)|(?<=[a-z] )only$", _excluding_all_else),
+    (
+        "(?:(?<=with )|(?<= has )|(?<=containing )|(?<= of ))(?:only|nothing but)(?= [a-z]+$)",
+        lambda found: unread(found) if kind_named(found.after[0]) else None,
+    ),
     ("^only(?= the(?: [a-z]+){1,2} (?:is|are|has|have) )", unread),
     ("^(?:the|its) [a-z]+ (?:is|are) missing from (?:an?|the) [a-z]+$", _missing_from),
     ("(?<=[a-z] )(?:removed|gone)$", _taken_away),
@@ -82,7 +86,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:(?<=no one )|(?<=nobody )|(?<=anyone ))(?:around|about)$", dropped),
     (
         "(?:hardly|barely|scarcely) (?:any|an?)|(?:almost|nearly|virtually) no"
-        "|not (?:very |so |too )?(?:many|much|a lot of)",
+        "|not (?:very |so |too )?(?:many|much|a lot of)|(?:very |(?<=with ))few",
         unread,
     ),
 )

@@ -229,6 +229,8 @@ class Discourse:
             return False
         if relation.word not in words.CONVERSES or tie.relation.says_something:
             return False
+        if tie.relation.word == "wearing" and tie.relation.text.lower() == "in":
+            return False  # "A man in a coat stands behind her."
         kept = relation.word in ("on", "within", "around") and tie.relation.word != "and"
         word = tie.relation.word if kept else words.CONVERSES[relation.word]
         self.spent.append(tie.relation.span)
@@ -244,7 +246,8 @@ class Discourse:
             owner, negated = self._bearer(token), negated or token.negated
             token = replace(token, negated=False)
         elif not token.word.startswith("with ") and self.last_tie and not self.between:
-            owner = self.last if self.last.kind not in (*WORN, "place") else owner
+            intends = token.word.startswith("about to ") and self.last.kind not in ANIMATE
+            owner = owner if intends or self.last.kind in (*WORN, "place") else self.last
         self._say(owner, [Draft(attributes=[token.term(negated=negated)])], negated)
 
     def _bearer(self, writing: Token) -> Draft:

@@ -169,6 +169,16 @@ def _opening_modifier(found: Found) -> list[Token] | None:
     return tagged("modifier", alone=False)(found) if _opens_noun_phrase(found) else None
 
 
+def _after_its_noun(found: Found) -> list[Token] | None:
+    """The "all" of "women all in red" counts nothing."""
+    return [] if kind_named(found.before[-1]) else None
+
+
+def _passive(found: Found) -> list[Token] | None:
+    """A dog that "gets sprayed by" a hose is sprayed by it."""
+    return read_as("is")(found) if _is_past(found.after[0]) else None
+
+
 def _half_of(found: Found) -> list[Token]:
     return [found.token, untyped("of", found.token.span[1])]
 
@@ -205,7 +215,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(?<=[a-z] )(?:has|have|had) (?:just|already) been", read_as("is")),
     (
-        "(?<=[a-z] )(?:has|have|had)(?: just| already)? (hit|cut|put|shut)(?= (?:an?|the) )",
+        "(?<=[a-z] )(?:has|have|had)(?: just| already)? (hit|cut|put|shut|come|run)"
+        "(?= (?:an?|the|to|up|out|into) )",
         _just_done,
     ),
     ("(?<=[a-z] )(?:has|have|had)(?: just| already)? ([a-z]+)", _perfect),
@@ -240,6 +251,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=sun )sets", read_as("setting")),
     ("(?:horse drawn|man made|hand (?:made|painted|held)|old fashioned)(?= [a-z])", _one_adjective),
     ("(?:(?<= are )|(?<=were ))all(?= [a-z])(?! of )", dropped),
+    ("(?<=[a-z] )all(?= (?:in|dressed|wearing) )", _after_its_noun),
+    ("(?<=[a-z] )get(?:s|ting)?(?= [a-z]+ (?:by|with) )", _passive),
+    ("(?<=ing )though(?= (?:an?|the) )", read_as("through")),
+    ("outfitted in", read_as("dressed in")),
+    ("(?<=[a-z] )everywhere$", unread),
     ("cross country(?= [a-z])", read_as("cross-country")),
     ("(?<=[a-z] )way(?= (?:in the|off in|up|back|out) )", _far),
     ("(?<=[a-z] )bent (over|down|forward)", tagged("predicate", r"bending \1")),

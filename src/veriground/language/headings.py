@@ -25,6 +25,7 @@ FACING = ("facing left", "facing right")
 _TURNING = "(?:fac|gaz|star|mov|go)(?:ing|es)|look(?:ing|s)|head(?:ing|ed|s)|turned|oriented"
 _TURNING += "|travell?ing"
 _TRAVELS = "walk run trot gallop fly swim ride drive sail ski skate surf cycle jog jump".split()
+_MOVES = (*_TRAVELS, "carry", "hit", "kick", "lead", "pull", "push", "throw")
 _TOWARDS = "(?:off |downhill |uphill |from (?:the )?(?:left|right) )?(?:to|towards?) (?:the )?"
 _SIDE = "(left|right)(?:wards?)?(?: side)?(?: of the (?:picture|photo|image|frame))?"
 _ANY_WAY = "(?:to|towards?|from) the (?:left|right)(?! of)"
@@ -59,6 +60,12 @@ def _way_unread(found: Found) -> list[Token] | None:
     return [verb, *unread_part(found, way)] if ends_there(found) else None
 
 
+def _after_an_object(found: Found) -> list[Token] | None:
+    """Whoever is "riding a wave toward the left" need not be on the left."""
+    moves = any((lexicon.verb_form(token.word) or ("",))[0] in _MOVES for token in found.before[1:])
+    return unread(found) if moves else None
+
+
 def _before_the_noun(found: Found) -> list[Token] | None:
     """As in "a left-facing bird", but not "the man on the left facing camera"."""
     hyphenated = "-" in found.token.text
@@ -77,6 +84,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (f"(?:lean|tilt|bend|slop|curv|coming|comes|enter)[a-z]* {_ANY_WAY}", _way_unread),
     (_VERB_AND_SIDE, _travelling),
+    (f"(?<=[a-z] )towards? the {_SIDE}{_ENDS}", _after_an_object),
     ("(left|right) facing(?= [a-z])", _before_the_noun),
 )
 

@@ -5,6 +5,7 @@ from itertools import dropwhile, takewhile
 
 from veriground.language import lexicon, words
 from veriground.language.counts import DISTANCES
+from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
@@ -25,6 +26,7 @@ from veriground.language.tokens import (
 )
 
 _FEW = "(?:an?|one|two|three|some|a few)"
+_ABOUT_TO = "(?:about|(?:get(?:s|ting)? )?ready) to"
 
 
 def _looking(found: Found) -> list[Token] | None:
@@ -163,6 +165,17 @@ def _its_support(found: Found) -> list[Token] | None:
     return unread(found) if kind_named(found.before[-1]) and found.before[2:] else None
 
 
+def _performs(found: Found) -> list[Token] | None:
+    """As in "a girl does the splits", but not "what does the girl hold"."""
+    return read_as("doing")(found) if kind_named(found.before[-1]) in ANIMATE else None
+
+
+def _likeness(found: Found) -> list[Token] | None:
+    """A cake that looks like a car is no car, but "something that looks like a car" may be."""
+    named = kind_named(found.before[-1]) == "thing" and found.previous not in words.GENERIC
+    return tagged("predicate", r"shaped like \1")(found) if named else None
+
+
 def _inverted(found: Found) -> list[Token] | None:
     """ "On the table sits a vase" is about the vase."""
     return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
@@ -187,7 +200,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _in_cloth,
     ),
     (
-        "(?:tak(?:e|es|ing)|took) an? (?:big |quick )?"
+        "(?<!ready to )(?<!about to )(?:tak(?:e|es|ing)|took) an? (?:big |quick )?"
         "(swing|bite|drink|sip|nap|walk|look|ride|jump|swim)(?= (?:at|from|in|on) |$)",
         _light_verb,
     ),
@@ -232,7 +245,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
         "|back to back|on all fours|on horseback|on fire|on foot"
         "|in a (?:row|line|queue|circle)|in line|on display"
-        "|for sale|in the shade|face (?:down|up)|on (?:its|his|her|their) (?:hind|back) legs"
+        "|(?:for|on) sale|in formation|in the shade|face (?:down|up)"
+        "|on (?:its|his|her|their) (?:hind|back) legs"
         "|(?:in|out of) focus|in profile|from (?:behind|above|below|the (?:side|front|back)))"
         "(?! (?:an?|the) )",
         tagged("predicate"),
@@ -248,6 +262,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         " ((?:an? )?[a-z]+)$",
         tagged("predicate", r"shaped like \1"),
     ),
+    ("(?<=[a-z] )that looks like (an? [a-z]+)$", _likeness),
     (
         "(?:(?:made|designed|painted) to )?(?:looks?|looking) like|(?:appears?|seems?) to be",
         read_as("is"),
@@ -261,8 +276,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "zebra crossing|pedestrian crossing",
         lambda found: read_as("crosswalk")(found) if has_no_object(found) else None,
     ),
-    ("(?:is |are )?(about to [a-z]+)$", tagged("predicate", r"\1")),
-    ("(?:is |are )?about to", read_as("to")),
+    ("(?<=[a-z] )(?<!getting )(?:is |are )?ready to (?:be [a-z]+|eat|use|go)$", unread),
+    (f"(?:is |are )?{_ABOUT_TO} ([a-z]+)$", tagged("predicate", r"about to \1")),
+    (f"(?:is |are )?{_ABOUT_TO}", read_as("to")),
     ("(?<=[a-z,#] )(?:just )?(?:after|before) (?:being |[a-z]+ing)(?: ?[a-z#]+)*", _another_time),
     ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= an? )", _inverted),
     ("giv(?:e|es|ing)(?: [a-z]+){1,4}? an? (hug|kiss|push)", _hugging),
@@ -314,6 +330,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("as well$", dropped),
     (f"(?:[0-9]+|a few) {DISTANCES}(?: away)? from", unread_link),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
+    ("(?<=[a-z] )(?:does|do|did)(?= (?:the |some |(?:[a-z]+ )?(?:trick|stunt|flip)s))", _performs),
     ("^(?:me|myself)(?= [a-z])", read_as("person")),
     ("^us(?= (?:at|in|on|with|by|[a-z]+ing) )", read_as("people")),
     ("(?:(?<=^a )|^)selfie(?= (?:with|wearing) )", read_as("person")),

@@ -9,6 +9,7 @@ from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import (
     clauses,
     comparisons,
+    compounds,
     counts,
     degrees,
     denials,
@@ -52,8 +53,8 @@ from veriground.language.words import WORN
 
 _STAGES = (
     *(shades, denials, false_friends, placements, senses, mutual, comparisons, pronouns, counts),
-    *(headings, settings, poses, infinitives, idioms, recipients, prepositions, whereabouts),
-    *(sides, degrees),
+    *(headings, settings, poses, infinitives, idioms, compounds, recipients, prepositions),
+    *(whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _TAG = re.compile(

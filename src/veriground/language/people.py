@@ -25,73 +25,76 @@ _LOOKS = frozenset(
         "average-sized backwards bald barefoot bent bespectacled big blindfolded blond bloody "
         "blurred blurry bored braided bright busy calm careful casual cheerful clasped clean "
         "clean-shaven close closed colorful concerned confused cropped cross-country cross-legged "
-        "crosscountry crossed darkened delighted determined disgusted down dusty eager "
-        "empty-handed energetic excited fallen fancy fast fed flat focused formal frightened full "
-        "funny furious gentle graceful grown grumpy half headfirst hidden high hooded identical "
-        "indoor inside intense intent joyful large last leading lifted lit little lone long low "
-        "main matching messy middle-aged military muscular mustached mustachioed next number "
-        "obscured off old older oldest open opposing opposite outdoor outstretched partial pensive "
-        "perplexed pierced plain playful preteen professional quick rapid ready relaxed relaxing "
-        "sad same sandy scared scruffy serious shadowy shaggy sharp shirtless shocked short shut "
-        "sideways silhouetted silly sleepy slow small snowy soaked soaking solo spiked spiky "
-        "startled steady steep stern still straight surprised sweaty swift synchronized tall "
-        "tattooed tearful teenaged thoughtful tight together topless torn twin unfocused uniform "
-        "unmasked up upright upset upside vigorous visible whole wide worried yawning young "
-        "younger youngest"
+        "crosscountry crossed darkened delighted determined disgusted down drenched dusty eager "
+        "ecstatic empty-handed energetic excited fallen fancy fast fed flat focused formal "
+        "frightened frustrated full funny furious gentle graceful grown grumpy half headfirst "
+        "hidden high hooded identical indoor inside intense intent joyful jubilant large last "
+        "leading lifted lit little lone long low main matching messy middle-aged military muscular "
+        "mustached mustachioed next number obscured off old older oldest open opposing opposite "
+        "outdoor outstretched partial pensive perplexed pierced plain playful preteen professional "
+        "quick rapid ready relaxed relaxing sad same sandy scared scruffy serious shadowy shaggy "
+        "sharp shirtless shocked short shut sideways silhouetted silly sleepy slow small snowy "
+        "soaked soaking solemn solo spiked spiky startled steady steep stern still straight "
+        "surprised suspended sweaty swift synchronized tall tattooed tearful teenaged thoughtful "
+        "thrown tight together topless torn twin unfocused uniform unmasked up upright upset "
+        "upside vigorous visible whole wide worried yawning young younger youngest"
     ).split()
 )
 _ACTIONS = frozenset(
     (
-        "accompany adjust aim applaud argue assist attach attempt attend await bake balance "
+        "accompany adjust admire aim applaud argue assist attach attempt attend await bake balance "
         "barbecue bark bat battle begin bend bike blast block blow board boil bottle bow bowl box "
-        "break browse brush bundle burn buy call camp canoe cast catch celebrate challenge change "
-        "chase chat check cheer choose clap clean clear coach collect collide color comb compete "
-        "conduct continue control converse count crack crouch crowd cry curl cut cycle dance "
-        "dangle decorate defend deliver demonstrate descend dial direct display dive do dodge "
-        "dribble drum dry dump edit embrace emerge empty engage enjoy entertain examine execute "
-        "exercise exhibit exit explore extend face feed feel fence field fill film find finish "
-        "fish fit fix flash flex flip frown fry garden garnish gaze gesture get give glance glare "
-        "go golf grab greet grill groan guard guide hammer hand handle harvest have head heat help "
-        "hide hike hold honor honour hug inspect instruct interact interview iron jog join juggle "
-        "kayak keep kick knead knit laugh launch lay lead lean learn lecture lie light line listen "
-        "look loom lose lounge lower make march measure milk miss mix mow nap nurse observe offer "
-        "operate order overlook pack paddle paint parade parasail park participate pass pat pause "
-        "pay pedal peddle peek peer perform pet phone photograph pick pitch plant play point pose "
-        "pour pout practice prepare present press pretend pull punch queue race raise rake rap "
-        "react read receive record reflect rehearse relax remove repair rescue rest return review "
-        "ring roast rock roller-skate rollerblade row sample saw scale scan scoop score scream "
-        "scrub search seat see sell serve set sew share shave shoot shop shout shovel show shower "
-        "sign signal silhouette sing sip skate skateboard sketch ski skip skydive sled slice smell "
-        "smoke sniff snowboard sort spar speak speed spell splash sport spot spray squint stare "
-        "start stay steer stick stir stop stretch strum study supervise surf survey swap sweat "
+        "break browse brush bundle burn bury buy call camp canoe cast catch celebrate challenge "
+        "change chase chat check cheer choose clap clean clear coach collect collide color comb "
+        "compete conduct continue control converse count crack crouch crowd cry curl cut cycle "
+        "dance dangle decorate defend deliver demonstrate descend dial direct display distribute "
+        "dive do dodge dribble drum dry dump edit embrace emerge empty encourage engage enjoy "
+        "entertain examine execute exercise exhibit exit explore extend face feed feel fence field "
+        "fill film find finish fish fit fix flash flex flip frown fry garden garnish gaze gesture "
+        "get give glance glare go golf grab greet grill groan guard guide hammer hand handle "
+        "harvest have head heat help hide hike hold honor honour hug inspect instruct interact "
+        "interview iron jog join juggle kayak keep kick knead knit laugh launch lay lead lean "
+        "learn lecture let lie light line listen look loom lose lounge lower make march measure "
+        "milk miss mix mow nap nurse observe offer operate order overlook pack paddle paint parade "
+        "parasail park participate pass pat pause pay pedal peddle peek peer perform pet phone "
+        "photograph pick pitch plant play point pose pour pout practice prepare present press "
+        "pretend pull punch purchase pursue queue race raise rake rap react read receive record "
+        "reflect rehearse relax remove repair rescue rest return review ring roast rock "
+        "roller-skate rollerblade row sample saw scale scan scoop score scream scrub search seat "
+        "see select sell serve set sew share shave shoot shop shout shovel show shower sign signal "
+        "silhouette sing sip skate skateboard sketch ski skip skydive sled slice slip smell smoke "
+        "sniff snowboard sort spar speak speed spell splash sport spot spray squint stare start "
+        "stay steer stick stir stop straddle stretch strum study supervise surf survey swap sweat "
         "sweep switch tackle tag take talk taste teach tend text toast top tour tow train trim try "
-        "tune type unload unwrap use vacuum videotape view visit wade wait warm wash watch water "
-        "wave weigh weld whisper whistle wield windsurf wink wipe work yawn yell"
+        "tune type unload unwrap use vacuum videotape view visit wade wait warm wash watch "
+        "water wave weigh weld whisper whistle wield windsurf wink wipe work yawn yell"
     ).split()
 )
 _ROLES = frozenset(
     (
-        "adventurer angel angler announcer archer army artist astronaut audience author backpacker "
-        "baker band barista bartender bassist bellhop bicyclist boarder bodyguard bouncer bowler "
-        "bride bridegroom bridesmaid builder bullfighter businessman businesswoman butcher butler "
-        "bystander caddie cadet cameraman camper cashier caterer cavalry class clerk commuter cop "
-        "cosmonaut couple courier crew crowd customer devil dj doorman elf engineer entertainer "
-        "explorer fairy family fan fighter figure folk gladiator graduate grocer groom group "
-        "handler helper hitchhiker hitter host hostess housekeeper infielder instructor "
-        "interviewer janitor jogger judge king knight lecturer listener maid mailman marcher "
-        "mascot matador mermaid model motorcyclist musher observer official onlooker outfielder "
-        "paddler paramedic passenger passerby picker pirate postman presenter prince princess "
-        "professor ranger reader ref reporter rescuer rower salesman salesperson saleswoman "
-        "saxophonist schoolgirl scientist seamstress shepherd shopkeeper shopper sightseer "
-        "skateboarder skier skydiver smoker snowboarder speaker spectator spotter steward "
-        "stewardess stranger student stylist surveyor teacher team throng tourist trainer traveler "
-        "traveller troupe trumpeter ump valet violinist warrior witch wizard worker wrestler "
-        "zombie"
+        "adventurer angel angler announcer archer army artist astronaut attendant audience author "
+        "backpacker baker band barista bartender bassist bellhop bicyclist boarder bodyguard "
+        "bouncer bowler bride bridegroom bridesmaid builder bullfighter businessman businesswoman "
+        "butcher butler bystander caddie cadet cameraman camper cashier caterer cavalry class "
+        "clerk commuter cop cosmonaut couple courier crew crowd customer devil dj doorman elf "
+        "engineer entertainer explorer fairy family fan fencer fighter figure folk gladiator "
+        "graduate grocer groom groomsman group handler helper hitchhiker hitter host hostess "
+        "housekeeper infielder instructor interviewer janitor jogger judge king knight lecturer "
+        "listener maid mailman marcher mascot matador mermaid model motorcyclist musher observer "
+        "official onlooker outfielder paddler paramedic passenger passerby picker pirate postman "
+        "presenter prince princess professor ranger reader ref reporter rescuer rower salesman "
+        "salesperson saleswoman saxophonist schoolgirl scientist seamstress shepherd shopkeeper "
+        "shopper sightseer skateboarder skier skydiver smoker snowboarder speaker spectator "
+        "spotter steward stewardess stranger student stylist surveyor teacher team throng tourist "
+        "trainer traveler traveller troupe trumpeter ump valet violinist warrior witch wizard "
+        "worker wrestler zombie"
     ).split()
 )
 _COSTUMES = ("angel", "devil", "witch", "zombie", "king", "prince", "princess", "warrior")
 """These roles show, but "he is a devil" speaks of character."""
-_TRADES = frozenset("security fire motocross bmx league line hockey karate business body".split())
+_TRADES = frozenset(
+    "security fire motocross bmx inline league line hockey karate business body".split()
+)
 """Further words that may stand before a role."""
 _SIGHTS = frozenset(
     (
@@ -99,11 +102,12 @@ _SIGHTS = frozenset(
         "electronics excitement expression flight focus fun joy laughter liquid magic maneuver "
         "manoeuvre mark motion object peak pitch pose profile reflection rest sale shadow "
         "shade silhouette stance surprise thought topic trick view wilderness "
-        "call circle queue conversation note speech time"
+        "homework judo karate parkour yoga call circle queue conversation note speech time"
     ).split()
 )
 """Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""
-_TRICKS = ("ollie", "kickflip", "wheelie", "backflip", "backbend", "wallride")
+_TRICKS = ("ollie", "kickflip", "wheelie", "backflip", "backbend", "wallride", "backstroke")
+_EXERCISES = ("ups", "martial arts", "kung fu", "tai chi")
 _WAYS_OF_DRESS = "casually colorfully colourfully formally nicely smartly warmly".split()
 _FEATURES = ("face", "nose", "lip", "head", "body", "neck", "cheek", "feature")
 """The parts of a person whose colour may be meant of their skin."""
@@ -165,6 +169,8 @@ def _word_shows(word: str) -> bool:
     *first, last = word.split("-")
     if first:  # "red-haired", "long-sleeved", "snow-covered"
         worn = last in ("haired", "sleeved", "eyed", "clad", "shirted", "bearded", "headed")
+        if last == "length":  # "shoulder-length"
+            return True
         styled = all(_describes_a_part(part) or part in words.SHADES for part in first)
         return (worn and styled) or _phrase_shows([*first, last])
     form = lexicon.verb_form(word)
@@ -231,6 +237,8 @@ def shows(attribute: str) -> bool:
     if " " not in attribute:
         return _word_shows(attribute)
     if attribute.removesuffix(" dressed") in _WAYS_OF_DRESS:
+        return True
+    if attribute.startswith("doing ") and attribute.endswith(_EXERCISES):
         return True
     return "look" in lexicon.sorts(attribute) or _phrase_shows(attribute.split())
 

@@ -94,6 +94,14 @@ def _to_drink_from(found: Found) -> list[Token] | None:
     return None
 
 
+def _of_a_golf_course(found: Found) -> list[Token]:
+    return [replace(found.token, word="putting green", noun="putting green", kind="place")]
+
+
+def _telephone(found: Found) -> list[Token] | None:
+    return read_as(r"phone\1")(found) if ends_there(found) else None
+
+
 def _classifying(found: Found) -> list[Token] | None:
     """ "A men's room" and "kids shoes" need no owner in the picture, as "kids' hands" do."""
     if kind_named(found.after[0]) not in ("thing", "clothing", "place"):
@@ -130,6 +138,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "pitcher(s?)(?= (?:on|in) (?:an?|the) (?:table|counter|shelf|tray|fridge|kitchen)(?: |$))",
         read_as(r"jug\1"),
     ),
+    ("(?<=on the )green(?=$| with | near )", _of_a_golf_course),
     ("(?<=in the )country(?! of)", read_as("countryside")),
     ("model(s?)(?= of )", read_as(r"replica\1")),
     ("(store|shop|ocean|water|beach|lake) front(s?)", read_as(r"\1front\2")),
@@ -138,6 +147,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(flat|wide|touch) screen(?= (?:tv|television|monitor|computer|phone))",
         tagged("modifier", r"\1-screen", False),
     ),
+    ("(?:(?<=his )|(?<=her )|(?<=their ))mobile(s?)", _telephone),
     ("lap top(s?)", read_as(r"laptop\1")),
     ("ultimate frisbee", read_as("frisbee")),
     ("^peoples", read_as("people")),

@@ -12,6 +12,7 @@ from veriground.language import (
     counts,
     headings,
     idioms,
+    infinitives,
     lexicon,
     names,
     verbs,
@@ -56,6 +57,7 @@ def sentences(caption: str, nouns: Mapping[str, str]) -> Iterator[Sentence]:
         tokens = headings.keep_whole(caption, counts.mark(caption, tokens))
         tokens = rewrite(caption, tokens, _WHAT_SEEMS, lambda _: [])
         tokens = rewrite(caption, tokens, "as well as|in addition to|along with", _as("and"))
+        tokens = infinitives.mark(caption, tokens)
         tokens = names.mark(caption, join(caption, idioms.mark(caption, tokens), nouns), nouns)
         tokens = _without_comment(caption, tokens)
         tokens = _with_verbs([*tokens, untyped(".", 0)])[:-1]

@@ -153,7 +153,8 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
     if token.noun is None or word.has_object:
         return bool(ending) or not is_modifier(token)
     if base == "watch" and ending != "ing":  # "a gold watch"
-        return noun.kind in ANIMATE or not noun.kind
+        dressed = noun.kind == "clothing" and ending == "s" and _clause(chunks).animate
+        return noun.kind in ANIMATE or not noun.kind or dressed
     if ending == "ing":
         listed = lexicon.is_listed_noun(token.word)  # "winter clothing"
         dressed = noun.kind == "clothing" != token.kind and _clause(chunks).animate
@@ -178,6 +179,8 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
         return ending == "ed" or not token.kind or is_number(run[0])
     if ending == "ed" or token.kind in WORN:
         return ending == "ed"
+    if noun.word == "couple" and len(chunks) == 1:  # "a couple kiss", but not "a couple photo"
+        return word.is_mostly_verb
     return noun.plural or _agrees_with_subject(word, noun, _clause(chunks))
 
 
@@ -272,9 +275,11 @@ def _after_relation(word: _Word, chunks: list[Chunk]) -> bool:
     earlier = (lexicon.verb_form(leading) or ("",))[0]
     if chunks[-1].word == "around":
         return word.ending == "ing" and earlier in verbs.POSTURES and not word.token.kind
-    about = chunks[-1].tokens[0].text.lower().endswith("about to")
-    meant = about or leading == "ready" or earlier in verbs.INTENDING or word.has_object
-    verbal = not word.token.kind or (word.is_mostly_verb and word.following is None)
+    about = chunks[-1].tokens[0].text.lower().endswith(("about to", "ready to"))
+    meant = about or earlier in verbs.INTENDING or word.has_object
+    following = word.following.word if word.following else ""
+    takes = following in ("", "up", *words.PRONOUNS)  # "to pick up passengers", "to catch it"
+    verbal = not word.token.kind or (word.is_mostly_verb and takes)
     return chunks[-1].word == "to" and not word.ending and (meant or verbal)
 
 

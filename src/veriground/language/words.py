@@ -327,7 +327,7 @@ MATTERS_OF_TASTE = frozenset(
     )
 )
 """Few pictures refute these."""
-SPORTS = _listed("boarding skiing sailing surfing gliding skating diving climbing")
+SPORTS = _listed("boarding dancing skiing sailing surfing gliding skating diving climbing")
 """A word with such an ending is a sport, whether or not the lexicon has it."""
 BRANDS = frozenset(
     _listed(

@@ -205,6 +205,8 @@ _BY_KIND = {
     "rope": {"on": _GRIPPED},
     # A board is thin, and tilts with its rider.
     "board": {"on": _rule(2.5, aligned=(0.3, 5), gap=(0.3, -10), rise=(-0.6, 4))},
+    # What is under a blanket shows at its edge, and may well be higher in the picture.
+    "cover": {"under": _GRIPPED},
     # A tree's box reaches the ground, beside whatever is under it.
     "canopy": {"under": _BENEATH},
     # What stands under the sky shows against it, inside its box.

@@ -39,6 +39,7 @@ _LAYOUT_KINDS = {
         "board": "skateboard skis snowboard surfboard wakeboard",
         "rope": "chain rope swing vine",
         "canopy": "arch awning bridge canopy roof tarp tent tree",
+        "cover": "bedspread blanket comforter cover duvet quilt sheet",
         "sky": "sky",
         "raised": "sign light streetlight signal clock meter",
     }.items()
