@@ -193,6 +193,24 @@ def test_what_is_under_a_blanket_may_show_above_it():
     assert not ask([((85, 0, 99, 15), "cat"), blanket], "a cat under a blanket", GEOMETRY).found
 
 
+def test_a_flower_is_in_the_vase_below_it_and_not_in_the_one_beside():
+    vase = ((40, 60, 60, 95), "vase")
+    above, beside = ([(box, "flower"), vase] for box in ((38, 20, 58, 40), (10, 80, 30, 95)))
+    assert ask(above, "a flower in a vase", GEOMETRY).found
+    assert not ask(above, "a flower next to a vase", GEOMETRY).found
+    assert not ask(beside, "a flower in a vase", GEOMETRY).found
+    assert ask(beside, "a flower next to a vase", GEOMETRY).found
+
+
+def test_what_is_between_the_legs_of_a_bench_is_under_it():
+    bench = ((10, 20, 90, 90), "bench")
+    low, high = ([(box, "cat"), bench] for box in ((40, 68, 55, 88), (40, 30, 55, 55)))
+    assert ask(low, "a cat under a bench", GEOMETRY).found
+    assert not ask(low, "a cat on a bench", GEOMETRY).found
+    assert ask(high, "a cat on a bench", GEOMETRY).found
+    assert not ask(high, "a cat under a bench", GEOMETRY).found
+
+
 def test_what_stands_against_the_sky_is_under_it():
     picture = [((0, 0, 100, 70), "sky"), ((40, 30, 60, 80), "tower")]
     assert ask(picture, "a tower under the sky", GEOMETRY).found

@@ -235,3 +235,16 @@ def test_a_doubtful_dog_beyond_the_number_said_is_left_out():
     picture = [(DOG, "dog"), (OTHER_DOG, "dog"), (MAN, "dog=0.8")]
     counts = {each: len(ask(picture, each).matches) for each in ("two dogs", "at least two dogs")}
     assert counts == {"two dogs": 2, "at least two dogs": 3}
+
+
+@pytest.mark.parametrize(
+    ("phrase", "failed", "reason"),
+    [
+        ("a giraffe and its keeper", "keeper", "There is a giraffe, but no person."),
+        ("a giraffe next to a blonde", "blonde", "There is a giraffe, but no person."),
+        ("a tall millionaire", "tall", "There is no person."),
+    ],
+)
+def test_a_missing_person_is_named_as_one_whatever_they_were_called(phrase, failed, reason):
+    result = ask([((10, 10, 50, 90), "giraffe")], phrase)
+    assert result.failed == (failed,) and result.reason.startswith(reason)

@@ -1,6 +1,7 @@
 """Turns the claims scored on one box into scores of typed words, and names the false one."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from veriground.core.boxes import Array
@@ -66,6 +67,13 @@ def _bears_on(found: ClaimOnBox) -> Iterator[tuple[Term, bool]]:
             yield from ((term, False) for term in link.thing.terms())
 
 
+def _stood_for(noun: Term, scored: ScoredPhrase) -> Term:
+    """The withheld word that an implied person stands for, or else the noun itself. With nobody in
+    the picture, "a giraffe and its keeper" has no other word to blame."""
+    typed = (term for term in scored.plan.withheld if term.span[0] == noun.span[0])
+    return next((replace(term, word=noun.word) for term in typed), noun)
+
+
 def _words(claims: Iterable[ClaimOnBox], scored: ScoredPhrase) -> list[Word]:
     """Their terms in the order typed, each with the weakest claim that bears on it."""
     modules, words = dict(scored.plan.modules), dict[Span, Word]()
@@ -75,6 +83,8 @@ def _words(claims: Iterable[ClaimOnBox], scored: ScoredPhrase) -> list[Word]:
         if claim.from_noun and found.scored.scorer:  # "Man" has two scorers.
             modules[claim.term.span] = found.scored.scorer.name
         for term, answerable in _bears_on(found):
+            if not term.text and claim.kind == "noun" and score < 0.5:
+                term = _stood_for(term, scored)
             if term.text and (term.span not in words or score < words[term.span].score):
                 module = modules.get(term.span, "position" if claim.ordinal else "relation")
                 words[term.span] = Word(term, module, found, score, answerable)

@@ -116,6 +116,15 @@ def _is_missing(word: Word) -> bool:
     return claim.kind == "noun" and claim.role == "entity" and not claim.is_identity
 
 
+def _noun(word: Word) -> str:
+    """What is missing. In "a blonde", the word that is blamed for it only describes a person."""
+    return word.term.word if word.claim.term.text else word.claim.word
+
+
+def _nouns(blamed: list[Word]) -> str:
+    return joined(dict.fromkeys(map(_noun, blamed)), "or")
+
+
 def _grouped(blamed: list[Word]) -> list[list[Word]]:
     """The first false word of each side of an "or", with those that fail alike together."""
     groups: dict[object, list[Word]] = {}
@@ -142,11 +151,11 @@ def _fault(plan: Plan, blamed: list[Word]) -> str:
             return f"The picture seems to be taken {instead}{claim.word}."
         return f"The picture does not seem to be taken {claim.word}."
     if _is_missing(word):
-        nouns = joined((each.term.word for each in blamed), "or")
+        nouns = _nouns(blamed)
         likeness = (
             f"; the closest thing looks like {article(seen)}" if seen and not blamed[1:] else ""
         )
-        return f"{there_is(word.term.word)} no {nouns}{likeness}."
+        return f"{there_is(_noun(word))} no {nouns}{likeness}."
     if claim.is_universal:
         return f"That is not true of every {claim.thing.noun.word}."
     if claim.link and claim.link.relation.word in words.BY_NUMBER:
@@ -170,7 +179,7 @@ def _nothing_fits(plan: Plan, blamed: list[Word]) -> str | None:
     """For "something red" and "what is on the table", which name no thing that might be there."""
     claim, via = blamed[0].claim, blamed[0].weakest.via
     if claim.kind == "noun" and via:
-        return f"{there_is(claim.word)} no {joined((each.term.word for each in blamed), 'or')}."
+        return f"{there_is(claim.word)} no {_nouns(blamed)}."
     if claim.kind not in ("attribute", "colour") or via or claim.denied:
         return None
     typed = joined((_as_attribute(plan, each) for each in blamed), "or")
@@ -202,11 +211,11 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         assert via
         if is_another(word.weakest.needs[-1], via):
             least = thing.count.least if thing.count else 1
-            noun = word.term.word
+            noun = _noun(word)
             return f"fewer than {least} other {plural(noun)}" if least > 1 else f"no other {noun}"
         if via.relation.word in words.POSSESSION:
             return _not_having(word, via, [each.claim.thing for each in blamed])
-        return f"no {joined((each.term.word for each in blamed), 'or')}"
+        return f"no {_nouns(blamed)}"
     if link := claim.link:
         denies_company = link.relation.negated and link.relation.word in ("and", "having")
         if denies_company and is_another(thing, link):
@@ -232,7 +241,7 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         return f"{subject} {_seems(claim.word, many)} {typed}"
     if seen and claim.is_age_or_gender:
         return f"{subject} {look} more like {article(seen)} than {article(claim.word)}"
-    if seen:
+    if seen and seen not in (term.word for term in thing.colours):  # As "red and blue" has red.
         return f"{subject} {_seems(seen, many)} {seen}, not {typed}"
     if claim.word.endswith(" of"):
         return f"it does not look like {article(claim.word)} one"

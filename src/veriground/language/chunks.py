@@ -27,7 +27,7 @@ def _starts_anew(token: Token, run: list[Token], following: Token | None) -> boo
     counts = last.kind and (continues(following) or role_of(following) == "of")
     if token.word == "one" and run[0].word in words.ARTICLES and not counts:
         return False  # "the striped one", "a metal one"
-    person = last.kind == "person" and last.word not in ("baby", "male", "female", "adult")
+    person = last.kind == "person" and last.word not in ("baby", "male", "female", "adult", "great")
     if person and not token.kind and token.word not in words.SCENES and not continues(following):
         return token.word not in words.PLACE_WORDS  # "is the boy evil" is about the boy.
     if token.word in words.DETERMINERS or is_number(token):

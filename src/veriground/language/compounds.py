@@ -77,8 +77,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("versions? of(?: an?| the)?(?= [a-z])", _version),
     ("(?:(red) head|([a-z]+) hair)(?= [a-z])", _haired),
     (
-        "(?:rock|ice) climbs|(?:ice|roller) skates$|(?:boogie|wake|kite|paddle) board(?:s$|ing$)"
-        "|hula hooping",
+        "(?:rock|ice) climbs|scuba dives?|(?:ice|roller) skates$"
+        "|(?:boogie|wake|kite|paddle) board(?:s|ing)$|hula hooping",
         _sport_played,
     ),
 )

@@ -1,6 +1,7 @@
 """Reads numbers: counts with their bounds, ordinals, and the numbers that count nothing."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from veriground.language import lexicon, words
 from veriground.language.roles import ANIMATE
@@ -119,14 +120,19 @@ def _range(found: Found) -> list[Token] | None:
     return _count(found, *(value(number) for number in found.match.groups() if number))
 
 
+def _comes_in_pairs(found: Found) -> bool:
+    named = takewhile(lambda token: token.word not in FUNCTION_WORDS, found.after)
+    return not words.PAIRS.isdisjoint(token.word for token in named)
+
+
 def _pair(found: Found) -> list[Token] | None:
     """A pair of scissors is one thing."""
-    named = []
-    for token in found.after:
-        if token.word in FUNCTION_WORDS:
-            break
-        named.append(token.word)
-    return None if words.PAIRS.intersection(named) else _count(found, 2, None)
+    return None if _comes_in_pairs(found) else _count(found, 2, None)
+
+
+def _pairs(found: Found) -> list[Token] | None:
+    """Five pairs of scissors are five of the things called scissors."""
+    return found.inside[:1] if _comes_in_pairs(found) else None
 
 
 def _couple(found: Found) -> list[Token] | None:
@@ -207,6 +213,7 @@ _RULES = (
     (f"({_N}) or so", lambda found: _count(found, max(value(found.match[1]) * 3 // 4, 1), None)),
     (f"(?:showing |reading |at )?(?:{_N}|half|(?:a )?quarter) past {_N}(?: o ' clock)?$", unread),
     ("one in each hand", unread),
+    (f"{_N} pairs of", _pairs),
     ("half a dozen|(?:a )?half dozen", lambda found: _count(found, 6, None)),
     ("^([1-9][0-9]?)x", lambda found: _count(found, int(found.match[1]), None)),
     (f"({_N}) (?:foot|feet|ft)(?: tall)?", _height),

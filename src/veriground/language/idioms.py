@@ -165,6 +165,13 @@ def _its_support(found: Found) -> list[Token] | None:
     return unread(found) if kind_named(found.before[-1]) and found.before[2:] else None
 
 
+def _photographing(found: Found) -> list[Token] | None:
+    """A dog that is photographed is in the picture too, but a view or the sunset need not be."""
+    said = dropwhile(lambda token: token.word in words.DETERMINERS, found.after)
+    kinds = [kind_named(t) for t in takewhile(lambda t: t.word not in FUNCTION_WORDS, said)]
+    return read_as("photographing")(found) if {*kinds} & {*ANIMATE, "thing"} else None
+
+
 def _performs(found: Found) -> list[Token] | None:
     """As in "a girl does the splits", but not "what does the girl hold"."""
     return read_as("doing")(found) if kind_named(found.before[-1]) in ANIMATE else None
@@ -224,6 +231,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         read_as("posing"),
     ),
     ("(?:(?<=flying )|(?<=flies ))(?:low|high)(?! (?:above|up|in) )", unread),
+    ("(?<=[a-z] )tak(?:e|es|ing) (?:an? )?(?:picture|photo|photograph)s? of", _photographing),
     ("tak(?:es|ing) flight", read_as("flying")),
     ("with nothing in (?:his|her|their) hands?", _empty_handed),
     (

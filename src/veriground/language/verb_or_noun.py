@@ -24,6 +24,7 @@ _DO = ("do", "does", "did", "doesn't", "don't", "didn't", "doesnt", "dont", "can
 _NEW_CLAUSE = ("while", "whilst", "as", "when", ".")
 _SEVERAL = {word for word, value in words.NUMBERS.items() if value > 1}
 _TRAVELLING = frozenset("blow break creep drift drip filter flow poke spill stream".split())
+_STAYING = verbs.POSTURES | {"dangle", "glow", "grow", "hang", "mount", "shine"}
 _JOINING = ("and", "or", "break", "instead", "except", "not")
 
 
@@ -119,7 +120,7 @@ def _after_modifier(word: _Word, chunks: list[Chunk]) -> bool:
     placed = run[-1].word in words.POSITIONS
     if run[0].word in words.DETERMINERS and not placed:  # "An orange sits on a table."
         named = len(run) > 1 and run[-1].kind == "thing"
-        return named and word.base in verbs.POSTURES and word.governs
+        return named and word.base in _STAYING and word.governs
     if not (continues(following) or token.kind):
         return _after_noun(word, chunks)
     clause, link = _clause(chunks), words.RELATIONS.get(chunks[-2].word) if chunks[1:] else None

@@ -47,6 +47,11 @@ class Layout:
         return np.asarray(2 * self._shift[1] / (self._own[1] + self._other[1]))
 
     @cached_property
+    def depth(self) -> Array:
+        """How far down the object's box the subject's centre is: 0 at its top, 1 at its bottom."""
+        return np.asarray(0.5 - self._shift[1] / self._other[1])
+
+    @cached_property
     def leftward(self) -> Array:
         """0 if their centres are in line, and 1 if the subject's box abuts on the left."""
         return np.asarray(2 * self._shift[0] / (self._own[0] + self._other[0]))
@@ -172,13 +177,13 @@ _CONVERSES |= {"lower than": "higher than", "narrower than": "wider than"}
 _IN_A_PLACE = _rule(2.0, gap=(0.5, -4))
 _LEAST_IN_A_PLACE = -0.5
 """A beach or a kitchen has no clear edge, so its box is weak evidence against being there."""
+_SUPPORTED = {"aligned": (0.4, 5), "gap": (0.5, -6), "nearer": (0.6, -4), "bigger": (3, -1.5)}
 _ON_A_SUPPORT = {
-    "on": _rule(
-        2.5, aligned=(0.4, 5), gap=(0.5, -6), nearer=(0.6, -4), bigger=(3, -1.5), rise=(-0.6, 4)
-    ),
+    "on": _rule(2.5, **_SUPPORTED, rise=(-0.6, 4)),
     "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.2, -5), nearer=(-0.7, 3)),
 }
 _GRIPPED = _rule(2.3, gap=(0.3, -8))
+_BESIDE_A_VESSEL = _rule(2.7, distance=(1.1, -4.5), aligned=(0.85, -6))
 _BENEATH = _rule(2.5, aligned=(-0.5, 2), rise=(0.1, -5))
 _SEEN_THROUGH = {"in front of": _rule(2.5, nearer=(0.1, 5), aligned=(-2, 1))}
 _BY_KIND = {
@@ -199,6 +204,21 @@ _BY_KIND = {
     # What is on a plate or a bus may lie anywhere in its box. What is under it lies low.
     "support": _ON_A_SUPPORT,
     "table": _ON_A_SUPPORT | _SEEN_THROUGH,
+    # A seat's box takes in its legs, and whatever is between them.
+    "seat": {
+        "on": _rule(2.5, **_SUPPORTED, depth=(0.9, -10)),
+        "under": _rule(3.0, aligned=(0.2, 3), depth=(0.6, 12), nearer=(-0.7, 3)),
+    },
+    # Fruit is heaped over the rim of a bowl, so little of its box need be in the bowl's.
+    "vessel": {
+        "within": _rule(2.5, aligned=(0.5, 6), gap=(0.2, -12), nearer=(0.25, -6), bigger=(3.5, -2)),
+        "next to": _BESIDE_A_VESSEL,
+    },
+    # A flower's box leaves out its stem.
+    "vase": {
+        "within": _rule(2.5, aligned=(0.0, 3), gap=(1.4, -4), nearer=(0.25, -6), bigger=(3.5, -2)),
+        "next to": _BESIDE_A_VESSEL,
+    },
     # A hand closes round a thing from any side.
     "body": dict.fromkeys(("on", "within"), _GRIPPED),
     # Whoever is on a rope hangs from it.

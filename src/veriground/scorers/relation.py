@@ -34,8 +34,11 @@ _LAYOUT_KINDS = {
         "place": "wall ceiling pavement carpet rug track concrete cement gravel",
         "barrier": "fence cage gate net bar glass window curtain railing podium",
         "table": "counter countertop desk table",
-        "support": "bed bench chair couch dish pan paper plate platter seat shelf stool tray "
+        "support": "bed couch dish pan paper plate platter seat shelf tray "
         "airplane boat bus ferry ship train tram",
+        "seat": "bench chair stool",
+        "vessel": "basket bowl bucket jar",
+        "vase": "flowerpot planter pot vase",
         "board": "skateboard skis snowboard surfboard wakeboard",
         "rope": "chain rope swing vine",
         "canopy": "arch awning bridge canopy roof tarp tent tree",
