@@ -970,6 +970,10 @@ a man talking on his mobile -> man(talking; holding cell phone)
 a man slam dunking a basketball -> man(>dunking basketball)
 a man holding a walkie talkie -> man(holding walkie-talkie)
 a flight attendant -> flight attendant
+an overcast day -> object @on_an_overcast_day
+overcast -> object @on_an_overcast_day
+a man grooming a horse -> man(>grooming horse)
+jets of water -> water(jets_of)
 a girl with a great view -> girl(having view(great))
 a woman looks at a child being held by a man -> woman(>looking at child(>held by man))
 a surfer paddling to go catch a wave -> surfer(>paddling to catch wave)

@@ -16,7 +16,7 @@ _VACUOUS = frozenset(
 )
 """Before "of", these say nothing that the thing after it does not."""
 _MEASURES = frozenset(
-    "bale bar beam bed bite blade block chunk clove cloud cube deck drop ear flight head layer "
+    "bale bar beam bed bite blade block chunk clove cloud cube deck drop ear flight head jet layer "
     "loaf lump pad ray ring roll sheet sprig stalk stick string strip tower trail wedge".split()
 )
 """Portions, if the noun after "of" has no article: "an ear of corn", but "the ear of a dog"."""

@@ -51,7 +51,7 @@ _ACTIONS = frozenset(
         "dive do dodge dribble drum dry dump edit embrace emerge empty encourage engage enjoy "
         "entertain examine execute exercise exhibit exit explore extend face feed feel fence field "
         "fill film find finish fish fit fix flash flex flip frown fry garden garnish gaze gesture "
-        "get give glance glare go golf grab greet grill groan guard guide hammer hand handle "
+        "get give glance glare go golf grab greet grill groan groom guard guide hammer hand handle "
         "harvest have head heat help hide hike hold honor honour hug inspect instruct interact "
         "interview iron jog join juggle kayak keep kick knead knit laugh launch lay lead lean "
         "learn lecture let lie light line listen look loom lose lounge lower make march measure "
@@ -66,8 +66,8 @@ _ACTIONS = frozenset(
         "sniff snowboard sort spar speak speed spell splash sport spot spray squint stare start "
         "stay steer stick stir stop straddle stretch strum study supervise surf survey swap sweat "
         "sweep switch tackle tag take talk taste teach tend text toast top tour tow train trim try "
-        "tune type unload unwrap use vacuum videotape view visit wade wait warm wash watch "
-        "water wave weigh weld whisper whistle wield windsurf wink wipe work yawn yell"
+        "tune type unload unwrap use vacuum videotape view visit wade wait warm wash watch water "
+        "wave weigh weld whisper whistle wield windsurf wink wipe work yawn yell"
     ).split()
 )
 _ROLES = frozenset(
@@ -98,11 +98,11 @@ _TRADES = frozenset(
 """Further words that may stand before a role."""
 _SIGHTS = frozenset(
     (
-        "air amazement astonishment award awe concentration contact delight disbelief disgust "
-        "electronics excitement expression flight focus fun joy laughter liquid magic maneuver "
-        "manoeuvre mark motion object peak pitch pose profile reflection rest sale shadow "
-        "shade silhouette stance surprise thought topic trick view wilderness "
-        "homework judo karate parkour yoga call circle queue conversation note speech time"
+        "air amazement astonishment award awe call circle concentration contact conversation "
+        "delight disbelief disgust electronics excitement expression flight focus fun homework joy "
+        "judo karate laughter liquid magic maneuver manoeuvre mark motion note object parkour peak "
+        "pitch pose profile queue reflection repair rest sale shade shadow silhouette speech "
+        "stance surprise thought time topic trick view wilderness yoga"
     ).split()
 )
 """Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from veriground.language import lexicon, words
-from veriground.language.inflection import a_or_an
+from veriground.language.inflection import a_or_an, article
 from veriground.language.tokens import (
     Found,
     Reader,
@@ -62,6 +62,15 @@ def _at_home(found: Found) -> list[Token] | None:
     first, *_, house = found.inside
     indoors = [replace(first, word="indoors", tag="setting")] * (first.word != "at")
     return [*indoors, replace(house if indoors else found.token, tag="unread")]
+
+
+def _on_such_a(template: str) -> Reader:
+    """Reads "overcast" as "on an overcast day"."""
+
+    def read(found: Found) -> list[Token] | None:
+        return tagged("setting", f"on {article(found.match.expand(template))}")(found)
+
+    return read
 
 
 def _in_or_out(found: Found) -> list[Token] | None:
@@ -175,11 +184,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (_ALONE.format("(winter|summer|autumn)"), tagged("setting", r"in \1")),
     (
         _ALONE.format(f"((?:{_FINE} )+(?:day|night|morning|evening))"),
-        tagged("setting", r"on a \1"),
+        _on_such_a(r"\1"),
     ),
     (
         _ALONE.format(f"({_WEATHER.removesuffix('|clear')})(?: weather)?"),
-        tagged("setting", r"on a \1 day"),
+        _on_such_a(r"\1 day"),
     ),
     (
         "(?:(?:while |when )?it (?:is|'s) |^is it |^)(rain|snow)ing",

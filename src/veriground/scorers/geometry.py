@@ -186,14 +186,17 @@ _GRIPPED = _rule(2.3, gap=(0.3, -8))
 _BESIDE_A_VESSEL = _rule(2.7, distance=(1.1, -4.5), aligned=(0.85, -6))
 _BENEATH = _rule(2.5, aligned=(-0.5, 2), rise=(0.1, -5))
 _SEEN_THROUGH = {"in front of": _rule(2.5, nearer=(0.1, 5), aligned=(-2, 1))}
+_BY_GAP_ALONE = {
+    "next to": _rule(2.5, gap=(0.6, -4.5), contained=(1.2, -4)),
+    "near": _rule(1.8, gap=(0.6, -4.5)),
+    "far from": _rule(3.0, gap=(0.5, 3)),
+}
 _BY_KIND = {
     # A place's bottom edge says nothing of how far off it is, and what lies in its box is on it.
-    "place": {
-        "next to": _rule(2.5, gap=(0.6, -4.5), contained=(1.2, -4)),
-        "near": _rule(1.8, gap=(0.6, -4.5)),
-        "far from": _rule(3.0, gap=(0.5, 3)),
-        "under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.1, -5), contained=(0.3, -8)),
-    },
+    "place": _BY_GAP_ALONE
+    | {"under": _rule(3.0, aligned=(-0.25, 2), rise=(-0.1, -5), contained=(0.3, -8))},
+    # Nor does that of a heap of rocks or a flight of steps.
+    "sprawling": _BY_GAP_ALONE,
     # A sign's box leaves out its post, so only the gap across the picture counts.
     "raised": {
         "next to": _rule(2.3, aligned=(-2.4, 2)),

@@ -32,6 +32,7 @@ _LAYOUT_KINDS = {
     noun: kind
     for kind, nouns in {
         "place": "wall ceiling pavement carpet rug track concrete cement gravel",
+        "sprawling": "rock stairs step",
         "barrier": "fence cage gate net bar glass window curtain railing podium",
         "table": "counter countertop desk table",
         "support": "bed couch dish pan paper plate platter seat shelf tray "
