@@ -38,7 +38,7 @@ _PLAINLY_ABSENT = -3.5
 """One of DETR's classes, asked bare, with a lower logit on all the detectors' boxes. Further boxes
 would not change the verdict, and the ranker would have nothing to choose among."""
 _IN_DOUBT = (-3.5, 6.0)
-"""Outside these logits, reading the phrase whole could not change its verdict."""
+"""Outside these logits a phrase is not read whole, as that would seldom change its verdict."""
 _SHARP = 4
 """Turns a noun's logits into ranks, which weigh the votes on where its box lies."""
 _SINGLED_OUT = 4.0
