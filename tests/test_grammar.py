@@ -931,6 +931,7 @@ a woman watches a man play guitar -> woman(>watching man(>playing guitar))
 a man helping a boy ride a bike -> man(>helping boy(riding bike))
 a man teaching a boy how to swim -> man(>teaching boy(swimming))
 a dog watching a cat sleep -> dog(>watching cat(sleeping))
+a chef making a fish stew -> chef(>making fish stew)
 a boy watching a horse race -> boy(watching_a_horse_race)
 a man waiting for a train to arrive -> man(>waiting for train) ?to arrive
 a man holding a ball for a dog to catch -> man(holding ball; around dog) ?to catch
