@@ -185,6 +185,9 @@ def test_label_studio_imports_the_tasks_and_shows_their_pictures(export, album, 
     assert imported["task_count"] == imported["prediction_count"] == 4
 
     tasks = page.request.get(f"/api/tasks?project={project}&fields=all").json()["tasks"]
+    # A task that is opened before its project's list ever was may show without its predictions.
+    page.goto(f"/projects/{project}/data")
+    expect(page.locator(".lsf-table-row img")).to_have_count(4, timeout=120_000)
     sizes = []
     for task in tasks:
         page.goto(f"/projects/{project}/data?task={task['id']}")

@@ -360,7 +360,7 @@ def _joined(parts: list[str], gaps: list[str], nouns: Mapping[str, str]) -> str 
     if gaps == ["-"] and parts[1] in _COLOURED_PARTS:
         return hyphenated
     if gaps == ["-"] and parts[1] == "hair":
-        return None
+        return None  # "With blond-hair" is two words.
     if _is_compound(parts, nouns, set(gaps) == {"-"}):
         return spaced
     if _is_one_word(parts):
