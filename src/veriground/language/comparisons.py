@@ -1,7 +1,6 @@
 """Reads what sets two things side by side: "more cats than dogs", "the same colour as"."""
 
 from dataclasses import replace
-from itertools import takewhile
 
 from veriground.language import degrees, lexicon, words
 from veriground.language.tokens import (
@@ -9,6 +8,7 @@ from veriground.language.tokens import (
     Found,
     Reader,
     Token,
+    before_function_word,
     dropped,
     kind_named,
     read_as,
@@ -37,7 +37,7 @@ def _is_countable(token: Token) -> bool:
 
 def _with_noun(others: list[Token], noun: Token) -> list[Token]:
     """After "more people sitting than", "standing" is people standing."""
-    named = list(takewhile(lambda token: token.word not in FUNCTION_WORDS, others))
+    named = before_function_word(others)
     if any(map(_is_countable, named)) or (named and named[-1].word == "ones"):
         return others
     at = 0 if not named or named[0].word.endswith("ing") else len(named)

@@ -55,8 +55,7 @@ def _haired(found: Found) -> list[Token] | None:
 
 def _sport_played(found: Found) -> list[Token] | None:
     """Whoever "rock climbs" is no rock."""
-    doer = found.before and kind_named(found.before[-1]) == "person"
-    if not (doer or found.previous in words.COPULAS):
+    if not found.is_predicate:
         return None
     first, verb = found.inside
     doing = f"{first.word} {lexicon.participle(verb.word)}"

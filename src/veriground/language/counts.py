@@ -1,14 +1,13 @@
 """Reads numbers: counts with their bounds, ordinals, and the numbers that count nothing."""
 
 from dataclasses import replace
-from itertools import takewhile
 
 from veriground.language import lexicon, words
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
-    FUNCTION_WORDS,
     Found,
     Token,
+    before_function_word,
     ends_there,
     kind_named,
     read_as,
@@ -121,8 +120,7 @@ def _range(found: Found) -> list[Token] | None:
 
 
 def _comes_in_pairs(found: Found) -> bool:
-    named = takewhile(lambda token: token.word not in FUNCTION_WORDS, found.after)
-    return not words.PAIRS.isdisjoint(token.word for token in named)
+    return any(token.word in words.PAIRS for token in before_function_word(found.after))
 
 
 def _pair(found: Found) -> list[Token] | None:

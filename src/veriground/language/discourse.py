@@ -136,12 +136,12 @@ class Discourse:
         )
         adjacent = not self._has("and", "is")
         had = self.last_tie is not None and self.last_tie[1].relation.word == "having"
-        undergoes = [part.word for part in self.between[:1]] == ["being"]
-        if self.last.kind in ANIMATE and undergoes and not had:
-            self.subject = self.last  # "a woman looks at a child being held by a man"
+        # "a woman looks at a child being held by a man"
+        undergoes = not had and [part.word for part in self.between[:1]] == ["being"]
         if had and self.denying and verb and verb.base in verbs.POSTURES:
             return self.subject  # "a bike without wheels sitting by a wall"
-        if self.last.kind in ANIMATE and ((adjacent and participle) or self._has("break")):
+        goes_on = (adjacent and participle) or undergoes or self._has("break")
+        if self.last.kind in ANIMATE and goes_on:
             self.subject = self.last
         elif verb and self._typed("that", "which") and self._befalls_the_last(verb):
             return self.last

@@ -1,16 +1,16 @@
 """Reads set phrases whose words do not mean things: "in the air", "cut in half"."""
 
 from dataclasses import replace
-from itertools import dropwhile, takewhile
+from itertools import dropwhile
 
 from veriground.language import lexicon, words
 from veriground.language.counts import DISTANCES
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
-    FUNCTION_WORDS,
     Found,
     Reader,
     Token,
+    before_function_word,
     dropped,
     ends_there,
     has_no_object,
@@ -39,15 +39,13 @@ def _looking(found: Found) -> list[Token] | None:
 
 def _sport(found: Found) -> list[Token] | None:
     """After "is" or a person, "rock climbing" is one action, unlike in "a rock climbing wall"."""
-    last = found.before[-1] if found.before else None
-    acts = last is not None and (last.word in words.COPULAS or kind_named(last) == "person")
-    return tagged("predicate")(found) if acts else None
+    return tagged("predicate")(found) if found.is_predicate else None
 
 
 def _made_of(found: Found) -> list[Token] | None:
     """A table "made of a wooden top and metal legs" has those parts."""
     after = dropwhile(lambda token: token.word in words.ARTICLES, found.after)
-    said = [token.word for token in takewhile(lambda t: t.word not in FUNCTION_WORDS, after)]
+    said = [token.word for token in before_function_word(after)]
     materials = {*words.MATERIALS, "wooden", "material"}
     has_parts = bool(materials & {*said[:-1]}) and said[-1] not in materials
     return (read_as("with") if has_parts else tagged("made of", alone=False))(found)
@@ -168,8 +166,8 @@ def _its_support(found: Found) -> list[Token] | None:
 def _photographing(found: Found) -> list[Token] | None:
     """A dog that is photographed is in the picture too, but a view or the sunset need not be."""
     said = dropwhile(lambda token: token.word in words.DETERMINERS, found.after)
-    kinds = [kind_named(t) for t in takewhile(lambda t: t.word not in FUNCTION_WORDS, said)]
-    return read_as("photographing")(found) if {*kinds} & {*ANIMATE, "thing"} else None
+    kinds = set(map(kind_named, before_function_word(said)))
+    return read_as("photographing")(found) if kinds & {*ANIMATE, "thing"} else None
 
 
 def _performs(found: Found) -> list[Token] | None:

@@ -10,6 +10,7 @@ from veriground.language.tokens import (
     Found,
     Reader,
     Token,
+    before_function_word,
     ends_there,
     kind_named,
     read_as,
@@ -57,7 +58,7 @@ def _row(found: Found) -> list[Token] | None:
 
 def _then_dressed(found: Found) -> list[Token] | None:
     """In "man on left white hat" he wears the hat, and is not on it."""
-    said = takewhile(lambda token: token.word not in FUNCTION_WORDS, found.after)
+    said = before_function_word(found.after)
     noun = next((each for each in said if kind_named(each) and each.word not in words.TONES), None)
     worn = noun is not None and (kind_named(noun) == "clothing" or noun.word == "hair")
     if not (worn and found.follows_person):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from typing import Literal
 
 from veriground.language import lexicon, verbs, words
@@ -135,6 +135,11 @@ def kind_named(token: Token | None) -> str:
     return lexicon.kind(words.SYNONYMS.get(noun[0], noun[0])) if noun else ""
 
 
+def before_function_word(tokens: Iterable[Token]) -> list[Token]:
+    """Those that come before the first function word: "red scissors" of "red scissors on it"."""
+    return list(takewhile(lambda token: token.word not in FUNCTION_WORDS, tokens))
+
+
 @dataclass(frozen=True)
 class Found:
     """Where a pattern matched: `token` spans the match, and has the matched words for its word."""
@@ -159,6 +164,11 @@ class Found:
     def follows_person(self) -> bool:
         """Whether a person has been named anywhere before the match."""
         return "person" in map(kind_named, self.before)
+
+    @property
+    def is_predicate(self) -> bool:
+        """Whether the match comes straight after a person or an "is", as an action does."""
+        return self.previous in words.COPULAS or "person" in map(kind_named, self.before[-1:])
 
 
 Reader = Callable[[Found], list[Token] | None]
