@@ -1,5 +1,5 @@
 """Joins the compounds that the lexicon lacks, and whose words would mislead one by one: "a dog
-walking area", "waist length hair", "doing push ups"."""
+walking area", "waist length hair"."""
 
 from dataclasses import replace
 
@@ -13,7 +13,6 @@ from veriground.language.tokens import (
     kind_named,
     read_as,
     rewrite_all,
-    spanning,
     tagged,
 )
 
@@ -37,10 +36,6 @@ def _athlete(found: Found) -> list[Token]:
     return [replace(found.token, noun=noun, plural=role.endswith("s"), kind="person")]
 
 
-def _exercise(found: Found) -> list[Token]:
-    return [replace(found.token, word=f"doing {found.match[1]}", tag="predicate")]
-
-
 def _version(found: Found) -> list[Token] | None:
     """ "A toy version of a truck" is a toy truck."""
     return None if found.previous in ("", *words.DETERMINERS) else []
@@ -53,33 +48,13 @@ def _haired(found: Found) -> list[Token] | None:
     return read_as(r"\1\2-haired")(found) if joined and named else None
 
 
-def _sport_played(found: Found) -> list[Token] | None:
-    """Whoever "rock climbs" is no rock."""
-    if not found.is_predicate:
-        return None
-    first, verb = found.inside
-    doing = f"{first.word} {lexicon.participle(verb.word)}"
-    return [replace(spanning(found.phrase, first, verb, doing), tag="predicate")]
-
-
 _RULES: tuple[tuple[str, Reader], ...] = (
     (f"[a-z]+ [a-z]+ing (?:{_VENUES})", _venue),
     (f"({_LENGTHS}) length(?= hair(?: |$))", tagged("modifier", r"\1-length", False)),
     ("(?:bmx|motocross|inline) (?:rider|biker|racer|skater)s?", _athlete),
-    (
-        "(?:doing|does|do|practi[cs](?:e|es|ing)) "
-        "((?:push|sit|pull|chin) ?ups|yoga|karate|judo|parkour|martial arts|kung fu|tai chi)",
-        _exercise,
-    ),
-    ("slam (dunk(?:s|ing))", read_as(r"\1")),
     ("walkie talkie(s?)", read_as(r"walkie-talkie\1")),
     ("versions? of(?: an?| the)?(?= [a-z])", _version),
     ("(?:(red) head|([a-z]+) hair)(?= [a-z])", _haired),
-    (
-        "(?:rock|ice) climbs|scuba dives?|(?:ice|roller) skates$"
-        "|(?:boogie|wake|kite|paddle) board(?:s|ing)$|hula hooping",
-        _sport_played,
-    ),
 )
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from veriground.language import lexicon, verbs, words
+from veriground.language import contractions, lexicon, verbs, words
 from veriground.language.questions import with_verb
 from veriground.language.tokens import (
     FUNCTION_WORDS,
@@ -69,7 +69,6 @@ _SHOWS = (
 )
 _TAKEN = "(?<=[a-z] )(?:, )?taken(?= (?:at|in|on|from|during|indoors|outdoors|outside)(?: |$))"
 _FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
-_BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
 _DOERS = {"he": "man", "she": "woman", "they": "people"}
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
@@ -126,28 +125,8 @@ def _verb_last(found: Found) -> list[Token]:
     return [*subject, verb]
 
 
-def _with_is(found: Found) -> list[Token]:
-    """ "Theres" lacks its apostrophe."""
-    return [replace(found.token, word=found.match[1]), replace(found.token, word="is")]
-
-
 def _uncontracted(found: Found) -> list[Token]:
     return [untyped("is", found.token.span[0]), replace(found.token, word="not")]
-
-
-def _its(found: Found) -> list[Token] | None:
-    """ "With it's mouth open" means "its", as "on it's side" does."""
-    owns = found.previous in words.RELATIONS or found.previous.endswith("ing")
-    return read_as("its")(found) if owns and found.following not in FUNCTION_WORDS else None
-
-
-def _is_short_for_is(found: Found) -> list[Token] | None:
-    """In "the cat's under the table" and "the dog's sleeping", nothing is owned."""
-    word, later = found.following, [token.word for token in found.after[1:2]]
-    placed = word in words.RELATIONS and bool(later) and later[0] in words.DETERMINERS
-    doing = word.endswith("ing") and lexicon.verb_form(word) and not kind_named(found.after[0])
-    said = placed or word in ("not", "a", "an") or (doing and FUNCTION_WORDS.issuperset(later))
-    return read_as("is")(found) if said and kind_named(found.before[-1]) else None
 
 
 def _stranded(found: Found) -> list[Token]:
@@ -157,16 +136,7 @@ def _stranded(found: Found) -> list[Token]:
 
 
 def strip(phrase: str, tokens: list[Token]) -> Framed:
-    tokens = rewrite(phrase, tokens, "^(there|what|where|who|that)s(?= [a-z])", _with_is)
-    tokens = rewrite(phrase, tokens, "^whatever", read_as("what"))
-    tokens = rewrite(phrase, tokens, "it 's(?= [a-z])", _its)
-    tokens = rewrite(
-        phrase,
-        tokens,
-        "|".join(rf"(?<=\b{word} )'s" for word in _BEFORE_IS),
-        lambda found: [replace(found.token, word="is")],
-    )
-    tokens = rewrite(phrase, tokens, "(?<=[a-z] )'s(?= [a-z])", _is_short_for_is)
+    tokens = rewrite(phrase, contractions.mark(phrase, tokens), "^whatever", read_as("what"))
     tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)
     tokens = rewrite(phrase, tokens, _EXCLUDING, read_as("no"))
     tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)

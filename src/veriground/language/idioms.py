@@ -1,16 +1,13 @@
 """Reads set phrases whose words do not mean things: "in the air", "cut in half"."""
 
 from dataclasses import replace
-from itertools import dropwhile
 
 from veriground.language import lexicon, words
 from veriground.language.counts import DISTANCES
-from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     Found,
     Reader,
     Token,
-    before_function_word,
     dropped,
     ends_there,
     has_no_object,
@@ -26,7 +23,6 @@ from veriground.language.tokens import (
 )
 
 _FEW = "(?:an?|one|two|three|some|a few)"
-_ABOUT_TO = "(?:about|(?:get(?:s|ting)? )?ready) to"
 
 
 def _looking(found: Found) -> list[Token] | None:
@@ -35,20 +31,6 @@ def _looking(found: Found) -> list[Token] | None:
     described = adjective and found.match[1] not in words.SHADES
     opens = not found.before or found.before[-1].word in words.DETERMINERS
     return read_as(r"\1")(found) if described and opens and not ends_there(found) else None
-
-
-def _sport(found: Found) -> list[Token] | None:
-    """After "is" or a person, "rock climbing" is one action, unlike in "a rock climbing wall"."""
-    return tagged("predicate")(found) if found.is_predicate else None
-
-
-def _made_of(found: Found) -> list[Token] | None:
-    """A table "made of a wooden top and metal legs" has those parts."""
-    after = dropwhile(lambda token: token.word in words.ARTICLES, found.after)
-    said = [token.word for token in before_function_word(after)]
-    materials = {*words.MATERIALS, "wooden", "material"}
-    has_parts = bool(materials & {*said[:-1]}) and said[-1] not in materials
-    return (read_as("with") if has_parts else tagged("made of", alone=False))(found)
 
 
 def _owner(found: Found) -> list[Token]:
@@ -114,11 +96,6 @@ def _in_cloth(found: Found) -> list[Token] | None:
     ]
 
 
-def _light_verb(found: Found) -> list[Token] | None:
-    """To take a bite is to bite, and no bite need be seen."""
-    return read_as(lexicon.present_participle(found.match[1]))(found) if found.before else None
-
-
 def _in_pieces(found: Found) -> list[Token] | None:
     state = found.match[1] if found.match[1] in ("broken", "torn", "folded") else "sliced"
     return tagged("predicate", state)(found)
@@ -128,24 +105,6 @@ def _together(found: Found) -> list[Token] | None:
     """It adds nothing after a noun, as it does in "stand together" and "hands together"."""
     is_verb = lexicon.classes(found.previous)[:1] == "v"
     return None if is_verb or kind_named(found.before[-1]) in ("", "body") else []
-
-
-def _hugging(found: Found) -> list[Token]:
-    """ "Giving a dog a hug" is hugging it."""
-    giving, *other, _, _ = found.inside
-    return [replace(giving, word=lexicon.present_participle(found.match[1])), *other]
-
-
-def _usable(found: Found) -> list[Token]:
-    """ "Things that you can drink from" are things to drink from."""
-    return [replace(found.token, word=f"to {found.match[1]}", tag="predicate")]
-
-
-def _another_time(found: Found) -> list[Token] | None:
-    """No picture shows what a dog that rests "after playing catch" did before."""
-    chased = (lexicon.verb_form(found.previous) or ("",))[0] in ("run", "chase", "go")
-    doing = next(token for token in found.inside if token.word.endswith("ing"))
-    return unread(found) if lexicon.verb_form(doing.word) and not chased else None
 
 
 def _filled(found: Found) -> list[Token]:
@@ -163,29 +122,6 @@ def _its_support(found: Found) -> list[Token] | None:
     return unread(found) if kind_named(found.before[-1]) and found.before[2:] else None
 
 
-def _photographing(found: Found) -> list[Token] | None:
-    """A dog that is photographed is in the picture too, but a view or the sunset need not be."""
-    said = dropwhile(lambda token: token.word in words.DETERMINERS, found.after)
-    kinds = set(map(kind_named, before_function_word(said)))
-    return read_as("photographing")(found) if kinds & {*ANIMATE, "thing"} else None
-
-
-def _performs(found: Found) -> list[Token] | None:
-    """As in "a girl does the splits", but not "what does the girl hold"."""
-    return read_as("doing")(found) if kind_named(found.before[-1]) in ANIMATE else None
-
-
-def _likeness(found: Found) -> list[Token] | None:
-    """A cake that looks like a car is no car, but "something that looks like a car" may be."""
-    named = kind_named(found.before[-1]) == "thing" and found.previous not in words.GENERIC
-    return tagged("predicate", r"shaped like \1")(found) if named else None
-
-
-def _inverted(found: Found) -> list[Token] | None:
-    """ "On the table sits a vase" is about the vase."""
-    return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
-
-
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:dressed )?(?:from )?head to (?:toe|foot) in", read_as("dressed in")),
     ("(?:with|wearing) nothing on (?:his|her|their) feet", tagged("predicate", "barefoot")),
@@ -197,19 +133,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:breed|colou?r|size|kind|type|shape|height|species)s?$",
         unread,
     ),
-    ("(?<=waving )(?:goodbye|hello|hi|bye)", dropped),
     ("(?<=[a-z] )whose(?: [a-z]+){1,3}? (?:is|are)", _whose),
     (
         "(?:(?<= in )|(?<=wearing ))"
         "(?:plaid|tartan|camouflage|camo|denim|leather|stripes|polka dots|flannel|tweed|lace)",
         _in_cloth,
     ),
-    (
-        "(?<!ready to )(?<!about to )(?:tak(?:e|es|ing)|took) an? (?:big |quick )?"
-        "(swing|bite|drink|sip|nap|walk|look|ride|jump|swim)(?= (?:at|from|in|on) |$)",
-        _light_verb,
-    ),
-    ("what (?:appears|seems) to be|what looks like", lambda found: [] if found.before else None),
     (
         "with an? (?:big )?bite (?:missing|(?:taken )?(?:out(?: of it)?|from it)|taken)",
         tagged("predicate", "bitten"),
@@ -219,18 +148,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"|(?:with (?:{_FEW} )?missing|missing {_FEW}) (slice|piece)s?)$",
         tagged("predicate", r"with a \1\2 missing"),
     ),
-    (
-        "(?:(?<=posing )|(?<=poses )|(?<=pose )|(?<=smiling )|(?<=smiles )|(?<=smile ))"
-        "for (?:an? |the |their )?(?:group )?(?:picture|photo|photograph|portrait)s?",
-        dropped,
-    ),
-    (
-        "(?:ha(?:s|ve|ving)|get(?:s|ting)?) (?:his|her|their) (?:picture|photo)s? taken",
-        read_as("posing"),
-    ),
     ("(?:(?<=flying )|(?<=flies ))(?:low|high)(?! (?:above|up|in) )", unread),
-    ("(?<=[a-z] )tak(?:e|es|ing) (?:an? )?(?:picture|photo|photograph)s? of", _photographing),
-    ("tak(?:es|ing) flight", read_as("flying")),
     ("with nothing in (?:his|her|their) hands?", _empty_handed),
     (
         "(cut|sliced|chopped|split|divided|broken|torn|folded)(?: up)? in(?:to)? (?:half|two"
@@ -238,14 +156,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _in_pieces,
     ),
     ("(curled up) in(?:to)? a ball", tagged("predicate", r"\1")),
-    ("(?<=[a-z] )shaped like (?:an? )?[a-z]+", tagged("predicate")),
     (
         "(?<=[a-z] )set for (?:an? )?(?:breakfast|lunch|dinner|tea|meal|one|two|three|four|six)",
         tagged("predicate"),
-    ),
-    (
-        "(?:up |high )?in (?:the air|mid ?air|flight)|mid ?air",
-        tagged("predicate", "in the air"),
     ),
     (
         "(?:(?:holding|shaking) hands|side by side|hand in hand|arm in arm|face to face"
@@ -263,38 +176,13 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("strip(?:ped|e)(?= [a-z])", _striped),
     ("(?:is|are) (?:a )?part of", read_as("is part of")),
     ("with (?:an? |its |one )?missing", read_as("with missing")),
-    (
-        "(?<=[a-z] )(?:that |which )?(?:resembl(?:es|ing)|(?:decorated|shaped) to look like)"
-        " ((?:an? )?[a-z]+)$",
-        tagged("predicate", r"shaped like \1"),
-    ),
-    ("(?<=[a-z] )that looks like (an? [a-z]+)$", _likeness),
-    (
-        "(?:(?:made|designed|painted) to )?(?:looks?|looking) like|(?:appears?|seems?) to be",
-        read_as("is"),
-    ),
-    ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _made_of),
-    (f"(?:made|built|constructed) with(?= (?:{'|'.join(sorted(words.MATERIALS))})$)", _made_of),
-    (f"({'|'.join(sorted(words.MATERIALS))}) material", read_as(r"\1")),
     ("(?:(?<=with )|(?<=and ))an?(?: [a-z]+){1,2} (?:back|front|bottom|rear)", _described_side),
     ("(?:nothing|no one|nobody) but", read_as("only")),
     (
         "zebra crossing|pedestrian crossing",
         lambda found: read_as("crosswalk")(found) if has_no_object(found) else None,
     ),
-    ("(?<=[a-z] )(?<!getting )(?:is |are )?ready to (?:be [a-z]+|eat|use|go)$", unread),
-    (f"(?:is |are )?{_ABOUT_TO} ([a-z]+)$", tagged("predicate", r"about to \1")),
-    (f"(?:is |are )?{_ABOUT_TO}", read_as("to")),
-    ("(?<=[a-z,#] )(?:just )?(?:after|before) (?:being |[a-z]+ing)(?: ?[a-z#]+)*", _another_time),
-    ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= an? )", _inverted),
-    ("giv(?:e|es|ing)(?: [a-z]+){1,4}? an? (hug|kiss|push)", _hugging),
     ("(?<=[a-z] )in (?:progress|action)|(?<=[a-z] )on camera", dropped),
-    ("(?<=[a-z] )in motion", read_as("moving")),
-    ("(?<=[a-z] )(?:up (?:at|to)|at) bat", read_as("batting")),
-    (
-        "coming in (?:for a landing|to land)|(?:(?<=plane )|(?<=jet ))landing(?! (?:gear|strip))",
-        tagged("predicate", "landing", alone=False),
-    ),
     (
         "(?<=[a-z] )(?:out of stock|in shadow|at half mast|at (?:(?:high|full) )?speed|at work)",
         tagged("predicate"),
@@ -303,7 +191,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?<=[a-z] )(?:under (?:construction|repair|renovation|sail)|at anchor|in leaf)",
         of_the_last_noun,
     ),
-    ("(?<=[a-z] )at (?:a |full )?gallop", read_as("galloping")),
     ("(?<=[a-z] )in tears$", tagged("predicate", "crying")),
     ("(?<=[a-z] )in tatters$", tagged("predicate", "torn")),
     ("(?:(?<=house )|(?<=building )|(?<=castle ))in ruins$", tagged("predicate", "ruined")),
@@ -330,13 +217,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:all )?by (?:it|him|her)self|on (?:its|his|her) own|(?<=[a-z] )(?:all )?alone",
         tagged("predicate", "alone"),
     ),
-    ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", tagged("predicate")),
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
     ("as well as", read_as("and")),
     ("as well$", dropped),
     (f"(?:[0-9]+|a few) {DISTANCES}(?: away)? from", unread_link),
-    ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
-    ("(?<=[a-z] )(?:does|do|did)(?= (?:the |some |(?:[a-z]+ )?(?:trick|stunt|flip)s))", _performs),
     ("^(?:me|myself)(?= [a-z])", read_as("person")),
     ("^us(?= (?:at|in|on|with|by|[a-z]+ing) )", read_as("people")),
     ("(?:(?<=^a )|^)selfie(?= (?:with|wearing) )", read_as("person")),
@@ -344,33 +228,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("^(?:her|she)$", read_as("woman")),
     ("(?:clearly )?visible", read_as("seen")),
     ("mirror image", read_as("reflection")),
-    ("(?<=[a-z] )how to", read_as("to")),
     ("(?:formal|casual|tennis|sports|swim|winter|beach|evening|ski) wear", _clothing),
     ("in mid ([a-z]+)|(?<=[a-z] )mid ([a-z]+)$", tagged("predicate", r"in a \1\2")),
-    ("(?<=sun )setting", tagged("predicate", alone=False)),
     ("in which", read_as("where")),
-    (
-        "(?:(?<=something )|(?<=anything ))to ([a-z]+(?: on| in| with)?)$",
-        tagged("predicate", r"to \1"),
-    ),
-    (
-        "(?:(?<=thing )|(?<=things )|(?<=object ))(?:that )?(?:you|people|one|we) (?:can |use to )"
-        "([a-z]+(?: [a-z]+)?)$",
-        _usable,
-    ),
-    ("(?<=[a-z] )used (?:for|to) [a-z]+(?: [a-z]+)?$", tagged("predicate")),
-    ("like an? [a-z]+$", lambda found: unread(found) if found.before[2:] else None),
     ("(?<=[a-z] )together$", _together),
     ("([a-z]+) looking(?= [a-z])", _looking),
-    ("playing cards", _sport),
     ("well dressed", tagged("modifier", alone=False)),
-    (
-        "(?:rock|ice|free|line|pole|water|para|kite|wind|horse|horseback|mountain|cross country|sky"
-        "|scuba|roller|break|ballroom|fly|skate|snow|wake|hang|bungee|cliff) "
-        "(?:climbing|fishing|skating|dancing|vaulting|skiing|sailing|boarding|surfing|biking|diving"
-        "|riding|blading|gliding|jumping)",
-        _sport,
-    ),
     ("each other|one another", read_as("each other")),
     (
         "(?<=man )of colou?r|(?<=men )of colou?r|(?<=person )of colou?r|(?<=people )of colou?r",

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from veriground.language import lexicon, people, words
+from veriground.language import appearance, lexicon, words
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
@@ -40,7 +40,7 @@ def _is_infinitive(rest: list[Token]) -> bool:
         return True
     is_noun = kind_named(rest[0]) in (*ANIMATE, "clothing")
     opens_compound = lexicon.classes(word)[0] != "v" and following not in ("", *FUNCTION_WORDS)
-    return people.is_action(word) and not (is_noun or opens_compound)
+    return appearance.is_action(word) and not (is_noun or opens_compound)
 
 
 def _done_by_the_object(found: Found) -> list[Token] | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from veriground.core.errors import InputError
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import (
+    actions,
     clauses,
     comparisons,
     compounds,
@@ -20,6 +21,7 @@ from veriground.language import (
     idioms,
     infinitives,
     lexicon,
+    likenesses,
     mutual,
     names,
     phrases,
@@ -27,6 +29,7 @@ from veriground.language import (
     poses,
     prepositions,
     pronouns,
+    purposes,
     recipients,
     senses,
     settings,
@@ -53,8 +56,8 @@ from veriground.language.words import WORN
 
 _STAGES = (
     *(shades, denials, false_friends, placements, senses, mutual, comparisons, pronouns, counts),
-    *(headings, settings, poses, infinitives, idioms, compounds, recipients, prepositions),
-    *(whereabouts, sides, degrees),
+    *(headings, settings, poses, infinitives, actions, purposes, likenesses, idioms, compounds),
+    *(recipients, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _TAG = re.compile(

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from veriground.language import counts, degrees, lexicon, people, words
+from veriground.language import appearance, counts, degrees, lexicon, words
 from veriground.language.drafts import Draft, implied
 from veriground.language.query import GENERIC_NOUN, Count, Ordinal
 from veriground.language.roles import ANIMATE, is_modifier, is_number, is_participle, role_of
@@ -26,7 +26,7 @@ def _hyphenated_noun(token: Token) -> Token | None:
     form = lexicon.noun_form(last) if first and not token.noun else None
     if not form or not lexicon.kind(form[0]) or last in words.SHADES or last.endswith("ed"):
         return None
-    if lexicon.kind(form[0]) == "person" and not people.is_role(form[0]):
+    if lexicon.kind(form[0]) == "person" and not appearance.is_role(form[0]):
         return None  # "4-wheeler"
     noun = " ".join([*first, form[0]])
     return replace(token, noun=noun, plural=form[1], kind=lexicon.kind(form[0]))
@@ -128,7 +128,7 @@ def _compounds(modifier: Token, head: Draft) -> bool:
     if head.kind == "body":
         return modifier.kind not in ("", "person")
     if head.kind == "person":
-        return people.is_role(head.noun.word) and people.qualifies_a_role(word)
+        return appearance.is_role(head.noun.word) and appearance.qualifies_a_role(word)
     return bool(modifier.kind) or lexicon.classes(modifier.noun)[:1] != "a"
 
 

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from veriground.core.coco import COCO_CLASSES
 from veriground.core.files import ASSETS
-from veriground.language import lexicon, people, words
+from veriground.language import appearance, lexicon, words
 from veriground.language.foreign import FOREIGN_WORDS
 from veriground.language.tokens import FUNCTION_WORDS, Token
 
@@ -124,7 +124,7 @@ def _cost(word: str) -> float:
     if not (level := lexicon.standing(word)).isdecimal():
         return math.inf
     noun, verb = lexicon.noun_form(word), lexicon.verb_form(word)
-    acts = verb is not None and verb[1] == "ing" and people.is_action(word)
+    acts = verb is not None and verb[1] == "ing" and appearance.is_action(word)
     visible = acts or (noun and lexicon.kind(noun[0])) or lexicon.sorts(word) & {"look", "shape"}
     return (_VISIBLE_WORD if visible else _OTHER_WORD) + _PER_LEVEL * int(level)
 

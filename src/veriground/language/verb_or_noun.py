@@ -6,7 +6,7 @@ Most short names of things can be: "a man in red trains a dog", but "trucks and 
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from veriground.language import lexicon, people, verbs, words
+from veriground.language import appearance, lexicon, verbs, words
 from veriground.language.roles import (
     ANIMATE,
     STATES,
@@ -129,7 +129,7 @@ def _after_modifier(word: _Word, chunks: list[Chunk]) -> bool:
         return False
     if word.has_object:
         return word.ending in ("ing", "s")
-    if token.kind in ("place", "clothing") or not people.is_action(token.word):
+    if token.kind in ("place", "clothing") or not appearance.is_action(token.word):
         return False
     if word.ending == "ing":
         return not (following and (following.kind == "clothing" or following.word in words.OUTFITS))
@@ -222,8 +222,8 @@ def _agrees_with_subject(word: _Word, noun: Token, clause: _Clause) -> bool:
         return False
     if not clause.plural:  # Typed in haste: "woman walk dog", "a dog play with a ball".
         doer = noun.word in words.PEOPLE or (noun.kind == "animal" and word.governs)
-        return doer and word.is_mostly_verb and not token.kind and people.is_action(token.word)
-    if not people.is_action(token.word) or (is_modifier(token) and not word.is_mostly_verb):
+        return doer and word.is_mostly_verb and not token.kind and appearance.is_action(token.word)
+    if not appearance.is_action(token.word) or (is_modifier(token) and not word.is_mostly_verb):
         return False
     if noun.word in words.PEOPLE and noun.word != "baby":
         return True
@@ -267,7 +267,7 @@ def _after_connective(word: _Word, chunks: list[Chunk]) -> bool:
 
 
 def _is_plainly_verb(word: _Word) -> bool:
-    return word.governs and word.is_mostly_verb and people.is_action(word.token.word)
+    return word.governs and word.is_mostly_verb and appearance.is_action(word.token.word)
 
 
 def _after_relation(word: _Word, chunks: list[Chunk]) -> bool:
@@ -300,7 +300,7 @@ def _in_list(word: _Word, chunks: list[Chunk]) -> bool | None:
     if earlier.role == "verb":  # "smiles and waves"
         alike = (lexicon.verb_form(earlier.word) or ("", ""))[1] == ending
         alike = alike or word.base in verbs.LINKING
-        return True if alike and people.is_action(token.word) else None
+        return True if alike and appearance.is_action(token.word) else None
     if earlier.role != "noun phrase" or not (joint.role in ("and", "or") or joint.word == ","):
         return None
     if word.has_object:

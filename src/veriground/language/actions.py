@@ -1,0 +1,126 @@
+"""Reads the actions that take several words to say: "taking a bite", "rock climbing"."""
+
+from dataclasses import replace
+from itertools import dropwhile
+
+from veriground.language import lexicon, words
+from veriground.language.appearance import EXERCISES
+from veriground.language.roles import ANIMATE
+from veriground.language.tokens import (
+    Found,
+    Reader,
+    Token,
+    before_function_word,
+    dropped,
+    kind_named,
+    read_as,
+    rewrite_all,
+    spanning,
+    tagged,
+)
+
+
+def _sport(found: Found) -> list[Token] | None:
+    """After "is" or a person, "rock climbing" is one action, unlike in "a rock climbing wall"."""
+    return tagged("predicate")(found) if found.is_predicate else None
+
+
+def _light_verb(found: Found) -> list[Token] | None:
+    """To take a bite is to bite, and no bite need be seen."""
+    return read_as(lexicon.present_participle(found.match[1]))(found) if found.before else None
+
+
+def _hugging(found: Found) -> list[Token]:
+    """ "Giving a dog a hug" is hugging it."""
+    giving, *other, _, _ = found.inside
+    return [replace(giving, word=lexicon.present_participle(found.match[1])), *other]
+
+
+def _photographing(found: Found) -> list[Token] | None:
+    """A dog that is photographed is in the picture too, but a view or the sunset need not be."""
+    said = dropwhile(lambda token: token.word in words.DETERMINERS, found.after)
+    kinds = set(map(kind_named, before_function_word(said)))
+    return read_as("photographing")(found) if kinds & {*ANIMATE, "thing"} else None
+
+
+def _performs(found: Found) -> list[Token] | None:
+    """As in "a girl does the splits", but not "what does the girl hold"."""
+    return read_as("doing")(found) if kind_named(found.before[-1]) in ANIMATE else None
+
+
+def _inverted(found: Found) -> list[Token] | None:
+    """ "On the table sits a vase" is about the vase."""
+    return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
+
+
+def _exercise(found: Found) -> list[Token]:
+    return [replace(found.token, word=f"doing {found.match[1]}", tag="predicate")]
+
+
+def _sport_played(found: Found) -> list[Token] | None:
+    """Whoever "rock climbs" is no rock."""
+    if not found.is_predicate:
+        return None
+    first, verb = found.inside
+    doing = f"{first.word} {lexicon.participle(verb.word)}"
+    return [replace(spanning(found.phrase, first, verb, doing), tag="predicate")]
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "(?:up |high )?in (?:the air|mid ?air|flight)|mid ?air",
+        tagged("predicate", "in the air"),
+    ),
+    ("(?<=waving )(?:goodbye|hello|hi|bye)", dropped),
+    (
+        "(?<!ready to )(?<!about to )(?:tak(?:e|es|ing)|took) an? (?:big |quick )?"
+        "(swing|bite|drink|sip|nap|walk|look|ride|jump|swim)(?= (?:at|from|in|on) |$)",
+        _light_verb,
+    ),
+    (
+        "(?:(?<=posing )|(?<=poses )|(?<=pose )|(?<=smiling )|(?<=smiles )|(?<=smile ))"
+        "for (?:an? |the |their )?(?:group )?(?:picture|photo|photograph|portrait)s?",
+        dropped,
+    ),
+    (
+        "(?:ha(?:s|ve|ving)|get(?:s|ting)?) (?:his|her|their) (?:picture|photo)s? taken",
+        read_as("posing"),
+    ),
+    ("(?<=[a-z] )tak(?:e|es|ing) (?:an? )?(?:picture|photo|photograph)s? of", _photographing),
+    ("tak(?:es|ing) flight", read_as("flying")),
+    ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= an? )", _inverted),
+    ("giv(?:e|es|ing)(?: [a-z]+){1,4}? an? (hug|kiss|push)", _hugging),
+    ("(?<=[a-z] )in motion", read_as("moving")),
+    (
+        "coming in (?:for a landing|to land)|(?:(?<=plane )|(?<=jet ))landing(?! (?:gear|strip))",
+        tagged("predicate", "landing", alone=False),
+    ),
+    ("(?<=[a-z] )at (?:a |full )?gallop", read_as("galloping")),
+    ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
+    ("(?<=[a-z] )(?:does|do|did)(?= (?:the |some |(?:[a-z]+ )?(?:trick|stunt|flip)s))", _performs),
+    ("(?<=sun )setting", tagged("predicate", alone=False)),
+    ("playing cards", _sport),
+    (
+        "(?:rock|ice|free|line|pole|water|para|kite|wind|horse|horseback|mountain|cross country|sky"
+        "|scuba|roller|break|ballroom|fly|skate|snow|wake|hang|bungee|cliff) "
+        "(?:climbing|fishing|skating|dancing|vaulting|skiing|sailing|boarding|surfing|biking|diving"
+        "|riding|blading|gliding|jumping)",
+        _sport,
+    ),
+    (
+        f"(?:doing|does|do|practi[cs](?:e|es|ing)) ({EXERCISES})",
+        _exercise,
+    ),
+    ("slam (dunk(?:s|ing))", read_as(r"\1")),
+    (
+        "(?:rock|ice) climbs|scuba dives?|(?:ice|roller) skates$"
+        "|(?:boogie|wake|kite|paddle) board(?:s|ing)$|hula hooping",
+        _sport_played,
+    ),
+    ("(?<=[a-z] )(?:up (?:at|to)|at) bat", read_as("batting")),
+)
+
+
+def mark(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Make one verb or predicate of each."""
+    return rewrite_all(phrase, tokens, _RULES)
