@@ -257,7 +257,7 @@ a salmon fillet -> salmon fillet
 woman walk dog -> woman(>walking dog)
 a yellow excavator -> excavator(yellow)
 a woman in a red jumper -> woman(wearing sweater(red))
-a pitcher of water -> jug(having water)
+a pitcher of water -> jug(filled_with_water)
 a man in a coat stands by a car -> man(standing; wearing coat; next to car)
 a couple benches -> bench*(2)
 a couple walks -> couple(walking)
@@ -663,7 +663,7 @@ darkhaired woman -> woman(dark-haired)
 a dog that isn ' t running -> dog(!running)
 
 a desk with both a laptop and a lamp -> desk(having laptop; having lamp)
-two glasses of wine -> glass*(2; having wine)
+two glasses of wine -> glass*(2 filled_with_wine)
 a plate and glasses -> plate(and glass*)
 a man in glasses holding a plate -> man(wearing glasses; holding plate)
 a flat screen tv -> tv(flat-screen)
@@ -697,7 +697,7 @@ a burger with fries on the side -> burger(having fries) ?on the side
 a cow standing apart from the herd -> cow(standing; far from herd)
 a sandwich that isn't cut -> sandwich(!cut)
 
-a couple glasses of wine -> glass*(2; having wine)
+a couple glasses of wine -> glass*(2 filled_with_wine)
 twenty one cars or more -> car*(21)
 three cars or fewer -> car*(1-3)
 a hundred balloons -> balloon*(4) ?hundred
@@ -1016,6 +1016,60 @@ a woman handing out food -> woman(>handing out food)
 a giraffe and its calf -> giraffe(and giraffe)
 a pat of butter -> butter(pat_of)
 spaghetti bolognese -> spaghetti bolognese
+they're sitting -> person*(sitting)
+I'm holding a cup -> person(holding cup)
+I'd like to see a red car -> car(red)
+somebody's legs -> leg*(of person)
+the one in red -> person(wearing clothes(red))
+the one in the blue shirt -> person(wearing shirt(blue))
+the one in the middle is wearing green -> person(middle; wearing clothes(green))
+the one in the box -> object(within box)
+the one who is smiling -> person(smiling)
+a tree behind him -> tree(behind person)
+a dog lying at his feet -> dog(lying; next to person)
+a man with a ball at his feet -> man(next to ball)
+a man with both feet off the ground -> man(in_the_air)
+a man waist deep in water -> man(within water) ?waist deep
+a man with a shaved head -> man(with_a_shaved_head)
+the horse she is riding is white -> horse(white; >ridden by woman)
+the bench they are sitting on is red -> bench(red; under person*(sitting))
+the top half of the door is white -> door(white) ?the top half of
+a cup at the left end of the table -> cup(left of table)
+a horse at the right end of the line -> horse(right)
+a clump of trees -> tree*(clump_of)
+an expanse of water -> water
+a queue of people -> person*(queue_of)
+a hot dog drizzled with mustard -> hot dog(having mustard)
+a glass full of orange juice on a table -> glass(filled_with_orange_juice; on table)
+a man holding a cup of coffee and a donut -> man(holding cup(filled_with_coffee); holding donut)
+a cup of coffee beans -> cup(having coffee bean*)
+a glass with no water -> glass(!having water)
+a puddle of water -> puddle
+a pony seen head on -> pony(from_the_front)
+a house seen from outside -> house @outside
+the photo is blurry -> object @out_of_focus
+the background is out of focus -> object @against_a_blurry_background
+the weather is sunny -> object @on_a_sunny_day
+a car's wheel is missing -> car(!having wheel)
+the lid is missing -> !lid
+not all of the cups are full -> cup*(!full)
+not every child has a hat -> child(!wearing hat)
+not everyone is smiling -> person(!smiling)
+one man is standing while the rest sit -> man(1 standing; and person*(sitting))
+a dog herding the flock -> dog(>herding flock)
+two people clinking glasses -> person*(2; >clinking glass*)
+a man engrossed in a book -> man(>looking at book)
+a man vaping -> man(vaping)
+a cake shaped like a hot dog -> cake(shaped_like_a_hot_dog)
+a Dunkin Donuts cup -> cup(dunkin_donuts)
+a Michael Jackson album -> album ?Michael Jackson
+A Great Dane stands on a bench -> great dane(standing; on bench)
+a man riding a green kawasaki -> man(riding kawasaki(green))
+the front door -> front door
+a dog on its back legs -> dog(on_its_back_legs)
+suitcases stacked four high -> suitcase*(stacked) ?four high
+anything that can fly -> object(that_can_fly)
+whichever dog is sleeping -> dog(sleeping)
 """
 
 

@@ -14,6 +14,7 @@ from veriground.language.tokens import (
     dropped,
     kind_named,
     read_as,
+    read_as_two,
     rewrite_all,
     spanning,
     tagged,
@@ -64,6 +65,10 @@ def _sport_played(found: Found) -> list[Token] | None:
     first, verb = found.inside
     doing = f"{first.word} {lexicon.participle(verb.word)}"
     return [replace(spanning(found.phrase, first, verb, doing), tag="predicate")]
+
+
+def _watching(found: Found) -> list[Token] | None:
+    return read_as_two("looking", "at")(found) if found.follows_person else None
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
@@ -118,6 +123,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _sport_played,
     ),
     ("(?<=[a-z] )(?:up (?:at|to)|at) bat", read_as("batting")),
+    ("(?:engrossed|absorbed) in|glued to(?= (?:his|her|their) | the (?:tv|screen))", _watching),
+    ("fist bump(?:s|ing)", tagged("predicate", "bumping fists")),
 )
 
 

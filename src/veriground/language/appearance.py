@@ -32,29 +32,30 @@ _ACTIONS = frozenset(
         "accompany adjust admire aim applaud argue assist attach attempt attend await bake balance "
         "barbecue bark bat battle begin bend bike blast block blow board boil bottle bow bowl box "
         "break browse brush bundle burn bury buy call camp canoe cast catch celebrate challenge "
-        "change chase chat check cheer choose clap clean clear coach collect collide color comb "
-        "compete conduct continue control converse count crack crouch crowd cry curl cut cycle "
-        "dance dangle decorate defend deliver demonstrate descend dial direct display distribute "
-        "dive do dodge dribble drum dry dump edit embrace emerge empty encourage engage enjoy "
-        "entertain examine execute exercise exhibit exit explore extend face feed feel fence field "
-        "fill film find finish fish fit fix flash flex flip frown fry garden garnish gaze gesture "
-        "get give glance glare go golf grab greet grill groan groom guard guide hammer hand handle "
-        "harvest have head heat help hide hike hold honor honour hug inspect instruct interact "
-        "interview iron jog join juggle kayak keep kick knead knit laugh launch lay lead lean "
-        "learn lecture let lie light line listen look loom lose lounge lower make march measure "
-        "milk miss mix mow nap nurse observe offer operate order overlook pack paddle paint parade "
-        "parasail park participate pass pat pause pay pedal peddle peek peer perform pet phone "
-        "photograph pick pitch plant play point pose pour pout practice prepare present press "
-        "pretend pull punch purchase pursue queue race raise rake rap react read receive record "
-        "reflect rehearse relax remove repair rescue rest return review ring roast rock "
+        "change chase chat check cheer choose clap clean clear clink coach collect collide color "
+        "comb compete conduct continue control converse count crack crouch crowd cry curl cut "
+        "cycle dance dangle decorate defend deliver demonstrate descend dial direct display "
+        "distribute dive do dodge dribble drum dry dump edit embrace emerge empty encourage engage "
+        "enjoy entertain examine execute exercise exhibit exit explore extend face feed feel fence "
+        "field fill film find finish fish fit fix flash flex flip frown fry garden garnish gaze "
+        "gesture get give glance glare go golf grab greet grill groan groom guard guide hammer "
+        "hand handle harvest have head heat help hide hike hold honor honour hug inspect instruct "
+        "interact interview iron jog join juggle kayak keep kick knead knit laugh launch lay lead "
+        "lean learn lecture let lie light line listen look loom lose lounge lower make march "
+        "measure milk miss mix mow nap nurse observe offer operate order overlook pack paddle "
+        "paint parade parasail park participate pass pat pause pay pedal peddle peek peer perform "
+        "pet phone photograph pick pitch plant play point pose pour pout practice prepare present "
+        "press pretend pull punch purchase pursue queue race raise rake rap react read receive "
+        "record reflect rehearse relax remove repair rescue rest return review ring roast rock "
         "roller-skate rollerblade row sample saw scale scan scoop score scream scrub search seat "
-        "see select sell serve set sew share shave shoot shop shout shovel show shower sign signal "
-        "silhouette sing sip skate skateboard sketch ski skip skydive sled slice slip smell smoke "
-        "sniff snowboard sort spar speak speed spell splash sport spot spray squint stare start "
-        "stay steer stick stir stop straddle stretch strum study supervise surf survey swap sweat "
-        "sweep switch tackle tag take talk taste teach tend text toast top tour tow train trim try "
-        "tune type unload unwrap use vacuum videotape view visit wade wait warm wash watch water "
-        "wave weigh weld whisper whistle wield windsurf wink wipe work yawn yell"
+        "see select sell serve set sew share shave shelter shoot shop shout shovel show shower "
+        "sign signal silhouette sing sip skate skateboard sketch ski skip skydive sled slice slip "
+        "smell smoke sniff snowboard sort spar speak speed spell splash sport spot spray squint "
+        "stare start stay steer stick stir stop straddle stretch strum study supervise surf survey "
+        "swap sweat sweep switch tackle tag take talk taste teach tend text toast top tour tow "
+        "train trampoline trim try tune type unload unwrap use vacuum vape videotape view visit "
+        "wade wait warm wash watch water wave weigh weld whisper whistle wield windsurf wink wipe "
+        "work yawn yell zipline"
     ).split()
 )
 _ROLES = frozenset(
@@ -91,7 +92,16 @@ SIGHTS = frozenset(
     ).split()
 )
 """Abstract nouns for what shows all the same: "staring in amazement", "making eye contact"."""
-TRICKS = ("ollie", "kickflip", "wheelie", "backflip", "backbend", "wallride", "backstroke")
+TRICKS = (
+    "ollie",
+    "kickflip",
+    "wheelie",
+    "backflip",
+    "backbend",
+    "wallride",
+    "backstroke",
+    "forehand",
+)
 EXERCISES = "(?:push|sit|pull|chin) ?ups|yoga|karate|judo|parkour|martial arts|kung fu|tai chi"
 """A pattern for what someone may be seen "doing"."""
 _WAYS_OF_DRESS = "casually colorfully colourfully formally nicely smartly warmly".split()

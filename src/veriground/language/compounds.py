@@ -2,10 +2,12 @@
 walking area", "waist length hair"."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from veriground.language import lexicon, words
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
+    FUNCTION_WORDS,
     Found,
     Reader,
     Token,
@@ -13,11 +15,17 @@ from veriground.language.tokens import (
     kind_named,
     read_as,
     rewrite_all,
+    spanning,
     tagged,
 )
 
 _VENUES = "area|zone|station|spot|site|field|grounds?|rink|arena|lesson|class|contest|competition"
 """No verb takes one of these for its object without an article."""
+_BRANDED = ("thing", "clothing")
+_FORE_OR_AFT = (
+    "bumper|cover|desk|door|entrance|garden|gate|lawn|leg|paw|pocket|porch|room|seat|step|tire|tyre"
+    "|wheel|window"
+)
 _LENGTHS = "ankle|calf|chin|elbow|floor|full|knee|medium|mid|shoulder|waist"
 
 
@@ -48,6 +56,30 @@ def _haired(found: Found) -> list[Token] | None:
     return read_as(r"\1\2-haired")(found) if joined and named else None
 
 
+def _make(found: Found) -> list[Token] | None:
+    """The capitals of "a Dunkin Donuts cup" mark one name, which says what make the cup is."""
+    name = list(takewhile(lambda token: token.text.istitle(), found.inside))
+    rest = found.inside[len(name) :]
+    if len(name) < 2 or not (rest and rest[0].text.islower() and kind_named(rest[0]) in _BRANDED):
+        return None
+    acts = (lexicon.verb_form(rest[0].word) or ("", ""))[1] == "s"
+    if acts or any(token.word in FUNCTION_WORDS for token in name):  # "A Great Dane stands."
+        return None
+    word = " ".join(token.word for token in name)
+    is_person = lexicon.is_forename(name[0].word) and word not in words.BRANDS
+    whole = spanning(found.phrase, name[0], name[-1], word)
+    return [replace(whole, tag="unread" if is_person else "modifier"), *rest]
+
+
+def _named_for_its_place(found: Found) -> list[Token] | None:
+    """A front door need not be in the foreground."""
+    last = found.inside[-1]
+    if not (form := lexicon.noun_form(last.word)) or found.previous in words.POSITIONS:
+        return None
+    noun = f"{found.inside[0].word} {form[0]}"
+    return [replace(found.token, noun=noun, plural=form[1], kind=kind_named(last))]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     (f"[a-z]+ [a-z]+ing (?:{_VENUES})", _venue),
     (f"({_LENGTHS}) length(?= hair(?: |$))", tagged("modifier", r"\1-length", False)),
@@ -55,6 +87,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("walkie talkie(s?)", read_as(r"walkie-talkie\1")),
     ("versions? of(?: an?| the)?(?= [a-z])", _version),
     ("(?:(red) head|([a-z]+) hair)(?= [a-z])", _haired),
+    ("(?:(?<=^a )|(?<= a )|(?<=an )|(?<=the ))[a-z]+(?: [a-z]+){2,3}", _make),
+    (
+        f"(?:front|back) (?:{_FORE_OR_AFT})s?|corner (?:shop|store|desk|sofa|couch|cabinet|unit)s?",
+        _named_for_its_place,
+    ),
+    ("back flip(s?)", read_as(r"backflip\1")),
 )
 
 

@@ -13,7 +13,7 @@ from veriground.language.tokens import (
     rewrite_all,
 )
 
-_BEFORE_IS = "that who what here there where it he she nobody somebody everybody".split()
+_BEFORE_IS = "that who what here there where it he she nobody everybody".split()
 
 
 def _with_is(found: Found) -> list[Token]:

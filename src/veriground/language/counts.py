@@ -211,6 +211,7 @@ _RULES = (
     (f"({_N}) or so", lambda found: _count(found, max(value(found.match[1]) * 3 // 4, 1), None)),
     (f"(?:showing |reading |at )?(?:{_N}|half|(?:a )?quarter) past {_N}(?: o ' clock)?$", unread),
     ("one in each hand", unread),
+    (f"(?<=ed )(?:{_N}) (?:high|deep|abreast)", unread),
     (f"{_N} pairs of", _pairs),
     ("half a dozen|(?:a )?half dozen", lambda found: _count(found, 6, None)),
     ("^([1-9][0-9]?)x", lambda found: _count(found, int(found.match[1]), None)),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 
-from veriground.language import words
+from veriground.language import verbs, words
 from veriground.language.query import GENERIC_NOUN, Count, Link, Ordinal, Span, Term, Thing
 from veriground.language.roles import ANIMATE
 
@@ -94,7 +94,7 @@ def _affordable(said: list[list[Draft]], depth: int) -> list[list[Draft]]:
 
 def _link(tie: Tie, depth: int) -> Link:
     relation, verb = tie.relation, tie.verb
-    if verb and verb.word in ("topped with", "garnished with"):  # These say no more than "with".
+    if verb and verb.word in verbs.MERELY_WITH:
         relation, verb = replace(verb, word="having", negated=relation.negated), None
     return Link(relation, tie.draft.finish(depth + 1), verb, tie.or_said_of)
 

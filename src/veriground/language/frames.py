@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from veriground.language import contractions, lexicon, verbs, words
+from veriground.language import contractions, lexicon, settings, verbs, words
 from veriground.language.questions import with_verb
 from veriground.language.tokens import (
     FUNCTION_WORDS,
@@ -35,9 +35,10 @@ _LEAD_INS = (
     "tell me(?= (?:who|what|which|where|how) )",
     "(?:tell me|check|see|i wonder) (?:if|whether)|i (?:think|believe|guess)(?: that)?",
     f"(?:find|locate|detect|identify|(?:{_SEEK}|give|get)(?= {_DETERMINER} ))(?: me)?",
-    "(?:i (?:am|m) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
+    "(?:(?:i (?:am|m)|we are) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
     "click(?: on)?",
-    "(?:i|we|you|one) (?:can see|see|want|need)",
+    "(?:i|we) (?:would like|want|need) to(?= (?:see|find) )(?: see)?",
+    "(?:i|we|you|one) (?:can see|see|want|need|would like)",
     "(?:is|are|was|were) there",
     "(?:this|that|it|here|these|those) (?:is|are)(?! not )",
     "is (?:this|that)(?= (?:an?|the) )|is it|are they",
@@ -68,9 +69,10 @@ _SHOWS = (
     "(?:shows|depicts|captures|features)"
 )
 _TAKEN = "(?<=[a-z] )(?:, )?taken(?= (?:at|in|on|from|during|indoors|outdoors|outside)(?: |$))"
+_CALLED = f"^(?:is )?(?:the|this) (photo|picture|image) (?:is )?({settings.CALLED})(?=$| [.?]$)"
 _FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
-_DOERS = {"he": "man", "she": "woman", "they": "people"}
+_DOERS = {"he": "man", "she": "woman", "they": "people", "we": "people"}
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
 
 
@@ -79,8 +81,8 @@ class Framed:
     tokens: list[Token]
     auxiliary: str = ""
     """The verb that came first, so that "is the dog a poodle" has none between its two nouns."""
-    asks_object: bool = False
-    """The last token stands for the thing asked for, as in "what is the man holding"."""
+    asked: Token | None = None
+    """The thing asked for, if it has become the object, as in "what is the man holding"."""
 
 
 def _drop(found: Found) -> list[Token] | None:
@@ -112,6 +114,13 @@ def _of_the_photo(found: Found) -> list[Token] | None:
     return [] if re.search(rf"\b{_PICTURE}s? of |selfie|(?:group|family) photo", said) else None
 
 
+def _called(found: Found) -> list[Token]:
+    """ "The photo is blurry" asks for a blurry photo, and not for a blurry thing."""
+    said = len(found.match[2].split())
+    picture = next(token for token in found.inside if token.word == found.match[1])
+    return [*found.inside[-said:], picture]
+
+
 def _sitters(found: Found) -> list[Token] | None:
     """A group photo shows a group, unless it is a thing in the picture, as one "on a wall" is."""
     if found.after and found.following not in ("at", "outdoors", "indoors"):
@@ -137,6 +146,7 @@ def _stranded(found: Found) -> list[Token]:
 
 def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, contractions.mark(phrase, tokens), "^whatever", read_as("what"))
+    tokens = rewrite(phrase, tokens, "^whichever", read_as("which"))
     tokens = rewrite(phrase, tokens, "^(?:is|are) there", _drop)
     tokens = rewrite(phrase, tokens, _EXCLUDING, read_as("no"))
     tokens = rewrite(phrase, tokens, _ANYWHERE, _drop)
@@ -146,6 +156,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, _SHOWS, _shows)
     tokens = rewrite(phrase, tokens, _TAKEN, _of_the_photo)
     tokens = rewrite(phrase, tokens, "^(?:an? )?(?:group|family) (?:photo|portrait)s?", _sitters)
+    tokens = rewrite(phrase, tokens, _CALLED, _called)
     lead_in = f"^(?:{'|'.join(_LEAD_INS)})"
     whole = tokens
     while len(shorter := rewrite(phrase, tokens, lead_in, _drop)) < len(tokens):
@@ -165,7 +176,11 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         return Framed(tokens)
     tokens = rewrite(phrase, tokens, _FRONTED, _stranded)
     if turned := _object_last(tokens):
-        return Framed(turned, asks_object=True)
+        return Framed(turned, asked=turned[-1])
+    for at in (at for at in range(4, len(tokens) - 1) if tokens[at].word in ("is", "are")):
+        if turned := _object_last(tokens[:at]):  # "the horse she is riding is white"
+            that = untyped("that", tokens[at].span[0])
+            return Framed([*turned, that, *tokens[at:]], asked=turned[-1])
     first, second, *rest = tokens
     if first.word in _AUXILIARIES and not (
         first.word == "can" and second.word not in words.ARTICLES
@@ -184,11 +199,11 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         at = next((at for at, token in enumerate(tokens) if token.word in _AUXILIARIES), 0)
         named, clause = [replace(first, word="the"), *tokens[1 : at or None]], tokens[at + 1 :]
         if at and len(clause) > 1 and _lacks_object(clause):  # "which cup is she holding"
-            return Framed([*clause, *named], asks_object=True)
+            return Framed([*clause, *named], asked=named[-1])
         return Framed([named[0], *tokens[1:]])  # "which dog is"
     sought = replace(first, word=_ASKERS[first.word])
     if second.word in _AUXILIARIES and len(rest) > 1 and _lacks_object(rest):
-        return Framed([*rest, sought], asks_object=True)
+        return Framed([*rest, sought], asked=sought)
     return Framed([sought, *tokens[1:]])
 
 

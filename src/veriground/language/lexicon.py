@@ -33,6 +33,7 @@ _MOSTLY_NOUNS = ("husky", "net", "remote")
 """In print these are more often adjectives."""
 _PARTICIPLES = {"lie": "lying", "tie": "tying", "sing": "singing", "swing": "swinging"}
 _PARTICIPLES |= {"do": "doing", "ski": "skiing", "text": "texting"}
+_PARTICIPLES |= {base: f"{base[:-1]}ing" for base in ("trampoline", "vape", "zipline")}
 _PARTICIPLES |= {  # These are also nouns for things, which hides the verb in the lexicon.
     base: f"{base}{base[-1]}ing" for base in "bat cut knit rub set shop stop trim wrap".split()
 }

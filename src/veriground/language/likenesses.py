@@ -33,7 +33,7 @@ def _likeness(found: Found) -> list[Token] | None:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("what (?:appears|seems) to be|what looks like", lambda found: [] if found.before else None),
-    ("(?<=[a-z] )shaped like (?:an? )?[a-z]+", tagged("predicate")),
+    ("(?<=[a-z] )shaped like (?:an? )?[a-z]+(?: [a-z]+$)?", tagged("predicate")),
     (
         "(?<=[a-z] )(?:that |which )?(?:resembl(?:es|ing)|(?:decorated|shaped) to look like)"
         " ((?:an? )?[a-z]+)$",

@@ -11,6 +11,7 @@ from veriground.language import (
     clauses,
     comparisons,
     compounds,
+    contents,
     counts,
     degrees,
     denials,
@@ -56,7 +57,18 @@ from veriground.language.words import WORN
 
 _STAGES = (
     *(shades, denials, false_friends, placements, senses, mutual, comparisons, pronouns, counts),
-    *(headings, settings, poses, infinitives, actions, purposes, likenesses, idioms, compounds),
+    *(
+        contents,
+        headings,
+        settings,
+        poses,
+        infinitives,
+        actions,
+        purposes,
+        likenesses,
+        idioms,
+        compounds,
+    ),
     *(recipients, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
@@ -125,7 +137,7 @@ def parse(
         thing = reader.head.finish()
         thing = thing if reader.head.determiner in ("a", "an") else as_wearer(thing)
         thing = merge_surfaces(screen.head(thing))
-        things.append(_seen_from(thing, tokens[-1].span) if framed.asks_object else thing)
+        things.append(_seen_from(thing, framed.asked) if framed.asked else thing)
 
     for term in screen.withheld:  # A name is no misspelling: "Messi" was not read as "mess".
         corrections.pop(term.span, None)
@@ -188,9 +200,9 @@ def _class_list(phrase: str, tokens: list[Token]) -> list[list[Chunk]]:
     return [] if dressed and any(draft.kind == "person" for draft in drafts) else parts
 
 
-def _seen_from(thing: Thing, asked: Span) -> Thing:
+def _seen_from(thing: Thing, asked: Token) -> Thing:
     """ "The man holding what" becomes "what, held by the man"."""
-    link = next((link for link in thing.links if link.thing.noun.span == asked), None)
+    link = next((link for link in thing.links if link.thing.noun.span[1] == asked.span[1]), None)
     if link is None:
         return thing
     rest = replace(thing, links=tuple(each for each in thing.links if each is not link))

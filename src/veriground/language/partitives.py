@@ -16,14 +16,17 @@ _VACUOUS = frozenset(
 )
 """Before "of", these say nothing that the thing after it does not."""
 _MEASURES = frozenset(
-    "bale bar beam bed bite blade block chunk clove cloud cube deck drop ear flight head jet layer "
-    "loaf lump pad ray ring roll sheet sprig stalk stick string strip tower trail wedge".split()
+    "bale bar beam bed bite blade blanket block carpet chunk clove cloud clump column "
+    "convoy cube deck drop ear flight head jet knot layer loaf lump mound pad plume pool "
+    "ray ring roll sheet slab spray sprig stalk stand stick strand stream "
+    "string strip tangle tower trail tuft wall wedge".split()
 )
 """Portions, if the noun after "of" has no article: "an ear of corn", but "the ear of a dog"."""
 _APIECE = frozenset("bale bar chunk ear head loaf piece roll sheet slice stalk wedge".split())
 """The detectors box each of "three slices of pizza" as a pizza, so the number is the pizzas'."""
 _MULTITUDES = frozenset(
-    "dozen hundred thousand ton load plenty series mass fleet mountain sea".split()
+    "boatload dozen dusting expanse fleet helping hundred jumble load mass medley mess mix "
+    "mixture mountain plenty range sea series serving sprinkling thousand ton truckload".split()
 )
 _OF_ANIMALS = frozenset("colony family gaggle litter pod pride school swarm troop".split())
 _RANKING = ("est", "er", "most")

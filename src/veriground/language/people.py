@@ -85,6 +85,13 @@ class Screen:
         typed = self._phrase[start : noun.span[1]].lower().replace(" - ", "-")
         return not lexicon.knows(typed) and self._is_private(typed, False)
 
+    def _is_of_a_make(self, thing: Thing) -> bool:
+        """Whatever "a Sony Ericsson advert" is an advert for, it is an advert."""
+        start = min(term.span[0] for term in thing.terms())
+        opened = self._phrase[:start].lower().split()[-1:] in (["a"], ["an"], ["the"])
+        named = any(" " in term.text and term.text.istitle() for term in thing.attributes)
+        return opened and named
+
     def _is_name(self, term: Term) -> bool:
         """Whether what was read as a misspelt adjective is a name: "Messi" is not messy."""
         typed = term.text.lower()
@@ -106,7 +113,11 @@ class Screen:
             if not owned:
                 self.withheld += own.terms()
                 return None
-        if self._names_people(thing):
+        if self._names_people(thing) and self._is_of_a_make(thing):
+            thing = replace(
+                thing, attributes=self._keep(thing.attributes, [False] * len(thing.attributes))
+            )
+        elif self._names_people(thing):
             self.withheld += replace(thing, links=(), alternative=None).terms()
             return None
         alternative = thing.alternative and self._thing(thing.alternative, owner)

@@ -11,6 +11,7 @@ from veriground.language.tokens import (
     read_as,
     rewrite_all,
     tagged,
+    unread,
 )
 
 _OWN = "(?:his|her|its|their|whose|the|both|an?|one)"
@@ -27,6 +28,7 @@ _POSE = (
     "|(?:sticking|hanging|stretched) out|up|down|out|in the air"
     "|(?:on|in) (?:(?:his|her|their) )?(?:hips?|pockets?))"
 )
+_DEPTHS = "(?:ankle|knee|thigh|hip|waist|belly|chest|shoulder|neck)"
 _POSING = "stick(?:s|ing)?|giv(?:es?|ing)"
 """To stick one's tongue out is no more than to have it out."""
 
@@ -51,6 +53,10 @@ def _from_behind(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (f"with (?:{_OWN}|#) feet off the ground", tagged("predicate", "in the air")),
+    ("with one knee on the (?:ground|floor)", tagged("predicate", "kneeling")),
+    ("with a shaved head(?! and )", tagged("predicate")),
+    (f"(?:{_DEPTHS} deep|up to (?:his|her|its|their) {_DEPTHS}s?)(?= in )", unread),
     (
         "(?:with|has|have) (?:his|her|their|its) backs? (?:turned )?(?:to|towards?|on)"
         "(?= (?:an?|the) (?!camera))",

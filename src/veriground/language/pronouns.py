@@ -13,6 +13,7 @@ from veriground.language.tokens import (
     Found,
     Reader,
     Token,
+    before_function_word,
     ends_there,
     kind_named,
     read_as,
@@ -161,6 +162,25 @@ def _parent_animal(found: Found) -> list[Token] | None:
     return read_as("adult")(found) if kind_named(found.after[0]) == "animal" else None
 
 
+def _unnamed(found: Found) -> list[Token] | None:
+    """In "a tree behind him", he is a person who has not been named."""
+    kinds = [kind for kind in map(kind_named, found.before) if kind]
+    is_named = "person" in kinds or ("animal" in kinds and len(kinds) > 1)
+    if not kinds or is_named or found.previous not in (*words.RELATIONS, "to", "of"):
+        return None
+    return [untyped("a", found.token.span[0]), replace(found.token, word="person")]
+
+
+def _dressed_one(found: Found) -> list[Token] | None:
+    """ "The one in red" is no red thing, but a person."""
+    one, *rest = found.inside
+    said = before_function_word(found.after)
+    is_colour = all(token.word in (*words.SHADES, *words.TONES) for token in said)
+    is_dress = "clothing" in map(kind_named, said) or (is_colour and not found.match[2])
+    person = replace(one, word="people" if found.match[1] else "person")
+    return [person, *rest] if said and is_dress else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("^(?:none|neither)(?: one)? of them", read_as("nobody")),
     ("^neither(?: one)? of", read_as("none of")),
@@ -168,7 +188,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:another|the other)(?: one)?", _another),
     (f"^(?:{_ONE_OR_MORE}) [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+ [a-z]+", _noun_of_the_second),
     (f"^(?:{_ONE_OR_MORE}) [a-z]+ [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+$", _noun_of_the_first),
-    ("others|(?<=than the )rest$|(?<=than all the )rest$", _others),
+    ("others|(?<=than the )rest$|(?<=than all the )rest$|(?<=while the )rest(?! of)", _others),
     (
         "(?:(?<=its )|(?<=her )|(?<=his )|(?<=their )|(?<= one )|(?<= a )|(?<= an )|(?<=than the )"
         "|(?<= two ))(?:mother|mom|mum|mama|father|parents?|adults?|baby|babies)",
@@ -188,6 +208,13 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"(?<=[a-z] [.,;] )({'|'.join(_PLACES)}) (?:it|him|her|them) (?:is|are|sits|stands|lies)",
         _seen_from_it,
     ),
+    ("(?<=[a-z#] )(?:him|her)(?=$| [,.]| and )", _unnamed),
+    (
+        f"(?:^|(?<=^the ))one(s?)(?: (?:in|on|at) the (?:{'|'.join(words.PLACES)}))?"
+        "(?: is| are)? (?:in( an?| the)?|wearing)",
+        _dressed_one,
+    ),
+    ("(?:^|(?<=^the ))one(?= who )", read_as("person")),
 )
 
 

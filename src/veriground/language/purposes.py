@@ -45,6 +45,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _usable,
     ),
     ("(?<=[a-z] )used (?:for|to) [a-z]+(?: [a-z]+)?$", tagged("predicate")),
+    ("(?<=thing )that can [a-z]+$", tagged("predicate")),
 )
 
 

@@ -22,6 +22,7 @@ from veriground.language.tokens import (
 _TABLEWARE = frozenset(
     "beer bottle bowl cup dish fork juice knife napkin pitcher plate silverware spoon wine".split()
 )
+_TOASTING = ("raising", "raise", "clinking", "clink")
 _WORN_AS = {
     "boxers": "boxer shorts",
     "button down": "button-down shirt",
@@ -89,7 +90,9 @@ def _to_drink_from(found: Found) -> list[Token] | None:
     others = [form[0] for form in forms if form]
     laid = not _TABLEWARE.isdisjoint(others) and not found.follows_person
     named = kind_named(found.before[-1]) if found.before else ""  # "wine glasses", "eye glasses"
-    if found.following == "of" or found.previous in ("empty", "full") or (laid and not named):
+    raised = any(token.word in _TOASTING for token in found.before[-2:])
+    is_drunk_from = raised or found.previous in ("empty", "full")
+    if found.following == "of" or is_drunk_from or (laid and not named):
         return [replace(found.token, noun="glass", plural=True, kind="thing")]
     return None
 

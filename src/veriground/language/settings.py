@@ -12,6 +12,7 @@ from veriground.language.tokens import (
     Token,
     ends_there,
     has_no_object,
+    read_as,
     rewrite_all,
     spanning,
     tagged,
@@ -23,7 +24,10 @@ _WEATHER = "sunny|cloudy|rainy|snowy|foggy|misty|stormy|overcast|windy|hazy|gloo
 _FINE = f"(?:{_WEATHER}|{_SEASONS}|bright|dark|cold|hot|warm|wet|gr[ae]y|nice|beautiful|starry)"
 _MONOCHROME = "(?:black (?:and|&) white|b & w|gr[ae]yscale|monochrome)"
 PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
-_ALONE = "^(?:(?:is )?it (?:is )?|an? |the )?(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
+_ALONE = (
+    "^(?:(?:is )?it (?:is )?|(?:is )?the weather (?:is )?|an? |the )?"
+    "(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
+)
 _TAKEN = {
     "close up|closeup|up close|macro": "up close",
     "aerial|overhead|top down|birds?(?: 's)? eye|high angle|drone": "from above",
@@ -52,7 +56,7 @@ _TAKEN = {
     _MONOCHROME: "in black and white",
 }
 """What a picture may be called, to how it was taken."""
-_CALLED = f"(?:{'|'.join(_TAKEN)})"
+CALLED = f"(?:{'|'.join(_TAKEN)})"
 
 
 def _at_home(found: Found) -> list[Token] | None:
@@ -104,7 +108,11 @@ def background_word(setting: str) -> str:
 def _background(found: Found) -> list[Token] | None:
     """ "A shoe on a white background" is neither white nor in the background. Each describing
     word becomes a setting of its own."""
-    said = [token for token in found.inside if token.word in {*found.match[1].split()} - {"and"}]
+    said = [
+        token
+        for token in found.inside
+        if token.word in {*found.match[found.match.lastindex or 0].split()} - {"and"}
+    ]
     describes = all(lexicon.describes(each.word) for each in said)
     if not describes or any(each.word in (*words.POSITIONS, *words.DETERMINERS) for each in said):
         return None
@@ -127,7 +135,7 @@ def _settings(found: Found, starts: list[int], names: list[str]) -> list[Token]:
 def _kind_of_picture(found: Found) -> list[Token]:
     """ "An old, blurry photo of" says two things."""
     text = found.match[0]
-    said = list(re.finditer(rf"\b{_CALLED}\b", text))
+    said = list(re.finditer(rf"\b{CALLED}\b", text))
     names = [next(_TAKEN[key] for key in _TAKEN if re.fullmatch(key, each[0])) for each in said]
     return _settings(found, [text.count(" ", 0, each.start()) for each in said], names)
 
@@ -142,7 +150,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("setting", "from the inside", alone=False),
     ),
     (
-        f"^(?:an? |the |this )?(?:{_CALLED} (?:, )?){{0,2}}{_CALLED}"
+        f"^(?:an? |the |this )?(?:{CALLED} (?:, )?){{0,2}}{CALLED}"
         f"(?: {PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) of)",
         _kind_of_picture,
     ),
@@ -205,9 +213,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "((?:[a-z]+ ){1,3})background",
         _background,
     ),
-    ("^the background is ([a-z]+)$", _background),
+    ("(?:(?<=background is )|(?<=background ))out of focus$", read_as("blurry")),
+    ("^the background is ([a-z]+)$|(?<=[a-z] )with the background (blurry|blurred)$", _background),
     ("(?<=[a-z] )(?:at home|in(?:side)? (?:the|his|her|their) (?:house|home))", _at_home),
     ("under ?water", tagged("setting", "underwater")),
+    ("from (?:the )?outside$", tagged("setting", "outside")),
     ("outside|inside(?! out(?: |$))", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),
     (

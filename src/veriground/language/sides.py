@@ -16,6 +16,7 @@ from veriground.language.tokens import (
     read_as,
     rewrite_all,
     spanning,
+    unread,
     untyped,
 )
 
@@ -41,8 +42,8 @@ def _of_the_frame(found: Found) -> list[Token] | None:
     if not (ends_there(found) or is_terse):
         return None
     at = [untyped("at", found.token.span[0])] * bool(found.before and kind_named(found.before[-1]))
-    unread = [replace(frame, tag="unread")] * (frame.word == "screen")
-    return [*at, *(token for token in place if token.word != "edge"), *unread]
+    screen = [replace(frame, tag="unread")] * (frame.word == "screen")
+    return [*at, *(token for token in place if token.word != "edge"), *screen]
 
 
 def _row(found: Found) -> list[Token] | None:
@@ -81,7 +82,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=top )corners|(?<=bottom )corners", read_as("corner")),
     (f"(?:(?<=on )|(?<=at )|(?<=the ))({_EDGES}) edge$", read_as(r"\1")),
     ("(?:on|at|to) (left|right) (?:hand )?side of", read_as(r"\1 of")),
+    ("(?:on|at) the (?:far )?(left|right) end of (?:an?|the) (?:line|row)$", read_as(r"\1")),
+    ("(?:on|at) the (left|right) (?:end|half|edge) of(?= (?:an?|the) )", read_as(r"\1 of")),
     ("(?:^|(?<=^the ))(front|back|rear) (?:end|side)(?= of )", read_as(r"\1")),
+    (f"^the (?:{_EDGES}) (?:half|part) of(?=(?: [a-z]+){{2,3}} (?:is|are) )", unread),
     (f"from (?:the )?{_SIDE}(?= [a-z])", _origin),
     (f"(?:(?:in|on) (?:the )?)?{_SIDE} (?:row|column|lane)", _row),
     (f"(?:on|at|in|to) (?:the )?{_PLACE}(?= [a-z])", _then_dressed),

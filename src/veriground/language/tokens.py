@@ -15,11 +15,13 @@ TAUGHT_ATTRIBUTE = "attribute"
 """Among a model's own nouns and their kinds, this kind marks a describing word."""
 
 _WORD = re.compile(
-    r"(?<=\w)\s?['’]\s?s\b|(?<=\ws)['’](?= \w)|\bw/o\b|\bw/|[<>]=?(?=\s*\d)|[≤≥|]|(?<= )\+(?= )"
+    r"(?<=\w)\s?['’](?:\s?s|re|m|ve|ll|d)\b"
+    r"|(?<=\ws)['’](?= \w)|\bw/o\b|\bw/|[<>]=?(?=\s*\d)|[≤≥|]|(?<= )\+(?= )"
     r"|(?:[^\W_][\u0300-\u036f]*)+(?:(?<=n) ' t\b|['’]t\b)?|[,;.:!?&/]",
     re.IGNORECASE,
 )
 _SIGNS = {"'": "'s", "w/": "with", "≤": "<=", "≥": ">=", "|": ";", "+": "and"}
+_SIGNS |= {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _LONGEST = 5
 _FIXED = {
     *words.SHADES,

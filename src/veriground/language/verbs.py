@@ -32,6 +32,14 @@ GOVERNED = _table(
     towards="look",
 )
 """A verb and the word that leads to its object: what "looking at a cat" says is no place."""
+MERELY_WITH = frozenset(
+    f"{participle} with"
+    for participle in (
+        "adorned dotted drizzled dusted equipped fitted garnished laden littered sprinkled stocked "
+        "streaked strewn studded topped"
+    ).split()
+)
+"""Boxes and SigLIP 2 tell none of these from a plain "with"."""
 PARTICLES = frozenset("up down off out over around about by past along through behind".split())
 """With no object after them, these belong to the verb before."""
 DIRECTIONS = frozenset(

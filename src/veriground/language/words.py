@@ -209,9 +209,9 @@ PLACE_WORDS = frozenset(_listed("side corner most part half quadrant"))
 PICTURES = frozenset(
     _listed("picture photo photograph image pic frame shot view closeup close-up scene camera")
 )
-GATHERINGS = frozenset(_listed("group crowd flock herd pack team bunch gathering"))
+GATHERINGS = frozenset(_listed("group crowd flock herd pack team bunch gathering throng"))
 """One person or animal is none of these."""
-COLLECTIVES = GATHERINGS | frozenset(_listed("couple lot lots number"))
+COLLECTIVES = GATHERINGS | frozenset(_listed("amount couple lot lots number"))
 """Before "of", these say only that there are several."""
 GROUPS = frozenset(_listed("audience couple crowd family group herd team"))
 """With no "of" after them, these singular nouns still name several people or animals."""
@@ -219,7 +219,7 @@ PORTIONS = PICTURES | frozenset(
     _listed(
         "pair piece slice body side edge top end part portion half set pile stack row line type "
         "kind sort patch back front bottom middle corner section stretch bit spread heap bundle "
-        "batch cluster array variety assortment selection collection "
+        "queue circle procession batch cluster array variety assortment selection collection "
         "area rest rear spoonful forkful handful mouthful scoop pat sprig dollop"
     )
 ) - {"camera"}
@@ -336,6 +336,8 @@ BRANDS = frozenset(
         "roomba "
         "pepsi coke fanta sprite heineken nutella oreo starbucks mcdonalds toyota honda nissan "
         "mazda subaru audi bmw mercedes volkswagen volvo porsche ferrari tesla vespa harley "
+        "bentley bugatti cadillac chevrolet chevy ducati harley_davidson hyundai kawasaki "
+        "lamborghini lexus maserati mini_cooper suzuki yamaha john_deere chanel gucci prada "
         "segway fedex dhl barbie pikachu pokemon batman superman spiderman santa santa_claus"
     )
 )
@@ -450,7 +452,7 @@ def follows_noun(attribute: str) -> bool:
     first, *rest = attribute.split()
     if rest[-1:] == ["of"]:
         return False  # "slice of"
-    if len(rest) > 1 and rest[0] in ("like", "for"):
+    if len(rest) > 1 and rest[0] in ("like", "for", "with"):
         return True  # "shaped like a train"
     return bool(rest) and (first in _FOLLOWING or first.endswith("ing") or first == "number")
 

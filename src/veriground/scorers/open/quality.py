@@ -37,14 +37,22 @@ _SIZES = {
     "tall": ("short", [1], 1),
 }
 """Each word's contrary, the sides of a box that it compares, and whether more is truer."""
+_PLAIN_PORTIONS = ("slice", "half", "front", "back")
+"""Before "of", these say something that shows."""
 _MOST_COMPARED, _NOTABLY = 8, 0.3
 """The second is a difference of log lengths."""
+
+
+def _is_loose(word: str) -> bool:
+    """Whether few pictures refute it: nearly any paper is "a piece of" paper."""
+    is_portion = word.endswith(" of") and word.split()[-2] not in _PLAIN_PORTIONS
+    return is_portion or word in MATTERS_OF_TASTE
 
 
 def _group(claim: Claim, others: Sequence[str]) -> str:
     """An attribute's calibration line, given its rivals."""
     if not others:
-        return "opinion" if claim.word in MATTERS_OF_TASTE else "lone attribute"
+        return "opinion" if _is_loose(claim.word) else "lone attribute"
     if claim.is_component:
         return "component attribute"
     if claim.word.partition(" ")[0].endswith("ing"):
