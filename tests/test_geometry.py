@@ -181,10 +181,29 @@ def test_a_preposition_may_be_meant_of_the_subject_or_of_the_thing_before_it():
 
 def test_a_preposition_may_be_meant_of_a_thing_that_is_named_with_its_contents():
     man = ((0, 10, 30, 95), "person man chasing:1")
-    cup, tea, table = (50, 40, 60, 55), (52, 42, 58, 48), (40, 53, 90, 95)
-    picture = [man, (cup, "cup having:2"), (tea, "tea"), (table, "table")]
-    assert ask(picture, "a man chasing a cup of tea on a table", GEOMETRY).found
-    assert not ask(picture, "a man chasing a cup of tea under a table", GEOMETRY).found
+    cup, inside, table = (50, 40, 60, 55), (52, 42, 58, 48), (40, 53, 90, 95)
+    picture = [man, (cup, "cup filled_with_tea having:2"), (inside, "rice"), (table, "table")]
+    for contents in ("tea", "rice"):
+        assert ask(picture, f"a man chasing a cup of {contents} on a table", GEOMETRY).found
+        assert not ask(picture, f"a man chasing a cup of {contents} under a table", GEOMETRY).found
+
+
+def test_a_plate_is_under_the_pizza_that_lies_on_it():
+    picture = [((20, 40, 80, 80), "plate"), ((28, 45, 72, 76), "pizza")]
+    assert holds(picture, "a plate under a pizza")
+    assert not holds(picture, "a pizza under a plate")
+
+
+def test_a_seat_is_empty_unless_someone_is_on_it():
+    bench = ((20, 50, 60, 85), "bench")
+    sitting, beside = ((30, 25, 48, 85), "person"), ((63, 15, 80, 88), "person")
+    assert holds([bench, beside], "an empty bench")
+    assert holds([bench, beside], "a bench with nobody on it")
+    assert holds([bench, sitting], "an occupied bench")
+    taken = ask([bench, sitting], "an empty bench", GEOMETRY)
+    assert (taken.failed, taken.reason) == (("empty",), "There is a bench, but a person is on it.")
+    free = ask([bench, beside], "a bench with someone on it", GEOMETRY)
+    assert free.reason == "There is a bench, but no person is on it."
 
 
 def test_what_is_under_a_blanket_may_show_above_it():

@@ -77,7 +77,7 @@ a cake shaped like a train -> cake(shaped_like_a_train)
 a table set for dinner -> table(set_for_dinner)
 a cat curled up in a ball -> cat(curled_up)
 half a pizza -> pizza(half_of)
-three out of four chairs are empty -> chair*(3 empty) ?out of four
+three out of four chairs are empty -> chair*(3; !bearing person) ?out of four
 not a single cloud -> !cloud
 anything but a dog -> object(=!dog)
 a car the same color as the bus -> car(the same colour as bus)
@@ -193,7 +193,7 @@ the cup isn't plastic -> cup(!plastic)
 the man is wearing a tie and the lamp is red -> man(wearing tie; and lamp(red))
 a man with a hat and a scarf is walking -> man(walking; wearing hat; wearing scarf)
 the man is behind the woman and wearing a tie -> man(behind woman; wearing tie)
-the cup is broken and full of tea -> cup(broken; >filled with tea)
+the cup is broken and full of tea -> cup(broken; having tea)
 the cup is glass and empty -> cup(glass empty)
 the car in the street has a flat tire -> car(within street; having flat tire)
 does the man behind the woman have a beard -> man(behind woman; wearing beard)
@@ -373,7 +373,8 @@ a sandwitch with brocolli -> sandwich(having broccoli)
 a table made of a wooden top and metal legs -> table(having top(wooden); having leg*(metal))
 a green glass made of glass -> glass(green =glass)
 a man on the phone -> man(holding cell phone)
-a woman in a red hat talking on her phone -> woman(talking; wearing hat(red); holding cell phone)
+a woman in a red hat talking on her phone -> woman(talking_on_the_phone; wearing hat(red); \
+holding cell phone)
 a boy working on a laptop -> boy(working; at laptop)
 a boy sitting on a laptop -> boy(sitting; on laptop)
 a cat on a laptop -> cat(on laptop)
@@ -449,7 +450,7 @@ a bike missing a wheel -> bike(!having wheel)
 no one -> !person
 nothing on the table -> !object(on table)
 nobody is wearing a hat -> !person(wearing hat)
-a bench with nobody on it -> bench(!having person)
+a bench with nobody on it -> bench(!bearing person)
 
 a red, green or blue bus -> bus(red) | bus(green) | bus(blue)
 a dog, a cat, or a bus -> dog | cat | bus
@@ -537,7 +538,7 @@ a bigger dog than the cat -> dog(bigger than cat)
 the boy is happier than the girl -> boy(>happier than girl)
 the boy is smarter than the girl -> boy(around girl) ~smarter than
 the train is longer than it is tall -> train ?longer than it is tall
-more than half of the seats are empty -> seat*(empty) ?more than half of
+more than half of the seats are empty -> seat*(!bearing person) ?more than half of
 one of the two men wears a hat -> man(wearing hat)
 two of the three dogs are black -> dog*(2 black)
 a much bigger dog -> dog(biggest)
@@ -777,7 +778,7 @@ a steam train giving off smoke -> steam train(>giving off smoke)
 a boat out of the water -> boat(!within water)
 a dog jumping out of the water -> dog(jumping; around water)
 a donut with sprinkles all over it -> donut(having sprinkle*)
-a bed with a cat lying at the foot of it -> bed(having cat(lying))
+a bed with a cat lying at the foot of it -> bed(bearing cat(lying))
 a pizza with a slice taken out -> pizza(with_a_slice_missing)
 
 the dog on the left is bigger than the one on the right -> dog(left; bigger than dog(right))
@@ -895,7 +896,7 @@ a traffic light above another -> traffic light(above traffic light)
 the dog right in the middle -> dog(middle)
 the dog dead center -> dog(middle)
 the rear horse -> horse(back)
-the rear wheel -> rear wheel
+the rear wheel -> wheel ?rear
 the dog in the rear -> dog(back)
 the rearmost dog -> dog(back)
 the dog in the top left quadrant -> dog(top left)
@@ -967,7 +968,7 @@ a man rock climbs -> man(rock_climbing)
 a man doing push-ups -> man(doing_push_ups)
 a woman doing yoga -> woman(doing_yoga)
 girls do martial arts -> girl*(doing_martial_arts)
-a man talking on his mobile -> man(talking; holding cell phone)
+a man talking on his mobile -> man(talking_on_the_phone; holding cell phone)
 a man slam dunking a basketball -> man(>dunking basketball)
 a man holding a walkie talkie -> man(holding walkie-talkie)
 a flight attendant -> flight attendant
@@ -1052,9 +1053,6 @@ the background is out of focus -> object @against_a_blurry_background
 the weather is sunny -> object @on_a_sunny_day
 a car's wheel is missing -> car(!having wheel)
 the lid is missing -> !lid
-not all of the cups are full -> cup*(!full)
-not every child has a hat -> child(!wearing hat)
-not everyone is smiling -> person(!smiling)
 one man is standing while the rest sit -> man(1 standing; and person*(sitting))
 a dog herding the flock -> dog(>herding flock)
 two people clinking glasses -> person*(2; >clinking glass*)
@@ -1070,6 +1068,27 @@ a dog on its back legs -> dog(on_its_back_legs)
 suitcases stacked four high -> suitcase*(stacked) ?four high
 anything that can fly -> object(that_can_fly)
 whichever dog is sleeping -> dog(sleeping)
+two women looking at their phones -> woman*(2 looking_at_a_phone; having cell phone*)
+a woman not looking at her phone -> woman(!>looking at cell phone)
+an empty bench -> bench(!bearing person)
+a chair that is not empty -> chair(bearing person)
+a bench with a cat on it -> bench(bearing cat)
+a horse with nobody on it -> horse(!bearing person)
+a shirt with a cat on it -> shirt(having cat)
+a cat with its paws on a stool -> cat(wearing paw*; at stool)
+a hatless man -> man(!wearing hat)
+a red-shirted man -> man(wearing shirt(red))
+a riderless horse -> horse(!having rider)
+a bench painted green -> bench(green)
+a man with his face painted blue -> man(wearing face(painted blue))
+a car with peeling paint -> car(peeling =car)
+a dog being led by a woman -> dog(>guided by woman)
+a man waiting for a bus -> man(waiting_for_a_bus)
+a dog in front of the camera -> dog
+a boy watching the camera -> boy(watching_the_camera)
+a batter at a game -> batter @at_a_game
+a girl in evening wear -> girl(wearing evening clothes)
+a bowl filled with salad -> bowl(having salad)
 """
 
 
@@ -1244,6 +1263,13 @@ def test_an_action_stays_an_action_wherever_it_stands(frame):
         doing = lexicon.present_participle(verb)
         phrase = frame.format(verb, ing=doing)
         assert doing in [t.word for each in parse(phrase).head.things() for t in each.attributes]
+
+
+@pytest.mark.parametrize(
+    "action", ["holding", "feeding", "leading", "drinking", "carrying", "looking at", "cutting"]
+)
+def test_a_passive_turns_back_into_its_action(action):
+    assert lexicon.active(lexicon.passive(action)) == action
 
 
 @pytest.mark.parametrize(

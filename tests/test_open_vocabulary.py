@@ -30,6 +30,9 @@ from veriground.scorers.open import rivals
         ("coffee", "a ceramic cup", "a wicker cup", "wicker"),
         ("coffee", "a wooden table", "a glass table", "glass"),
         ("coffee", "a cup on a saucer", "a cup under a saucer", "under"),
+        ("coffee", "a saucer under a cup", "a saucer on a cup", "on"),
+        ("coffee", "a cup of coffee", "a cup of beer", "beer"),
+        ("astronaut", "a hatless woman", "a bespectacled woman", "bespectacled"),
         ("coffee", "is there a spoon?", "is there a labtop?", "labtop"),
     ],
 )
@@ -39,6 +42,17 @@ def test_the_true_phrase_is_found_and_its_twins_false_word_named(
     found, absent = (grounder.find(request.getfixturevalue(photo), p) for p in (true, false))
     assert (found.verdict, found.unchecked) == ("found", ())
     assert (absent.verdict, absent.failed, absent.unchecked) == ("absent", (blamed,), ())
+
+
+@pytest.mark.parametrize(
+    ("noun", "active", "passive", "holds"),
+    [("suit", "wearing", "worn", True), ("space shuttle", "riding", "ridden", False)],
+)
+def test_a_passive_gets_the_verdict_of_its_active(
+    grounder, astronaut, noun, active, passive, holds
+):
+    phrases = f"a woman {active} a {noun}", f"a {noun} {passive} by a woman"
+    assert [grounder.find(astronaut, phrase).found for phrase in phrases] == [holds, holds]
 
 
 def test_the_reason_says_what_is_seen_instead(grounder, coffee):

@@ -221,7 +221,7 @@ class Planner:
         "without a woollen hat" must not become "without a hat"."""
         options, had = [], link.relation.word == "having" and owner.kind in ("thing", "clothing")
         for thing in _options(link.thing):
-            other = self._thing(thing, role_of(thing), is_component=had)
+            other = self._thing(thing, role_of(thing), is_component=had and thing.kind != "person")
             other = other or self._only_colours(link, thing)
             if other is None:
                 return None

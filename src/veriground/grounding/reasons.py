@@ -220,6 +220,11 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         denies_company = link.relation.negated and link.relation.word in ("and", "having")
         if denies_company and is_another(thing, link):
             return f"also another {link.thing.noun.word}"
+        if link.relation.word == words.BEARING:
+            place = subject.replace("they", "them")
+            if link.relation.negated:
+                return f"{wording.one(link.thing)} is on {place}"
+            return f"no {link.thing.noun.word} is on {place}"
         if link.relation.negated and link.relation.word == "and":
             return f"also {wording.one(link.thing)}"
         if link.relation.negated and link.relation.word == "having":
@@ -262,6 +267,7 @@ def _as_attribute(plan: Plan, word: Word) -> str:
     typed, read = plan.spelt(word.term).lower(), word.term.word
     inflected = read.split()[0].endswith("ing") and not typed.split()[0].endswith(("ing", "ed"))
     reworded = inflected or typed.startswith(("that ", "which ")) or typed.endswith(" hair")
+    reworded = reworded or read.startswith(f"{typed} ")  # "looking at", with its phone
     return read if reworded and word.claim.kind == "attribute" else typed
 
 
@@ -292,6 +298,7 @@ def _seems(attribute: str, many: bool) -> str:
 def _not_having(word: Word, link: Link, things: list[Thing]) -> str:
     """It names whose link it is, unless it is the head's."""
     nouns = (article(each.noun.word) if each.noun.text else wording.one(each) for each in things)
+    nouns = ("anything" if noun == article(GENERIC_NOUN) else noun for noun in nouns)
     lacks, head = f"not {wording.preposition(link)} {joined(nouns, 'or')}", _head_of(word)
     owner = word.claim.thing if word.claim.link else word.weakest.needs[-1]
     if owner.noun.span == head.noun.span:

@@ -12,6 +12,7 @@ _PLACES = {"left": "on the left", "right": "on the right", "middle": "in the mid
 _PLACES |= {"top": "at the top", "bottom": "at the bottom", "front": "in front"}
 _PLACES |= {"back": "in the background"}
 _LINKS = {"having": "with", "and": "with", "within": "in", "of": "belonging to"}
+_LINKS |= {words.BEARING: "occupied by"}
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,6 +7,7 @@ from veriground.language import lexicon, words
 from veriground.language.appearance import EXERCISES
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
+    FUNCTION_WORDS,
     Found,
     Reader,
     Token,
@@ -71,6 +72,14 @@ def _watching(found: Found) -> list[Token] | None:
     return read_as_two("looking", "at")(found) if found.follows_person else None
 
 
+def _awaiting(found: Found) -> list[Token] | None:
+    """Whoever is waiting for a bus has none yet."""
+    plain = all(each.word not in FUNCTION_WORDS - words.DETERMINERS for each in found.inside[2:])
+    doing = lexicon.participle(found.inside[0].word)
+    said = " ".join([doing, *(each.word for each in found.inside[1:])])
+    return [replace(found.token, word=said, tag="predicate")] if plain else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     (
         "(?:up |high )?in (?:the air|mid ?air|flight)|mid ?air",
@@ -125,6 +134,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )(?:up (?:at|to)|at) bat", read_as("batting")),
     ("(?:engrossed|absorbed) in|glued to(?= (?:his|her|their) | the (?:tv|screen))", _watching),
     ("fist bump(?:s|ing)", tagged("predicate", "bumping fists")),
+    ("(?:(?<=being )|(?<=is )|(?<=are ))led", read_as("guided")),
+    ("(?<=[a-z] )(?:wait|search)(?:s|ing) for(?: [a-z]+){1,3}$", _awaiting),
 )
 
 

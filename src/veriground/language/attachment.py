@@ -5,9 +5,9 @@ from dataclasses import replace
 from veriground.language import lexicon, phrases, verbs
 from veriground.language.descriptions import Describer
 from veriground.language.discourse import FINITE_LINKS
-from veriground.language.drafts import Draft, Tie, implied
+from veriground.language.drafts import Draft, Tie
 from veriground.language.partitives import Partitives
-from veriground.language.query import GENERIC_NOUN, Span
+from veriground.language.query import GENERIC_NOUN, Span, implied
 from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Token, spanning
 from veriground.language.words import WORN

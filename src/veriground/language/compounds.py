@@ -17,15 +17,16 @@ from veriground.language.tokens import (
     rewrite_all,
     spanning,
     tagged,
+    unread,
+    untyped,
 )
 
 _VENUES = "area|zone|station|spot|site|field|grounds?|rink|arena|lesson|class|contest|competition"
 """No verb takes one of these for its object without an article."""
 _BRANDED = ("thing", "clothing")
-_FORE_OR_AFT = (
-    "bumper|cover|desk|door|entrance|garden|gate|lawn|leg|paw|pocket|porch|room|seat|step|tire|tyre"
-    "|wheel|window"
-)
+_FORE_OR_AFT = "cover|desk|door|entrance|garden|gate|lawn|pocket|porch|room|seat|step|window"
+_WORN = {f"{noun}ed": noun for noun in ("shirt", "jacket", "helmet", "coat", "suit")}
+_WORN |= {"hatted": "hat", "capped": "cap", "bespectacled": "glasses", "clad": "clothes"}
 _LENGTHS = "ankle|calf|chin|elbow|floor|full|knee|medium|mid|shoulder|waist"
 
 
@@ -80,6 +81,26 @@ def _named_for_its_place(found: Found) -> list[Token] | None:
     return [replace(found.token, noun=noun, plural=form[1], kind=kind_named(last))]
 
 
+def _unclad(found: Found) -> list[Token] | None:
+    """ "A hatless man" is a man without a hat, which the detectors can look for."""
+    described, *named = found.inside
+    if not (kind_named(named[-1]) and ends_there(found)):
+        return None
+    lacked = replace(described, word=found.match[1])
+    return [*named, untyped("without", described.span[0]), lacked]
+
+
+def _clad(found: Found) -> list[Token] | None:
+    """ "A red-shirted man" is a man in a red shirt."""
+    *colour, garment, wearer = found.inside
+    if kind_named(wearer) != "person" or not ends_there(found):
+        return None
+    if not (colour or garment.word in ("helmeted", "hatted", "bespectacled")):
+        return None  # "a scantily clad man"
+    worn = replace(garment, word=_WORN[garment.word])
+    return [wearer, untyped("wearing", found.token.span[0]), *colour, worn]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     (f"[a-z]+ [a-z]+ing (?:{_VENUES})", _venue),
     (f"({_LENGTHS}) length(?= hair(?: |$))", tagged("modifier", r"\1-length", False)),
@@ -93,6 +114,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _named_for_its_place,
     ),
     ("back flip(s?)", read_as(r"backflip\1")),
+    ("(hat|helmet|tie|cap|glove|mask|collar|rider|driver)less [a-z]+", _unclad),
+    (f"(?:(?:{'|'.join(words.COLOURS)}|grey) )?(?:{'|'.join(_WORN)}) [a-z]+", _clad),
+    # Neither boxes nor SigLIP 2 tell which end of a bike or a dog these are at.
+    ("(?:front|back|rear|hind)(?= (?:bumper|leg|paw|tire|tyre|wheel)s?(?: |$))", unread),
 )
 
 

@@ -61,15 +61,6 @@ def _taken_away(found: Found) -> list[Token] | None:
     return read_as("missing")(found) if had and kind_named(found.before[-1]) else None
 
 
-def _not_all(found: Found) -> list[Token]:
-    """If "not all the cups are full", some cup is not."""
-    at = [token.word for token in found.inside].index("not")
-    denial, every, *subject, verb = found.inside[at:]
-    subject = subject[1:] if subject and subject[0].word == "of" else subject or [every]
-    said = [verb, denial] if verb.word in words.COPULAS else [denial, verb]
-    return [*subject, *said]
-
-
 def _lacked_by_its_owner(found: Found) -> list[Token]:
     """ "The car's wheel is missing" is about the car."""
     at = [token.word for token in found.inside].index("'s")
@@ -110,11 +101,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?:hardly|barely|scarcely) (?:any|an?)|(?:almost|nearly|virtually) no"
         "|not (?:very |so |too )?(?:many|much|a lot of)|(?:very |(?<=with ))few",
         unread,
-    ),
-    (
-        "^(?:some but )?not (?:(?:all|every|each)(?: [a-z]+){1,4}?|every(?:one|body))"
-        " (?:is|are|has|have|wears?)(?= [a-z#])",
-        _not_all,
     ),
     (
         "^(?:[a-z]+ ){1,3}'s (?:[a-z]+ ){1,2}(?:is|are) (?:missing|gone|(?<=lid is )off)$",

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from veriground.language import lexicon, phrases, verbs, words
-from veriground.language.drafts import Draft, Tie, implied
+from veriground.language.drafts import Draft, Tie
 from veriground.language.links import Linker
+from veriground.language.query import implied
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import Token, spanning
 from veriground.language.words import WORN
@@ -63,7 +64,8 @@ class Describer(Linker):
                 "far from",
             )
             aimed = verb is not None and (verb.base in verbs.GAZING or verb.word.endswith(" from"))
-            return facing or aimed
+            watched = verb is not None and verb.base == "watch"
+            return facing or aimed or watched or (relation is not None and relation.word == "at")
         if self._is_act(noun, draft):
             return True
         if draft.kind == "body":

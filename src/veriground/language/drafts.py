@@ -5,17 +5,12 @@ from itertools import product
 from math import prod
 
 from veriground.language import verbs, words
-from veriground.language.query import GENERIC_NOUN, Count, Link, Ordinal, Span, Term, Thing
-from veriground.language.roles import ANIMATE
+from veriground.language.implications import restated
+from veriground.language.query import GENERIC_NOUN, Count, Link, Ordinal, Span, Term, Thing, implied
 
 _MOST_VARIANTS = 8
 _DEEPEST_CHOICE = 2
 """Each "or" multiplies the things to judge. Beyond these limits its words go unchecked."""
-
-
-def implied(word: str, at: Span, negated: bool = False) -> Term:
-    """A term that was not typed."""
-    return Term("", (at[0], at[0]), word, negated)
 
 
 def flipped(terms: list[Term], negated: bool = True) -> list[Term]:
@@ -131,20 +126,4 @@ def _merge(named: Draft, parts: list[Draft], depth: int) -> Thing:
         ordinal=ordinal,
         identities=tuple(term for part in parts for term in part.identities),
     )
-    counted = named.noun and (depth == 0 or named.kind in ANIMATE)
-    return _with_alone_counted(thing) if counted else thing
-
-
-def _with_alone_counted(thing: Thing) -> Thing:
-    """A person is alone if there is no other person, and a dog if it is the only dog."""
-    alone = next((term for term in thing.attributes if term.word == "alone"), None)
-    if alone is None or thing.plural or (thing.count and thing.count.least > 1):
-        return thing
-    thing = replace(thing, attributes=tuple(each for each in thing.attributes if each is not alone))
-    if thing.kind == "person":
-        anyone = Thing(replace(alone, word="person", negated=False), "person")
-        company = Link(implied("and", alone.span, not alone.negated), anyone)
-        return replace(thing, links=(*thing.links, company))
-    least, most = (2, None) if alone.negated else (1, 1)
-    number = replace(alone, word=str(least), negated=False)
-    return replace(thing, count=Count(number, least, most, "bounds"))
+    return restated(thing, depth == 0) if named.noun else thing

@@ -182,7 +182,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "zebra crossing|pedestrian crossing",
         lambda found: read_as("crosswalk")(found) if has_no_object(found) else None,
     ),
-    ("(?<=[a-z] )in (?:progress|action|full swing)|(?<=[a-z] )on camera", dropped),
+    (
+        "(?<=[a-z] )in (?:progress|action|full swing)|(?<=[a-z] )(?:on|in front of the) camera",
+        dropped,
+    ),
     (
         "(?<=[a-z] )(?:out of stock|in shadow|at half mast|at (?:(?:high|full) )?speed|at work)",
         tagged("predicate"),

@@ -202,6 +202,14 @@ def passive(action: str) -> str:
     return " ".join([_past_participle(base), *particles, "by"])
 
 
+def active(action: str) -> str:
+    """The reverse of `passive`: "looked at by" gives "looking at"."""
+    verb, *particles, _ = action.split()
+    irregular = (base for base, past in _PAST_PARTICIPLES.items() if past == verb)
+    base = next(irregular, (verb_form(verb) or (verb,))[0])
+    return " ".join([present_participle(base), *particles])
+
+
 def _past_participle(base: str) -> str:
     if base in _PAST_PARTICIPLES:
         return _PAST_PARTICIPLES[base]

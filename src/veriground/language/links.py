@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from veriground.language import phrases, verbs, words
 from veriground.language.discourse import FINITE_LINKS, Discourse
-from veriground.language.drafts import Draft, Tie, flipped, implied
-from veriground.language.query import Span, Term
+from veriground.language.drafts import Draft, Tie, flipped
+from veriground.language.query import Span, Term, implied
 from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import spanning
 from veriground.language.words import WORN
@@ -36,6 +36,8 @@ class Linker(Discourse):
                     owner = owner if self._has("and", "is") or self._has_main_verb() else self.last
                 elif [part.word for part in rest[1:2]] == ["it"] and rest[0].role == "relation":
                     owner = self.last  # "a man at a table with a cake on it"
+            elif self._reaches_with_a_part(relation):
+                relation = replace(relation, word="at")
             elif self._compares_the_last(relation) or self._places_the_last(owner, relation, draft):
                 owner = self.last
             if (
@@ -105,6 +107,11 @@ class Linker(Discourse):
         self._tie(owner, Tie(relation, draft, doing, self._other_owner(owner, relation)), said)
         if relation.word == "and":
             self.subject = draft
+
+    def _reaches_with_a_part(self, relation: Term) -> bool:
+        """A cat "with its paws on a stool" is at the stool, and may well be on the floor."""
+        is_own = self.last.kind == "body" and self.last.determiner in words.POSSESSIVES
+        return is_own and relation.word in ("on", "within", "above") and len(self.between) == 1
 
     def _compares_the_last(self, relation: Term) -> bool:
         """As in "a table with more cups than plates" and "a man in a tie that matches his hat"."""

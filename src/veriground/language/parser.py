@@ -43,11 +43,10 @@ from veriground.language import (
 )
 from veriground.language.attachment import Reader
 from veriground.language.chunks import chunk
-from veriground.language.drafts import implied
 from veriground.language.foreign import is_foreign
 from veriground.language.people import NOTHING, IsPrivate, Screen
 from veriground.language.predicates import quantified
-from veriground.language.query import Link, Query, Span, Term, Thing
+from veriground.language.query import Link, Query, Span, Term, Thing, implied
 from veriground.language.questions import with_copula
 from veriground.language.roles import STATES, Chunk, is_modifier
 from veriground.language.surfaces import merge_surfaces

@@ -19,8 +19,7 @@ from veriground.language.appearance import (
     last_word,
     shows,
 )
-from veriground.language.drafts import implied
-from veriground.language.query import GENERIC_NOUN, Link, Term, Thing
+from veriground.language.query import GENERIC_NOUN, Link, Term, Thing, implied
 
 IsPrivate = Callable[[str, bool], bool]
 """Given a text and whether it is foreign: whether it says of a person what no picture shows."""

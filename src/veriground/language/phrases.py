@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from veriground.language import appearance, counts, degrees, lexicon, words
-from veriground.language.drafts import Draft, implied
-from veriground.language.query import GENERIC_NOUN, Count, Ordinal
+from veriground.language.drafts import Draft
+from veriground.language.query import GENERIC_NOUN, Count, Ordinal, implied
 from veriground.language.roles import ANIMATE, is_modifier, is_number, is_participle, role_of
 from veriground.language.tokens import Token, spanning
 

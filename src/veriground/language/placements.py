@@ -62,8 +62,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:at|on) the (?:foot|end|edge|top|bottom|base) of it", read_as_two("on", "it")),
     ("outside(?: of)?(?= (?:an?|the) windows?(?: |$))", read_as("beyond")),
     ("(?<=[a-z] )on the horizon", of_the_last_noun),
-    # Whatever is in a picture with the sky is under it.
-    ("(?<=[a-z] )(?<!not )(?:under|beneath)(?= (?:[a-z]+ ){0,3}sk(?:y|ies)$)", read_as("and")),
     ("all over(?= (?:it|them|the|his|her|its) |$| it$| them$)", read_as("on")),
     ("out of(?= (?:the )?water$)", _on_land),
     ("on (?:the side|both sides|(?:each|either) side)(?=$| and | ,)", _as_a_side),

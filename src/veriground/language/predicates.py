@@ -14,7 +14,7 @@ _MAIN_VERB = re.compile(
     r"(?<!who )(?<!that )(?<!which )\b(?:is|are|was|were|has|have|wears?)(?:n't)?\b", re.IGNORECASE
 )
 _QUESTION = re.compile(r"\s*(?:is|are|was|were|does|do) (?!there\b)", re.IGNORECASE)
-_QUANTIFIER = re.compile(r"(?<!not )\b(?:every(?:one|body)?|all|each)\b", re.IGNORECASE)
+_QUANTIFIER = re.compile(r"\b(?:every(?:one|body)?|all|each)\b", re.IGNORECASE)
 _ALL_AFTER_VERB = re.compile(r"(?<=\bare )all\b(?! over)", re.IGNORECASE)
 
 

@@ -44,6 +44,11 @@ class Term:
         return bool(self.text) and not plain and self.word != "and"
 
 
+def implied(word: str, at: Span, negated: bool = False) -> Term:
+    """A term that was not typed."""
+    return Term("", (at[0], at[0]), word, negated)
+
+
 @dataclass(frozen=True)
 class Count:
     """How many there must be: "three" is (3, None), "exactly three" (3, 3), "up to three" (1, 3).

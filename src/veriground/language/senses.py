@@ -168,6 +168,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _classifying,
     ),
     ("flock(?! of)", lambda found: read_as("birds")(found) if len(found.before) < 2 else None),
+    ("(?:(?<=on )|(?<=his )|(?<=her )|(?<=their ))skies", read_as("skis")),
 )
 
 

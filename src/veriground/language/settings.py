@@ -167,7 +167,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (
         "(?:in|during) (?:the |a )?(?:(?:heavy|light|pouring|thick|bright|early|late) )?"
         "(?:morning|evening|afternoon|dark|darkness|rain|fog|mist|sunshine|sunlight|storm|snowstorm"
-        f"|blizzard)|in the sun|in {_FINE} weather"
+        f"|blizzard)(?! wear)|in the sun|in {_FINE} weather"
         f"|(?:on|during) (?:an? )?(?:{_FINE} (?:, |and )?)+(?:day|night|morning|evening|afternoon)",
         tagged("setting"),
     ),
@@ -221,7 +221,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("outside|inside(?! out(?: |$))", _in_or_out),
     (f"in {_MONOCHROME}", _monochrome),
     (
-        "during (?:an?|the) (?:[a-z]+ )?(?:game|match|race|competition|event|tournament|show)"
+        "(?:at|in the middle of) (?:an?|the) (?:game|match)"
+        "|during (?:an?|the) (?:[a-z]+ )?(?:game|match|race|competition|event|tournament|show)"
         "|(?:at|on|during) (?:christmas|halloween|easter|thanksgiving)(?: day| eve| morning)?",
         tagged("setting"),
     ),

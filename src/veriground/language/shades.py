@@ -1,7 +1,7 @@
 """Reads the names of shades: "mustard yellow" is a yellow, with no mustard in the picture."""
 
 from veriground.language import words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, read_as, rewrite
+from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, read_as, rewrite
 
 _LIKENESSES = {
     "black": "coal pitch",
@@ -30,6 +30,12 @@ def _as_colour(found: Found) -> list[Token] | None:
     return read_as(found.inside[-1].word)(found) if goes_on or said_of else None
 
 
+def _painted(found: Found) -> list[Token] | None:
+    """A bench "painted green" is a green bench, however it came to be. A face is not so."""
+    return [] if {"person", "body"}.isdisjoint(map(kind_named, found.before)) else None
+
+
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Make one token of each, whose word is its colour."""
+    tokens = rewrite(phrase, tokens, f"(?<=[a-z]{{2}} )painted(?= (?:{_COLOUR})(?: |$))", _painted)
     return rewrite(phrase, tokens, f"{_NAMED}|(?:{_TINGED}) (?:{_COLOUR})", _as_colour)

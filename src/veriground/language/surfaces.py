@@ -14,7 +14,8 @@ def _is_surface(owner: Thing, link: Link) -> bool:
     owned = link.relation.word == "having" and not link.relation.says_something
     plain = not (link.relation.negated or other.alternative or other.count or other.positions)
     top = other.noun.word == "top" and owner.noun.word.split()[-1] in _TOPPED
-    surface = top or other.noun.word in _SURFACES
+    paint = other.noun.word == "paint" and bool(other.colours or other.attributes)
+    surface = top or paint or other.noun.word in _SURFACES
     return owner.kind in ("thing", "clothing") and surface and owned and plain
 
 

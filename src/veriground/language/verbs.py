@@ -21,13 +21,15 @@ GOVERNED = _table(
     for_="wait reach look search pose dive",
     from_="eat drink read",
     out_of="eat drink look",
+    inside="look peer",
+    inside_of="look peer",
     into="look stare peer bite speak sing talk",
     through="look peer",
     out="look stare take stick pull blow roll hand give check",
     up="pick lift put set blow clean cut",
     off="get give take show jump fall shake",
     after="run go chase",
-    away_from="run walk look move swim fly pull back drive ride sail step turn",
+    away_from="jump leap race run walk look move swim fly pull back drive ride sail step turn",
     toward="look",
     towards="look",
 )
@@ -36,7 +38,7 @@ MERELY_WITH = frozenset(
     f"{participle} with"
     for participle in (
         "adorned dotted drizzled dusted equipped fitted garnished laden littered sprinkled stocked "
-        "streaked strewn studded topped"
+        "streaked strewn studded topped filled"
     ).split()
 )
 """Boxes and SigLIP 2 tell none of these from a plain "with"."""

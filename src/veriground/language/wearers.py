@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import lexicon, words
-from veriground.language.drafts import implied
-from veriground.language.query import Link, Term, Thing
+from veriground.language.query import Link, Term, Thing, implied
 
 _OF_PEOPLE = frozenset(
     "standing walking running jumping kneeling crouching squatting bending smiling laughing "

@@ -115,7 +115,7 @@ FILLERS = frozenset(
 
 RELATIONS = _grouped(
     wearing="wearing wears wear wore dressed_in clad_in attired_in donning sporting has_on",
-    holding="holding holds hold held carrying carries carry gripping clutching",
+    holding="holding holds hold held carrying carries carry gripping clutching grasping grasps",
     riding="riding rides ride riding_on rides_on",
     having="with has have having had containing contains contain featuring features including "
     "includes possesses possessing consists_of consisting_of along_with together_with",
@@ -166,7 +166,9 @@ RELATIONS = _grouped(
     "opposite_to opposite_of across_from parallel_to perpendicular_to throughout",
 )
 """Each typed relation to its link. `around` gathers those that no geometry of two boxes tells."""
-LINKS = frozenset((*RELATIONS.values(), "and", "doing"))
+BEARING = "bearing"
+"""The link of "a bench with a cat on it", which is the converse of "on"."""
+LINKS = frozenset((*RELATIONS.values(), "and", "doing", BEARING))
 """What `Link.relation.word` may be."""
 CONVERSES = (
     _grouped(
@@ -366,7 +368,7 @@ RELATIVES = _grouped(
     female="daughter sister",
     adult="parent",
     person="friend owner member teammate opponent neighbor neighbour tourist visitor student "
-    "customer spectator onlooker bystander participant competitor",
+    "customer spectator onlooker bystander participant competitor gamer influencer vlogger",
 )
 """Nouns for what no picture shows, to the part of them that it does."""
 SENSITIVE = frozenset(
@@ -465,6 +467,14 @@ BEARERS = frozenset(
     )
 )
 """Things that are made to be written on."""
+SEATS = frozenset(_listed("armchair bench chair couch hammock seat stool swing wheelchair"))
+MOUNTS = frozenset(
+    _listed(
+        "bed bicycle bike camel car counter desk donkey elephant horse motorcycle pony scooter "
+        "skateboard sled surfboard table"
+    )
+)
+"""Besides seats, what a person or an animal may be on top of."""
 OUTFITS = ("gear", "equipment", "armor", "armour", "makeup")
 """No garments, but someone who is "in" them wears them."""
 WORN = ("clothing", "body")

@@ -19,7 +19,7 @@ _QUOTED = re.compile(
 _LEAD = r"(?:with|without|has|have|having|showing|shows|displaying|displays|bearing|containing)"
 _INK = r"(?:text|writing|words?|letters?|lettering|print)"
 _NAMES = r"(?:text|words?|letters?|name|phrase|slogan|title|inscription|caption|message)"
-_SAYS = r"(?:says?|said|saying|spell(?:s|ing)?(?: out)|spells|spelling|stat(?:es|ing))"
+_SAYS = r"(?:says?|said|saying|spell(?:s|ing)?(?: out)|spells|spelling|(?<!united )stat(?:es|ing))"
 _PUT = r"(?:written|printed|painted|stitched|engraved|displayed|spelled|spelt)"
 _CUES = re.compile(
     rf"\b(?:(?P<lead>{_LEAD}|wearing) (?:the |an? |some )?"

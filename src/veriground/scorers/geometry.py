@@ -169,7 +169,7 @@ _RULES = {
     **dict.fromkeys(SUPERLATIVES, _rule(3.0)),
     **dict.fromkeys(("doing", "around", "facing", "facing away from"), _NEAR),
 }
-_CONVERSES = {"behind": "in front of", "right of": "left of", "of": "having"}
+_CONVERSES = {"behind": "in front of", "right of": "left of", "of": "having", "bearing": "on"}
 _CONVERSES |= {"smaller than": "bigger than", "shorter than": "taller than"}
 _CONVERSES |= {"lower than": "higher than", "narrower than": "wider than"}
 """Each is the other word, with subject and object changing places."""
@@ -232,13 +232,15 @@ _BY_KIND = {
     "cover": {"under": _GRIPPED},
     # A tree's box reaches the ground, beside whatever is under it.
     "canopy": {"under": _BENEATH},
-    # What stands under the sky shows against it, inside its box.
-    "sky": {"under": _BENEATH},
+    # Whatever is in a picture with the sky is under it.
+    "sky": {"under": _rule(4.0)},
 }
 """The rules that differ for some kinds of object."""
 _CLOSE_CALL = 0.03
 """Distances that differ by this share of the picture's diagonal are too close to call."""
 _MOST_SURE = 8.0
+_BEARERS, _BORNE = ("support", "table", "seat", "board"), 0.5
+"""Such a thing is "under" what is "on" it, though less surely by so much."""
 _SIDE_SLOPE, _LEAST_ANGLE = 6.0, -0.3
 """For "between": the cosine of the angle between the ways to the two ends must be under this."""
 
@@ -270,6 +272,8 @@ def logits(
     held = _holds(layout, *special.get(word, _RULES[word]))
     if word == "near":  # Whatever is next to a thing is near it.
         return np.maximum(held, _holds(layout, *special.get("next to", _RULES["next to"])))
+    if word == "under" and kinds[0] in _BEARERS:  # A plate shows all round the pizza on it.
+        return np.maximum(held, logits("on", objects, subjects, kinds[::-1], size).T - _BORNE)
     return held
 
 

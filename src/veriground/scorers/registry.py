@@ -11,6 +11,7 @@ from veriground.scorers.number import NumberScorer
 from veriground.scorers.open.degree import ComparativeScorer, DegreeScorer
 from veriground.scorers.open.noun import OpenNounScorer
 from veriground.scorers.open.number import OpenNumberScorer
+from veriground.scorers.open.passive import PassiveScorer
 from veriground.scorers.open.phrase import PhraseScorer
 from veriground.scorers.open.quality import (
     OpenAttributeScorer,
@@ -44,6 +45,7 @@ SCORERS: list[type[Scorer]] = [
     OpenColourScorer,
     DegreeScorer,
     ComparativeScorer,
+    PassiveScorer,
     OpenRelationScorer,
     SettingScorer,
     EntityScorer,

@@ -35,7 +35,7 @@ _LAYOUT_KINDS = {
         "sprawling": "rock stairs step",
         "barrier": "fence cage gate net bar glass window curtain railing podium",
         "table": "counter countertop desk table",
-        "support": "bed couch dish pan paper plate platter seat shelf tray "
+        "support": "bed couch dish mat napkin pan paper plate platter saucer seat shelf tray "
         "airplane boat bus ferry ship train tram",
         "seat": "bench chair stool",
         "vessel": "basket bowl bucket jar",
@@ -102,8 +102,9 @@ class RelationScorer(Scorer):
 
     def accepts(self, claim: Claim, scene: Scene | None) -> bool:
         word = claim.link.relation.word if claim.link else ""
-        # It learnt how people hold things, and not how a hand or a vase does.
-        return word in _BY_NET and (word != "holding" or claim.thing.kind in ANIMATE)
+        # It learnt how people hold and ride things, and not how a vase holds or a horse rides.
+        doers = {"holding": ANIMATE, "riding": ("person",)}.get(word)
+        return word in _BY_NET and (doers is None or claim.thing.kind in doers)
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         assert claim.link

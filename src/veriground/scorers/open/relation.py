@@ -10,8 +10,10 @@ from veriground.core.boxes import Array
 from veriground.core.maths import table
 from veriground.language import lexicon
 from veriground.language.claims import Claim
+from veriground.language.query import GENERIC_NOUN
 from veriground.language.roles import ANIMATE
 from veriground.language.verbs import DISTANT
+from veriground.language.words import BEARING
 from veriground.scorers import geometry
 from veriground.scorers.open.base import softened, text_logits
 from veriground.scorers.open.quality import Contrast
@@ -28,6 +30,7 @@ OPEN_LINKS = {
     "around": "path",
     **dict.fromkeys(("on", "under", "above", "within", "outside", "at", "against"), "preposition"),
     **dict.fromkeys(("next to", "far from", "behind", "in front of", "between"), "preposition"),
+    BEARING: "preposition",
 }
 """The links that it judges, to their calibration lines. The rest are plain geometry."""
 _LEAST_IF_DISTANT = 1.0
@@ -125,7 +128,9 @@ class OpenRelationScorer(Contrast):
         layout, said = self._layout(claim, candidates, context).logits, _said(claim)
         subject, other = claim.thing.noun.word, claim.link.thing.noun.word
         texts = [f"a {subject} {link} a {other}" for link in (said, "and")]
-        texts += [quality_text(word, subject) for word in (said * bool(claim.link.verb), "")]
+        # Some box always lies under a person, so "riding something" goes by the pose.
+        is_act = bool(claim.link.verb) or (said, other) == ("riding", GENERIC_NOUN)
+        texts += [quality_text(word, subject) for word in (said * is_act, "")]
         logits = text_logits(self.resources, candidates.scene, texts)
         pair, alone = softened(logits[:, 0] - logits[:, 1]), softened(logits[:, 2] - logits[:, 3])
         weights = mixing_weights(candidates)
@@ -135,5 +140,5 @@ class OpenRelationScorer(Contrast):
         features = table(columns, *layout.shape)
         told = _tells_indoors(claim) or PrepositionScorer(self.resources).accepts(claim, None)
         group = OPEN_LINKS[claim.link.relation.word]
-        group = "verb" if group == "preposition" and not told else group
+        group = "verb" if is_act or (group == "preposition" and not told) else group
         return Scores(np.asarray(layout), group, features=features)

@@ -1,0 +1,60 @@
+"""Restates a word as what it comes to, where that shows better: an empty bench has nobody on it."""
+
+from dataclasses import replace
+
+from veriground.language import words
+from veriground.language.query import Count, Link, Thing, implied
+from veriground.language.roles import ANIMATE
+
+_AT_A_PHONE = ("looking at", "looking down at", "staring at")
+_IS_EMPTY = {"empty": True, "unoccupied": True, "vacant": True, "occupied": False}
+
+
+def _with_its_sitter(thing: Thing) -> Thing:
+    """A seat is empty if nobody is on it, which boxes tell far better than its look does."""
+    said = next((term for term in thing.attributes if term.word in _IS_EMPTY), None)
+    if said is None or said.degree or thing.noun.word.rpartition(" ")[2] not in words.SEATS:
+        return thing
+    bearing = implied(words.BEARING, said.span, _IS_EMPTY[said.word] != said.negated)
+    sitter = Link(bearing, Thing(replace(said, word="person", negated=False), "person"))
+    rest = tuple(term for term in thing.attributes if term is not said)
+    return replace(thing, attributes=rest, links=(*thing.links, sitter))
+
+
+def _with_alone_counted(thing: Thing) -> Thing:
+    """A person is alone if there is no other person, and a dog if it is the only dog."""
+    alone = next((term for term in thing.attributes if term.word == "alone"), None)
+    if alone is None or thing.plural or (thing.count and thing.count.least > 1):
+        return thing
+    thing = replace(thing, attributes=tuple(each for each in thing.attributes if each is not alone))
+    if thing.kind == "person":
+        anyone = Thing(replace(alone, word="person", negated=False), "person")
+        company = Link(implied("and", alone.span, not alone.negated), anyone)
+        return replace(thing, links=(*thing.links, company))
+    least, most = (2, None) if alone.negated else (1, 1)
+    number = replace(alone, word=str(least), negated=False)
+    return replace(thing, count=Count(number, least, most, "bounds"))
+
+
+def _with_phone_pose(thing: Thing) -> Thing:
+    """A phone is at the ear or before the eyes, which the whole pose tells better than the verb."""
+    phone = next((link for link in thing.links if link.thing.noun.word == "cell phone"), None)
+    if thing.kind != "person" or phone is None or phone.relation.negated:
+        return thing
+    if phone.verb and phone.verb.word in _AT_A_PHONE:
+        pose = replace(phone.verb, word="looking at a phone")
+        had = Link(implied("having", pose.span), phone.thing)
+        links = tuple(had if link is phone else link for link in thing.links)
+        return replace(thing, attributes=(*thing.attributes, pose), links=links)
+    on_it = phone.relation.text.lower() == "on"
+    said = (
+        replace(term, word="talking on the phone") if on_it and term.word == "talking" else term
+        for term in thing.attributes
+    )
+    return replace(thing, attributes=tuple(said))
+
+
+def restated(thing: Thing, is_head: bool) -> Thing:
+    """Only the head, people and animals are counted for being "alone"."""
+    thing = _with_phone_pose(_with_its_sitter(thing))
+    return _with_alone_counted(thing) if is_head or thing.kind in ANIMATE else thing
