@@ -1089,6 +1089,38 @@ a boy watching the camera -> boy(watching_the_camera)
 a batter at a game -> batter @at_a_game
 a girl in evening wear -> girl(wearing evening clothes)
 a bowl filled with salad -> bowl(having salad)
+a man not painting -> man(!painting)
+a person NOT tennis racket -> person(!having tennis racket)
+dog -cat -person -> dog(!having cat; !having person)
+a dog with the collar absent -> dog(!wearing collar)
+a man and not a dog in sight -> man(!and dog)
+dogs: 3 -> dog*(3)
+the number of dogs is three -> dog*(3-3)
+three separate cars -> car*(3)
+a boy busy running -> boy(running)
+a dog in a sitting position -> dog(sitting)
+the left one of the cars -> car(left)
+of the cars, the one on the left -> car(left)
+the car on the viewer's left -> car(left)
+the car left of centre -> car(left)
+a glimpse of a dog -> dog
+a dog of any kind -> dog
+a picture in which a man is walking -> man(walking)
+what looks like a dog -> dog
+the dogs are three -> dog* ?three
+a plate with both rice and beans -> plate(having rice; having bean*)
+a dog and a cat, neither of them asleep -> dog(!asleep; and cat(!asleep))
+two men, only one of whom has a beard -> man*(2; and person(wearing beard)) ?only
+three people, none wearing a hat -> person*(3; !wearing hat)
+two cars of which one is red -> car*(2; and car(red))
+a cat that is black except for its paws -> cat(black) ?except for its paws
+a bus that is half red and half white -> bus(red white) ?half ?half
+the woman the man is talking to -> woman(>talked to by man)
+a cake about to be cut -> cake ?about to be cut
+caption: a dog on a couch -> dog(on couch)
+a catcher at the mound waiting for a baseball -> catcher(waiting_for_a_baseball; at mound)
+a dog on hind legs -> dog(on hind leg*)
+the front wheel of a bike -> wheel(having bike) ?front
 """
 
 

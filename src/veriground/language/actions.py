@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import dropwhile
 
 from veriground.language import lexicon, words
-from veriground.language.appearance import EXERCISES
+from veriground.language.appearance import EXERCISES, is_action
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
@@ -80,7 +80,19 @@ def _awaiting(found: Found) -> list[Token] | None:
     return [replace(found.token, word=said, tag="predicate")] if plain else None
 
 
+def _merely(found: Found) -> list[Token] | None:
+    """Whoever "keeps running" or is "in a sitting position" is running or sitting."""
+    doing = next(token for token in found.inside if token.word in found.match.groups())
+    return [doing] if is_action(doing.word) and kind_named(found.before[-1]) in ANIMATE else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "(?<=[a-z] )(?:(?:is |are )?(?:busy|caught|in the (?:act|middle|process) of|mid)"
+        "|(?:who |that )?(?:keep|start|begin)s?) ([a-z]+ing)"
+        "|(?<=[a-z] )in an? ([a-z]+ing) (?:position|pose|posture|stance)",
+        _merely,
+    ),
     (
         "(?:up |high )?in (?:the air|mid ?air|flight)|mid ?air",
         tagged("predicate", "in the air"),
@@ -136,6 +148,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("fist bump(?:s|ing)", tagged("predicate", "bumping fists")),
     ("(?:(?<=being )|(?<=is )|(?<=are ))led", read_as("guided")),
     ("(?<=[a-z] )(?:wait|search)(?:s|ing) for(?: [a-z]+){1,3}$", _awaiting),
+    ("(?:being given|getting)(?= a bath(?: |$))", read_as("taking")),
 )
 
 

@@ -107,8 +107,8 @@ class Reader(Describer, Partitives):
         if draft.noun is None and self._leaves_out_noun(draft):
             self._supply_noun(draft, tokens[-1].span)
         if draft.noun is None and draft.count and self.subject.plural and not relation:
+            self.spent += [draft.count.term.span] * (len(tokens) == 1 and not self._has("is"))
             self.between = []  # What is said of only some goes unchecked: "two dogs, one black".
-            self.spent += [draft.count.term.span] * (len(tokens) == 1)
             return
         if draft.noun is None and draft.count and draft.count.term.text.isdecimal():
             number = draft.count.term  # "bus 42"

@@ -117,7 +117,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(hat|helmet|tie|cap|glove|mask|collar|rider|driver)less [a-z]+", _unclad),
     (f"(?:(?:{'|'.join(words.COLOURS)}|grey) )?(?:{'|'.join(_WORN)}) [a-z]+", _clad),
     # Neither boxes nor SigLIP 2 tell which end of a bike or a dog these are at.
-    ("(?:front|back|rear|hind)(?= (?:bumper|leg|paw|tire|tyre|wheel)s?(?: |$))", unread),
+    ("(?:front|back|rear)(?= (?:bumper|paw|tire|tyre|wheel)s?(?: |$))|front(?= legs?)", unread),
 )
 
 

@@ -185,7 +185,25 @@ def _ordinal(found: Found) -> list[Token]:
     ]
 
 
+def _number_last(found: Found) -> list[Token] | None:
+    """As in "dogs: 3" and "dogs, three of them". "The number of dogs is 3" allows no fourth."""
+    lead, noun, number = (len(found.match[group].split()) for group in (1, 2, 3))
+    named, count = found.inside[lead : lead + noun], value(found.match[3])
+    form = lexicon.noun_form(named[-1].word)
+    several = form and (form[1] or form[0] in words.SAME_IN_PLURAL)
+    if not (several or found.inside[lead + noun].word == "x"):
+        return None  # "bus, 42"
+    said = found.inside[lead + noun + 1 :][:number]
+    whole = spanning(found.phrase, said[0], said[-1], str(count))
+    return [replace(whole, tag="count", bounds=(count, count if lead else None)), *named]
+
+
 _RULES = (
+    (
+        f"^((?:the number of )?)([a-z]+(?: [a-z]+){{0,2}}?) (?:is|x|[:,]) ({_N})(?: of them)?$",
+        _number_last,
+    ),
+    (f"({_N}) (?:separate|distinct|individual)(?= [a-z]+s(?: |$)| people)", read_as(r"\1")),
     (
         f"(?:aged |about |around )?({_N}) (year|yr|month|week|day)s? olds?",
         lambda found: _modifier(

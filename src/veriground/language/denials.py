@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import counts, lexicon, words
+from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     Found,
     Reader,
@@ -74,7 +75,23 @@ def _lacked(found: Found) -> list[Token] | None:
     return [replace(missing, word="no"), *part] if all(map(kind_named, part)) else None
 
 
+def _is_plain_noun(token: Token) -> bool:
+    return lexicon.classes(lexicon.singular(token.word))[:1] == "n" and token.word[-3:] != "ing"
+
+
+def _excluded(found: Found) -> list[Token] | None:
+    """As typed in a search box: "person NOT umbrella" says what is not with them."""
+    ours, theirs = kind_named(found.before[-1]), kind_named(found.after[-1])
+    unlike = ours in ANIMATE and theirs in ("thing", "clothing")
+    unlike = unlike and all(map(_is_plain_noun, found.after))
+    return read_as("without")(found) if unlike else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("(?<=[a-z] )(?:except|apart from)(?: for)? (?:its|his|her) [a-z]+$", unread),
+    ("in the absence of|unaccompanied by", read_as("without")),
+    ("(?<=[a-z] )(?:not|excluding)(?= (?!an? |the )[a-z]+(?: [a-z]+)?$)", _excluded),
+    ("(?<=and )not an?(?= [a-z ]+ in sight$)", read_as("no")),
     ("not (?:even )?(?:a single|one single)", read_as("no")),
     (", (?:only|just)(?= [a-z])", _only_after_no),
     ("(?:any|every)where (?:but|except)", read_as("not")),
@@ -92,7 +109,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("^only(?= the(?: [a-z]+){1,2} (?:is|are|has|have) )", unread),
     ("^(?:the|its) [a-z]+ (?:is|are) missing from (?:an?|the) [a-z]+$", _missing_from),
-    ("(?<=[a-z] )(?:removed|gone)$", _taken_away),
+    ("(?<=[a-z] )(?:removed|gone|absent)$", _taken_away),
     (f"all (?:but|except) (?:{counts.IN_WORDS})(?: of)?", unread),
     ("^missing", _missing),
     ("^without(?= (?:any )?[a-z]+$)", _nowhere),

@@ -11,6 +11,7 @@ from veriground.language.words import WORN
 
 FINITE_LINKS = ("has", "wears", "holds", "carries", "have", "wear", "hold", "carry")
 _RELATIVE = ("who", "that", "which")
+_INTENTS = ("about to ", "waiting for ", "searching for ")
 _RAISED = {"up": "raised", "down": "lowered"}
 _COVERS = ("lid", "cap", "cover", "wrapper", "label", "peel", "skin", "wheel")
 
@@ -258,7 +259,7 @@ class Discourse:
             owner, negated = self._bearer(token), negated or token.negated
             token = replace(token, negated=False)
         elif not token.word.startswith("with ") and self.last_tie and not self.between:
-            intends = token.word.startswith("about to ") and self.last.kind not in ANIMATE
+            intends = token.word.startswith(_INTENTS) and self.last.kind not in ANIMATE
             owner = owner if intends or self.last.kind in (*WORN, "place") else self.last
         self._say(owner, [Draft(attributes=[token.term(negated=negated)])], negated)
 

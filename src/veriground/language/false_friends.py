@@ -183,6 +183,12 @@ def _half_of(found: Found) -> list[Token]:
     return [found.token, untyped("of", found.token.span[1])]
 
 
+def _just_one(found: Found) -> list[Token]:
+    """ "The left one of the cars" is the left car."""
+    several = found.inside[-1]
+    return [replace(several, word=lexicon.singular(several.word))]
+
+
 def _out_of(found: Found) -> list[Token]:
     """In "three out of four chairs", only the three are counted."""
     count, *total = found.inside
@@ -280,6 +286,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:the )?last(?= [a-z ]* (?:left|right|top|bottom)$)", dropped),
     ("(?:^|(?<=the ))last(?= [a-z])(?! (?:night|week|year|summer|winter))", read_as("rightmost")),
     ("little league(?: baseball)?(?= [a-z])", read_as("baseball")),
+    ("(?:(?<=middle )|(?<=left )|(?<=right ))one of the [a-z]+s$", _just_one),
     ("(?:(?<=middle )|(?<=left )|(?<=right )|(?<=est )|(?<=most ))one(?= of )", dropped),
 )
 

@@ -38,7 +38,8 @@ _LEAD_INS = (
     "(?:(?:i (?:am|m)|we are) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
     "click(?: on)?",
     "(?:i|we) (?:would like|want|need) to(?= (?:see|find) )(?: see)?",
-    "(?:i|we|you|one) (?:can see|see|want|need|would like)",
+    "(?:q|question|caption|label|class|query|prompt) :|[0-9]{1,2} [.](?= [a-z])",
+    "(?:i|we|you|u|one) (?:can see|see|want|need|would like)",
     "(?:is|are|was|were) there",
     "(?:this|that|it|here|these|those) (?:is|are)(?! not )",
     "is (?:this|that)(?= (?:an?|the) )|is it|are they",
@@ -48,17 +49,21 @@ _LEAD_INS = (
     "how many|(?:what colou?r|which way|how (?:big|old|tall|far)) (?:is|are)",
     f"(?:(?:was|is) )?(?:(?:this|it|{_THIS_PICTURE}) )?(?:(?:was|is) )?taken",
     "(?:it|this) (?:(?:appears|seems) to be|looks like)|that time (?:we|i)(?: went| were)?",
-    "(?:an? )?series of",
+    "(?:an? )?series of|contain(?:s|ing)|featuring|an? scene (?:with|featuring)",
+    "(?:an? |the |any )?(?:instance|example|glimpse|presence|location|occurrence)s? of",
+    "(?:any )?evidence of|what (?:looks like|appears to be)(?= an? )",
     "the (?:setting|location|scene) is(?: set)?(?: in| at| on)?(?= (?:an?|the) )",
     f"(?!the frame is)(?:does )?(?:(?:the|this) {_PICTURE}|image|photo|picture|this|it) "
     "(?:shows?|depicts?|contains?|features?|displays?|captures?|includes?|has|have|is of|is)",
     f"(?:an? |the |some )?{_PICTURE}s? (?:of|showing|depicting|containing)",
-    f"(?:an? )?{_PICTURE}s (?:with|where|taken)|(?:an? )?{_PICTURE} (?:where|taken)",
+    f"(?:an? )?{_PICTURE}s (?:with|where|taken)|(?:an? )?{_PICTURE} (?:where|taken|in which)",
     "(?:an? )?(?:photo|image|picture|pic) with(?!.* frames?(?: |$))",
 )
 _ANYWHERE = (
     f"(?:(?:is |are )?(?:visible|present) )?(?:in|within) {_THIS_PICTURE}(?! (?:of|frame) )"
+    f"|in the same {_PICTURE}$"
     "|there (?:is|are|was|were)|(?:is|are) (?:there|present)(?= [?.]|$)"
+    "|(?<=[a-z] )(?:of|,) any (?:kind|sort|type|size|colou?r)$"
 )
 _EXCLUDING = (
     "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude"
@@ -219,6 +224,7 @@ def _object_last(tokens: list[Token]) -> list[Token] | None:
             or bool(earlier and earlier[1] in ("ing", "s") and not kind_named(tokens[-2]))
         )
     )
+    stranded = stranded and (before, last) not in (("looking", "on"), ("looks", "on"))
     transitive = verb is not None and verb[0] in verbs.TRANSITIVE and verb[1] in ("ing", "s")
     if not (stranded or (transitive and before in words.COPULAS)):
         return None
@@ -230,7 +236,8 @@ def _object_last(tokens: list[Token]) -> list[Token] | None:
         doer = _DOERS.get(clause[0].word)
         opens = doer or clause[0].word in words.DETERMINERS or kind_named(clause[0]) == "person"
         sought = kind_named(noun) in ("thing", "animal", "place", "clothing")
-        if opens and (asks or sought or (doer and kind_named(noun) == "person")):
+        is_other = doer or clause[0].word == "the"  # "the woman the man is talking to"
+        if opens and (asks or sought or (is_other and kind_named(noun) == "person")):
             if kind_named(noun) == "clothing" and clause[0] is following and kind_named(following):
                 return None  # "blue shirt guy is eating"
             named = [replace(noun, word="object")] if asks else tokens[:at]

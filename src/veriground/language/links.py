@@ -36,7 +36,7 @@ class Linker(Discourse):
                     owner = owner if self._has("and", "is") or self._has_main_verb() else self.last
                 elif [part.word for part in rest[1:2]] == ["it"] and rest[0].role == "relation":
                     owner = self.last  # "a man at a table with a cake on it"
-            elif self._reaches_with_a_part(relation):
+            elif self._reaches_with_a_part(relation) and draft.kind != "place":
                 relation = replace(relation, word="at")
             elif self._compares_the_last(relation) or self._places_the_last(owner, relation, draft):
                 owner = self.last

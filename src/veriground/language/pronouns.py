@@ -14,6 +14,7 @@ from veriground.language.tokens import (
     Reader,
     Token,
     before_function_word,
+    dropped,
     ends_there,
     kind_named,
     read_as,
@@ -104,13 +105,28 @@ def _both(found: Found) -> list[Token] | None:
     """In "a dog and a cat, both black" it does not count the cats."""
     if found.following in ("hands", "arms", "feet"):  # One often hides the other.
         return unread(found)
-    if found.following in ("a", "an"):  # "both a laptop and a phone"
+    listed = [token.word for token in found.after[1:2]] == ["and"]
+    if found.following in ("a", "an") or listed:  # "both a laptop and a phone"
         return []
     counts = found.following in words.DETERMINERS or lexicon.singulars(found.following)
     if counts or not _stands_alone(found):
         return None
     joined = any(token.word == "and" for token in found.before)
     return [replace(found.token, tag="both")] if joined else []
+
+
+def _neither(found: Found) -> list[Token] | None:
+    """ "A dog and a cat, neither asleep" are both not asleep."""
+    joined = any(token.word == "and" for token in found.before)
+    both = [replace(untyped("both", found.token.span[0]), tag="both")] * joined
+    return [*both, replace(found.token, word="not")]
+
+
+def _one_of_them(found: Found) -> list[Token]:
+    """That it is the only one goes unchecked."""
+    only = [replace(token, tag="unread") for token in found.inside if token.word == "only"]
+    one = next(token for token in found.inside if token.word == "one")
+    return [*only, untyped(",", found.token.span[0]), one]
 
 
 def _noun_of_the_second(found: Found) -> list[Token] | None:
@@ -183,6 +199,10 @@ def _dressed_one(found: Found) -> list[Token] | None:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("^(?:none|neither)(?: one)? of them", read_as("nobody")),
+    ("(?<=[a-z] ), neither(?: of (?:them|which|whom))?(?= [a-z])(?!.* nor )", _neither),
+    ("(?<=[a-z] ), none(?: of (?:them|which|whom))?(?= (?:is |are )?[a-z]+ing )", read_as("not")),
+    ("(?<=s ), all(?= [a-z]+ing )|(?<=people ), all(?= [a-z]+ing )", dropped),
+    ("(?:, )?of (?:which|whom) one|, only one of (?:them|which|whom)", _one_of_them),
     ("^neither(?: one)? of", read_as("none of")),
     ("(?:(?<=^all of )|(?<=^each of )|(?<=^both of )|(?<=^one of ))them", read_as("people")),
     ("(?:another|the other)(?: one)?", _another),

@@ -31,6 +31,7 @@ def _another_time(found: Found) -> list[Token] | None:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )(?<!getting )(?:is |are )?ready to (?:be [a-z]+|eat|use|go)$", unread),
+    ("(?<=[a-z] )(?:is |are )?about to be [a-z]+$", unread),
     (f"(?:is |are )?{_ABOUT_TO} ([a-z]+)$", tagged("predicate", r"about to \1")),
     (f"(?:is |are )?{_ABOUT_TO}", read_as("to")),
     ("(?<=[a-z,#] )(?:just )?(?:after|before) (?:being |[a-z]+ing)(?: ?[a-z#]+)*", _another_time),

@@ -1,7 +1,15 @@
 """Reads the names of shades: "mustard yellow" is a yellow, with no mustard in the picture."""
 
 from veriground.language import words
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, read_as, rewrite
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Token,
+    kind_named,
+    read_as,
+    rewrite,
+    unread,
+)
 
 _LIKENESSES = {
     "black": "coal pitch",
@@ -38,4 +46,5 @@ def _painted(found: Found) -> list[Token] | None:
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Make one token of each, whose word is its colour."""
     tokens = rewrite(phrase, tokens, f"(?<=[a-z]{{2}} )painted(?= (?:{_COLOUR})(?: |$))", _painted)
+    tokens = rewrite(phrase, tokens, f"half(?= (?:{_COLOUR})(?:$| and | , | half ))", unread)
     return rewrite(phrase, tokens, f"{_NAMED}|(?:{_TINGED}) (?:{_COLOUR})", _as_colour)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from veriground.language import words
+from veriground.language import lexicon, words
 from veriground.language.settings import PICTURE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
@@ -11,6 +11,7 @@ from veriground.language.tokens import (
     Reader,
     Token,
     before_function_word,
+    dropped,
     ends_there,
     kind_named,
     read_as,
@@ -74,7 +75,21 @@ def _origin(found: Found) -> list[Token] | None:
     return [*found.inside, untyped(",", found.token.span[1])] if counted and not ends else None
 
 
+def _one_of_them(found: Found) -> list[Token]:
+    """ "Of the cars, the one on the left" is the car on the left."""
+    _, article, *named, _, _, _ = found.inside
+    return [article, *named[:-1], replace(named[-1], word=lexicon.singular(named[-1].word))]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("(?:the viewer 's|screen|camera) (left|right)$", read_as(r"\1")),
+    ("(left|right) of cent(?:er|re)$", read_as(r"\1")),
+    (
+        "(?<=[a-z] )(?:over|most)(?= (?:on|to) the (?:left|right)$)"
+        "|outermost(?= .*(?:left|right)$)",
+        dropped,
+    ),
+    ("^of the(?: [a-z]+){1,3} , the one(?= [a-z])", _one_of_them),
     (f"(?:(?:far|extreme|most) )+({_EDGES}|back)", read_as(r"\1")),
     (f"({_SIDE}) most", read_as(r"\1")),
     ("(?:(?<=on )|(?<=to ))(?:our|your|my) (left|right)(?! (?:hand|arm|leg))", read_as(r"\1")),

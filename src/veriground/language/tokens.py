@@ -17,10 +17,11 @@ TAUGHT_ATTRIBUTE = "attribute"
 _WORD = re.compile(
     r"(?<=\w)\s?['’](?:\s?s|re|m|ve|ll|d)\b"
     r"|(?<=\ws)['’](?= \w)|\bw/o\b|\bw/|[<>]=?(?=\s*\d)|[≤≥|]|(?<= )\+(?= )"
+    r"|(?<=\w{3} )-(?=[a-z]{3,}(?: -[a-z]+)*$)"
     r"|(?:[^\W_][\u0300-\u036f]*)+(?:(?<=n) ' t\b|['’]t\b)?|[,;.:!?&/]",
     re.IGNORECASE,
 )
-_SIGNS = {"'": "'s", "w/": "with", "≤": "<=", "≥": ">=", "|": ";", "+": "and"}
+_SIGNS = {"'": "'s", "w/": "with", "≤": "<=", "≥": ">=", "|": ";", "+": "and", "-": "no"}
 _SIGNS |= {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _LONGEST = 5
 _FIXED = {

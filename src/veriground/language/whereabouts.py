@@ -181,7 +181,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )'s edge", dropped),
     ("on (?:either|each|both) sides? of", read_as("next to")),
     ("on the (?:other|far|opposite) side of", read_as("beyond")),
-    ("(?:on|to|at) (?:the|an?) [a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
+    ("(?:on|to|at) (?:the|an?) (?!viewer)[a-z]+ 's (?:left|right)(?: side)?$", _at_their_side),
     ("behind$", _if_last("back")),
     ("(?:in )?between$", _if_last("middle")),
     ("(?<=sky )(?:above|overhead)|(?<=ground )below|(?<=water )below", _dropped_if_last),
