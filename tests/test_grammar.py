@@ -1119,8 +1119,14 @@ the woman the man is talking to -> woman(>talked to by man)
 a cake about to be cut -> cake ?about to be cut
 caption: a dog on a couch -> dog(on couch)
 a catcher at the mound waiting for a baseball -> catcher(waiting_for_a_baseball; at mound)
-a dog on hind legs -> dog(on hind leg*)
 the front wheel of a bike -> wheel(having bike) ?front
+man in blue button up shirt -> man(wearing shirt(button-up blue))
+a lone figure on a hill -> person(1-1; on hill)
+a figure skater -> figure skater
+a scarf round a post -> scarf(around post)
+the near player is bald -> player(bald front)
+a toddler being fed -> baby(being_fed)
+a pizza with a few bites gone -> pizza(bitten)
 """
 
 

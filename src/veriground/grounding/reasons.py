@@ -248,6 +248,8 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
         return f"{subject} {look} more like {article(seen)} than {article(claim.word)}"
     if seen and seen not in (term.word for term in thing.colours):  # As "red and blue" has red.
         return f"{subject} {_seems(seen, many)} {seen}, not {typed}"
+    if claim.word in ("front of", "back of"):
+        return f"{subject} {do} not seem to be seen from the {claim.word.split()[0]}"
     if claim.word.endswith(" of"):
         return f"it does not look like {article(claim.word)} one"
     if claim.word.startswith("with "):

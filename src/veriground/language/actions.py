@@ -83,7 +83,8 @@ def _awaiting(found: Found) -> list[Token] | None:
 def _merely(found: Found) -> list[Token] | None:
     """Whoever "keeps running" or is "in a sitting position" is running or sitting."""
     doing = next(token for token in found.inside if token.word in found.match.groups())
-    return [doing] if is_action(doing.word) and kind_named(found.before[-1]) in ANIMATE else None
+    acts = (lexicon.verb_form(doing.word) or ("", ""))[1] == "ing" and is_action(doing.word)
+    return [doing] if acts and kind_named(found.before[-1]) in ANIMATE else None
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
@@ -149,6 +150,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:(?<=being )|(?<=is )|(?<=are ))led", read_as("guided")),
     ("(?<=[a-z] )(?:wait|search)(?:s|ing) for(?: [a-z]+){1,3}$", _awaiting),
     ("(?:being given|getting)(?= a bath(?: |$))", read_as("taking")),
+    ("being fed", tagged("predicate")),
 )
 
 

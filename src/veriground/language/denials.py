@@ -17,6 +17,8 @@ from veriground.language.tokens import (
     unread,
 )
 
+_DENYING = frozenset(("no", "not", "nobody", "nothing", "without"))
+
 
 def _nowhere(found: Found) -> list[Token] | None:
     """ "Without people" is said of the picture, and "without glasses" of someone."""
@@ -35,8 +37,8 @@ def _only_after_no(found: Found) -> list[Token] | None:
 
 def _after_denial(found: Found) -> list[Token] | None:
     """These only stress the "no" of "no cars in sight"."""
-    denied = not {"no", "nobody", "nothing", "without"}.isdisjoint(t.word for t in found.before)
-    return [] if denied and found.previous not in ("no", *words.DETERMINERS) else None
+    denied = not _DENYING.isdisjoint(token.word for token in found.before)
+    return [] if denied and found.previous not in ("no", "not", *words.DETERMINERS) else None
 
 
 def _denying(found: Found) -> list[Token] | None:

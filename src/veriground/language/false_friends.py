@@ -62,7 +62,9 @@ def _one_adjective(found: Found) -> list[Token] | None:
     """As in "a pop up tent" and "a pick up truck"."""
     parts = found.match[0].split()
     word = "".join(parts) if lexicon.knows("".join(parts)) else "-".join(parts)
-    return [replace(found.token, word=word)] if _opens_noun_phrase(found) else None
+    fastened = parts[0] in ("button", "zip", "lace") and kind_named(found.after[0]) == "clothing"
+    opens = fastened or _opens_noun_phrase(found)
+    return [replace(found.token, word=word)] if opens else None
 
 
 def _state(found: Found) -> list[Token] | None:

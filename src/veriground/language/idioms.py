@@ -140,7 +140,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _in_cloth,
     ),
     (
-        "with an? (?:big )?bite (?:missing|(?:taken )?(?:out(?: of it)?|from it)|taken)",
+        f"with {_FEW} (?:big )?bites? (?:missing|gone|(?:taken )?(?:out(?: of it)?|from it)|taken)",
         tagged("predicate", "bitten"),
     ),
     (
@@ -183,7 +183,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         lambda found: read_as("crosswalk")(found) if has_no_object(found) else None,
     ),
     (
-        "(?<=[a-z] )in (?:progress|action|full swing)|(?<=[a-z] )(?:on|in front of the) camera",
+        "(?<=[a-z] )in (?:progress|action|full swing)|(?<=[a-z] )on camera",
         dropped,
     ),
     (
@@ -253,6 +253,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z,] )full of(?= [a-z])", _filled),
     ("(?:dimly|poorly|badly|barely) lit", tagged("modifier", "dimly lit", alone=False)),
     ("brightly lit", tagged("modifier", alone=False)),
+    ("(?<=[a-z] )(?<!ing )in front of the camera", dropped),
 )
 
 

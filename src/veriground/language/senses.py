@@ -115,6 +115,15 @@ def _classifying(found: Found) -> list[Token] | None:
     return unread(found)
 
 
+def _human_figure(found: Found) -> list[Token] | None:
+    """Unlike "a figure skater"."""
+    return read_as("people" if found.match[1] else "person")(found) if ends_there(found) else None
+
+
+def _around(found: Found) -> list[Token] | None:
+    return None if found.previous in (*words.COPULAS, *words.ARTICLES) else read_as("around")(found)
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     (
         "(?:(?<=^a )|(?<= a )|(?<=ing )|(?<=ed )|(?<=mas )|(?<=day )|(?<=of )|(?<=with )|^)"
@@ -169,6 +178,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("flock(?! of)", lambda found: read_as("birds")(found) if len(found.before) < 2 else None),
     ("(?:(?<=on )|(?<=his )|(?<=her )|(?<=their ))skies", read_as("skis")),
+    (
+        "(?:(?<=^a )|(?<=lone )|(?<=two )|(?<=tiny )|(?<=distant )|(?<=dark ))figure(s?)(?! of)",
+        _human_figure,
+    ),
+    ("(?<=[a-z] )round(?= (?:the|a|his|her|its) )", _around),
 )
 
 

@@ -141,7 +141,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("near by", read_as("nearby")),
     (
         f"(?:closest|closer|nearest|nearer|close|near) (?:{_CLOSE_TO_US}|us|me|(?:the )?camera$)"
-        "|^near(?= [a-z]+$)",
+        "|^near(?= [a-z]+$)|(?<=^the )near(?= [a-z])",
         read_as("closest"),
     ),
     (
@@ -176,7 +176,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("in the midst of", read_as("in")),
     (f"(?<=[a-z] )on the (?:{'|'.join(words.ORDINALS)}) floor", unread),
     (f"(?:at|in) the (front|back|middle|cent(?:er|re)) of {_ROW}$", _placed),
-    (f"at the (?:far )?end of {_ROW}|at the far end", unread),
+    (f"at the (?:far )?end of {_ROW}|at the far end(?! of)|(?<=at the )far(?= end of )", unread),
     ("at the head of", read_as("at")),
     ("(?<=[a-z] )'s edge", dropped),
     ("on (?:either|each|both) sides? of", read_as("next to")),

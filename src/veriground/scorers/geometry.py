@@ -232,8 +232,8 @@ _BY_KIND = {
     "cover": {"under": _GRIPPED},
     # A tree's box reaches the ground, beside whatever is under it.
     "canopy": {"under": _BENEATH},
-    # Whatever is in a picture with the sky is under it.
-    "sky": {"under": _rule(4.0)},
+    # Whatever is in a picture with the sky is under it, and in front of it.
+    "sky": dict.fromkeys(("under", "in front of"), _rule(4.0)),
 }
 """The rules that differ for some kinds of object."""
 _CLOSE_CALL = 0.03
