@@ -6,6 +6,7 @@ from dataclasses import replace
 from veriground.grounding.plan import Assigned, Plan, PlannedLink, PlannedPair, PlannedThing
 from veriground.language import lexicon
 from veriground.language.claims import Claim, Kind, Role, claims_about, role_of
+from veriground.language.implications import as_look
 from veriground.language.predicates import predicate_start
 from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Query, Span, Term, Thing
 from veriground.language.words import PERSON_WORDS, SYNONYMS
@@ -64,6 +65,8 @@ class Planner:
         self._modules: dict[Span, str] = {}
         self._halves: dict[Span, tuple[Term, Term]] = {}
         """For a compound of which only the last word is checked: the rest, and that word."""
+        self._implied: set[Span] = set()
+        """The relations that are checked as part of an attribute."""
         self._partial = False
 
     def plan(self, query: Query) -> tuple[Plan, PlannedThing]:
@@ -75,7 +78,7 @@ class Planner:
         if settings and (parts or not query.head.terms()):
             parts = _in_setting(parts, settings)
         head = parts[0]._replace(beside=parts[1:]) if parts else self._for_ranking(query.head)
-        spans = head.spans() if parts else set()
+        spans = head.spans() | self._implied if parts else set()
         unchecked = {*query.unchecked, *self._unchecked(query.terms(), spans)}
         declined = [claim for claim in self._declined if claim.term.span not in spans]
         advice = (s.why_not(claim, self._scene) for claim in declined for s in self._offered(claim))
@@ -109,7 +112,7 @@ class Planner:
             return None
         options = [o._replace(predicate=predicate_start(query.phrase, o.thing)) for o in options]
         head = options[0]._replace(alternatives=options[1:])
-        whole = _is_whole(thing, head.spans()) and not query.unchecked
+        whole = _is_whole(thing, head.spans() | self._implied) and not query.unchecked
         self._partial |= not whole if thing.noun.negated else len(options) < len(planned)
         return head
 
@@ -187,7 +190,12 @@ class Planner:
         if isinstance(noun.scorer, WritingScorer):  # Like a place, it is not sought tile by tile.
             thing = replace(thing, kind="place")
         said = [each for claim in claims_about(thing, role) if (each := self._modifier(claim))]
-        links = [kept for link in thing.links if (kept := self._link(thing, link, role))]
+        links = []
+        for link in thing.links:
+            if look := self._as_look(thing, link, role):
+                said.append(look)
+            elif kept := self._link(thing, link, role):
+                links.append(kept)
 
         def terms(*kinds: Kind) -> tuple[Term, ...]:
             return tuple(c.term for c, _ in said if c.kind in kinds and not c.from_noun)
@@ -207,6 +215,13 @@ class Planner:
             for claim, scorer in (noun, *said)
         ]
         return PlannedThing(thing, claims, links)
+
+    def _as_look(self, owner: Thing, link: Link, role: Role) -> Assigned | None:
+        """None leaves the link to the detectors, as where there is no SigLIP 2."""
+        term = as_look(owner, link)
+        if look := term and self._assign(Claim("attribute", term, owner, role)):
+            self._implied.add(link.relation.span)
+        return look
 
     def _only_colours(self, link: Link, garment: Thing) -> PlannedThing | None:
         """A man in a red garment of any unknown name is at least a man in red."""
@@ -232,7 +247,9 @@ class Planner:
         either = _either([pair.other for pair in options])
         planned = PlannedLink(replace(link, thing=either), options)
         related = link.relation.word == "and" or all(pair.relation for pair in options)
-        if link.relation.negated and not (related and _is_whole(link.thing, planned.spans())):
+        if link.relation.negated and not (
+            related and _is_whole(link.thing, planned.spans() | self._implied)
+        ):
             return None
         return planned
 

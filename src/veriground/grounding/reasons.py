@@ -10,7 +10,7 @@ from veriground.grounding.blame import Word
 from veriground.grounding.linking import is_another
 from veriground.grounding.plan import Plan
 from veriground.grounding.wording import joined, quoted, there_is
-from veriground.language import words
+from veriground.language import lexicon, words
 from veriground.language.claims import SHARED_LINKS
 from veriground.language.inflection import article, plural
 from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Thing
@@ -261,7 +261,11 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
 def _posed(attribute: str, many: bool) -> str:
     """ "With arms crossed" becomes "their arms crossed"."""
     had = attribute.removeprefix("with ")
-    return had if had.split()[0] in words.DETERMINERS else f"{'their' if many else 'its'} {had}"
+    return (
+        had
+        if had.split()[0] in (*words.DETERMINERS, *words.GENERIC)
+        else f"{'their' if many else 'its'} {had}"
+    )
 
 
 def _as_attribute(plan: Plan, word: Word) -> str:
@@ -269,7 +273,9 @@ def _as_attribute(plan: Plan, word: Word) -> str:
     typed, read = plan.spelt(word.term).lower(), word.term.word
     inflected = read.split()[0].endswith("ing") and not typed.split()[0].endswith(("ing", "ed"))
     reworded = inflected or typed.startswith(("that ", "which ")) or typed.endswith(" hair")
-    reworded = reworded or read.startswith(f"{typed} ")  # "looking at", with its phone
+    # The "looking at" of a phone, and the "shirt" that stands for "shirtless".
+    is_noun = lexicon.kind(lexicon.singular(typed)) in words.WORN or read.endswith("less")
+    reworded = reworded or read.startswith(f"{typed} ") or is_noun
     return read if reworded and word.claim.kind == "attribute" else typed
 
 

@@ -86,7 +86,7 @@ def _unclad(found: Found) -> list[Token] | None:
     described, *named = found.inside
     if not (kind_named(named[-1]) and ends_there(found)):
         return None
-    lacked = replace(described, word=found.match[1])
+    lacked = replace(described, word=found.match[1] or "leash")
     return [*named, untyped("without", described.span[0]), lacked]
 
 
@@ -114,7 +114,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _named_for_its_place,
     ),
     ("back flip(s?)", read_as(r"backflip\1")),
-    ("(hat|helmet|tie|cap|glove|mask|collar|rider|driver)less [a-z]+", _unclad),
+    ("(?:(hat|helmet|tie|cap|glove|mask|collar|rider|driver)less|unleashed) [a-z]+", _unclad),
     (f"(?:(?:{'|'.join(words.COLOURS)}|grey) )?(?:{'|'.join(_WORN)}) [a-z]+", _clad),
     # Neither boxes nor SigLIP 2 tell which end of a bike or a dog these are at.
     ("(?:front|back|rear)(?= (?:bumper|paw|tire|tyre|wheel)s?(?: |$))|front(?= legs?)", unread),

@@ -6,11 +6,13 @@ from math import prod
 
 from veriground.language import verbs, words
 from veriground.language.implications import restated
+from veriground.language.inflection import is_uncounted
 from veriground.language.query import GENERIC_NOUN, Count, Link, Ordinal, Span, Term, Thing, implied
 
 _MOST_VARIANTS = 8
 _DEEPEST_CHOICE = 2
 """Each "or" multiplies the things to judge. Beyond these limits its words go unchecked."""
+_COVERED = ("covered in", "covered with")
 
 
 def flipped(terms: list[Term], negated: bool = True) -> list[Term]:
@@ -89,7 +91,8 @@ def _affordable(said: list[list[Draft]], depth: int) -> list[list[Draft]]:
 
 def _link(tie: Tie, depth: int) -> Link:
     relation, verb = tie.relation, tie.verb
-    if verb and verb.word in verbs.MERELY_WITH:
+    coats = tie.draft.noun and is_uncounted(tie.draft.noun.word)  # Snow and mud, unlike a net.
+    if verb and (verb.word in verbs.MERELY_WITH or (coats and verb.word in _COVERED)):
         relation, verb = replace(verb, word="having", negated=relation.negated), None
     return Link(relation, tie.draft.finish(depth + 1), verb, tie.or_said_of)
 

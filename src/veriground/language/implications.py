@@ -3,11 +3,15 @@
 from dataclasses import replace
 
 from veriground.language import words
-from veriground.language.query import Count, Link, Thing, implied
+from veriground.language.query import Count, Link, Term, Thing, implied
 from veriground.language.roles import ANIMATE
 
 _AT_A_PHONE = ("looking at", "looking down at", "staring at")
 _IS_EMPTY = {"empty": True, "unoccupied": True, "vacant": True, "occupied": False}
+_IF_HAD = {("animal", "collar"): "collared", ("animal", "muzzle"): "muzzled"}
+_IF_LACKED = {("person", "shirt"): "shirtless", ("person", "hair"): "bald"}
+_IF_LACKED |= {("person", "shoe"): "barefoot", ("sky", "cloud"): "cloudless"}
+"""By the owner's kind and the noun."""
 
 
 def _with_its_sitter(thing: Thing) -> Thing:
@@ -52,6 +56,19 @@ def _with_phone_pose(thing: Thing) -> Thing:
         for term in thing.attributes
     )
     return replace(thing, attributes=tuple(said))
+
+
+def as_look(owner: Thing, link: Link) -> Term | None:
+    """The attribute that says the same as a link, if SigLIP 2 tells that better than the detectors
+    find the thing: any snout passes for a muzzle, and any torso for a shirt."""
+    other, lacks = link.thing, link.relation.negated
+    plain = len(other.terms()) == 1 and other.noun.text and not other.alternative
+    if not (plain and link.relation.word in ("wearing", "having")):
+        return None
+    key = "sky" if owner.noun.word == "sky" else owner.kind, other.noun.word
+    if key in _IF_HAD:
+        return replace(other.noun, word=_IF_HAD[key], negated=lacks)
+    return replace(other.noun, word=_IF_LACKED[key]) if lacks and key in _IF_LACKED else None
 
 
 def restated(thing: Thing, is_head: bool) -> Thing:

@@ -52,7 +52,14 @@ def _from_behind(found: Found) -> list[Token] | None:
     return None if directed else tagged("predicate", "seen from behind", alone=False)(found)
 
 
+def _empty_mouthed(found: Found) -> list[Token]:
+    """Some box is always near enough to pass for a thing, so the whole pose is judged."""
+    had = replace(found.token, word=f"with something in {found.match[1]}", tag="predicate")
+    return [replace(had, negated=True)]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("with nothing in ((?:its|his|her) (?:mouth|beak))", _empty_mouthed),
     (f"with (?:{_OWN}|#) feet off the ground", tagged("predicate", "in the air")),
     ("with one knee on the (?:ground|floor)", tagged("predicate", "kneeling")),
     ("with a shaved head(?! and )", tagged("predicate")),

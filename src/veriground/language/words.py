@@ -320,6 +320,13 @@ BROAD = {
 """Categories, with some of their members. A more exact noun always fits a member better."""
 PARTS = frozenset(_listed("wheel tire windshield headlight handle stripe spot feather"))
 """Of things; a body's parts have a kind of their own."""
+FEATURES = frozenset(
+    _listed(
+        "afro antler beard dreadlock freckle goatee horn mohawk moustache mustache pigtail "
+        "ponytail scar sideburn stubble tattoo tusk"
+    )
+)
+"""The parts of a body that many lack."""
 MATTERS_OF_TASTE = frozenset(
     _listed(
         "adorable amazing appetizing attractive awesome beautiful charming cool cozy cute "
@@ -436,6 +443,8 @@ ATTRIBUTE_SYNONYMS = _grouped(
     new="brand_new",
     barefoot="barefooted shoeless",
     upside_down="upside-down",
+    hugging="embracing",
+    whole="entire",
 ) | {
     "laying down": "lying down",
     "redheaded": "red-haired",

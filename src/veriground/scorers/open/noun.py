@@ -11,7 +11,7 @@ from veriground.core.coco import COCO_CLASSES
 from veriground.core.maths import table, unit
 from veriground.language.claims import Claim
 from veriground.language.query import GENERIC_NOUN
-from veriground.language.words import BROAD, PARTS, STUFF
+from veriground.language.words import BROAD, FEATURES, PARTS, STUFF
 from veriground.scorers.entity import Entity, EntityScorer
 from veriground.scorers.open.base import (
     SCALE,
@@ -155,7 +155,9 @@ class OpenNounScorer(OpenScorer, EntityScorer):
             return "component"
         if claim.word in STUFF or claim.word in BROAD:
             return "stuff" if claim.word in STUFF else "broad noun"
-        if claim.word in PARTS or claim.thing.kind == "body":
+        # Whoever is there has a hand, but need have no beard.
+        is_given = claim.thing.kind == "body" and claim.word.split()[-1] not in FEATURES
+        if claim.word in PARTS or is_given:
             return "part noun"
         known = self.resources.part(Entity).nouns.get(claim.word)
         if claim.thing.kind in ("place", "clothing"):
