@@ -1127,6 +1127,10 @@ a scarf round a post -> scarf(around post)
 the near player is bald -> player(bald front)
 a toddler being fed -> baby(being_fed)
 a pizza with a few bites gone -> pizza(bitten)
+a hill covered in snow -> hill(having snow)
+a truck covered with a net -> truck(>covered with net)
+an unleashed dog -> dog(!having leash)
+a dog with nothing in its mouth -> dog(!with_something_in_its_mouth)
 """
 
 

@@ -331,3 +331,13 @@ def test_every_typed_term_is_in_the_evidence_or_unchecked():
             assert term.span in spans or term.text in result.unchecked, (phrase, term.text)
         assert bool(result.failed) == (result.verdict == "absent"), phrase
         assert result.reason.endswith((".", "my-model")), phrase
+
+
+def test_a_missing_shirt_is_judged_as_a_look_or_else_by_the_detectors():
+    man, shirt = (10, 10, 50, 90), ((15, 25, 45, 55), "shirt")
+    bare = [(man, "person man shirtless wearing:1"), shirt]
+    result = ask(bare, "a man not wearing a shirt")
+    assert (result.verdict, result.unchecked) == ("found", ())
+    assert ask(bare, "a man not wearing a shirt", declined=["shirtless"]).failed == ("shirt",)
+    clothed = ask([(man, "person man")], "a man without a shirt")
+    assert clothed.reason == "There is a man, but they do not look shirtless."

@@ -55,6 +55,26 @@ def test_a_passive_gets_the_verdict_of_its_active(
     assert [grounder.find(astronaut, phrase).found for phrase in phrases] == [holds, holds]
 
 
+@pytest.mark.parametrize(
+    ("photo", "noun", "said"),
+    [
+        ("coffee", "cup", "upholstered"),
+        ("astronaut", "woman", "juggling"),
+        ("cat", "cat", "digging"),
+    ],
+)
+def test_the_denial_of_a_false_word_with_no_rivals_is_found(request, grounder, photo, noun, said):
+    assert not rivals.rivals_of(said, "thing")
+    scene = grounder.encode(request.getfixturevalue(photo))
+    assert not grounder.find(scene, f"a {noun} that is {said}").found
+    assert grounder.find(scene, f"a {noun} that is not {said}").found
+
+
+@pytest.mark.parametrize("feature", ["beard", "tattoo", "mohawk"])
+def test_a_feature_that_many_lack_is_not_presumed(grounder, astronaut, feature):
+    assert grounder.find(astronaut, f"a person with a {feature}").failed == (feature,)
+
+
 def test_the_reason_says_what_is_seen_instead(grounder, coffee):
     result = grounder.find(coffee, "a glass table")
     assert result.reason == "There is a table, but it looks wooden, not glass."

@@ -219,7 +219,8 @@ class Planner:
     def _as_look(self, owner: Thing, link: Link, role: Role) -> Assigned | None:
         """None leaves the link to the detectors, as where there is no SigLIP 2."""
         term = as_look(owner, link)
-        if look := term and self._assign(Claim("attribute", term, owner, role)):
+        look = self._assign(Claim("attribute", term, owner, role)) if term else None
+        if look:
             self._implied.add(link.relation.span)
         return look
 

@@ -253,7 +253,7 @@ def _shortcoming(plan: Plan, blamed: list[Word], seen: str | None) -> str:
     if claim.word.endswith(" of"):
         return f"it does not look like {article(claim.word)} one"
     if claim.word.startswith("with "):
-        return f"not {typed}"
+        return f"not {typed if typed.startswith('with') else claim.word}"
     verb = "seem to be" if _is_doing(claim.word) else "look"
     return f"{subject} {do} not {verb} {typed}"
 

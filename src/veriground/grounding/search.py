@@ -16,7 +16,7 @@ from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.planner import Planner
-from veriground.grounding.scored import ScoredPhrase
+from veriground.grounding.scored import Fits, ScoredPhrase
 from veriground.grounding.whole_phrase import as_read
 from veriground.language.parser import parse
 from veriground.language.people import IsPrivate
@@ -120,19 +120,23 @@ class Searcher:
         calibration = self.calibration(candidates.scene)
         judge = Judge(calibration, fusion, self.model.looks, self.model.duplicates)
         scored = judge.score(plan, planned, candidates)
-        if fusion != "conjunction" or not self._worth_reading_whole(scored):
+        if fusion != "conjunction" or not (fits := self._fits(scored)):
             return scored
-        fits = whole_phrase.word_fits(scored, self.resources)
         read = replace(judge, fits=fits).score(plan, planned, candidates)
         return read._replace(word_by_word=scored)
 
+    def _fits(self, scored: ScoredPhrase) -> Fits:
+        if not is_open(self.resources, scored.scene):
+            return {}
+        if not whole_phrase.can_be_read_whole(scored, self.model.taught):
+            return whole_phrase.piece_fits(scored, self.resources, self.model.attribute.kinds)
+        worth = self._worth_reading_whole(scored)
+        return whole_phrase.word_fits(scored, self.resources) if worth else {}
+
     def _worth_reading_whole(self, scored: ScoredPhrase) -> bool:
         """It takes the text network, which "a man in a red shirt" can do without."""
-        return (
-            is_open(self.resources, scored.scene)
-            and _IN_DOUBT[0] < scored.logits.max() < _IN_DOUBT[1]
-            and (whole_phrase.tells_how_things_lie(scored.plan) or self.needs_reading(scored.plan))
-            and whole_phrase.can_be_read_whole(scored, self.model.taught)
+        return _IN_DOUBT[0] < scored.logits.max() < _IN_DOUBT[1] and (
+            whole_phrase.tells_how_things_lie(scored.plan) or self.needs_reading(scored.plan)
         )
 
     def needs_reading(self, plan: Plan) -> bool:

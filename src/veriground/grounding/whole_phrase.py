@@ -5,6 +5,9 @@ better without its false word. And "bowl" may fail alone, though "a skater in a 
 far better with it than without. So a word gains or loses by what it does for the whole text.
 """
 
+from collections.abc import Container
+from typing import NamedTuple
+
 import numpy as np
 
 from veriground.grounding.plan import Plan
@@ -21,6 +24,7 @@ from veriground.scorers.open.base import (
 )
 from veriground.scorers.open.noun import noun_odds
 from veriground.scorers.open.relation import OPEN_LINKS
+from veriground.scorers.open.rivals import quality_text
 from veriground.scorers.scorer import Resources
 from veriground.vision.embeddings import mixing_weights, stored_embeddings
 
@@ -29,6 +33,17 @@ _LEFT_OUT = 3
 _SORTS = ("noun", "attribute", "colour", "relation", "person", "setting")
 """Each has an offset of its own."""
 _USUAL_CHANGE, _USUAL_WORDS = 1.5, 3
+_QUALITIES = ("lone attribute", "state", "action", "material")
+"""The calibration lines whose words are read with their noun, if not in the whole phrase."""
+
+
+class _Reading(NamedTuple):
+    """A text that makes a claim, the same without the claim's word, and the first's length."""
+
+    found: ClaimOnBox
+    whole: str
+    shortened: str
+    words: int
 
 
 def as_read(plan: Plan, *left_out: Term) -> str:
@@ -84,16 +99,45 @@ def _sort(claim: Claim) -> str:
 
 def word_fits(scored: ScoredPhrase, resources: Resources) -> Fits:
     """For each of the weakest claims, the features of what its word does for the whole text."""
-    claims, part = _weakest_claims(scored), resources.part(TextVectors)
-    texts = [as_read(scored.plan, each.scored.claim.term) for each in claims]
-    whole, *shortened = text_vectors(resources, [as_read(scored.plan), *texts])
-    regions = stored_embeddings(scored.scene) * SCALE
-    logits = regions @ whole
-    over_nouns = logits - noun_odds(part, scored.scene)[1]
-    length = np.log(scored.head.words() / _USUAL_WORDS)
-    fits = {}
-    for each, short in zip(claims, shortened, strict=True):
-        claim, without, change = each.scored.claim, regions @ short, whole - short
+    plan, words = scored.plan, scored.head.words()
+    readings = [
+        _Reading(each, as_read(plan), as_read(plan, each.scored.claim.term), words)
+        for each in _weakest_claims(scored)
+    ]
+    return _fits(scored, resources, readings)
+
+
+def piece_fits(scored: ScoredPhrase, resources: Resources, listed: Container[str]) -> Fits:
+    """For a phrase that cannot be read whole: each verb, and each attribute that is not `listed`,
+    is read with just its nouns. The weights count on some such reading: with none, "dented" passes
+    of any car, and so "not dented" fails.
+    """
+    readings = []
+    for side in (each for each in scored.options or [scored] if each.head.words() > 1):
+        for found in side.head.on_box(int(side.logits.argmax()), strict=True):
+            claim = found.scored.claim
+            word, noun, link = claim.word, claim.thing.noun.word, claim.link
+            if link and link.verb and not link.compares:
+                other = f"a {link.thing.noun.word}"
+                readings.append(_Reading(found, f"a {noun} {word} {other}", f"a {noun} {other}", 3))
+            elif found.scored.group in _QUALITIES and word not in listed:
+                bare = quality_text("", noun)
+                readings.append(_Reading(found, quality_text(word, noun), bare, 2))
+    return _fits(scored, resources, readings)
+
+
+def _fits(scored: ScoredPhrase, resources: Resources, readings: list[_Reading]) -> Fits:
+    if not readings:
+        return {}
+    part, regions = resources.part(TextVectors), stored_embeddings(scored.scene) * SCALE
+    texts = [text for each in readings for text in (each.whole, each.shortened)]
+    vectors = text_vectors(resources, texts)
+    best_noun, fits = noun_odds(part, scored.scene)[1], {}
+    for reading, whole, short in zip(readings, vectors[::2], vectors[1::2], strict=True):
+        each, length = reading.found, np.log(reading.words / _USUAL_WORDS)
+        claim, change = each.scored.claim, whole - short
+        logits, without = regions @ whole, regions @ short
+        over_nouns = logits - best_noun
         leads = [
             log_sum_exp(logits) - log_sum_exp(without),  # Wherever each text fits best.
             logits[0] - without[0],  # On the whole picture.
