@@ -58,14 +58,14 @@ def test_a_passive_gets_the_verdict_of_its_active(
 @pytest.mark.parametrize(
     ("photo", "noun", "said"),
     [
-        ("coffee", "cup", "upholstered"),
+        ("coffee", "cup", "levitating"),
         ("astronaut", "woman", "juggling"),
         ("cat", "cat", "digging"),
     ],
 )
 def test_the_denial_of_a_false_word_with_no_rivals_is_found(request, grounder, photo, noun, said):
     assert not rivals.rivals_of(said, "thing")
-    scene = grounder.encode(request.getfixturevalue(photo))
+    scene = request.getfixturevalue(photo)
     assert not grounder.find(scene, f"a {noun} that is {said}").found
     assert grounder.find(scene, f"a {noun} that is not {said}").found
 

@@ -9,7 +9,7 @@ from veriground.core.maths import log_sigmoid, table
 from veriground.language.claims import Claim
 from veriground.language.query import Thing
 from veriground.language.roles import ANIMATE
-from veriground.language.words import BY_COLOUR, BY_NUMBER, LINKS
+from veriground.language.words import BEARING, BY_COLOUR, BY_NUMBER, LINKS
 from veriground.scorers import geometry
 from veriground.scorers.base import Stored, perceptron, relu
 from veriground.scorers.scorer import Context, Scorer, Scores
@@ -147,4 +147,4 @@ class PrepositionScorer(Scorer):
         return Scores(raw, "relation")
 
     def vocabulary(self) -> Mapping[str, Iterable[str]]:
-        return {"relations": LINKS - {*_UNTOLD, "of"}}
+        return {"relations": LINKS - {*_UNTOLD, "of", BEARING}}
