@@ -50,11 +50,6 @@ def _performs(found: Found) -> list[Token] | None:
     return read_as("doing")(found) if kind_named(found.before[-1]) in ANIMATE else None
 
 
-def _inverted(found: Found) -> list[Token] | None:
-    """ "On the table sits a vase" is about the vase."""
-    return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
-
-
 def _exercise(found: Found) -> list[Token]:
     return [replace(found.token, word=f"doing {found.match[1]}", tag="predicate")]
 
@@ -115,7 +110,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(?<=[a-z] )tak(?:e|es|ing) (?:an? )?(?:picture|photo|photograph)s? of", _photographing),
     ("tak(?:es|ing) flight", read_as("flying")),
-    ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= an? )", _inverted),
     ("giv(?:e|es|ing)(?: [a-z]+){1,4}? an? (hug|kiss|push)", _hugging),
     ("(?<=[a-z] )in motion", read_as("moving")),
     (
@@ -125,7 +119,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )at (?:a |full )?gallop", read_as("galloping")),
     ("(?<=[a-z] )(?:does|do|did)(?= an? )", read_as("doing")),
     ("(?<=[a-z] )(?:does|do|did)(?= (?:the |some |(?:[a-z]+ )?(?:trick|stunt|flip)s))", _performs),
-    ("(?<=sun )setting", tagged("predicate", alone=False)),
     ("playing cards", _sport),
     (
         "(?:rock|ice|free|line|pole|water|para|kite|wind|horse|horseback|mountain|cross country|sky"

@@ -1,5 +1,5 @@
-"""Joins the compounds that the lexicon lacks, and whose words would mislead one by one: "a dog
-walking area", "waist length hair"."""
+"""Reads the compounds that the lexicon lacks, and whose parts would mislead one by one: "a dog
+walking area", "the front door", "a hatless man"."""
 
 from dataclasses import replace
 from itertools import takewhile
@@ -122,5 +122,5 @@ _RULES: tuple[tuple[str, Reader], ...] = (
 
 
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
-    """Make one token of each."""
+    """Make one token of each, or the plain words that it stands for."""
     return rewrite_all(phrase, tokens, _RULES)

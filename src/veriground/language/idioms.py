@@ -122,6 +122,11 @@ def _its_support(found: Found) -> list[Token] | None:
     return unread(found) if kind_named(found.before[-1]) and found.before[2:] else None
 
 
+def _inverted(found: Found) -> list[Token] | None:
+    """ "On the table sits a vase" is about the vase."""
+    return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:dressed )?(?:from )?head to (?:toe|foot) in", read_as("dressed in")),
     ("(?:with|wearing) nothing on (?:his|her|their) feet", tagged("predicate", "barefoot")),
@@ -254,6 +259,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:dimly|poorly|badly|barely) lit", tagged("modifier", "dimly lit", alone=False)),
     ("brightly lit", tagged("modifier", alone=False)),
     ("(?<=[a-z] )(?<!ing )in front of the camera", dropped),
+    ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= an? )", _inverted),
+    ("(?<=sun )setting", tagged("predicate", alone=False)),
 )
 
 
