@@ -99,9 +99,9 @@ def _sort(claim: Claim) -> str:
 
 def word_fits(scored: ScoredPhrase, resources: Resources) -> Fits:
     """For each of the weakest claims, the features of what its word does for the whole text."""
-    plan, words = scored.plan, scored.head.words()
+    plan, whole, words = scored.plan, as_read(scored.plan), scored.head.words()
     readings = [
-        _Reading(each, as_read(plan), as_read(plan, each.scored.claim.term), words)
+        _Reading(each, whole, as_read(plan, each.scored.claim.term), words)
         for each in _weakest_claims(scored)
     ]
     return _fits(scored, resources, readings)

@@ -50,10 +50,6 @@ def _performs(found: Found) -> list[Token] | None:
     return read_as("doing")(found) if kind_named(found.before[-1]) in ANIMATE else None
 
 
-def _exercise(found: Found) -> list[Token]:
-    return [replace(found.token, word=f"doing {found.match[1]}", tag="predicate")]
-
-
 def _sport_played(found: Found) -> list[Token] | None:
     """Whoever "rock climbs" is no rock."""
     if not found.is_predicate:
@@ -129,7 +125,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (
         f"(?:doing|does|do|practi[cs](?:e|es|ing)) ({EXERCISES})",
-        _exercise,
+        tagged("predicate", r"doing \1", alone=False),
     ),
     ("slam (dunk(?:s|ing))", read_as(r"\1")),
     (

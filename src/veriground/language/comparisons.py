@@ -30,9 +30,7 @@ _NUMEROUS |= {"half as many": "outnumbered by"}
 
 
 def _is_countable(token: Token) -> bool:
-    noun = lexicon.noun_form(token.word)
-    several = noun is not None and (noun[1] or token.word in words.SAME_IN_PLURAL)
-    return several and bool(kind_named(token))
+    return lexicon.is_plural(token.word) and bool(kind_named(token))
 
 
 def _with_noun(others: list[Token], noun: Token) -> list[Token]:

@@ -189,9 +189,7 @@ def _number_last(found: Found) -> list[Token] | None:
     """As in "dogs: 3" and "dogs, three of them". "The number of dogs is 3" allows no fourth."""
     lead, noun, number = (len(found.match[group].split()) for group in (1, 2, 3))
     named, count = found.inside[lead : lead + noun], value(found.match[3])
-    form = lexicon.noun_form(named[-1].word)
-    several = form and (form[1] or form[0] in words.SAME_IN_PLURAL)
-    if not (several or found.inside[lead + noun].word == "x"):
+    if not (lexicon.is_plural(named[-1].word) or found.inside[lead + noun].word == "x"):
         return None  # "bus, 42"
     said = found.inside[lead + noun + 1 :][:number]
     whole = spanning(found.phrase, said[0], said[-1], str(count))

@@ -166,6 +166,12 @@ def singular(word: str) -> str:
     return (noun_form(word) or (word,))[0]
 
 
+def is_plural(word: str) -> bool:
+    """Whether it can name several things, as "dogs" and "sheep" can."""
+    form = noun_form(word)
+    return form is not None and (form[1] or form[0] in words.SAME_IN_PLURAL)
+
+
 def verb_form(word: str) -> tuple[str, str] | None:
     """The base of a verb and its ending (ing, ed, s or nothing), or None if it is no verb."""
     if word.endswith("eed") and "v" in classes(word):  # "Feed" is not the past of "fee".

@@ -4,10 +4,11 @@ from veriground.language import words
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
+    Reader,
     Token,
     kind_named,
     read_as,
-    rewrite,
+    rewrite_all,
     unread,
 )
 
@@ -43,8 +44,13 @@ def _painted(found: Found) -> list[Token] | None:
     return [] if {"person", "body"}.isdisjoint(map(kind_named, found.before)) else None
 
 
+_RULES: tuple[tuple[str, Reader], ...] = (
+    (f"(?<=[a-z]{{2}} )painted(?= (?:{_COLOUR})(?: |$))", _painted),
+    (f"half(?= (?:{_COLOUR})(?:$| and | , | half ))", unread),
+    (f"{_NAMED}|(?:{_TINGED}) (?:{_COLOUR})", _as_colour),
+)
+
+
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Make one token of each, whose word is its colour."""
-    tokens = rewrite(phrase, tokens, f"(?<=[a-z]{{2}} )painted(?= (?:{_COLOUR})(?: |$))", _painted)
-    tokens = rewrite(phrase, tokens, f"half(?= (?:{_COLOUR})(?:$| and | , | half ))", unread)
-    return rewrite(phrase, tokens, f"{_NAMED}|(?:{_TINGED}) (?:{_COLOUR})", _as_colour)
+    return rewrite_all(phrase, tokens, _RULES)
