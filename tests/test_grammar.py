@@ -1131,6 +1131,128 @@ a hill covered in snow -> hill(having snow)
 a truck covered with a net -> truck(>covered with net)
 an unleashed dog -> dog(!having leash)
 a dog with nothing in its mouth -> dog(!with_something_in_its_mouth)
+#dog #beach -> dog + beach
+1. a dog -> dog
+2-seater grey fabric sofa -> couch(2-seater fabric grey)
+<image> a dog on a couch -> dog(on couch)
+<ref>the red car</ref> -> car(red)
+A man rides a horse. Photo by John Smith -> man(riding horse) ?Photo by John Smith
+A view from below of a man bungee jumping -> man(bungee_jumping) @from_below
+Cute dog lying on sofa, selective focus -> dog(cute lying; on couch) ?selective focus
+Day 3: hiking in the mountains -> object(hiking; within mountain*)
+Fig. 2. A giraffe feeding. -> giraffe(feeding)
+Full length of boy holding skateboard -> boy(holding skateboard) ?Full length of
+Image may contain: 1 person, sitting, indoor -> person(1 sitting indoor)
+ManRidingHorse -> man(riding horse)
+Midsection of woman holding a cake -> woman(holding cake) ?Midsection of
+NoHelmet -> !helmet
+PersonWithoutHelmet -> person(!wearing helmet)
+Photo: a man on a horse (Reuters) -> man(on horse) ?Reuters
+Portrait of smiling senior man outdoors -> man(smiling old) @outdoors
+Stainless steel kettle 1.7L -> kettle(stainless_steel) ?1.7L
+True or false: the bus is red -> bus(red)
+Young woman using laptop at home, copy space -> woman(young; >using laptop) ?at home ?copy space
+a 1.5 litre bottle -> bottle ?1.5 litre
+a 2.5 ton truck -> truck ?2.5 ton
+a 500ml bottle -> bottle ?500ml
+a bird of some sort -> bird
+a birthday present -> birthday gift
+a boys swings on a swing -> boy*(swinging; on swing)
+a cat whos asleep -> cat(asleep)
+a child on the monkey bars at a playground -> child(on monkey bars; at playground)
+a dog 1.5 metres from a cat -> dog(and cat) ?1.5 metres from
+a dog, realistic, best quality -> dog ?realistic ?best quality
+a dogs head -> head(of dog)
+a girl is play with dog -> girl(>playing with dog)
+a man whos wearing a hat -> man(wearing hat)
+a person comes into the frame -> person
+a photo of a cat, 4k, highly detailed -> cat ?4k ?highly detailed
+a sign that says 2.99 -> sign(with_"2.99"_on_it)
+a tree that has lost its leaves -> tree(!having leaf*)
+a wrapped present -> gift(wrapped)
+absence of people -> !person*
+alert me when a person enters -> person(entering)
+any photo showing a boat -> boat
+any pictures where someone is eating -> person(eating)
+car (automobile) -> car
+cat ontop of the fridge -> cat(on refrigerator)
+class 0: person -> person
+clips of a dog jumping -> dog(jumping)
+close-up on a face -> face @up_close
+cup on top the table -> cup(on table)
+cut to a man talking -> man(talking)
+do I have any photos of a giraffe -> giraffe
+do we have pictures of the beach -> beach
+dog (brown) -> dog(brown)
+dog (left) -> dog(left)
+dog detected -> dog
+dog in front the house -> dog(in front of house)
+dog-on-couch -> dog(on couch)
+every time someone opens the door -> person(>opening door)
+flag images with a knife -> knife
+glass (drink container) -> glass ?drink container
+hard hat missing -> !hard hat
+hard hat on -> person(wearing hard hat)
+have a cat on the sofa -> cat(on couch)
+helmet absent -> !helmet
+helmet missing -> !helmet
+helmet on -> person(wearing helmet)
+helmet-on -> person(wearing helmet)
+hes on a bike -> man(on bike)
+im on a horse -> person(on horse)
+images that show a person cooking -> person(cooking)
+its raining -> object @in_the_rain
+jack-in-the-box -> jack in the box
+keep out sign on a gate -> keep out sign(on gate)
+lights on -> light*(turned_on)
+look at the giraffe eating -> giraffe(eating)
+man (blue shirt) -> man(wearing shirt(blue))
+man near of the car -> man(next to car)
+man without wear a helmet -> man(!wearing helmet)
+man-riding-horse -> man(riding horse)
+mask off -> person(!wearing mask)
+missing helmet -> person(!wearing helmet)
+mouse_(computer_equipment) -> mouse ?computer_equipment
+no helmet detected -> !helmet
+orange (fruit) -> orange
+person present? -> person
+photos of us skiing -> person*(skiing)
+pictures in which a man rides a horse -> man(riding horse)
+red apple isolated on a white background -> apple(red) @against_a_white_background
+red apple isolated on white -> apple(red) @against_a_white_background
+remove the person in the background -> person(back)
+segment: dog -> dog
+shes holding a cup -> woman(holding cup)
+something like a box -> box
+tank top (clothing) -> tank top ?clothing
+that photo where the dog is wearing a hat -> dog(wearing hat)
+the boys shirt is red -> shirt(red; of boy)
+the camera pans to a dog -> dog
+the cats tail -> tail(of cat)
+the crowd cheers -> crowd(cheering)
+the door opens -> door(open)
+the girls hair is blond -> hair(blond; of girl)
+the horses mane -> mane(of horse)
+the light goes off -> light(turned_off)
+the light turns green -> light(green)
+the man stops walking -> man(!walking)
+the mans hat -> hat(of man)
+the moment when the ball is kicked -> ball(kicked)
+the one holding a cup -> person(holding cup)
+the one where the kids are playing football -> child*(playing_football)
+the part where the dog jumps -> dog(jumping)
+the photo that has a cat in it -> cat
+the picture with the red bus -> bus(red)
+the plane lands -> airplane(landing)
+the remains of a cake -> cake ?the remains of
+there has a dog on the grass -> dog(on grass)
+theyre eating pizza -> person*(>eating pizza)
+weve got a dog -> dog
+what a cute puppy! -> puppy(cute)
+what's left of a pizza -> pizza ?what's left of
+when does the dog jump? -> dog(jumping)
+when the car stops -> car(stopping)
+whenever a person appears -> person
 """
 
 

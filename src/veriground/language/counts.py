@@ -28,7 +28,7 @@ _ORDINAL = rf"(?:{'|'.join(words.ORDINALS)}|[1-9][0-9]?(?:st|nd|rd|th))"
 _NO_ROW = (
     "base|baseman|basemen|floor|story|storey|aid|hand|class|place|prize|grade|birthday|century"
 )
-_UNITS = "inch|cm|mm|oz|ounce|lb|pound|kg|ml|litre|liter|gallon"
+_UNITS = "inch|cm|mm|oz|ounce|lb|pound|kg|ml|litre|liter|gallon|ton|tonne"
 DISTANCES = "(?:met(?:er|re)s?|feet|yards?|steps?|inches)"
 _OFF = "(?:behind|ahead|in front|above|below|to the (?:left|right))"
 _BOUNDS = {
@@ -216,7 +216,11 @@ _RULES = (
     ("([2-9]|two|three|four) dozen", lambda found: _count(found, 12 * value(found.match[1]), None)),
     ("([1-9][0-9]?) ([1-9][0-9]?)(?= [a-z])", _dashed_range),
     (f"(?:an? |the )?(?:family|party|group|team) of (?:{_WORDS}|[2-9])", _party),
-    (f"size [0-9]+|[0-9]+ (?:{_UNITS})(?= [a-z])", unread),
+    (
+        f"size (?:[0-9]+|x*[sl]|m)|[0-9]+ (?:{_UNITS})(?= [a-z])|[0-9]+(?:{_UNITS}|l|g|gb)"
+        f"|[0-9]+[.][0-9]+[a-z]*(?! {DISTANCES} from)(?: (?:{_UNITS}|{DISTANCES})s?)?",
+        unread,
+    ),
     (
         "(?:(?:giv(?:e|es|ing)|doing)(?: each other)? )?"
         "(?:a )?high fiv(?:e|es|ing)(?: each other)?",

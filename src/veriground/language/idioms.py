@@ -33,15 +33,6 @@ def _looking(found: Found) -> list[Token] | None:
     return read_as(r"\1")(found) if described and opens and not ends_there(found) else None
 
 
-def _owner(found: Found) -> list[Token]:
-    """ "The mans hat" lacks its apostrophe."""
-    (start, end), text = found.token.span, found.token.text
-    return [
-        Token(text[:-1], (start, end - 1), found.match[1]),
-        Token(text[-1], (end - 1, end), "'s"),
-    ]
-
-
 def _worn(found: Found) -> list[Token] | None:
     """The "on" of "with a hat on looking down" belongs to the hat."""
     worn = found.before and kind_named(found.before[-1]) == "clothing"
@@ -175,7 +166,6 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?! (?:an?|the) )",
         tagged("predicate"),
     ),
-    ("(man|woman|child|lady|baby|someone)s(?= [a-z])(?! (?:an?|the) )", _owner),
     ("on(?= [a-z]+ing(?: |$))", _worn),
     ("([a-z]+)haired", read_as(r"\1-haired")),
     ("strip(?:ped|e)(?= [a-z])", _striped),
@@ -222,7 +212,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _named_sign,
     ),
     (
-        "(non? [a-z]+ing|no entry|no u turn|do not [a-z]+|for sale|wet floor|one way) sign(s)?",
+        "(non? [a-z]+ing|no entry|no u turn|do not [a-z]+|for sale|"
+        "wet floor|one way|keep [a-z]+) sign(s)?",
         _named_sign,
     ),
     (
@@ -232,9 +223,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:is |are )?not (?:shown|showing|visible|seen)$", read_as("missing")),
     ("as well as", read_as("and")),
     ("as well$", dropped),
-    (f"(?:[0-9]+|a few) {DISTANCES}(?: away)? from", unread_link),
+    (f"(?:[0-9.]+|a few) {DISTANCES}(?: away)? from", unread_link),
     ("^(?:me|myself)(?= [a-z])|^i(?= (?:am|was) )", read_as("person")),
-    ("^us(?= (?:at|in|on|with|by|[a-z]+ing) )", read_as("people")),
+    ("^us(?= (?:at|in|on|with|by|[a-z]+ing)(?: |$))", read_as("people")),
     ("(?:(?<=^a )|^)selfie(?= (?:with|wearing) )", read_as("person")),
     ("^(?:him|he)$", read_as("man")),
     ("^(?:her|she)$", read_as("woman")),

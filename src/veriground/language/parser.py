@@ -8,6 +8,8 @@ from veriground.core.errors import InputError
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import (
     actions,
+    boilerplate,
+    class_names,
     clauses,
     comparisons,
     compounds,
@@ -15,6 +17,7 @@ from veriground.language import (
     counts,
     degrees,
     denials,
+    events,
     false_friends,
     frames,
     framing,
@@ -32,10 +35,12 @@ from veriground.language import (
     pronouns,
     purposes,
     recipients,
+    run_together,
     senses,
     settings,
     shades,
     sides,
+    slips,
     spelling,
     whereabouts,
     words,
@@ -55,24 +60,15 @@ from veriground.language.wearers import as_wearer
 from veriground.language.words import WORN
 
 _STAGES = (
-    *(shades, denials, false_friends, placements, senses, mutual, comparisons, pronouns, counts),
-    *(
-        contents,
-        headings,
-        settings,
-        poses,
-        infinitives,
-        actions,
-        purposes,
-        likenesses,
-        idioms,
-        compounds,
-    ),
+    *(slips, class_names, events, shades, denials, false_friends, placements, senses, mutual),
+    *(comparisons, pronouns, counts, contents, headings, settings, poses, infinitives, actions),
+    *(purposes, likenesses, idioms, compounds),
     *(recipients, prepositions, whereabouts, sides, degrees),
 )
 """Each rewrites some of the tokens, in this order."""
 _TAG = re.compile(
-    r"</?(?:[abipu]|br|div|em|font|h[1-6]|img|li|span|strong|ul)(?: ?/|\s[^<>=]*=[^<>]*)?>",
+    r"</?(?:[abipu]|br|div|em|font|h[1-6]|image|img|li|ref|span|strong|ul)"
+    r"(?: ?/|\s[^<>=]*=[^<>]*)?>",
     re.IGNORECASE,
 )
 _SEPARATORS = (",", ";", ".")
@@ -104,7 +100,7 @@ def parse(
     check_phrase(phrase)
     nouns = nouns or {}
     plain = _without_tags(phrase)
-    typed = writing.mark(plain)
+    typed = run_together.mark(phrase, writing.mark(plain), nouns)
     tokens = spelling.correct(typed, nouns)
     corrections = {new.span: new.word for old, new in zip(typed, tokens, strict=True) if new != old}
     if _is_foreign(phrase, typed, tokens, nouns):
@@ -115,6 +111,7 @@ def parse(
             return Query(phrase, NOTHING, unchecked=(noun,), withheld=(noun,))
         return Query(phrase, Thing(noun, ""), foreign=True)
 
+    tokens = boilerplate.mark(phrase, tokens)
     unread = [token.term() for token in tokens if token.tag == "unread"]
     tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
     framed = frames.strip(phrase, tokens)

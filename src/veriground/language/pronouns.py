@@ -234,7 +234,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?: is| are)? (?:in( an?| the)?|wearing)",
         _dressed_one,
     ),
-    ("(?:^|(?<=^the ))one(?= who )", read_as("person")),
+    (
+        "(?:^|(?<=^the ))one(?= who | (?:holding|carrying|riding|smiling|talking) )",
+        read_as("person"),
+    ),
 )
 
 

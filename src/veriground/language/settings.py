@@ -150,8 +150,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("setting", "from the inside", alone=False),
     ),
     (
+        f"^(?:an? |the )?{PICTURE} (from (?:above|below|behind|the (?:side|front))) of(?= [a-z])",
+        tagged("setting", r"\1", alone=False),
+    ),
+    (
         f"^(?:an? |the |this )?(?:{CALLED} (?:, )?){{0,2}}{CALLED}"
-        f"(?: {PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) of)",
+        f"(?: {PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) o[fn])",
         _kind_of_picture,
     ),
     (

@@ -34,7 +34,7 @@ _PICTURE_WORDS = frozenset(
 """The likeliest words in a phrase. A misspelt sensitive word is thus withheld like any other."""
 _CLOSED = FUNCTION_WORDS | _PICTURE_WORDS
 _CLOSED |= {
-    "fiving",
+    *("fiving", "ontop", "seater"),
     *words.BRANDS,
     *words.GENERIC,
     *words.NOBODY,

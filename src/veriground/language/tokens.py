@@ -17,11 +17,13 @@ TAUGHT_ATTRIBUTE = "attribute"
 _WORD = re.compile(
     r"(?<=\w)\s?['’](?:\s?s|re|m|ve|ll|d)\b"
     r"|(?<=\ws)['’](?= \w)|\bw/o\b|\bw/|[<>]=?(?=\s*\d)|[≤≥|]|(?<= )\+(?= )"
-    r"|(?<=\w{3} )-(?=[a-z]{3,}(?: -[a-z]+)*$)"
+    r"|(?<=\w )#(?=[a-z]{3})|(?<=\w{3} )-(?=[a-z]{3,}(?: -[a-z]+)*$)"
+    r"|(?<![\w.])\d+[.]\d+(?![.]\d)[a-z]*"
     r"|(?:[^\W_][\u0300-\u036f]*)+(?:(?<=n) ' t\b|['’]t\b)?|[,;.:!?&/]",
     re.IGNORECASE,
 )
 _SIGNS = {"'": "'s", "w/": "with", "≤": "<=", "≥": ">=", "|": ";", "+": "and", "-": "no"}
+_SIGNS |= {"#": ";"}
 _SIGNS |= {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _LONGEST = 5
 _FIXED = {
@@ -394,10 +396,21 @@ def _is_verb_and_object(previous: Token, compound: str) -> bool:
     return acts and named and ending == "ing" and base in verbs.TRANSITIVE
 
 
+def _is_slug(tokens: list[Token], gaps: list[str]) -> bool:
+    """Whether hyphens stand for all the spaces: "dog-on-couch", but not "jack-in-the-box"."""
+    said = [token.word for token in tokens]
+    links = (words.RELATIONS.get(word, "around") != "around" for word in said[1:-1])
+    linked = any(links) or any(word.endswith("ing") for word in said[1:-1])
+    is_name = "the" in said or lexicon.knows("-".join(said))
+    return set(gaps) == {"-"} and linked and not is_name
+
+
 def join(phrase: str, tokens: list[Token], nouns: Mapping[str, str]) -> list[Token]:
     """Join fixed expressions and compounds, and look up what each token can be as a noun."""
     plain = [token.word for token in tokens]
     gaps = ["#" if a.tag or b.tag else phrase[a.span[1] : b.span[0]] for a, b in pairwise(tokens)]
+    if _is_slug(tokens, gaps):
+        gaps = [" "] * len(gaps)
     result: list[Token] = []
     start = 0
     while start < len(tokens):

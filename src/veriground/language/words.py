@@ -232,7 +232,8 @@ PAIRS = frozenset(
     _listed(
         "jeans pants shorts trousers trunks glasses sunglasses goggles scissors clothes overalls "
         "pajamas tights leggings slacks headphones earphones binoculars stairs woods skis "
-        "spectacles eyeglasses pliers tongs bleachers blinds fries capris fatigues"
+        "spectacles eyeglasses pliers tongs bleachers blinds fries capris fatigues "
+        "monkey_bars"
     )
 )
 """Plural in form, but one thing."""

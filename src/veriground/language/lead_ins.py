@@ -1,0 +1,193 @@
+"""Drops the words that lead up to what is sought: "show me photos where", "is there"."""
+
+import re
+from dataclasses import replace
+
+from veriground.language import lexicon, settings, words
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Reader,
+    Token,
+    kind_named,
+    read_as,
+    rewrite,
+    rewrite_all,
+    unread,
+    untyped,
+)
+
+_PICTURE = "(?:image|picture|photo|photograph|pic|scene|shot|snapshot|frame|video)"
+_THIS_PICTURE = f"(?:the|this|that|my) {_PICTURE}"
+_SOME = "(?:(?:all (?:of )?)?(?:an?|the|that|those|any|some|every|all|my|our) )?"
+_PICTURES = f"{_SOME}(?:{_PICTURE}s?|clips?|footage)"
+_STRETCH = f"(?:{_PICTURES}|{_SOME}(?:moment|part|bit|time|one|point)s?)"
+"""Of a video or a collection."""
+_SHOWING = "(?:show|depict|contain|featur|includ)"
+_SEEK = (
+    "(?:see|find|spot|show|locate|detect|identify|highlight|segment|mark|box|select|count"
+    "|outline|circle|crop(?: out| to)?|blur(?: out)?|mask(?: out)?|label|tag|annotate|track)"
+)
+_HANDLE = "(?:give|get|flag|remove|erase|extract|follow|pick out|cut out|look at|zoom in on)"
+_DETERMINER = "(?:me|a|an|the|all|any|every|each|some)"
+_GREETINGS = (
+    "please|hey|ok|okay|(?:hi|hello|thanks|thank you|now|next|and)(?= , | (?:find|show|is|are) )",
+    "[,:]|(?:q|question|caption|label|class|query|prompt|true or false) :|[0-9]{1,2} [.](?= [a-z])",
+    f"(?:{_SEEK}|search|photo|image|picture|alt text|description|(?:class|step|day) [0-9]+) :",
+    "fig(?:ure| [.])? [0-9]+ [.:]",
+)
+_REQUESTS = (
+    "help me(?: to)?|let 's|try to|(?:need|want)(?= (?:an?|the|all|some) )",
+    "(?:draw|put)(?: an?)? (?:bounding )?box(?:es)? (?:around|round|on)",
+    f"(?:{_SEEK}|get|flag)(?: me)?(?= {_PICTURE}s | clips )",
+    "(?:can|could|would|will|do|did) (?:you|we|i)(?: please)? "
+    f"(?:{_SEEK}|tell|check|point (?:to|out|at))(?: me)?(?: if| whether)?",
+    "tell me(?= (?:who|what|which|where|how) )",
+    "(?:(?:tell|alert|notify|warn) me|let me know) (?:if|whether|when|whenever)",
+    "(?:check|see|i wonder) (?:if|whether)",
+    f"(?:find|locate|detect|identify|(?:{_SEEK}|{_HANDLE})(?= {_DETERMINER} ))(?: me)?",
+    "(?:(?:i (?:am|m)|we are) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
+    "click(?: on)?",
+    "(?:i|we) (?:would like|want|need) to(?= (?:see|find) )(?: see)?",
+    "(?:i|we|you|u|one) (?:can see|see|want|need|would like)",
+    "(?:make sure|verify|confirm|ensure)(?: that| if| whether)?|check that",
+)
+_QUESTIONS = (
+    "why(?= (?:is|are|does|do) )|(?:have you )?got(?= (?:an?|any) )",
+    "do (?:i|we|you) have|have (?:i|we) got",
+    "(?:isn't|aren't) (?:this|that|there|it|those|these)",
+    "(?:is|are|was|were) there",
+    "is (?:this|that)(?= (?:an?|the) )|is it|are they",
+    "where(?: is| are| can i (?:see|find)| did (?:i|we|you) (?:leave|put|park))?",
+    "how many|(?:what colou?r|which way|how (?:big|old|tall|far)) (?:is|are)",
+    "when(?:ever)?|(?:every|each|any) time|at what (?:time|point)",
+)
+_STATEMENTS = (
+    "i (?:think|believe|guess)(?: that)?|what(?= an? )",
+    "(?:this|that|it|here|these|those) (?:is|are)(?! not )",
+    "(?:there )?(?:has|have)(?= an? )|(?:i|we) have got",
+    "(?:we|you) are looking at",
+    f"(?:(?:was|is) )?(?:(?:this|it|{_THIS_PICTURE}) )?(?:(?:was|is) )?taken",
+    "(?:it|this) (?:(?:appears|seems) to be|looks like)|that time (?:we|i)(?: went| were)?",
+    "(?:an? )?series of|contain(?:s|ing)|featuring|an? scene (?:with|featuring)",
+    "(?:an? |the |any )?(?:instance|example|glimpse|presence|location|occurrence)s? of",
+    "(?:any )?evidence of|(?:what (?:looks like|appears to be)|something like)(?= an? )",
+    "the (?:setting|location|scene) is(?: set)?(?: in| at| on)?(?= (?:an?|the) )",
+    f"(?!the frame is)(?:does )?(?:(?:the|this) {_PICTURE}|image|photo|picture|this|it) (?:may )?"
+    "(?:shows?|depicts?|contains?|features?|displays?|captures?|includes?|has|have|is of|is)",
+    "(?:the )?camera (?:shows|follows|(?:pans|cuts) to|zooms in on|focuses on)|cut to(?= an? )",
+)
+_OF_PICTURES = (
+    f"(?!that ){_PICTURES} of|that (?:photo|picture|pic) of",
+    f"{_PICTURES} (?:{_SHOWING}ing|taken|(?:that|which) {_SHOWING}e?s?)",
+    f"{_STRETCH} (?:where|when|in which)|the moment(?: that)?(?= (?:an?|the|some[a-z]*) )",
+    f"{_SOME}(?:{_PICTURE}s|clips|footage) (?:with|that have)",
+    f"{_SOME}(?:photo|image|picture|pic) (?:with|that has)(?!.* frames?(?: |$))",
+    "(?:an? )?portrait of(?!.* (?:wall|frame|hang[a-z]*|hung|painted|drawn)(?: |$))",
+)
+_LEAD_IN = f"^(?:{'|'.join((*_GREETINGS, *_REQUESTS, *_QUESTIONS, *_STATEMENTS, *_OF_PICTURES))})"
+_ANYWHERE = (
+    f"(?:(?:is |are )?(?:visible|present) )?(?:in|within) {_THIS_PICTURE}(?! (?:of|frame) )"
+    f"|in the same {_PICTURE}$"
+    "|there (?:is|are|was|were)|(?:is|are) (?:there|present)(?= [?.]|$)"
+    "|(?<=[a-z] )(?:of|,) any (?:kind|sort|type|size|colou?r)$"
+    "|(?<=[a-z] )of some (?:kind|sort|type)"
+    "|(?<=[a-z] )(?:(?:comes?|coming) into|enter(?:s|ing)?) (?:the )?(?:frame|view|shot|scene)$"
+)
+_EXCLUDING = (
+    "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude|(?:the )?absence of"
+    "|(?:i|we) (?:do not|don't|dont|cannot|can't|cant) see)(?: any| all| an?)?(?= [a-z])"
+)
+_SHOWS = (
+    r"(?:(?<=[a-z] photo )|(?<=[a-z] photograph )|(?<=[a-z] image )|(?<=[a-z] shot ))"
+    "(?:shows|depicts|captures|features)"
+)
+_TAKEN = "(?<=[a-z] )(?:, )?taken(?= (?:at|in|on|from|during|indoors|outdoors|outside)(?: |$))"
+_CALLED = f"^(?:is )?(?:the|this) (photo|picture|image) (?:is )?({settings.CALLED})(?=$| [.?]$)"
+
+
+def drop(found: Found) -> list[Token] | None:
+    """A lead-in with nothing after it is the phrase itself: "a photo", "find"."""
+    rest = (*found.before, *found.after)
+    return [] if any(token.word.isalnum() or token.tag for token in rest) else None
+
+
+def _of_a_thing(found: Found) -> list[Token] | None:
+    """ "Dog photos" asks for a dog, but "framed photos" for photos."""
+    named = [each.word not in FUNCTION_WORDS and not each.tag for each in found.before]
+    thing = found.before and kind_named(found.before[-1]) not in ("", "sensitive")
+    return [] if thing and all(named) and found.before[-1].word != "wall" else None
+
+
+def _shows(found: Found) -> list[Token] | None:
+    """ "The black and white photo shows a bus" speaks of a black and white photo of a bus."""
+    article, *said = (token.word for token in found.before)
+    described = all(word in ("and", "up") or word not in FUNCTION_WORDS for word in said)
+    return read_as("of")(found) if described and article in ("the", "this") else None
+
+
+def _of_the_photo(found: Found) -> list[Token] | None:
+    """In "a photo of a dog taken at night", it is not the dog that was taken."""
+    said = " ".join(token.word for token in found.before)
+    return [] if re.search(rf"\b{_PICTURE}s? of |selfie|(?:group|family) photo", said) else None
+
+
+def _called(found: Found) -> list[Token]:
+    """ "The photo is blurry" asks for a blurry photo, and not for a blurry thing."""
+    said = len(found.match[2].split())
+    picture = next(token for token in found.inside if token.word == found.match[1])
+    return [*found.inside[-said:], picture]
+
+
+def _sitters(found: Found) -> list[Token] | None:
+    """A group photo shows a group, unless it is a thing in the picture, as one "on a wall" is."""
+    if found.after and found.following not in ("at", "outdoors", "indoors"):
+        return None
+    return found.inside[:-1]
+
+
+def _event(found: Found) -> list[Token] | None:
+    """After "when" there must be a verb, so "when the bus stops" is not about bus stops."""
+    *subject, verb = found.inside
+    is_verb = (lexicon.verb_form(verb.word) or ("", ""))[1] == "s" and kind_named(subject[-1])
+    if not is_verb or verb.word in (*words.COPULAS, *words.RELATIONS):
+        return None
+    doing = replace(verb, word=lexicon.participle(verb.word))
+    return [*subject, untyped("is", verb.span[0]), doing]
+
+
+def _uncontracted(found: Found) -> list[Token]:
+    return [untyped("is", found.token.span[0]), replace(found.token, word="not")]
+
+
+_RULES: tuple[tuple[str, Reader], ...] = (
+    ("^(?:is|are) there", drop),
+    (_EXCLUDING, read_as("no")),
+    (_ANYWHERE, drop),
+    (f"^(?:(?:an? )?{_PICTURE}s?|pics) without", read_as("no")),
+    (f"^an? {_PICTURE} with(?= no )", drop),
+    ("action shot(?= [a-z])", read_as("photo")),
+    (_SHOWS, _shows),
+    (_TAKEN, _of_the_photo),
+    ("^(?:an? )?(?:group|family) (?:photo|portrait)s?", _sitters),
+    (_CALLED, _called),
+    (
+        "(?:(?<=when )|(?<=whenever )|(?<=time )|(?<=moment )|(?<=where ))the [a-z]+ [a-z]+s$",
+        _event,
+    ),
+    ("^(?:(?:the )?remains|(?:what|all that) is left) of(?= [a-z])", unread),
+)
+
+
+def strip(phrase: str, tokens: list[Token]) -> list[Token]:
+    """Lead-ins may follow one another, as in "please find photos of". Closing marks go too."""
+    whole = tokens = rewrite_all(phrase, tokens, _RULES)
+    while len(shorter := rewrite(phrase, tokens, _LEAD_IN, drop)) < len(tokens):
+        tokens = shorter
+    tokens = rewrite(phrase, tokens, "(?<=[a-z] )(?:is|are|was|were)n'?t", _uncontracted)
+    while len(tokens) > 1 and tokens[-1].word in ("?", ".", "!"):
+        tokens = tokens[:-1]
+    tokens = rewrite(phrase, tokens, "(?:, )?(?:or not|yes or no|lol|etc|and so on)$", drop)
+    if whole[0] is not tokens[0] and all(token.word != "with" for token in tokens):
+        tokens = rewrite(phrase, tokens, "in (?:them|it)$", drop)  # "photos with snow in them"
+    return rewrite(phrase, tokens, "(?:photos|pictures|pics|images)$", _of_a_thing)
