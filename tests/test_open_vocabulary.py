@@ -14,6 +14,7 @@ from veriground.grounding import whole_phrase
 from veriground.grounding.calibration import WHOLE_PHRASE
 from veriground.grounding.grounder import engine_of
 from veriground.language.parser import parse
+from veriground.language.words import RELATIONS
 from veriground.scorers.open import rivals
 
 
@@ -53,6 +54,15 @@ def test_a_passive_gets_the_verdict_of_its_active(
 ):
     phrases = f"a woman {active} a {noun}", f"a {noun} {passive} by a woman"
     assert [grounder.find(astronaut, phrase).found for phrase in phrases] == [holds, holds]
+
+
+@pytest.mark.parametrize(
+    "link", sorted({link: typed for typed, link in RELATIONS.items()}.values())
+)
+def test_every_link_can_be_asked_from_its_other_end(grounder, astronaut, link):
+    result = grounder.find(astronaut, f"the flag that the woman is {link}")
+    assert result.verdict in ("found", "absent")
+    assert "flag" in [each.words for each in result.evidence]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ _PAST_PARTICIPLES = dict(
         "hold:held wear:worn ride:ridden eat:eaten drink:drunk drive:driven throw:thrown cut:cut "
         "catch:caught read:read hit:hit fly:flown take:taken make:made draw:drawn write:written "
         "feed:fed lead:led sell:sold buy:bought bite:bitten swing:swung sit:sat stand:stood "
-        "build:built blow:blown tie:tied lie:lain do:done"
+        "build:built blow:blown tie:tied lie:lain do:done have:had"
     ).split()
 )
 

@@ -179,8 +179,19 @@ CONVERSES = (
         in_front_of="behind",
         left_of="right_of",
         right_of="left_of",
+        bigger_than="smaller_than",
+        smaller_than="bigger_than",
+        taller_than="shorter_than",
+        shorter_than="taller_than",
+        wider_than="narrower_than",
+        narrower_than="wider_than",
+        higher_than="lower_than",
+        lower_than="higher_than",
+        outnumbering="outnumbered_by",
+        outnumbered_by="outnumbering",
     )
-    | {link: link for link in _listed("next_to far_from against around")}
+    | {link: link for link in _listed("next_to far_from against around as_numerous_as")}
+    | {link: link for link in RELATIONS.values() if link.startswith(("the same", "a different"))}
     | {"at": "next to", "closest to": "next to", "furthest from": "far from"}
 )
 """Each link to the same one as seen from its other end."""

@@ -11,7 +11,7 @@ import numpy as np
 from veriground.language import lexicon, words
 from veriground.language.claims import Claim
 from veriground.language.query import Link
-from veriground.scorers.open.relation import OpenRelationScorer
+from veriground.scorers.open.relation import OPEN_LINKS, OpenRelationScorer
 from veriground.scorers.relation import RelationScorer
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
@@ -42,7 +42,9 @@ class PassiveScorer(OpenRelationScorer):
         distinct = np.full(len(candidates), FLOOR, np.float32)
         distinct[doers] = 0
         turned = Context(distinct, distinct, partners=np.arange(len(candidates)))
-        score = RelationScorer(self.resources).score if active.word == "wearing" else super().score
+        assert active.link
+        is_open = active.link.relation.word in OPEN_LINKS
+        score = super().score if is_open else RelationScorer(self.resources).score
         scores = score(active, candidates, turned)
         features = None if scores.features is None else scores.features[doers].swapaxes(0, 1)
         return scores._replace(logits=scores.logits[doers].T, features=features)
