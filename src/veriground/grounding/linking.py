@@ -180,6 +180,9 @@ def _is_member(owner: Thing, link: Link) -> bool:
 def _is_itself(subject: ScoredThing, link: Link, partners: Array) -> Array:
     """(N, partners) where the partner is the subject again: a dog is not next to itself."""
     ours, theirs, candidates = subject.thing, link.thing, subject.candidates
+    if GENERIC_NOUN in (ours.noun.word, theirs.noun.word) and link.relation.word != "and":
+        overlap = candidates.overlap[:, partners]
+        return np.asarray(np.maximum(overlap, overlap[subject.instance]) > thresholds.SAME_MATCH)
     if _is_member(ours, link) or ours.kind != theirs.kind or theirs.kind in (*WORN, "place"):
         return np.zeros((len(candidates), len(partners)), bool)
     alike = ours.kind != "person" and (ours.kind != "thing" or ours.noun.word == theirs.noun.word)

@@ -78,6 +78,8 @@ class Plan:
     """The span of each word that is checked as another, to that word."""
     modules: dict[Span, str] = field(default_factory=dict)
     """The span of each checked word, to the name of its scorer."""
+    restated: bool = False
+    """Whether a link is judged as a look, and so in other words than were typed."""
     partial: bool = False
     """The checked words can show that the phrase is true, but not that it is false: half of an
     "or" is unchecked, or part of what the phrase denies."""

@@ -91,6 +91,7 @@ class Planner:
             stand_ins={span: word for span, word in self._stand_ins.items() if span in spans},
             modules=self._modules,
             partial=self._partial,
+            restated=bool(self._implied),
             advice=next(filter(None, advice), None),
             withheld=query.withheld,
             corrections=query.corrections,

@@ -16,7 +16,7 @@ from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.planner import Planner
-from veriground.grounding.scored import Fits, ScoredPhrase
+from veriground.grounding.scored import Fits, ScoredPhrase, ScoredThing
 from veriground.grounding.whole_phrase import as_read
 from veriground.language.parser import parse
 from veriground.language.people import IsPrivate
@@ -27,6 +27,7 @@ from veriground.scorers import registry
 from veriground.scorers.open.base import SCALE, is_open, text_logits, text_vectors
 from veriground.scorers.open.people import is_private
 from veriground.scorers.open.rivals import any_of, noun_text, quality_text
+from veriground.scorers.open.something import SomethingScorer
 from veriground.scorers.scorer import Resources
 from veriground.vision.candidates import Candidates
 from veriground.vision.embeddings import stored_embeddings
@@ -45,6 +46,8 @@ _SINGLED_OUT = 4.0
 """The ranker favours large things, and must be overruled for "the small dog"."""
 _PROMINENCE = 2.0
 """A phrase without a noun ("the other one") means a large thing. This weighs how large."""
+_LINKED = 0.8
+"""In ranking the boxes for "what is he holding?", what the link counts beside being a thing."""
 _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
@@ -55,6 +58,10 @@ def _is_bare_class(plan: Plan) -> bool:
 
 def _is_plainly_absent(scored: ScoredPhrase) -> bool:
     return _is_bare_class(scored.plan) and bool(scored.logits.max() < _PLAINLY_ABSENT)
+
+
+def _all_but_noun(head: ScoredThing) -> Array:
+    return np.asarray(sum(each.logits for each in (*head.claims[1:], *head.links)))
 
 
 class Searcher:
@@ -215,6 +222,8 @@ class Searcher:
             return head.noun.logits * _SHARP  # The ranker knows only one look, and would do worse.
         if _is_plainly_absent(scored):
             return head.noun.logits * _SHARP
+        if isinstance(head.noun.scorer, SomethingScorer):  # The ranker goes by a noun's name.
+            return (head.noun.logits + _LINKED * _all_but_noun(head)) * _SHARP
         (rows, x), ranks = self.ranker_inputs(scored), scored.head.lenient - 100
         corrector = self.model.open_ranker if "open" in x else None
         ranks[rows] = ranker.open_forward(corrector.weights, x) if corrector else x["base"]

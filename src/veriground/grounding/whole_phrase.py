@@ -77,7 +77,9 @@ def can_be_read_whole(scored: ScoredPhrase, taught: set[str]) -> bool:
     if any(link.compares for thing in plan.head.things() for link in thing.links):
         return False
     choice = scored.options or any(each.alternative for each in plan.head.things())
-    return scored.head.words() > 1 and not (choice or scored.beside or plan.unchecked)
+    return scored.head.words() > 1 and not (
+        choice or scored.beside or plan.unchecked or plan.restated
+    )
 
 
 def _tells(found: ScoredClaim) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from veriground.language.degrees import comparative
-from veriground.language.query import Degree, Link, Ordinal, Span, Term, Thing
+from veriground.language.query import GENERIC_NOUN, Degree, Link, Ordinal, Span, Term, Thing
 from veriground.language.words import BY_COLOUR, BY_NUMBER, PERSON_WORDS, PLACES, POSSESSION, WORN
 
 Kind = Literal[
@@ -68,6 +68,15 @@ class Claim:
     def is_identity(self) -> bool:
         """Whether it comes from a further noun, like "poodle" in "the dog is a poodle"."""
         return any(self.term.span == each.span for each in self.thing.identities)
+
+    @property
+    def is_something(self) -> bool:
+        """Whether it is the "what" or "something" that is known only by its link to another thing.
+        "The one by the door" may be a person, and "something red" a shirt."""
+        thing, typed = self.thing, self.term.text.lower()
+        unnamed = self.kind == "noun" and self.word == GENERIC_NOUN
+        linked = bool(thing.links) or self.role != "entity"
+        return unnamed and linked and typed not in ("", "one", "ones") and not thing.colours
 
     @property
     def denied(self) -> bool:

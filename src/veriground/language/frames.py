@@ -9,15 +9,28 @@ from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
     Token,
+    dropped,
     kind_named,
     read_as,
     rewrite,
+    unread,
     untyped,
 )
 
 _FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
 _DOERS = {"he": "man", "she": "woman", "they": "people", "we": "people"}
+_OWNERS = {"his": "man", "her": "woman", "their": "person", "its": "animal"}
+_OWNER = "(?:his|her|their|its|(?:the|a|an) [a-z]+ 's)"
+_IN_A_HAND = (
+    f"(?:^what (?:is|(?:does|do) (?:he|she|they|the [a-z]+) have)"
+    f"|^(?:something|the (?:thing|object|item))(?: that is)?) in {_OWNER} (?:hands?|mouth)$"
+)
+_WITH_A_HAND = "(?:(?<=holding )|(?<=carrying ))in (?:his|her|their|its) (?:hands?|mouth)$"
+_WHAT_DOES = (
+    "(?:(?<=^what )|(?<=^who ))(?:does|do|did) (?:he|she|they|the(?: [a-z]+){1,2}?) [a-z]+"
+    "( (?:at|on|in|with|to|over))?$"
+)
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
 
 
@@ -42,14 +55,40 @@ def _stranded(found: Found) -> list[Token]:
     return [replace(which, word="that"), *clause, preposition]
 
 
+def _held(found: Found) -> list[Token]:
+    """ "What is in her hand" and "what does she have in her hand" ask what she is holding."""
+    sought, *said = found.inside[found.inside[0].word == "the" :]
+    named = [t for t in said[:-1] if t.word not in (*_AUXILIARIES, "have", "in", "'s", "that")]
+    if named[1:] and named[-1].word in words.POSSESSIVES:
+        named.pop()
+    noun = _OWNERS.get(named[-1].word) or _DOERS.get(named[-1].word)
+    holder = [untyped("the", named[0].span[0]), replace(named[0], word=noun)] if noun else named
+    holding = replace(said[-1], word="holding")
+    return [replace(sought, word="what"), untyped("is", sought.span[1]), *holder, holding]
+
+
+def _as_progressive(found: Found) -> list[Token] | None:
+    """ "What does the boy throw" as "what is the boy throwing"."""
+    does, *subject, verb = found.inside[: len(found.inside) - bool(found.match[1])]
+    if lexicon.verb_form(verb.word) != (verb.word, "") or verb.word in ("do", "say", "have"):
+        return None
+    doing = replace(verb, word=lexicon.present_participle(verb.word))
+    return [replace(does, word="is"), *subject, doing, *found.inside[len(subject) + 2 :]]
+
+
 def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, contractions.mark(phrase, tokens), "^whatever", read_as("what"))
     tokens = rewrite(phrase, tokens, "^whichever", read_as("which"))
     tokens = lead_ins.strip(phrase, tokens)
     tokens = rewrite(phrase, tokens, "^is the light(?= [a-z]+$)", _verb_last)
-    if tokens[0].word == "what" and tokens[-1].word == "doing":  # Only the doer can be found.
-        tokens = rewrite(phrase, tokens, "^what (?:is|are)", lead_ins.drop)
-        return Framed([*tokens[:-1], replace(tokens[-1], tag="unread")])
+    tokens = rewrite(phrase, tokens, _IN_A_HAND, _held)
+    if tokens[0].word == "what":
+        tokens = rewrite(phrase, tokens, _WITH_A_HAND, dropped)
+        tokens = rewrite(phrase, tokens, "(?<=[a-z] )(?:doing|do|look(?:ing)? like)$", unread)
+    if tokens[0].word == "what" and tokens[-1].tag == "unread":  # Only the doer can be found.
+        doer = rewrite(phrase, tokens, "^what (?:is|are|does|do)", lead_ins.drop)
+        return Framed(_with_doer_named(doer))
+    tokens = rewrite(phrase, tokens, _WHAT_DOES, _as_progressive)
     if len(tokens) < 2:
         return Framed(tokens)
     tokens = rewrite(phrase, tokens, _FRONTED, _stranded)
@@ -66,7 +105,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         asked = rewrite(phrase, tokens[1:], "(?<=[a-z]{2} )(?<!the )present$", lead_ins.drop)
         return Framed(with_verb(asked) if first.word[0] == "d" else asked, first.word)
     if first.word in _DOERS:
-        return Framed([replace(first, word=_DOERS[first.word]), *tokens[1:]])
+        return Framed(_with_doer_named(tokens))
     if first.word not in _ASKERS:
         return Framed(tokens)
     if second.word == "of":  # "which of the dogs"
@@ -77,12 +116,18 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         at = next((at for at, token in enumerate(tokens) if token.word in _AUXILIARIES), 0)
         named, clause = [replace(first, word="the"), *tokens[1 : at or None]], tokens[at + 1 :]
         if at and len(clause) > 1 and _lacks_object(clause):  # "which cup is she holding"
-            return Framed([*clause, *named], asked=named[-1])
+            return Framed([*_with_doer_named(clause), *named], asked=named[-1])
         return Framed([named[0], *tokens[1:]])  # "which dog is"
     sought = replace(first, word=_ASKERS[first.word])
     if second.word in _AUXILIARIES and len(rest) > 1 and _lacks_object(rest):
-        return Framed([*rest, sought], asked=sought)
+        return Framed([*_with_doer_named(rest), sought], asked=sought)
     return Framed([sought, *tokens[1:]])
+
+
+def _with_doer_named(clause: list[Token]) -> list[Token]:
+    """An opening "she" is some woman."""
+    first, *rest = clause
+    return [replace(first, word=_DOERS.get(first.word, first.word)), *rest]
 
 
 def _object_last(tokens: list[Token]) -> list[Token] | None:
@@ -109,12 +154,13 @@ def _object_last(tokens: list[Token]) -> list[Token] | None:
         doer = _DOERS.get(clause[0].word)
         opens = doer or clause[0].word in words.DETERMINERS or kind_named(clause[0]) == "person"
         sought = kind_named(noun) in ("thing", "animal", "place", "clothing")
+        sought |= noun.word in ("thing", "object", "item")
         is_other = doer or clause[0].word == "the"  # "the woman the man is talking to"
         if opens and (asks or sought or (is_other and kind_named(noun) == "person")):
             if kind_named(noun) == "clothing" and clause[0] is following and kind_named(following):
                 return None  # "blue shirt guy is eating"
             named = [replace(noun, word="object")] if asks else tokens[:at]
-            return [replace(clause[0], word=doer or clause[0].word), *clause[1:], *named]
+            return [*_with_doer_named(clause), *named]
     return None
 
 
@@ -122,4 +168,6 @@ def _lacks_object(clause: list[Token]) -> bool:
     """Whether a clause has a subject, and ends in a verb or preposition: "the cat sitting on"."""
     first, last = clause[0].word, clause[-1].word
     ends_open = last in words.RELATIONS or (last.endswith("ing") and bool(lexicon.verb_form(last)))
-    return first in words.DETERMINERS and ends_open and last not in ("doing", *words.KINDS)
+    return (
+        first in (*words.DETERMINERS, *_DOERS) and ends_open and last not in ("doing", *words.KINDS)
+    )

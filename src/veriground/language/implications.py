@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from veriground.language import words
-from veriground.language.query import Count, Link, Term, Thing, implied
+from veriground.language.query import GENERIC_NOUN, Count, Link, Term, Thing, implied
 from veriground.language.roles import ANIMATE
 
 _AT_A_PHONE = ("looking at", "looking down at", "staring at")
@@ -58,11 +58,29 @@ def _with_phone_pose(thing: Thing) -> Thing:
     return replace(thing, attributes=tuple(said))
 
 
+def _as_clothes(thing: Thing) -> Thing:
+    """What is worn is clothes, in "a dog wearing something" and "what is she wearing?"."""
+
+    def clothes(worn: Thing) -> Thing:
+        if worn.noun.word != GENERIC_NOUN:
+            return worn
+        return replace(worn, noun=replace(worn.noun, word="clothes"), kind="clothing")
+
+    links = (
+        replace(x, thing=clothes(x.thing)) if x.name.word == "wearing" else x for x in thing.links
+    )
+    thing = replace(thing, links=tuple(links))
+    return clothes(thing) if any(link.name.word == "worn by" for link in thing.links) else thing
+
+
 def as_look(owner: Thing, link: Link) -> Term | None:
     """The attribute that says the same as a link, if SigLIP 2 tells that better than the detectors
     find the thing: any snout passes for a muzzle, and any torso for a shirt."""
     other, lacks = link.thing, link.relation.negated
     plain = len(other.terms()) == 1 and other.noun.text and not other.alternative
+    by_mouth = owner.kind == "animal" and owner.noun.word not in words.MOUNTS
+    if plain and by_mouth and (link.relation.word, other.noun.word) == ("holding", GENERIC_NOUN):
+        return replace(other.noun, word="with something in its mouth", negated=lacks)
     if not (plain and link.relation.word in ("wearing", "having")):
         return None
     key = "sky" if owner.noun.word == "sky" else owner.kind, other.noun.word
@@ -73,5 +91,5 @@ def as_look(owner: Thing, link: Link) -> Term | None:
 
 def restated(thing: Thing, is_head: bool) -> Thing:
     """Only the head, people and animals are counted for being "alone"."""
-    thing = _with_phone_pose(_with_its_sitter(thing))
+    thing = _with_phone_pose(_with_its_sitter(_as_clothes(thing)))
     return _with_alone_counted(thing) if is_head or thing.kind in ANIMATE else thing

@@ -21,6 +21,7 @@ from veriground.scorers.open.quality import (
 )
 from veriground.scorers.open.relation import OpenRelationScorer
 from veriground.scorers.open.setting import SettingScorer
+from veriground.scorers.open.something import SomethingScorer
 from veriground.scorers.open.taught import TaughtAttributeScorer, TaughtNounScorer
 from veriground.scorers.position import PositionScorer
 from veriground.scorers.relation import PrepositionScorer, RelationScorer
@@ -37,6 +38,7 @@ SCORERS: list[type[Scorer]] = [
     FacingScorer,
     FacingLinkScorer,
     BackdropScorer,
+    SomethingScorer,
     OpenNounScorer,
     PhraseScorer,
     PersonScorer,
