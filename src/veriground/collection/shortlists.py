@@ -13,7 +13,7 @@ from veriground.core.maths import unit
 from veriground.grounding.examples import Example
 from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.search import Searcher
-from veriground.grounding.whole_phrase import as_read
+from veriground.grounding.texts import as_caption
 from veriground.language.query import Term, Thing
 from veriground.language.words import NEGATIONS
 from veriground.scorers.example import stretch
@@ -54,7 +54,7 @@ def _texts(plan: Plan, taught: frozenset[str]) -> list[str]:
     left_out |= {term for term in terms if term.negated or term.word in taught}
     if not {*terms, *plan.unchecked} - left_out - {*plan.withheld}:
         return []
-    text = as_read(plan, *left_out)
+    text = as_caption(plan, *left_out)
     text = " ".join(word for word in text.split() if word not in NEGATIONS)
     return re.split(" or ", text, maxsplit=_MOST_QUERIES - 1) if plan.head.alternative else [text]
 

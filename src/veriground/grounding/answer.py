@@ -195,6 +195,8 @@ def explained(
             holds |= own == "found" and not word.is_alternative
             quoted = word.claim.kind == "writing"
             seen, read_as = word.seen_instead() if quoted or not holds else None, plan.read_as(term)
+            if word.claim.is_something:  # What it is seen as is the answer, and no correction.
+                seen, read_as = None, word.seen_instead() if holds else None
             evidence.append(
                 Evidence(term.text, term.span, word.module, holds, word.score, seen, read_as)
             )

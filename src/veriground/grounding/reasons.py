@@ -34,6 +34,9 @@ def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
         holds = f"The phrase holds, though not for {joined(false, 'or')}."
     if read:
         holds += f" The writing reads {joined(read, 'and')}."
+    named = (item.read_as for item in evidence if item.span == head.noun.span)
+    if head.noun.word == GENERIC_NOUN and (name := next(named, None)):
+        holds += f" {'It' if count == 1 else 'The first'} looks most like {article(name)}."
     if count == 1 or (head.is_several and not head.plural):  # A crowd's matches are its parts.
         return holds
     noun = "match" if head.alternative else head.noun.word
@@ -150,6 +153,8 @@ def _fault(plan: Plan, blamed: list[Word]) -> str:
             instead = f"{seen}, not " * bool(seen)
             return f"The picture seems to be taken {instead}{claim.word}."
         return f"The picture does not seem to be taken {claim.word}."
+    if _is_missing(word) and claim.is_something and claim.thing.links:
+        return f"Nothing is {wording.description(claim.thing).removeprefix('object ')}."
     if _is_missing(word):
         nouns = _nouns(blamed)
         likeness = (
@@ -180,6 +185,8 @@ def _nothing_fits(plan: Plan, blamed: list[Word]) -> str | None:
     claim, via = blamed[0].claim, blamed[0].weakest.via
     if claim.kind == "noun" and via:
         return f"{there_is(claim.word)} no {_nouns(blamed)}."
+    if claim.link and not (via or claim.link.relation.negated):
+        return f"Nothing is {wording.preposition(claim.link)} {_the(claim.link, claim.thing)}."
     if claim.kind not in ("attribute", "colour") or via or claim.denied:
         return None
     typed = joined((_as_attribute(plan, each) for each in blamed), "or")

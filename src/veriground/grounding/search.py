@@ -17,7 +17,7 @@ from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.planner import Planner
 from veriground.grounding.scored import Fits, ScoredPhrase, ScoredThing
-from veriground.grounding.whole_phrase import as_read
+from veriground.grounding.texts import as_read
 from veriground.language.parser import parse
 from veriground.language.people import IsPrivate
 from veriground.language.query import GENERIC_NOUN
@@ -61,7 +61,8 @@ def _is_plainly_absent(scored: ScoredPhrase) -> bool:
 
 
 def _all_but_noun(head: ScoredThing) -> Array:
-    return np.asarray(sum(each.logits for each in (*head.claims[1:], *head.links)))
+    links = sum(each.logits for each in head.links)
+    return np.asarray(links + sum(each.logits for each in head.claims[1:]))
 
 
 class Searcher:

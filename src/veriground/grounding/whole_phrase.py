@@ -12,6 +12,7 @@ import numpy as np
 
 from veriground.grounding.plan import Plan
 from veriground.grounding.scored import ClaimOnBox, Fits, ScoredClaim, ScoredPhrase
+from veriground.grounding.texts import as_caption
 from veriground.language.claims import Claim
 from veriground.language.query import Term
 from veriground.scorers.open.base import (
@@ -44,16 +45,6 @@ class _Reading(NamedTuple):
     whole: str
     shortened: str
     words: int
-
-
-def as_read(plan: Plan, *left_out: Term) -> str:
-    """The phrase for a text network: spelt rightly, and without what may not be judged."""
-    dropped = {term.span: "" for term in (*plan.withheld, *left_out)}
-    text, end = plan.phrase, len(plan.phrase)
-    for (start, stop), word in sorted({**plan.corrections, **dropped}.items(), reverse=True):
-        if stop <= end:
-            text, end = text[:start] + word + text[stop:], start
-    return " ".join(text.lower().split())
 
 
 def _relations(plan: Plan) -> list[Term]:
@@ -101,9 +92,9 @@ def _sort(claim: Claim) -> str:
 
 def word_fits(scored: ScoredPhrase, resources: Resources) -> Fits:
     """For each of the weakest claims, the features of what its word does for the whole text."""
-    plan, whole, words = scored.plan, as_read(scored.plan), scored.head.words()
+    plan, whole, words = scored.plan, as_caption(scored.plan), scored.head.words()
     readings = [
-        _Reading(each, whole, as_read(plan, each.scored.claim.term), words)
+        _Reading(each, whole, as_caption(plan, each.scored.claim.term), words)
         for each in _weakest_claims(scored)
     ]
     return _fits(scored, resources, readings)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from veriground.language import words
 from veriground.language.inflection import article, is_uncounted, plural
-from veriground.language.query import Link, Term, Thing
+from veriground.language.query import GENERIC_NOUN, Link, Term, Thing
 
 _PLACES = {"left": "on the left", "right": "on the right", "middle": "in the middle"}
 _PLACES |= {"top": "at the top", "bottom": "at the bottom", "front": "in front"}
@@ -83,6 +83,8 @@ def one(thing: Thing) -> str:
     """With its article or its number: "a red hat on a table"."""
     if not thing.noun.text and thing.kind == "clothing":
         text = " and ".join(term.word for term in thing.colours or thing.attributes)
+    elif thing.noun.word == GENERIC_NOUN and not (thing.count or thing.terms()[1:]):
+        text = "something"
     elif thing.count:
         text = f"{thing.count.term.text.lower()} {description(thing, 1 + thing.plural)}"
     else:

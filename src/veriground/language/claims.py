@@ -79,6 +79,12 @@ class Claim:
         return unnamed and linked and typed not in ("", "one", "ones") and not thing.colours
 
     @property
+    def may_be_place(self) -> bool:
+        """Whether it `is_something` that may be the ground or a room: "what is he standing on?"."""
+        links = (link.relation.word for link in self.thing.links)
+        return self.is_something and not {"under", "behind", "having"}.isdisjoint(links)
+
+    @property
     def denied(self) -> bool:
         """Whether the phrase says that this is not so. A scorer ignores that: the judge turns its
         score round. A denied head noun or link is turned round whole, and not claim by claim."""

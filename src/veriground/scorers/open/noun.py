@@ -36,7 +36,7 @@ _LOOK_ALIKES = (6, 25)
 """A noun is also set against the best of so many nouns that are most like it."""
 _BLANDNESS = 0.5
 """Each of those loses this share of its lead on an average box, as common words suit any."""
-_CATCH_ALLS = {
+CATCH_ALLS = {
     *("object", "accessory", "apparatus", "contraption", "device", "equipment", "gear", "holder"),
     *("instrument", "machine", "maker", "material", "piece", "product", "structure", "stuff"),
     "tool",
@@ -91,7 +91,7 @@ class OpenNounScorer(OpenScorer, EntityScorer):
     @cached_property
     def _read(self) -> Callable[[str, tuple[int, ...]], _Reading]:
         part = self._rivals
-        vague = [row for row, noun in enumerate(part.nouns) if noun in _CATCH_ALLS]
+        vague = [row for row, noun in enumerate(part.nouns) if noun in CATCH_ALLS]
 
         @lru_cache(_KEPT_NOUNS)
         def read(text: str, sorts: tuple[int, ...]) -> _Reading:
