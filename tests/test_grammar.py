@@ -1253,6 +1253,32 @@ what's left of a pizza -> pizza ?what's left of
 when does the dog jump? -> dog(jumping)
 when the car stops -> car(stopping)
 whenever a person appears -> person
+what does the woman have in her hand? -> object(>held by woman)
+what does he have in his hands? -> object(>held by man)
+what is in the dog's mouth? -> object(>held by dog)
+what is in his hand -> object(>held by man)
+something in a man's hand -> object(>held by man)
+the thing in her hand -> object(>held by woman)
+the object the boy is throwing -> object(>thrown by boy)
+what does he hold -> object(>held by man)
+what does the boy throw? -> object(>thrown by boy)
+what did the dog catch? -> object(>caught by dog)
+what does the young man sit on? -> object(under man(young sitting))
+what are they looking at -> object(>looked at by person*)
+who is she talking to? -> person(>talked to by woman)
+what does the dog look like? -> dog ?look like
+what does the man do? -> man ?do
+what is the man wearing? -> clothes(>worn by man)
+a dog wearing something -> dog(wearing clothes)
+something worn by a woman -> clothes(>worn by woman)
+who is the girl standing with? -> person(>had by girl(standing))
+what is he doing -> man ?doing
+what is the man holding in his hand? -> object(>held by man)
+playing guitar -> object(>playing guitar)
+eating pizza -> object(>eating pizza)
+flying kite -> kite(flying)
+whose hat is this? -> person(wearing hat)
+who owns the dog -> person(having dog)
 """
 
 

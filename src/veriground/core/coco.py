@@ -13,6 +13,8 @@ COCO_CLASSES = tuple(
         "hair_drier toothbrush"
     ).split()
 )
+ALIVE = [0, *range(COCO_CLASSES.index("bird"), COCO_CLASSES.index("giraffe") + 1)]
+"""The columns of the person and the animals."""
 
 
 def columns(names: str) -> list[int]:

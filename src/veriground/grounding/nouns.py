@@ -105,5 +105,5 @@ def _scores(noun: Assigned, candidates: Candidates) -> tuple[Scores, Array, bool
         logits = backed(scores.logits, distinct, candidates)
         return scores._replace(logits=logits), distinct, False, scores.logits
 
-    said = claim.kind, claim.word, claim.role, claim.is_component, claim.may_be_place
+    said = claim.kind, claim.word, claim.role, claim.is_component, claim.kinds_sought
     return candidates.memo((scorer, *said), work)

@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 import numpy as np
 
 from veriground.core.boxes import Array, areas
-from veriground.core.coco import COCO_CLASSES
-from veriground.core.maths import unit
+from veriground.core.coco import ALIVE, COCO_CLASSES
+from veriground.core.maths import sigmoid, unit
 from veriground.grounding import proposers, ranker, shortlist, whole_phrase
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.judge import Judge
@@ -46,6 +46,8 @@ _SINGLED_OUT = 4.0
 """The ranker favours large things, and must be overruled for "the small dog"."""
 _PROMINENCE = 2.0
 """A phrase without a noun ("the other one") means a large thing. This weighs how large."""
+_ALIVE = 6.0
+"""What a person's or an animal's box gains for "the one playing a guitar"."""
 _LINKED = 0.8
 """In ranking the boxes for "what is he holding?", what the link counts beside being a thing."""
 _MODIFIER_WEIGHT = 0.4
@@ -58,6 +60,15 @@ def _is_bare_class(plan: Plan) -> bool:
 
 def _is_plainly_absent(scored: ScoredPhrase) -> bool:
     return _is_bare_class(scored.plan) and bool(scored.logits.max() < _PLAINLY_ABSENT)
+
+
+def _is_a_doer(head: ScoredThing) -> Array | float:
+    """(N,) DETR's chance of a person or an animal, if the thing does what only they can."""
+    acts = ("holding", "riding", "wearing")
+    links = (each for each in head.thing.links if not each.name.word.endswith(" by"))
+    if not any(each.verb or each.name.word in acts or each.thing.kind in WORN for each in links):
+        return 0.0
+    return head.candidates.each(lambda x: sigmoid(x.detected(x.seen.classes[:, ALIVE].max(axis=1))))
 
 
 def _all_but_noun(head: ScoredThing) -> Array:
@@ -231,7 +242,7 @@ class Searcher:
         said = (each.singles_out for each in head.claims if not each.claim.denied)
         ranks = ranks + _SINGLED_OUT * sum(said)
         if head.thing.noun.word == GENERIC_NOUN and head.thing.noun.text.lower() in ("", "one"):
-            ranks = ranks + _PROMINENCE * self._prominence(scored)
+            ranks = ranks + _PROMINENCE * self._prominence(scored) + _ALIVE * _is_a_doer(head)
         return ranks
 
     def _prominence(self, scored: ScoredPhrase) -> Array:

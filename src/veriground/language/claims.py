@@ -19,6 +19,7 @@ Role = Literal["entity", "part", "other"]
 
 SHARED_LINKS = ("having", "holding", "of", "and", "doing", *BY_NUMBER)
 """One of a group may have these for them all: "two dogs with a ball"."""
+_AT_ITS_BODY = ("on", "held by", "caught by", "eaten by", "bitten by", "chewed by")
 _OPPOSED = (
     ("on", "under"),
     ("above", "under"),
@@ -79,10 +80,15 @@ class Claim:
         return unnamed and linked and typed not in ("", "one", "ones") and not thing.colours
 
     @property
-    def may_be_place(self) -> bool:
-        """Whether it `is_something` that may be the ground or a room: "what is he standing on?"."""
-        links = (link.relation.word for link in self.thing.links)
-        return self.is_something and not {"under", "behind", "having"}.isdisjoint(links)
+    def kinds_sought(self) -> tuple[str, ...]:
+        """What it may be, if it `is_something`. What a man stands on may be a place, and an animal
+        on a dog or at its mouth is nearly always that dog."""
+        if not self.is_something:
+            return ()
+        links = self.thing.links
+        at_its_body = any(x.thing.kind == "animal" and x.name.word in _AT_ITS_BODY for x in links)
+        as_ground = any(link.relation.word in ("under", "behind", "having") for link in links)
+        return "thing", *["animal"] * (not at_its_body), *["place"] * as_ground
 
     @property
     def denied(self) -> bool:

@@ -27,6 +27,7 @@ _IN_A_HAND = (
     f"|^(?:something|the (?:thing|object|item))(?: that is)?) in {_OWNER} (?:hands?|mouth)$"
 )
 _WITH_A_HAND = "(?:(?<=holding )|(?<=carrying ))in (?:his|her|their|its) (?:hands?|mouth)$"
+_WHOSE = "^whose(?: [a-z]+){1,3} (?:is|are) (?:this|that|these|those|it|they)$"
 _WHAT_DOES = (
     "(?:(?<=^what )|(?<=^who ))(?:does|do|did) (?:he|she|they|the(?: [a-z]+){1,2}?) [a-z]+"
     "( (?:at|on|in|with|to|over))?$"
@@ -67,6 +68,12 @@ def _held(found: Found) -> list[Token]:
     return [replace(sought, word="what"), untyped("is", sought.span[1]), *holder, holding]
 
 
+def _owner(found: Found) -> list[Token]:
+    """ "Whose hat is this" asks who has it."""
+    whose, *owned, _, _ = found.inside
+    return [replace(whose, word="who"), untyped("has", whose.span[1]), *owned]
+
+
 def _as_progressive(found: Found) -> list[Token] | None:
     """ "What does the boy throw" as "what is the boy throwing"."""
     does, *subject, verb = found.inside[: len(found.inside) - bool(found.match[1])]
@@ -82,6 +89,8 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = lead_ins.strip(phrase, tokens)
     tokens = rewrite(phrase, tokens, "^is the light(?= [a-z]+$)", _verb_last)
     tokens = rewrite(phrase, tokens, _IN_A_HAND, _held)
+    tokens = rewrite(phrase, tokens, _WHOSE, _owner)
+    tokens = rewrite(phrase, tokens, "(?<=^who )owns", read_as("has"))
     if tokens[0].word == "what":
         tokens = rewrite(phrase, tokens, _WITH_A_HAND, dropped)
         tokens = rewrite(phrase, tokens, "(?<=[a-z] )(?:doing|do|look(?:ing)? like)$", unread)

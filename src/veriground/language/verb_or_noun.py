@@ -25,6 +25,10 @@ _NEW_CLAUSE = ("while", "whilst", "as", "when", ".")
 _SEVERAL = {word for word, value in words.NUMBERS.items() if value > 1}
 _TRAVELLING = frozenset("blow break creep drift drip filter flow poke spill stream".split())
 _STAYING = verbs.POSTURES | {"dangle", "glow", "grow", "hang", "mount", "shine"}
+_DONE_TO_THINGS = frozenset(
+    "catch cut drink eat hit hug kick play pull push read throw use watch".split()
+)
+"""No thing does these, as a kite flies and a door swings."""
 _JOINING = ("and", "or", "break", "instead", "except", "not")
 
 
@@ -103,8 +107,11 @@ def _ends_noun_phrase(run: list[Token]) -> bool:
 
 
 def _opens_phrase(word: _Word) -> bool:
-    """As in "sitting on a bench"."""
+    """As in "sitting on a bench" and "eating pizza"."""
     token, following = word.token, word.following
+    of_a_thing = following and following.kind == "thing" and not is_modifier(following)
+    if word.ending == "ing" and word.base in _DONE_TO_THINGS and of_a_thing:
+        return True
     return (
         word.ending in ("ing", "ed")
         and not (token.kind or token.word in words.KINDS)

@@ -22,7 +22,7 @@ from veriground.vision.embeddings import mixing, mixing_weights
 from veriground.vision.regions import Regions
 from veriground.vision.scene import Scene
 
-_THINGS = {"thing": 1.0, "animal": 0.3}
+_SHARES = {"thing": 1.0, "place": 1.0, "animal": 0.3}
 """How far each kind counts. An animal is more often the one that holds or chases the thing."""
 _NO_NAMES = CATCH_ALLS | {
     *"commuter dummy fan fighter figure giant god guest knight model queen shepherd".split(),
@@ -36,6 +36,8 @@ _AGREEMENT, _IN_NAMING = 0.3, 0.6
 """What SigLIP 2's log odds of a noun count beside OWL-ViT's logit: in scoring, and in naming."""
 _WEIGHTS = np.array([0.75, 0.6, -0.2, -0.6, -1.5], np.float32)
 """For `_evidence`. They were set on the boxes of what Flickr30k's captions say is held or used."""
+_WITHOUT_ANIMALS = 1.0
+"""What a thing at an animal's body gains, as some of its box is always that animal."""
 
 
 class _Names(NamedTuple):
@@ -54,13 +56,13 @@ class _Names(NamedTuple):
         return np.asarray(np.log(odds[:, self.rows] + 1e-9))
 
 
-def _names(resources: Resources, or_place: bool) -> _Names:
+def _names(resources: Resources, sought: tuple[str, ...]) -> _Names:
     nouns, known = resources.part(TextVectors).nouns, resources.part(Entity).nouns
-    sought = _THINGS | {"place": 1.0} if or_place else _THINGS
     kinds = ["" if noun in _NO_NAMES else lexicon.kind(noun) for noun in nouns]
     rows = [row for row, noun in enumerate(nouns) if noun in known and kinds[row] in sought]
-    shares = [(sought.get(kind, 0), kind == "place" and not or_place) for kind in kinds]
-    return _Names(np.array([known[nouns[row]].vector for row in rows]), rows, np.float32(shares))
+    shares = [(_SHARES[kind], 0) if kind in sought else (0, kind == "place") for kind in kinds]
+    vectors = np.array([known[nouns[row]].vector for row in rows])
+    return _Names(vectors, rows, np.array(shares, np.float32))
 
 
 class SomethingScorer(OpenScorer, EntityScorer):
@@ -89,12 +91,13 @@ class SomethingScorer(OpenScorer, EntityScorer):
 
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         as_object = EntityScorer.score(self, claim, candidates, context).logits
-        evidence = candidates.each(partial(self._evidence, self._names(claim.may_be_place)))
-        return Scores(evidence @ _WEIGHTS + as_object)
+        evidence = candidates.each(partial(self._evidence, self._names(claim.kinds_sought)))
+        shortfall = _WITHOUT_ANIMALS * ("animal" not in claim.kinds_sought)
+        return Scores(evidence @ _WEIGHTS + as_object + shortfall)
 
     def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
         """The name that suits the box best."""
-        part, names = self.resources.part(TextVectors), self._names(claim.may_be_place)
+        part, names = self.resources.part(TextVectors), self._names(claim.kinds_sought)
         named = names.log_odds(noun_odds(part, candidates.scene)[0])
         by_owl = candidates.each(lambda boxes: boxes.own @ boxes.seen.logits(names.vectors.T))
         suits = by_owl[box] + _IN_NAMING * (mixing_weights(candidates)[box] @ named + named[0])
