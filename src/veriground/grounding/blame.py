@@ -142,8 +142,11 @@ def _blame(words: list[Word], threshold: float) -> list[Word]:
     Nothing is asked of a thing that is not there: of a red bear, only "bear" is false. Garments
     are hard to make out, so one must be well under the threshold to count as not there.
     """
-    missing = []
-    for word in (word for word in words if word.score < threshold):
+    missing, false = [], [word for word in words if word.score < threshold]
+    if any(word.claim.kind == "noun" and not word.claim.is_something for word in false):
+        # Of "what is on the zebra?", it is the zebra that is missing.
+        words, false = ([w for w in each if not w.claim.is_something] for each in (words, false))
+    for word in false:
         claim, link = word.claim, word.claim.link
         names_it = claim.kind == "noun" or (claim.from_noun and claim.role == "other")
         sure = claim.role != "part" or word.score < threshold / 2
