@@ -332,7 +332,7 @@ a skier doing a flip -> skier(doing_a_flip)
 people having fun -> person*(having_fun)
 a woman giving a dog a hug -> woman(>hugging dog)
 a baseball game in progress -> baseball game
-things you can drink from -> object*(to_drink_from)
+things you can drink from -> drinkware
 missing roof tiles -> roof tile*(missing)
 a road clear of snow -> road(!having snow)
 just a cat and nothing else -> cat ?and nothing else
@@ -1279,6 +1279,21 @@ eating pizza -> object(>eating pizza)
 flying kite -> kite(flying)
 whose hat is this? -> person(wearing hat)
 who owns the dog -> person(having dog)
+something to sit on -> seat
+where can I sit? -> seat
+a place to sit -> seat
+what can I eat? -> food
+something to cut with -> blade
+a means of transport -> vehicle
+the main subject -> object
+a hi-vis vest -> safety vest
+a person in hi-vis -> person(wearing safety vest)
+worker without hi-vis -> worker(!wearing safety vest)
+black and white -> object @in_black_and_white
+monochrome -> object @in_black_and_white
+in colour -> object @in_colour
+a sports team is lined up outside -> sports team(lined_up) @outside
+a boy drinks out of a sports bottle -> boy(>drinking out of sports bottle)
 """
 
 

@@ -322,3 +322,9 @@ def test_what_shows_against_the_sky_is_under_it(grounder):
     scene = grounder.encode(samples.rocket())
     assert grounder.find(scene, "a rocket under the sky").found
     assert not grounder.find(scene, "a horse under the sky").found
+
+
+def test_a_grey_photo_is_black_and_white(grounder):
+    grey = grounder.encode(Image.fromarray(samples.coffee()).convert("L"))
+    assert grounder.find(grey, "black and white").score > 0.99
+    assert grounder.find(grey, "a colour photo").verdict == "absent"

@@ -58,7 +58,8 @@ _QUESTIONS = (
     "(?:isn't|aren't) (?:this|that|there|it|those|these)",
     "(?:is|are|was|were) there",
     "is (?:this|that)(?= (?:an?|the) )|is it|are they",
-    "where(?: is| are| can i (?:see|find)| did (?:i|we|you) (?:leave|put|park))?",
+    "where(?! can (?:i|we|you) (?:sit|sleep))"
+    "(?: is| are| can i (?:see|find)| did (?:i|we|you) (?:leave|put|park))?",
     "how many|(?:what colou?r|which way|how (?:big|old|tall|far)) (?:is|are)",
     "when(?:ever)?|(?:every|each|any) time|at what (?:time|point)",
 )

@@ -29,7 +29,30 @@ def _another_time(found: Found) -> list[Token] | None:
     return unread(found) if lexicon.verb_form(doing.word) and not chased else None
 
 
+_FOR_USE = {
+    **dict.fromkeys(("sit", "sit on", "sit in", "sit down"), "seat"),
+    **dict.fromkeys(("drink from", "drink out of"), "drinkware"),
+    **dict.fromkeys(("sleep", "sleep on", "sleep in"), "bed"),
+    **{"eat": "food", "drink": "beverage", "wear": "clothes", "drive": "vehicle"},
+    **{"eat with": "cutlery", "cut with": "blade", "write with": "pen", "play with": "toy"},
+}
+"""The category that serves each use."""
+
+
+def _category(found: Found) -> list[Token] | None:
+    """A noun is found far better than a use is: something to sit on is a seat."""
+    noun = _FOR_USE.get(found.match[1])
+    return read_as(noun)(found) if noun else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "(?:(?:some|any)(?:thing|where)|things?|(?:an? )?place|^object|^where)"
+        " (?:to|(?:that )?(?:you|i|we|people) can|can (?:you|i|we))"
+        " ([a-z]+(?: (?:on|in|with|from|down|out of))?)$",
+        _category,
+    ),
+    ("something edible", read_as("food")),
     ("(?<=[a-z] )(?<!getting )(?:is |are )?ready to (?:be [a-z]+|eat|use|go)$", unread),
     ("(?<=[a-z] )(?:is |are )?about to be [a-z]+$", unread),
     (f"(?:is |are )?{_ABOUT_TO} ([a-z]+)$", tagged("predicate", r"about to \1")),

@@ -47,7 +47,8 @@ _READ_AS = dict(
         "ppl:people blk:black wht:white grn:green brn:brown lft:left rt:right rght:right "
         "btwn:between btm:bottom bg:background bkgd:background lil:little ol:old pls:please "
         "plz:please righthand:right lefthand:left tye:tie siting:sitting waring:wearing "
-        "waling:walking ridding:riding holing:holding preforming:performing whit:white yong:young"
+        "waling:walking ridding:riding holing:holding preforming:performing whit:white "
+        "yong:young whist:whilst googles:goggles"
     ).split()
 )
 """Short forms, and the common slips that happen to be rare words."""

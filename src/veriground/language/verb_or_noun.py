@@ -29,6 +29,8 @@ _DONE_TO_THINGS = frozenset(
     "catch cut drink eat hit hug kick play pull push read throw use watch".split()
 )
 """No thing does these, as a kite flies and a door swings."""
+_QUALIFYING_PLURALS = ("sports", "arts", "ropes", "goods", "sales", "drinks", "weapons")
+"""These open compounds, as in "a sports team", and are no verb's subject there."""
 _JOINING = ("and", "or", "break", "instead", "except", "not")
 
 
@@ -187,6 +189,8 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
         return ending == "ed" or not token.kind or is_number(run[0])
     if ending == "ed" or token.kind in WORN:
         return ending == "ed"
+    if noun.word in _QUALIFYING_PLURALS:
+        return False
     if noun.word == "couple" and len(chunks) == 1:  # "a couple kiss", but not "a couple photo"
         return word.is_mostly_verb
     return noun.plural or _agrees_with_subject(word, noun, _clause(chunks))

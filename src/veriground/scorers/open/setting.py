@@ -10,6 +10,9 @@ from veriground.scorers.open.rivals import rivals_of, setting_text
 from veriground.scorers.scorer import Context, Scores
 from veriground.vision.candidates import Candidates
 
+_IF_GREY = {"in black and white": 6.0, "in colour": -6.0, "in color": -6.0}
+"""Where no pixel has a colour, there is nothing to judge."""
+
 
 class SettingScorer(OpenScorer):
     name, kinds = "setting", ("setting",)
@@ -24,6 +27,8 @@ class SettingScorer(OpenScorer):
     def score(self, claim: Claim, candidates: Candidates, context: Context) -> Scores:
         plain, own, *others = self._contest(claim, candidates)[1]
         lead = own - (log_sum_exp(np.array(others)) if others else plain)
+        if candidates.scene.monochrome and claim.word in _IF_GREY:
+            return Scores(np.full(len(candidates), _IF_GREY[claim.word]))
         features = table([softened(own - plain)], len(candidates))
         return Scores(np.full(len(candidates), 2 * softened(lead)), "setting", features=features)
 
