@@ -1294,6 +1294,11 @@ monochrome -> object @in_black_and_white
 in colour -> object @in_colour
 a sports team is lined up outside -> sports team(lined_up) @outside
 a boy drinks out of a sports bottle -> boy(>drinking out of sports bottle)
+of the two dogs, the one on the left -> dog(left)
+two zebras, the left one -> zebra(left)
+out of these cars, the red one -> car(red)
+the most prominent horse -> horse(biggest)
+the cow on the R -> cow(right)
 """
 
 

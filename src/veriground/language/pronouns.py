@@ -197,7 +197,22 @@ def _dressed_one(found: Found) -> list[Token] | None:
     return [person, *rest] if said and is_dress else None
 
 
+def _chosen_from(found: Found) -> list[Token] | None:
+    """ "Of the two dogs, the one on the left" is the dog on the left."""
+    at = [token.word for token in found.inside].index(",")
+    noun, (_, *chosen) = found.inside[at - 1], found.inside[at:]
+    if not (kind_named(noun) and lexicon.is_plural(noun.word)):
+        return None
+    named = replace(noun, word=lexicon.singular(noun.word))
+    return [named if token.word == "one" else token for token in chosen]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        f"^(?:(?:out )?of (?:the|these) (?:(?:{_ONE_OR_MORE}) )?[a-z]+ , the(?: [a-z]+)? one"
+        f"|(?:{_ONE_OR_MORE}) [a-z]+ , the [a-z]+ one$)",
+        _chosen_from,
+    ),
     ("^(?:none|neither)(?: one)? of them", read_as("nobody")),
     ("(?<=[a-z] ), neither(?: of (?:them|which|whom))?(?= [a-z])(?!.* nor )", _neither),
     ("(?<=[a-z] ), none(?: of (?:them|which|whom))?(?= (?:is |are )?[a-z]+ing )", read_as("not")),
