@@ -1299,6 +1299,39 @@ two zebras, the left one -> zebra(left)
 out of these cars, the red one -> car(red)
 the most prominent horse -> horse(biggest)
 the cow on the R -> cow(right)
+animals other than cats and dogs -> animal*(=!cat =!dog)
+fruit except apples and oranges -> fruit(=!apple =!orange)
+vehicles that are not cars and trucks -> vehicle*(=!car =!truck)
+does the cat look angry? -> cat(angry)
+does the dog look happy? -> dog(happy)
+backpack on man's back -> backpack(on man)
+a saddle on the horse's back -> saddle(on horse)
+a bird on a cow's back -> bird(on cow)
+the man's back -> man(seen_from_behind)
+are most of the people sitting? -> person*(sitting) ?most of the
+is the light on or off? -> light(turned_on) | light(turned_off)
+is the tv on or off? -> tv(turned_on) | tv(turned_off)
+isn't the bus red? -> bus(red)
+aren't the dogs running? -> dog*(running)
+doesn't the man have a hat? -> man(wearing hat)
+the bus is red, right? -> bus(red)
+the bus is red, isn't it? -> bus(red)
+the dogs are black, aren't they? -> dog*(black)
+am I holding a can? -> person(holding can)
+has it snowed? -> snow
+pick up the red cup -> cup(red)
+put the apple in the bowl -> apple ?in the bowl
+move the box to the shelf -> box ?to the shelf
+go to the chair next to the window -> chair(next to window)
+bring me the bottle from the table -> bottle(around table)
+hand me the knife -> knife
+open the top drawer -> drawer(top)
+open the door -> door
+grab the blue mug on the left -> mug(blue left)
+turn off the lamp -> lamp
+move the box that is under the desk -> box(under desk)
+close the laptop -> laptop
+three men stand on a sports field -> man*(3 standing; on sports field)
 """
 
 

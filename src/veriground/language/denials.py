@@ -89,7 +89,19 @@ def _excluded(found: Found) -> list[Token] | None:
     return read_as("without")(found) if unlike else None
 
 
+def _also_excepted(found: Found) -> list[Token] | None:
+    """ "Animals other than cats and dogs" are not dogs either."""
+    *first, joint, last = found.inside
+    alike = kind_named(first[-1]) == kind_named(last) != ""
+    return [*first, replace(joint, word="or"), last] if alike else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "(?:other than|except(?: for)?|excluding|apart from|(?<=that )are not)(?: [a-z]+ ,)* [a-z]+"
+        " and [a-z]+$",
+        _also_excepted,
+    ),
     ("(?<=[a-z] )(?:except|apart from)(?: for)? (?:its|his|her) [a-z]+$", unread),
     ("in the absence of|unaccompanied by", read_as("without")),
     ("(?<=[a-z] )(?:not|excluding)(?= (?!an? |the )[a-z]+(?: [a-z]+)?$)", _excluded),

@@ -207,6 +207,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("whoever|whom$", read_as("someone")),
     ("(?<=every )single", dropped),
     ("^(?:most|(?:most|half) of the)(?= [a-z]+ (?:are|have) )", unread),
+    ("^most of the(?= [a-z]+ [a-z]+ing(?: |$))", unread),
     ("one (?:behind|after) (?:the other|another)", tagged("predicate", "in a row")),
     ("(?<=[a-z] )w(?= [a-z])", _between_nouns("with")),
     ("(?<=[a-z] )n(?= [a-z])", _between_nouns("and")),

@@ -118,7 +118,16 @@ def _inverted(found: Found) -> list[Token] | None:
     return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
 
 
+def _switched(found: Found) -> list[Token]:
+    first, joint, second = found.inside
+    on, off = (
+        replace(each, word=f"turned {each.word}", tag="predicate") for each in (first, second)
+    )
+    return [on, joint, off]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("(?<=[a-z] )(?:on or off|off or on)$", _switched),
     ("(?:dressed )?(?:from )?head to (?:toe|foot) in", read_as("dressed in")),
     ("(?:with|wearing) nothing on (?:his|her|their) feet", tagged("predicate", "barefoot")),
     ("in (?:full )?(?:bloom|blossom|flower)$", tagged("predicate", "blooming")),

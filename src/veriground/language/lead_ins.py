@@ -11,9 +11,11 @@ from veriground.language.tokens import (
     Token,
     kind_named,
     read_as,
+    read_as_two,
     rewrite,
     rewrite_all,
     unread,
+    unread_part,
     untyped,
 )
 
@@ -29,6 +31,11 @@ _SEEK = (
     "|outline|circle|crop(?: out| to)?|blur(?: out)?|mask(?: out)?|label|tag|annotate|track)"
 )
 _HANDLE = "(?:give|get|flag|remove|erase|extract|follow|pick out|cut out|look at|zoom in on)"
+_ORDERS = (
+    "(?:pick up|grab|fetch|take|bring|lift|put|place|move|push|press|open|close|wipe|clean"
+    "|(?:go|walk|drive|navigate) to|(?:turn|switch) (?:on|off))"
+)
+"""What is to be done with a thing says nothing of how it is now."""
 _DETERMINER = "(?:me|a|an|the|all|any|every|each|some)"
 _GREETINGS = (
     "please|hey|ok|okay|(?:hi|hello|thanks|thank you|now|next|and)(?= , | (?:find|show|is|are) )",
@@ -48,6 +55,7 @@ _REQUESTS = (
     f"(?:find|locate|detect|identify|(?:{_SEEK}|{_HANDLE})(?= {_DETERMINER} ))(?: me)?",
     "(?:(?:i (?:am|m)|we are) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
     "click(?: on)?",
+    f"{_ORDERS}(?= (?:the|that|my) )|(?:bring|hand|pass|fetch) me",
     "(?:i|we) (?:would like|want|need) to(?= (?:see|find) )(?: see)?",
     "(?:i|we|you|u|one) (?:can see|see|want|need|would like)",
     "(?:make sure|verify|confirm|ensure)(?: that| if| whether)?|check that",
@@ -157,12 +165,29 @@ def _event(found: Found) -> list[Token] | None:
     return [*subject, untyped("is", verb.span[0]), doing]
 
 
+def _errand(found: Found) -> list[Token] | None:
+    """In "put the apple in the bowl", it is not there yet."""
+    said = [token.word for token in found.inside]
+    at = next(at for at, word in enumerate(said) if word in ("in", "into", "on", "onto", "to"))
+    if said[1] not in ("the", "that", "my") or not kind_named(found.inside[at - 1]):
+        return None
+    return [*found.inside[1:at], *unread_part(found, found.inside[at:])]
+
+
 def _uncontracted(found: Found) -> list[Token]:
     return [untyped("is", found.token.span[0]), replace(found.token, word="not")]
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("^(?:is|are) there", drop),
+    (
+        "(?<=[a-z] ), (?:(?:right|correct|no)(?= [?])|(?:is|are|does|do)n'?t (?:it|he|she|they))",
+        drop,
+    ),
+    ("^(is|are|does|do)n'?t(?= the )", read_as(r"\1")),
+    ("^am i", read_as_two("is", "someone")),
+    ("^has it (rain|snow)ed", read_as(r"\1")),
+    ("^(?:put|place|move)(?: [a-z]+){2,4}? (?:in|into|on|onto|to) (?:the|my)(?: [a-z]+)+", _errand),
     (_EXCLUDING, read_as("no")),
     (_ANYWHERE, drop),
     (f"^(?:(?:an? )?{_PICTURE}s?|pics) without", read_as("no")),

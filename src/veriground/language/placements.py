@@ -53,7 +53,14 @@ def _of_the_colour(found: Found) -> list[Token] | None:
     return unread(found) if said_of_it else None
 
 
+def _of_its_owner(found: Found) -> list[Token]:
+    """ "On the horse's back" is on the horse, and not on one at the back."""
+    is_linked = any(token.word in words.RELATIONS for token in found.before)
+    return [] if is_linked else [replace(found.token, word="seen from behind", tag="predicate")]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
+    ("(?<=[a-z] )'s backs?(?=$| [,.]| and | with | in | on | while )", _of_its_owner),
     ("(?:on|at) (?:the )?(?:top|bottom)(?=$| and | ,)", _of_the_colour),
     ("on (?:the )?top(?=$| and | with | ,)", _on_top),
     ("(?:on|down|along|across) its (?:side|front|nose)s?", _on_a_side),

@@ -11,6 +11,8 @@ from veriground.language.tokens import FUNCTION_WORDS, Token, kind_named, untype
 
 _LOOSE = words.MATERIALS | words.PATTERNS | {"open", "light"}
 """These also name things, but not without an article at the end of a question."""
+_LINKS = ("have", "wear", "hold", "carry", "ride", "contain")
+"""These are read rightly as they stand."""
 
 
 def _describes(token: Token) -> bool:
@@ -119,14 +121,9 @@ def with_verb(tokens: list[Token]) -> list[Token]:
         if lexicon.verb_form(word) != (word, "") or token.tag or word in words.PEOPLE:
             continue
         aimed = any(each.word in words.RELATIONS for each in tokens[at + 1 : at + 2])
-        if (word in verbs.LINKING and not aimed) or word in (
-            "have",
-            "wear",
-            "hold",
-            "carry",
-            "ride",
-            "contain",
-        ):
+        if word in verbs.LINKING and not aimed and kind_named(last):  # "does the cat look angry"
+            return [*tokens[:at], replace(token, word=f"{word}s"), *tokens[at + 1 :]]
+        if (word in verbs.LINKING and not aimed) or word in _LINKS:
             break
         dressed = last.word in words.SHADES and tokens[at - 2].word == "in"
         placed = last.word in words.POSITIONS and word not in words.PLACE_WORDS
