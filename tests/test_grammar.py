@@ -262,8 +262,8 @@ a man in a coat stands by a car -> man(standing; wearing coat; next to car)
 a couple benches -> bench*(2)
 a couple walks -> couple(walking)
 a woman in her twenties -> woman(adult)
-the horse on which the girl sits -> horse(under girl(sitting))
-the chair nobody is sitting on -> chair(!under person(sitting))
+the horse on which the girl sits -> horse(bearing girl(sitting))
+the chair nobody is sitting on -> chair(!bearing person(sitting))
 rebar -> rebar
 a tray with cups, forks, and drinks -> tray(having cup*; having fork*; having drink*)
 a farmer's market -> farmer's market
@@ -494,7 +494,7 @@ is the door open or closed? -> door(open) | door(closed)
 why is the man running? -> man(running)
 what is the man doing? -> man ?doing
 
-the chair the woman is sitting on -> chair(under woman(sitting))
+the chair the woman is sitting on -> chair(bearing woman(sitting))
 the red book she is reading -> book(red; >read by woman)
 the banana that the man is holding -> banana(>held by man)
 two men in ties are outside -> man*(2; wearing tie*) @outside
@@ -1033,7 +1033,7 @@ a man with both feet off the ground -> man(in_the_air)
 a man waist deep in water -> man(within water) ?waist deep
 a man with a shaved head -> man(with_a_shaved_head)
 the horse she is riding is white -> horse(white; >ridden by woman)
-the bench they are sitting on is red -> bench(red; under person*(sitting))
+the bench they are sitting on is red -> bench(red; bearing person*(sitting))
 the top half of the door is white -> door(white) ?the top half of
 a cup at the left end of the table -> cup(left of table)
 a horse at the right end of the line -> horse(right)
@@ -1263,7 +1263,7 @@ the object the boy is throwing -> object(>thrown by boy)
 what does he hold -> object(>held by man)
 what does the boy throw? -> object(>thrown by boy)
 what did the dog catch? -> object(>caught by dog)
-what does the young man sit on? -> object(under man(young sitting))
+what does the young man sit on? -> object(bearing man(young sitting))
 what are they looking at -> object(>looked at by person*)
 who is she talking to? -> person(>talked to by woman)
 what does the dog look like? -> dog ?look like
@@ -1332,6 +1332,8 @@ turn off the lamp -> lamp
 move the box that is under the desk -> box(under desk)
 close the laptop -> laptop
 three men stand on a sports field -> man*(3 standing; on sports field)
+a hat being worn -> hat(>worn by person)
+the shirt the man has on -> shirt(>worn by man)
 """
 
 

@@ -145,7 +145,8 @@ class Searcher:
         return read._replace(word_by_word=scored)
 
     def _fits(self, scored: ScoredPhrase) -> Fits:
-        if not is_open(self.resources, scored.scene):
+        # No caption is like "what is he holding?", and reading it whole makes the verdict worse.
+        if not is_open(self.resources, scored.scene) or scored.head.noun.claim.is_something:
             return {}
         if not whole_phrase.can_be_read_whole(scored, self.model.taught):
             return whole_phrase.piece_fits(scored, self.resources, self.model.attribute.kinds)

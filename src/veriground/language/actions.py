@@ -19,6 +19,7 @@ from veriground.language.tokens import (
     rewrite_all,
     spanning,
     tagged,
+    untyped,
 )
 
 
@@ -76,6 +77,14 @@ def _merely(found: Found) -> list[Token] | None:
     doing = next(token for token in found.inside if token.word in found.match.groups())
     acts = (lexicon.verb_form(doing.word) or ("", ""))[1] == "ing" and is_action(doing.word)
     return [doing] if acts and kind_named(found.before[-1]) in ANIMATE else None
+
+
+def _by_someone(found: Found) -> list[Token] | None:
+    """A hat that is "being worn" is on someone, and need not look worn."""
+    if kind_named(found.before[-1]) not in ("thing", "clothing", "animal"):
+        return None
+    being, done = found.inside
+    return [being, done, untyped("by", done.span[1]), untyped("someone", done.span[1])]
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
@@ -140,6 +149,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )(?:wait|search)(?:s|ing) for(?: [a-z]+){1,3}$", _awaiting),
     ("(?:being given|getting)(?= a bath(?: |$))", read_as("taking")),
     ("being fed", tagged("predicate")),
+    ("(?<=[a-z] )being (?:worn|ridden)$", _by_someone),
 )
 
 

@@ -5,7 +5,15 @@ from typing import Literal
 
 from veriground.language.degrees import comparative
 from veriground.language.query import GENERIC_NOUN, Degree, Link, Ordinal, Span, Term, Thing
-from veriground.language.words import BY_COLOUR, BY_NUMBER, PERSON_WORDS, PLACES, POSSESSION, WORN
+from veriground.language.words import (
+    BEARING,
+    BY_COLOUR,
+    BY_NUMBER,
+    PERSON_WORDS,
+    PLACES,
+    POSSESSION,
+    WORN,
+)
 
 Kind = Literal[
     "noun", "phrase", "attribute", "colour", "writing", "setting", "relation", "position", "number"
@@ -20,6 +28,7 @@ Role = Literal["entity", "part", "other"]
 SHARED_LINKS = ("having", "holding", "of", "and", "doing", *BY_NUMBER)
 """One of a group may have these for them all: "two dogs with a ball"."""
 _AT_ITS_BODY = ("on", "held by", "caught by", "eaten by", "bitten by", "chewed by")
+_AS_GROUND = (BEARING, "under", "behind", "having")
 _OPPOSED = (
     ("on", "under"),
     ("above", "under"),
@@ -87,7 +96,7 @@ class Claim:
             return ()
         links = self.thing.links
         at_its_body = any(x.thing.kind == "animal" and x.name.word in _AT_ITS_BODY for x in links)
-        as_ground = any(link.relation.word in ("under", "behind", "having") for link in links)
+        as_ground = any(link.relation.word in _AS_GROUND for link in links)
         return "thing", *["animal"] * (not at_its_body), *["place"] * as_ground
 
     @property

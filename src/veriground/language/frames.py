@@ -12,6 +12,7 @@ from veriground.language.tokens import (
     dropped,
     kind_named,
     read_as,
+    read_as_two,
     rewrite,
     unread,
     untyped,
@@ -27,6 +28,7 @@ _IN_A_HAND = (
     f"|^(?:something|the (?:thing|object|item))(?: that is)?) in {_OWNER} (?:hands?|mouth)$"
 )
 _WITH_A_HAND = "(?:(?<=holding )|(?<=carrying ))in (?:his|her|their|its) (?:hands?|mouth)$"
+_HAS_ON = "(?:(?<=man )|(?<=boy )|(?<=girl )|(?<=person )|(?<=child )|(?<=he ))has on$"
 _WHOSE = "^whose(?: [a-z]+){1,3} (?:is|are) (?:this|that|these|those|it|they)$"
 _WHAT_DOES = (
     "(?:(?<=^what )|(?<=^who ))(?:does|do|did) (?:he|she|they|the(?: [a-z]+){1,2}?) [a-z]+"
@@ -89,6 +91,7 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = lead_ins.strip(phrase, tokens)
     tokens = rewrite(phrase, tokens, "^is the light(?= [a-z]+$)", _verb_last)
     tokens = rewrite(phrase, tokens, _IN_A_HAND, _held)
+    tokens = rewrite(phrase, tokens, _HAS_ON, read_as_two("is", "wearing"))
     tokens = rewrite(phrase, tokens, _WHOSE, _owner)
     tokens = rewrite(phrase, tokens, "(?<=^who )owns", read_as("has"))
     if tokens[0].word == "what":

@@ -207,7 +207,8 @@ def _seen_from(thing: Thing, asked: Token) -> Thing:
         rest = replace(rest, noun=replace(rest.noun, negated=False))
         relation = replace(relation, negated=not relation.negated)
     if relation.word in words.CONVERSES:
-        back = Link(replace(relation, word=words.CONVERSES[relation.word]), rest)
+        converse = words.BEARING if relation.word == "on" else words.CONVERSES[relation.word]
+        back = Link(replace(relation, word=converse), rest)
     else:
         doing = implied("doing", name.span, relation.negated)
         back = Link(doing, rest, replace(name, word=lexicon.passive(name.word), negated=False))
