@@ -1334,6 +1334,12 @@ close the laptop -> laptop
 three men stand on a sports field -> man*(3 standing; on sports field)
 a hat being worn -> hat(>worn by person)
 the shirt the man has on -> shirt(>worn by man)
+a man not far from a dog -> man(next to dog)
+a bench in the vicinity of a tree -> bench(next to tree)
+a man against a backdrop of mountains -> man(in front of mountain*)
+a girl surrounded by flowers -> girl(around flower*)
+a pizza with everything but olives -> pizza(!having olive*)
+a man who has taken off his hat -> man(!wearing hat)
 """
 
 

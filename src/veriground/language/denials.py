@@ -114,6 +114,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("no (?:signs?|trace) of", read_as("no")),
     ("not a soul", read_as("nobody")),
     ("(?<=[a-z] )(?:in sight|at all|to be seen|present)$", _after_denial),
+    ("with everything (?:but|except)(?= [a-z])", read_as("without")),
     ("(?:any|every)thing but", read_as_two("anything", "except")),
     ("(?:any|every)(?:one|body) but", read_as_two("anyone", "except")),
     ("^(?:only|nothing but)(?= [a-z]+$)|(?<=[a-z] )only$", _excluding_all_else),

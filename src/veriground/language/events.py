@@ -49,7 +49,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _happening,
     ),
     (
-        "(?<=[a-z] )(?:(?:that|which|who) )?(?:has|have) (?:lost|shed)(?: all)?"
+        "(?<=[a-z] )(?:(?:that|which|who) )?(?:has|have) (?:lost|shed|taken off|removed)"
+        "(?: all)?"
         "(?= (?:its|their|his|her|an?) )",
         _lost,
     ),

@@ -64,6 +64,13 @@ def _goal(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (
+        "not (?:very |too |that )?far (?:away )?from|in (?:close )?proximity (?:to|of)"
+        "|in the vicinity of|a short (?:distance|way) from",
+        read_as("near"),
+    ),
+    ("against (?:an?|the) (?:backdrop|background) of", read_as("in front of")),
+    ("(?<=[a-z,#] )surrounded by", read_as("among")),
     ("on(?= (?:an? |its |their )?(?:leash|leashes|lead)(?: |$))", read_as("with")),
     (
         f"in(?= {_OWNED}(?:[a-z]+ ){{0,2}}(?:arm|wheel)?chairs?(?: |$))",
