@@ -1340,6 +1340,9 @@ a man against a backdrop of mountains -> man(in front of mountain*)
 a girl surrounded by flowers -> girl(around flower*)
 a pizza with everything but olives -> pizza(!having olive*)
 a man who has taken off his hat -> man(!wearing hat)
+a clear blue sky -> sky(cloudless blue)
+a man having a smoke -> man(smoking)
+a bench with nothing on it -> bench(!bearing object)
 """
 
 

@@ -146,7 +146,8 @@ class Searcher:
 
     def _fits(self, scored: ScoredPhrase) -> Fits:
         # No caption is like "what is he holding?", and reading it whole makes the verdict worse.
-        if not is_open(self.resources, scored.scene) or scored.head.noun.claim.is_something:
+        asks = scored.head.noun.claim.is_something and any(x.verb for x in scored.plan.head.links)
+        if asks or not is_open(self.resources, scored.scene):
             return {}
         if not whole_phrase.can_be_read_whole(scored, self.model.taught):
             return whole_phrase.piece_fits(scored, self.resources, self.model.attribute.kinds)

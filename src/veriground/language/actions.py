@@ -114,6 +114,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         read_as("posing"),
     ),
     ("(?<=[a-z] )tak(?:e|es|ing) (?:an? )?(?:picture|photo|photograph)s? of", _photographing),
+    ("having an? (smoke|nap|swim|chat|rest)(?= (?:at|in|on) |$)", _light_verb),
     ("tak(?:es|ing) flight", read_as("flying")),
     ("giv(?:e|es|ing)(?: [a-z]+){1,4}? an? (hug|kiss|push)", _hugging),
     ("(?<=[a-z] )in motion", read_as("moving")),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from veriground.language import lexicon, phrases, verbs, words
 from veriground.language.drafts import Draft, Tie
-from veriground.language.query import Span, Term
+from veriground.language.query import GENERIC_NOUN, Span, Term
 from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Token
 from veriground.language.words import WORN
@@ -238,7 +238,8 @@ class Discourse:
         kept = relation.word in ("on", "within", "around") and tie.relation.word != "and"
         word = tie.relation.word if kept else words.CONVERSES[relation.word]
         # A picture or a logo is had, but whoever is on a bench must be more than near it.
-        if relation.word == "on" and tie.draft.kind in ANIMATE and self._can_bear(tie):
+        unnamed = tie.draft.noun is not None and tie.draft.noun.word == GENERIC_NOUN
+        if relation.word == "on" and (tie.draft.kind in ANIMATE or unnamed) and self._can_bear(tie):
             word = words.BEARING
         self.spent.append(tie.relation.span)
         tie.relation = replace(relation, word=word, negated=negated != tie.relation.negated)

@@ -9,6 +9,7 @@ from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
     Token,
+    is_in_name,
     kind_named,
     rewrite_all,
     unread_part,
@@ -25,8 +26,8 @@ _EVENTS = ("race", "show", "fight", "trial", "parade", "match", "ride")
 _CLAUSE_ENDS = ("while", "as", "but", ",", ".")
 
 
-def _is_in_name(token: Token) -> bool:
-    return token.word in (*words.DETERMINERS, "of") or token.word not in FUNCTION_WORDS
+def _is_in_noun_phrase(token: Token) -> bool:
+    return is_in_name(token) or token.word in words.DETERMINERS
 
 
 def _is_infinitive(rest: list[Token]) -> bool:
@@ -48,7 +49,7 @@ def _done_by_the_object(found: Found) -> list[Token] | None:
     governor, *rest = found.inside
     if not (found.before and found.previous not in words.DETERMINERS):  # "a watch", "a show"
         return None
-    for at, noun in enumerate(takewhile(_is_in_name, rest), 1):
+    for at, noun in enumerate(takewhile(_is_in_noun_phrase, rest), 1):
         if kind_named(noun) not in ANIMATE or lexicon.classes(noun.word)[:1] == "a":
             continue
         marks = list(takewhile(lambda token: token.word in ("how", "to"), rest[at:]))
@@ -68,7 +69,7 @@ def _yet_to_happen(found: Found) -> list[Token] | None:
     """In "holding a ball for a dog to catch", nobody catches anything."""
     at = next(at for at, token in enumerate(found.inside) if token.word == "to")
     named, awaited = found.inside[:at], found.inside[at:]
-    if not (all(map(_is_in_name, named[1:])) and kind_named(named[-1])):
+    if not (all(map(_is_in_noun_phrase, named[1:])) and kind_named(named[-1])):
         return None
     if not _is_infinitive(awaited[1:]):
         return None

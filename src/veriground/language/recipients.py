@@ -4,7 +4,15 @@ from itertools import pairwise, takewhile
 
 from veriground.language import lexicon
 from veriground.language.roles import ANIMATE
-from veriground.language.tokens import FUNCTION_WORDS, Found, Token, kind_named, rewrite, untyped
+from veriground.language.tokens import (
+    FUNCTION_WORDS,
+    Found,
+    Token,
+    is_in_name,
+    kind_named,
+    rewrite,
+    untyped,
+)
 
 _GIVING = (
     "(?:(?:throw|toss|hand|offer|show|bring|read|sell)(?:s|es|ing)|(?:giv|serv)(?:es|ing))"
@@ -21,16 +29,12 @@ def _opens_gift(token: Token, recipient: Token) -> bool:
     return bool(noun and noun[1]) and kind_named(recipient) == "person"
 
 
-def _is_in_name(token: Token) -> bool:
-    return token.word == "of" or token.word not in FUNCTION_WORDS
-
-
 def _recipient_last(found: Found) -> list[Token] | None:
     verb, *rest = found.inside
     for at, (noun, following) in enumerate(pairwise(rest[1:]), 2):
         if noun.word in FUNCTION_WORDS:
             break
-        gift = [following, *takewhile(_is_in_name, rest[at + 1 :])]
+        gift = [following, *takewhile(is_in_name, rest[at + 1 :])]
         if _opens_gift(following, noun) and kind_named(gift[-1]) in ("thing", "clothing"):
             to = untyped("to", rest[0].span[0])
             return [verb, *gift, to, *rest[:at], *rest[at + len(gift) :]]

@@ -163,6 +163,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:means|mode|form) of transport(?:ation)?", read_as("vehicle")),
     ("^(?:the )?main (?:subject|object|thing)$", read_as("one")),
     ("(?:hi|high) vi(?:s|z|sibility)(?: vest(s?)|(?=$| and ))", read_as(r"safety vest\1")),
+    ("clear(?= (?:blue )?sk(?:y|ies)(?: |$))|(?<=sky is )clear$", read_as("cloudless")),
     ("most prominent", read_as("biggest")),
     ("(?<=on the )l$", read_as("left")),
     ("(?<=on the )r$", read_as("right")),

@@ -140,6 +140,11 @@ def kind_named(token: Token | None) -> str:
     return lexicon.kind(words.SYNONYMS.get(noun[0], noun[0])) if noun else ""
 
 
+def is_in_name(token: Token) -> bool:
+    """Whether it may stand inside a thing's name, as the "of" of "glass of wine" may."""
+    return token.word == "of" or token.word not in FUNCTION_WORDS
+
+
 def before_function_word(tokens: Iterable[Token]) -> list[Token]:
     """Those that come before the first function word: "red scissors" of "red scissors on it"."""
     return list(takewhile(lambda token: token.word not in FUNCTION_WORDS, tokens))
