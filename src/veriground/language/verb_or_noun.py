@@ -29,7 +29,7 @@ _DONE_TO_THINGS = frozenset(
     "catch cut drink eat hit hug kick play pull push read throw use watch".split()
 )
 """No thing does these, as a kite flies and a door swings."""
-_QUALIFYING_PLURALS = ("sports", "arts", "ropes", "goods", "sales", "drinks", "weapons")
+_QUALIFYING_PLURALS = ("sports", "arts", "ropes", "goods", "sales")
 """These open compounds, as in "a sports team", and are no verb's subject there."""
 _JOINING = ("and", "or", "break", "instead", "except", "not")
 
