@@ -2,6 +2,8 @@
 
 import pytest
 from helpers import overlap
+from PIL import Image
+from skimage import data as samples
 
 from veriground import Grounder
 from veriground.grounding.grounder import engine_of
@@ -72,3 +74,19 @@ def test_the_wording_of_a_claim_does_not_change_its_score(grounder, astronaut):
     )
     first, second = (grounder.find(astronaut, phrase).score for phrase in phrases)
     assert first == second
+
+
+@pytest.mark.parametrize(
+    ("phrase", "meant"),
+    [
+        ("who is with the man?", "a woman"),
+        ("who is with the woman?", "a man"),
+        ("the person without a tripod", "a woman"),
+    ],
+)
+def test_one_of_two_people_is_told_by_the_other(grounder, phrase, meant):
+    both = Image.new("RGB", (1024, 512))
+    for left, photo in ((0, samples.camera()), (512, samples.astronaut())):
+        both.paste(Image.fromarray(photo), (left, 0))
+    found, expected = (grounder.find(both, each) for each in (phrase, meant))
+    assert overlap(found.box, expected.box) > 0.8

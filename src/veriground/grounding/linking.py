@@ -49,7 +49,10 @@ def paired(
 ) -> ScoredPair:
     """`allowance` is what the phrase's length adds to each logit."""
     link, candidates = planned.link, subject.candidates
-    on_instances = link.relation.word not in _ON_ANY_BOX
+    # A man is not "with" a poor box of himself.
+    in_company = subject.thing.kind == link.thing.kind == "person"
+    in_company = in_company and link.relation.word in ("having", "of")
+    on_instances = in_company or link.relation.word not in _ON_ANY_BOX
     partners = np.unique([np.argsort(-x)[:_PARTNERS] for x in (other.truth, other.lenient)])
     partners = other.distinct.argmax(axis=0, keepdims=True) if other.everywhere else partners
     rows = (other.instance[partners] if on_instances else partners) + candidates.given

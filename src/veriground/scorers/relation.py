@@ -110,7 +110,8 @@ class RelationScorer(Scorer):
         assert claim.link
         boxes, kinds = candidates.pixels, (claim.thing.kind, claim.link.thing.kind)
         raw = self.resources.part(Relation).score(claim.word, boxes, boxes[context.partners], kinds)
-        if claim.word == "wearing":  # A garment has one wearer: the one that it fits best.
+        # A garment has one wearer, and a bag one owner: the one that it fits best.
+        if claim.word == "wearing" or (claim.word, kinds) == ("having", ("person", "thing")):
             fits = raw + log_sigmoid(context.distinct)[:, None] * 2
             owners = candidates.instances(context.distinct, _MOST_WEARERS)
             theirs = np.where(candidates.same[:, owners, None], FLOOR, fits[owners][None])
