@@ -7,20 +7,19 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from veriground.core.boxes import Array, areas
-from veriground.core.coco import ALIVE, COCO_CLASSES
-from veriground.core.maths import sigmoid, unit
-from veriground.grounding import proposers, ranker, shortlist, whole_phrase
+from veriground.core.boxes import Array
+from veriground.core.coco import COCO_CLASSES
+from veriground.core.maths import unit
+from veriground.grounding import preferences, proposers, ranker, shortlist, whole_phrase
 from veriground.grounding.calibration import Calibration
 from veriground.grounding.judge import Judge
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan, PlannedThing
 from veriground.grounding.planner import Planner
-from veriground.grounding.scored import Fits, ScoredPhrase, ScoredThing
+from veriground.grounding.scored import Fits, ScoredPhrase
 from veriground.grounding.texts import as_read
 from veriground.language.parser import parse
 from veriground.language.people import IsPrivate
-from veriground.language.query import GENERIC_NOUN
 from veriground.language.words import PERSON_WORDS, SHADES, WORN
 from veriground.runtime.text import TextEncoder
 from veriground.scorers import registry
@@ -42,14 +41,6 @@ _IN_DOUBT = (-3.5, 6.0)
 """Outside these logits a phrase is not read whole, as that would seldom change its verdict."""
 _SHARP = 4
 """Turns a noun's logits into ranks, which weigh the votes on where its box lies."""
-_SINGLED_OUT = 4.0
-"""The ranker favours large things, and must be overruled for "the small dog"."""
-_PROMINENCE = 2.0
-"""A phrase without a noun ("the other one") means a large thing. This weighs how large."""
-_ALIVE = 6.0
-"""What a person's or an animal's box gains for "the one playing a guitar"."""
-_LINKED = 0.8
-"""In ranking the boxes for "what is he holding?", what the link counts beside being a thing."""
 _MODIFIER_WEIGHT = 0.4
 """In a phrase's vector, what any other word counts beside the head noun."""
 
@@ -60,20 +51,6 @@ def _is_bare_class(plan: Plan) -> bool:
 
 def _is_plainly_absent(scored: ScoredPhrase) -> bool:
     return _is_bare_class(scored.plan) and bool(scored.logits.max() < _PLAINLY_ABSENT)
-
-
-def _is_a_doer(head: ScoredThing) -> Array | float:
-    """(N,) DETR's chance of a person or an animal, if the thing does what only they can."""
-    acts = ("holding", "riding", "wearing")
-    links = (each for each in head.thing.links if not each.name.word.endswith(" by"))
-    if not any(each.verb or each.name.word in acts or each.thing.kind in WORN for each in links):
-        return 0.0
-    return head.candidates.each(lambda x: sigmoid(x.detected(x.seen.classes[:, ALIVE].max(axis=1))))
-
-
-def _all_but_noun(head: ScoredThing) -> Array:
-    links = sum(each.logits for each in head.links)
-    return np.asarray(links + sum(each.logits for each in head.claims[1:]))
 
 
 class Searcher:
@@ -236,21 +213,9 @@ class Searcher:
             return head.noun.logits * _SHARP  # The ranker knows only one look, and would do worse.
         if _is_plainly_absent(scored):
             return head.noun.logits * _SHARP
-        if isinstance(head.noun.scorer, SomethingScorer):  # The ranker goes by a noun's name.
-            return (head.noun.logits + _LINKED * _all_but_noun(head)) * _SHARP
+        if isinstance(head.noun.scorer, SomethingScorer):
+            return preferences.of_something(head) * _SHARP
         (rows, x), ranks = self.ranker_inputs(scored), scored.head.lenient - 100
         corrector = self.model.open_ranker if "open" in x else None
         ranks[rows] = ranker.open_forward(corrector.weights, x) if corrector else x["base"]
-        said = (each.singles_out for each in head.claims if not each.claim.denied)
-        ranks = ranks + _SINGLED_OUT * sum(said)
-        if head.thing.noun.word == GENERIC_NOUN and head.thing.noun.text.lower() in ("", "one"):
-            ranks = ranks + _PROMINENCE * self._prominence(scored) + _ALIVE * _is_a_doer(head)
-        return ranks
-
-    def _prominence(self, scored: ScoredPhrase) -> Array:
-        """(N,) each box's log area or, for "red" and "the white one", how purely it is so too."""
-        candidates, size = scored.candidates, np.log(areas(scored.candidates.boxes) + 1e-4)
-        if not (colours := [term.word for term in scored.head.thing.colours if not term.negated]):
-            return size
-        share = candidates.each(lambda regions: self.model.colour.share(regions, colours))
-        return np.asarray(size / 2 + np.log(share + 0.02))
+        return np.asarray(ranks + preferences.corrections(head, self.model.colour))

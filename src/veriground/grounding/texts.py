@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from veriground.grounding.plan import Plan
 from veriground.language.query import Span, Term, Thing
+from veriground.language.words import ACTS
 
-_ACTS = ("holding", "riding", "wearing")
 _ARTICLE = re.compile(r"\b(an?|the) +$", re.IGNORECASE)
 
 
@@ -41,7 +41,7 @@ def as_caption(plan: Plan, *left_out: Term) -> str:
         (thing, link.thing)
         for thing in things
         for link in thing.links
-        if link.verb or link.name.word in _ACTS
+        if link.verb or link.name.word in ACTS
     )
     acting = (thing for pair in acts for thing in pair if not (thing.plural or thing.comparisons))
     articles = (_opening(phrase, thing) for thing in acting if thing.kind != "place")

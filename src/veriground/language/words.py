@@ -198,6 +198,8 @@ CONVERSES = (
 BY_NUMBER = ("outnumbering", "as numerous as", "outnumbered by")
 """The links that compare how many there are of two things."""
 BY_COLOUR = ("the same colour as", "a different colour from")
+ACTS = ("holding", "riding", "wearing")
+"""The links that are typed as verbs, though they have no `Link.verb`."""
 POSSESSION = frozenset(("wearing", "holding", "having"))
 
 POSITIONS = _grouped(
