@@ -71,7 +71,7 @@ def _usual_sense(found: Found) -> list[Token] | None:
 
 _RULES: tuple[tuple[str, Reader], ...] = (
     (f"^({_NAME}) (?:absent|missing|not (?:detected|present|found))$", _absent),
-    ("(?<=[a-z] )(?:(?:is|are) )?(?:detected|found|spotted)$|(?<=[a-z] )present$", _is_there),
+    ("(?<=[a-z] )(?:(?:is|are) )?(?:detected|found)$|(?<=[a-z] )present$", _is_there),
     (f"^{_NAME} (?:on|off)$|^missing {_NAME}$", _worn_or_not),
     ("^[a-z]+(?: [a-z]+){1,4}$", _usual_sense),
 )

@@ -155,6 +155,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     ("(?:(?<=are )|(?<=is )|^)(?:not )?enough(?= [a-z])", unread),
     ("(?<=[a-z] )[a-z]+ enough (?:for|to)(?: [a-z]+)+", unread),
+    ("(?<=[a-z] )(?:much |far )?too (?!close|near)[a-z]+ (?:for|to)(?: [a-z]+){1,3}$", unread),
     ("as (?!well )[a-z]+ as [a-z]+$|(?<=[a-z] )more [a-z]+ than [a-z]+$", _just_so),
     (
         f"(?:closer|nearer|further|farther) (?:to|from) (?:an?|the)(?! cam| viewer){_SOME_WORDS} "

@@ -103,6 +103,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _also_excepted,
     ),
     ("(?<=[a-z] )(?:except|apart from)(?: for)? (?:its|his|her) [a-z]+$", unread),
+    ("not (?:only|just)(?= [a-z ]+ but also )", dropped),
+    ("(?<=[a-z] )but also", read_as("and")),
     ("in the absence of|unaccompanied by", read_as("without")),
     ("(?<=[a-z] )(?:not|excluding)(?= (?!an? |the )[a-z]+(?: [a-z]+)?$)", _excluded),
     ("(?<=and )not an?(?= [a-z ]+ in sight$)", read_as("no")),

@@ -16,6 +16,7 @@ from veriground.language.tokens import (
     ends_there,
     kind_named,
     read_as,
+    read_as_two,
     rewrite_all,
     tagged,
     unread,
@@ -119,6 +120,12 @@ def _upper(found: Found) -> list[Token] | None:
     return read_as("upper")(found) if named and not described else None
 
 
+def _garment_top(found: Found) -> list[Token] | None:
+    """ "The girl's top" is what she wears, and not the top girl."""
+    is_worn = kind_named(found.before[-2]) == "person" and ends_there(found)
+    return [untyped("their", found.token.span[0]), *found.inside] if is_worn else None
+
+
 def _between_nouns(word: str) -> Reader:
     """For a letter that is short for a word: "kid w glasses"."""
     return lambda found: (
@@ -204,6 +211,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("flanked by|half ?way between", read_as("between")),
     ("(?<=[a-z] )or an?(?= [a-z]+ [a-z])", _shared_noun),
     ("(?:has|have|is) got", read_as("has")),
+    ("(?<=[a-z] )(?:has|have)(?:n'?t| not) got", read_as_two("not", "having")),
     ("whoever|whom$", read_as("someone")),
     ("(?<=every )single", dropped),
     ("^(?:most|(?:most|half) of the)(?= [a-z]+ (?:are|have) )", unread),
@@ -256,6 +264,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("rear view(?= mirror)", read_as("rearview")),
     ("(?<=[a-z] )left", _left),
     ("(?<=[a-z] )top(?= (?:left|right|cent(?:er|re)|middle)(?: |$))", _upper),
+    ("(?<=[a-z] 's )top", _garment_top),
     ("(?:(?<=with the )|(?<=with its ))top(?= (?:up|down)(?: |$))", read_as("roof")),
     ("(?<=sun )sets", read_as("setting")),
     ("(?:horse drawn|man made|hand (?:made|painted|held)|old fashioned)(?= [a-z])", _one_adjective),

@@ -1,16 +1,15 @@
 """Turns a question into what it asks for: "who is holding it?" asks for a person who is."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
-from veriground.language import contractions, lead_ins, lexicon, verbs, words
+from veriground.language import contractions, lead_ins, lexicon, relatives, words
 from veriground.language.questions import with_verb
+from veriground.language.relatives import DOERS, with_doer_named
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
     Token,
     dropped,
-    kind_named,
     read_as,
     read_as_two,
     rewrite,
@@ -18,9 +17,7 @@ from veriground.language.tokens import (
     untyped,
 )
 
-_FRONTED = "(?<=[a-z] )(?:on|at|from|to|under) (?:which|whom)(?: [a-z]+){2,5}$"
 _AUXILIARIES = ("is", "are", "was", "were", "does", "do", "did", "has", "can")
-_DOERS = {"he": "man", "she": "woman", "they": "people", "we": "people"}
 _OWNERS = {"his": "man", "her": "woman", "their": "person", "its": "animal"}
 _OWNER = "(?:his|her|their|its|(?:the|a|an) [a-z]+ 's)"
 _IN_A_HAND = (
@@ -52,19 +49,13 @@ def _verb_last(found: Found) -> list[Token]:
     return [*subject, verb]
 
 
-def _stranded(found: Found) -> list[Token]:
-    """ "On which the girl sits" is "that the girl sits on"."""
-    preposition, which, *clause = found.inside
-    return [replace(which, word="that"), *clause, preposition]
-
-
 def _held(found: Found) -> list[Token]:
     """ "What is in her hand" and "what does she have in her hand" ask what she is holding."""
     sought, *said = found.inside[found.inside[0].word == "the" :]
     named = [t for t in said[:-1] if t.word not in (*_AUXILIARIES, "have", "in", "'s", "that")]
     if named[1:] and named[-1].word in words.POSSESSIVES:
         named.pop()
-    noun = _OWNERS.get(named[-1].word) or _DOERS.get(named[-1].word)
+    noun = _OWNERS.get(named[-1].word) or DOERS.get(named[-1].word)
     holder = [untyped("the", named[0].span[0]), replace(named[0], word=noun)] if noun else named
     holding = replace(said[-1], word="holding")
     return [replace(sought, word="what"), untyped("is", sought.span[1]), *holder, holding]
@@ -99,25 +90,21 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         tokens = rewrite(phrase, tokens, "(?<=[a-z] )(?:doing|do|look(?:ing)? like)$", unread)
     if tokens[0].word == "what" and tokens[-1].tag == "unread":  # Only the doer can be found.
         doer = rewrite(phrase, tokens, "^what (?:is|are|does|do)", lead_ins.drop)
-        return Framed(_with_doer_named(doer))
+        return Framed(with_doer_named(doer))
     tokens = rewrite(phrase, tokens, _WHAT_DOES, _as_progressive)
     if len(tokens) < 2:
         return Framed(tokens)
-    tokens = rewrite(phrase, tokens, _FRONTED, _stranded)
-    if turned := _object_last(tokens):
-        return Framed(turned, asked=turned[-1])
-    for at in (at for at in range(4, len(tokens) - 1) if tokens[at].word in ("is", "are")):
-        if turned := _object_last(tokens[:at]):  # "the horse she is riding is white"
-            that = untyped("that", tokens[at].span[0])
-            return Framed([*turned, that, *tokens[at:]], asked=turned[-1])
+    tokens = relatives.mark(phrase, tokens)
+    if restored := relatives.restore(tokens):
+        return Framed(restored.tokens, asked=restored.asked)
     first, second, *rest = tokens
     if first.word in _AUXILIARIES and not (
         first.word == "can" and second.word not in words.ARTICLES
     ):
         asked = rewrite(phrase, tokens[1:], "(?<=[a-z]{2} )(?<!the )present$", lead_ins.drop)
         return Framed(with_verb(asked) if first.word[0] == "d" else asked, first.word)
-    if first.word in _DOERS:
-        return Framed(_with_doer_named(tokens))
+    if first.word in DOERS:
+        return Framed(with_doer_named(tokens))
     if first.word not in _ASKERS:
         return Framed(tokens)
     if second.word == "of":  # "which of the dogs"
@@ -128,52 +115,12 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
         at = next((at for at, token in enumerate(tokens) if token.word in _AUXILIARIES), 0)
         named, clause = [replace(first, word="the"), *tokens[1 : at or None]], tokens[at + 1 :]
         if at and len(clause) > 1 and _lacks_object(clause):  # "which cup is she holding"
-            return Framed([*_with_doer_named(clause), *named], asked=named[-1])
+            return Framed([*with_doer_named(clause), *named], asked=named[-1])
         return Framed([named[0], *tokens[1:]])  # "which dog is"
     sought = replace(first, word=_ASKERS[first.word])
     if second.word in _AUXILIARIES and len(rest) > 1 and _lacks_object(rest):
-        return Framed([*_with_doer_named(rest), sought], asked=sought)
+        return Framed([*with_doer_named(rest), sought], asked=sought)
     return Framed([sought, *tokens[1:]])
-
-
-def _with_doer_named(clause: list[Token]) -> list[Token]:
-    """An opening "she" is some woman."""
-    first, *rest = clause
-    return [replace(first, word=_DOERS.get(first.word, first.word)), *rest]
-
-
-def _object_last(tokens: list[Token]) -> list[Token] | None:
-    """ "The chair that the woman is sitting on" as "the woman is sitting on the chair"."""
-    *_, before, last = (token.word for token in tokens)
-    verb, earlier = lexicon.verb_form(last), lexicon.verb_form(before)
-    stranded = (
-        last in words.RELATIONS
-        and last not in {*verbs.PARTICLES, "outside"} - {"behind"}
-        and (
-            before in words.COPULAS
-            or bool(earlier and earlier[1] in ("ing", "s") and not kind_named(tokens[-2]))
-        )
-    )
-    stranded = stranded and (before, last) not in (("looking", "on"), ("looks", "on"))
-    transitive = verb is not None and verb[0] in verbs.TRANSITIVE and verb[1] in ("ing", "s")
-    if not (stranded or (transitive and before in words.COPULAS)):
-        return None
-    for at, (noun, following) in enumerate(pairwise(tokens[:-2]), 1):
-        asks = at == 1 and noun.word == "what"
-        if noun.word in FUNCTION_WORDS - words.DETERMINERS and not asks:
-            return None
-        clause = tokens[at + (following.word in ("that", "which")) :]
-        doer = _DOERS.get(clause[0].word)
-        opens = doer or clause[0].word in words.DETERMINERS or kind_named(clause[0]) == "person"
-        sought = kind_named(noun) in ("thing", "animal", "place", "clothing")
-        sought |= noun.word in ("thing", "object", "item")
-        is_other = doer or clause[0].word == "the"  # "the woman the man is talking to"
-        if opens and (asks or sought or (is_other and kind_named(noun) == "person")):
-            if kind_named(noun) == "clothing" and clause[0] is following and kind_named(following):
-                return None  # "blue shirt guy is eating"
-            named = [replace(noun, word="object")] if asks else tokens[:at]
-            return [*_with_doer_named(clause), *named]
-    return None
 
 
 def _lacks_object(clause: list[Token]) -> bool:
@@ -181,5 +128,5 @@ def _lacks_object(clause: list[Token]) -> bool:
     first, last = clause[0].word, clause[-1].word
     ends_open = last in words.RELATIONS or (last.endswith("ing") and bool(lexicon.verb_form(last)))
     return (
-        first in (*words.DETERMINERS, *_DOERS) and ends_open and last not in ("doing", *words.KINDS)
+        first in (*words.DETERMINERS, *DOERS) and ends_open and last not in ("doing", *words.KINDS)
     )

@@ -115,7 +115,9 @@ def _its_support(found: Found) -> list[Token] | None:
 
 def _inverted(found: Found) -> list[Token] | None:
     """ "On the table sits a vase" is about the vase."""
-    return read_as("is")(found) if found.before[0].word in words.RELATIONS else None
+    opening = [token.word for token in found.before[:2]]
+    placed = opening[0] in words.RELATIONS or " ".join(opening) in words.RELATIONS
+    return read_as("is")(found) if placed and kind_named(found.before[-1]) else None
 
 
 def _switched(found: Found) -> list[Token]:
@@ -259,7 +261,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:dimly|poorly|badly|barely) lit", tagged("modifier", "dimly lit", alone=False)),
     ("brightly lit", tagged("modifier", alone=False)),
     ("(?<=[a-z] )(?<!ing )in front of the camera", dropped),
-    ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= an? )", _inverted),
+    ("(?<=[a-z] )(?:sits?|stands?|lies?|rests?|hangs?)(?= (?:an?|two|three) )", _inverted),
     ("(?<=sun )setting", tagged("predicate", alone=False)),
 )
 

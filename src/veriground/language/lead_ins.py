@@ -51,7 +51,7 @@ _REQUESTS = (
     f"(?:{_SEEK}|tell|check|point (?:to|out|at))(?: me)?(?: if| whether)?",
     "tell me(?= (?:who|what|which|where|how) )",
     "(?:(?:tell|alert|notify|warn) me|let me know) (?:if|whether|when|whenever)",
-    "(?:check|see|i wonder) (?:if|whether)",
+    "(?:(?:check|see|i wonder) )?(?:if|whether)",
     f"(?:find|locate|detect|identify|(?:{_SEEK}|{_HANDLE})(?= {_DETERMINER} ))(?: me)?",
     "(?:(?:i (?:am|m)|we are) )?(?:look|search)(?:ing)? for|point (?:to|out|at)",
     "click(?: on)?",
@@ -75,7 +75,7 @@ _STATEMENTS = (
     "i (?:think|believe|guess)(?: that)?|what(?= an? )",
     "(?:this|that|it|here|these|those) (?:is|are)(?! not )",
     "(?:there )?(?:has|have)(?= an? )|(?:i|we) have got",
-    "(?:we|you) are looking at",
+    "(?:we|you) are looking at|(?:here|along) comes?|such(?= an? )",
     f"(?:(?:was|is) )?(?:(?:this|it|{_THIS_PICTURE}) )?(?:(?:was|is) )?taken",
     "(?:it|this) (?:(?:appears|seems) to be|looks like)|that time (?:we|i)(?: went| were)?",
     "(?:an? )?series of|contain(?:s|ing)|featuring|an? scene (?:with|featuring)",
@@ -106,6 +106,12 @@ _ANYWHERE = (
 _EXCLUDING = (
     "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude|(?:the )?absence of"
     "|(?:i|we) (?:do not|don't|dont|cannot|can't|cant) see)(?: any| all| an?)?(?= [a-z])"
+)
+_ORDER_OR_NOUN = (
+    "^(?:box|circle|flag|label|lift|mask|press|tag|track)"
+    "(?= (?:an?|the)(?: (?!that |which |who |the )[a-z]+){1,3}"
+    " (?:(?:is|are|sits|stands|lies) (?:in|on)|(?:is|are) (?:hold|wear|carry|us|rid)ing"
+    "|holds?|wears?|carries|rides?)$)"
 )
 _SHOWS = (
     r"(?:(?<=[a-z] photo )|(?<=[a-z] photograph )|(?<=[a-z] image )|(?<=[a-z] shot ))"
@@ -174,6 +180,11 @@ def _errand(found: Found) -> list[Token] | None:
     return [*found.inside[1:at], *unread_part(found, found.inside[at:])]
 
 
+def _is_a_noun(found: Found) -> list[Token]:
+    """ "Flag the man is holding" and "box the cat is in" give no order."""
+    return [untyped("the", found.token.span[0]), *found.inside]
+
+
 def _uncontracted(found: Found) -> list[Token]:
     return [untyped("is", found.token.span[0]), replace(found.token, word="not")]
 
@@ -188,6 +199,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("^am i", read_as_two("is", "someone")),
     ("^has it (rain|snow)ed", read_as(r"\1")),
     ("^(?:put|place|move)(?: [a-z]+){2,4}? (?:in|into|on|onto|to) (?:the|my)(?: [a-z]+)+", _errand),
+    (_ORDER_OR_NOUN, _is_a_noun),
     (_EXCLUDING, read_as("no")),
     (_ANYWHERE, drop),
     (f"^(?:(?:an? )?{_PICTURE}s?|pics) without", read_as("no")),

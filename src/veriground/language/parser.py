@@ -212,7 +212,7 @@ def _seen_from(thing: Thing, asked: Token) -> Thing:
     else:
         doing = implied("doing", name.span, relation.negated)
         back = Link(doing, rest, replace(name, word=lexicon.passive(name.word), negated=False))
-    return replace(link.thing, links=(back,))
+    return replace(link.thing, links=(*link.thing.links, back))
 
 
 def _left_over(query: Query, chunks: list[Chunk], spent: list[Span]) -> list[Term]:

@@ -59,12 +59,19 @@ def _of_its_owner(found: Found) -> list[Token]:
     return [] if is_linked else [replace(found.token, word="seen from behind", tag="predicate")]
 
 
+def _beside_its_owner(found: Found) -> list[Token]:
+    """ "At the man's side" is next to the man."""
+    by, *owner, _, _ = found.inside
+    return [replace(by, word="beside"), *owner]
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )'s backs?(?=$| [,.]| and | with | in | on | while )", _of_its_owner),
     ("(?:on|at) (?:the )?(?:top|bottom)(?=$| and | ,)", _of_the_colour),
     ("on (?:the )?top(?=$| and | with | ,)", _on_top),
     ("(?:on|down|along|across) its (?:side|front|nose)s?", _on_a_side),
     ("(?:at|by) (?:his|her) (?:sides?|feet)", read_as_two("next to", "him")),
+    ("(?:at|by)(?: the)? [a-z]+ 's side", _beside_its_owner),
     ("(?:at|by) (?:its|their) sides?", read_as_two("next to", "it")),
     ("(?:at|on) the (?:foot|end|edge|top|bottom|base) of it", read_as_two("on", "it")),
     ("outside(?: of)?(?= (?:an?|the) windows?(?: |$))", read_as("beyond")),
