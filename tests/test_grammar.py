@@ -1368,7 +1368,7 @@ the fence behind which a dog stands -> fence(in front of dog(standing))
 the bed where the dog lies -> bed(bearing dog(lying))
 the table where the cake is -> table(having cake)
 baseball player swings -> baseball player(swinging)
-three baseball players are on the field while a large crowd is watching -> baseball player*(3; on field; and crowd(large watching))
+baseball players bat while a crowd is watching -> baseball player*(batting; and crowd(watching))
 flag the man holds -> flag(>held by man)
 box the cat is in -> box(having cat)
 flag the man that is riding -> man(riding)
@@ -1381,6 +1381,24 @@ whether a dog is on the couch -> dog(on couch)
 here comes a bus -> bus
 the dog by the man's side -> dog(next to man)
 a hat too big for the boy -> hat ?too big for the boy
+
+a man wears a hat and so does the woman -> man(wearing hat; and woman(wearing hat))
+the man is smiling but the woman isn't -> man(smiling; and woman(!smiling))
+the man has no hat but the woman does -> man(!wearing hat; and woman(wearing hat))
+the cup is on the table but the plate is not -> cup(on table; and plate(!on table))
+the dog is on the bed and the cat is too -> dog(on bed; and cat(on bed))
+a man in a hat and a woman without one -> man(wearing hat; and woman(!wearing hat))
+a man in a hat and a woman in a blue one -> man(wearing hat; and woman(wearing hat(blue)))
+a man with a hat and one without -> man(wearing hat; and person(!wearing hat))
+a big and a small dog -> dog(large; and dog(small))
+three dogs, two of which are black -> dog*(3; and dog*(2 black))
+three dogs, two black -> dog*(3; and dog*(2 black))
+four dogs, two sitting and two lying -> dog*(4; and dog*(2 sitting); and dog*(2 lying))
+two men, one in red, and two dogs -> man*(2; and person(wearing clothes(red)); and dog*(2))
+four people, two in red -> person*(4; and person*(2; wearing clothes(red)))
+the men each hold a cup -> man*(holding cup)
+a man putting his hat on -> man(>putting on hat)
+a man taking his hat off -> man(>taking off hat)
 """
 
 

@@ -16,6 +16,13 @@ _RAISED = {"up": "raised", "down": "lowered"}
 _COVERS = ("lid", "cap", "cover", "wrapper", "label", "peel", "skin", "wheel")
 
 
+def _is_particle(action: str, word: str) -> bool:
+    """Whether a word after the object belongs to the verb, as in "taking his hat off"."""
+    base = (lexicon.verb_form(action) or ("",))[0]
+    governed = word in ("on", "off", "out") and (base, word) in verbs.GOVERNED
+    return " " not in action and (governed or word in ("up", "down"))
+
+
 def _is_removable(thing: Draft) -> bool:
     """Whether its being "on" or "off" says that it is there or not, as for a lid but not a lamp."""
     return thing.kind in WORN or (thing.noun is not None and thing.noun.word in _COVERS)
@@ -206,7 +213,7 @@ class Discourse:
             tie.relation = replace(relation, word=tie.relation.word, negated=True)
         elif tie and owned and typed == "on" and removable:
             self.spent.append(relation.span)  # "with the lid on"
-        elif tie and tie.verb and not verb and typed in ("up", "down") and " " not in tie.verb.word:
+        elif tie and tie.verb and not verb and _is_particle(tie.verb.word, typed):
             tie.verb = replace(tie.verb, word=f"{tie.verb.word} {typed}")  # "picking a ball up"
             self.spent.append(relation.span)
         elif tie and owned and typed in _RAISED and self._can_be_raised(tie):

@@ -17,6 +17,7 @@ from veriground.language import (
     counts,
     degrees,
     denials,
+    ellipses,
     events,
     false_friends,
     frames,
@@ -60,7 +61,18 @@ from veriground.language.wearers import as_wearer
 from veriground.language.words import WORN
 
 _STAGES = (
-    *(slips, class_names, events, shades, denials, false_friends, placements, senses, mutual),
+    *(
+        slips,
+        class_names,
+        ellipses,
+        events,
+        shades,
+        denials,
+        false_friends,
+        placements,
+        senses,
+        mutual,
+    ),
     *(comparisons, pronouns, counts, contents, headings, settings, poses, infinitives, actions),
     *(purposes, likenesses, idioms, compounds),
     *(recipients, prepositions, whereabouts, sides, degrees),

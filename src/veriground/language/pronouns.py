@@ -81,6 +81,12 @@ def _another(found: Found) -> list[Token] | None:
     return as_subject(found, subject) if subject and _stands_alone(found) and not mutual else None
 
 
+def _a_second(found: Found) -> list[Token] | None:
+    """As in "a man with a hat and one without"."""
+    said = [token.word for token in found.before]
+    return read_as("another")(found) if said[0] in ("a", "an") and "with" in said else None
+
+
 def _others(found: Found) -> list[Token] | None:
     """With nothing else named, they are people."""
     if found.previous == "each" or found.following in ("of", "'s"):
@@ -99,6 +105,28 @@ def _one(found: Found) -> list[Token] | None:
     form = subject and lexicon.noun_form(subject.word)
     several = form and (form[1] or form[0] in words.SAME_IN_PLURAL or found.before[0].word == "one")
     return as_subject(found, subject) if subject and several and _stands_alone(found) else None
+
+
+def _some_of_them(found: Found) -> list[Token] | None:
+    """In "four people, two of them sitting", only two need sit."""
+    subject = subject_of(found)
+    listed = any(token.word in ",;." for token in found.before)
+    own = before_function_word(found.after)
+    acts = len(own) == 1 and found.following.endswith("ing")
+    alone = acts or (_stands_alone(found) and not lexicon.is_plural(found.following))
+    said = found.match[1] or (listed and alone)
+    if not (said and subject and lexicon.is_plural(subject.word)):
+        return None
+    number = found.inside[0]
+    *_, noun = as_subject(found, subject, plural=True)
+    return [number, replace(noun, text="", span=(number.span[1], number.span[1]))]
+
+
+def _floating(found: Found) -> list[Token] | None:
+    """ "The men each hold a cup" says no more than that they do."""
+    is_verb = (lexicon.verb_form(found.following) or ("", "ing"))[1] == ""
+    several = kind_named(found.before[-1]) in ANIMATE and lexicon.is_plural(found.previous)
+    return [] if several and is_verb and found.following not in words.SHADES else None
 
 
 def _both(found: Found) -> list[Token] | None:
@@ -220,6 +248,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:, )?of (?:which|whom) one|, only one of (?:them|which|whom)", _one_of_them),
     ("^neither(?: one)? of", read_as("none of")),
     ("(?:(?<=^all of )|(?<=^each of )|(?<=^both of )|(?<=^one of ))them", read_as("people")),
+    ("(?<=and )one(?= with(?:out)?(?: |$))", _a_second),
     ("(?:another|the other)(?: one)?", _another),
     (f"^(?:{_ONE_OR_MORE}) [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+ [a-z]+", _noun_of_the_second),
     (f"^(?:{_ONE_OR_MORE}) [a-z]+ [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+$", _noun_of_the_first),
@@ -237,6 +266,12 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?: of (?:them|whom|which))?(?! of)",
         _one,
     ),
+    (
+        "(?:(?<=[,;.] )|(?<= and ))(?:two|three|four|five)( of (?:them|whom|which))?"
+        "(?= [a-z])(?! of)",
+        _some_of_them,
+    ),
+    ("(?<=[a-z] )(?:each|all)(?= [a-z]+ [a-z])", _floating),
     ("(?<=[a-z,.] )a second(?= [a-z])(?! (?:floor|story|hand|base))", read_as("another")),
     ("(?<=[a-z] )(?:[.,;]|, and|and) it(?= (?:is|has) )", _it),
     (
