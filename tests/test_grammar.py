@@ -1399,6 +1399,16 @@ four people, two in red -> person*(4; and person*(2; wearing clothes(red)))
 the men each hold a cup -> man*(holding cup)
 a man putting his hat on -> man(>putting on hat)
 a man taking his hat off -> man(>taking off hat)
+
+a man and a woman are smiling -> man(smiling; and woman(smiling))
+a man and a woman aren't smiling -> man(!smiling; and woman(!smiling))
+are the dog and the cat on the bed? -> dog(and cat(on bed); on bed)
+a dog is walking and people are sitting -> dog(walking; and person*(sitting))
+is the cup red and the plate blue? -> cup(red; and plate(blue))
+a man with or without a hat -> man ?with or without a hat
+a dog of any colour but black -> dog(!black)
+any dog but the black one -> dog(!black)
+a man unable to stand -> man ?unable to stand
 """
 
 

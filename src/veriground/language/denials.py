@@ -96,6 +96,11 @@ def _also_excepted(found: Found) -> list[Token] | None:
     return [*first, replace(joint, word="or"), last] if alike else None
 
 
+def _except_after_any(found: Found) -> list[Token] | None:
+    """As in "any dog but the black one"."""
+    return read_as("except")(found) if found.before[0].word in ("any", "all", "every") else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     (
         "(?:other than|except(?: for)?|excluding|apart from|(?<=that )are not)(?: [a-z]+ ,)* [a-z]+"
@@ -105,6 +110,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )(?:except|apart from)(?: for)? (?:its|his|her) [a-z]+$", unread),
     ("not (?:only|just)(?= [a-z ]+ but also )", dropped),
     ("(?<=[a-z] )but also", read_as("and")),
+    ("with (?:or|and) without(?: [a-z]+){1,3}$", unread),
+    ("(?<=[a-z] )(?:of |in )?any colou?r (?:but|except)(?= [a-z]+$)", read_as("not")),
+    ("(?<=[a-z] )unless (?:it is|they are)", read_as("not")),
+    ("(?<=[a-z] )unable to(?: [a-z]+){1,4}$", unread),
+    ("(?<=[a-z] )but(?= the [a-z]+ ones?$)", _except_after_any),
     ("in the absence of|unaccompanied by", read_as("without")),
     ("(?<=[a-z] )(?:not|excluding)(?= (?!an? |the )[a-z]+(?: [a-z]+)?$)", _excluded),
     ("(?<=and )not an?(?= [a-z ]+ in sight$)", read_as("no")),

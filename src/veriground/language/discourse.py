@@ -52,6 +52,8 @@ class Discourse:
         """The connectives since that claim."""
         self.both = False
         """Whether what is said of the subject is also said of the head that it is joined to."""
+        self.joint = False
+        """Whether just the next claim is, as the "sitting" of "a man and a dog are sitting"."""
         self.stated = False
         """Whether the subject has had its verb, and no "who" or the like has come since."""
         self.waiting: list[tuple[Term, str]] = []
@@ -88,6 +90,8 @@ class Discourse:
         if part.role == "both":
             self.both = self.subject is not self.head and self.last is self.subject
             return
+        if (part.word in ("are", "were", "have") or self.inverted) and self._is_joint_subject(part):
+            self.joint = True
         relation = self._relation()
         shares = part.role in ("and", "or") and bool(rest) and rest[0].role in ("relation", "verb")
         bare = self.last_tie is None or relation is None or relation.word in words.POSSESSION
@@ -117,6 +121,21 @@ class Discourse:
         finite = self._has_main_verb() or (form is not None and form[1] == "s")
         self.stated = (self.stated or finite) and not self._typed(*_RELATIVE)
 
+    def _is_joint_subject(self, part: Chunk) -> bool:
+        """Whether this opens the predicate of two things joined by "and"."""
+        first, second = self.head.noun, self.subject.noun
+        opens = part.role in ("is", "verb", "relation") and not (self.stated or self.between)
+        if not (opens and first and second):
+            return False
+        said = [draft for options in self.head.said for draft in options]
+        links = [tie.relation for draft in said for tie in draft.ties]
+        if not self.inverted:  # In "is he in red and she in blue?", the red is a predicate.
+            links = [link for link in links if link.word != "wearing"]
+        described = any(draft.attributes or (self.inverted and not draft.ties) for draft in said)
+        typed = "and" in self.phrase[first.span[1] : second.span[0]].lower().split()
+        denied = first.negated or any(link.negated for link in links)
+        return typed and [link.word for link in links] == ["and"] and not (described or denied)
+
     def _say(self, owner: Draft, options: list[Draft], negated: bool) -> None:
         """Claim one of `options`; after "or" they are further options for the last claim."""
         if self._has("or") and not negated and self.latest is owner and owner.said:
@@ -125,8 +144,9 @@ class Discourse:
             owner.said += [[option] for option in options]
         else:
             owner.said.append(options)
-        if self.both and owner is self.subject and not self._has("or"):
+        if (self.both or self.joint) and owner is self.subject and not self._has("or"):
             self.head.said += owner.said[-len(options) if negated else -1 :]
+        self.joint = False
         self.spent += [
             part.tokens[0].span
             for part in self.between

@@ -186,7 +186,8 @@ def _is_a_noun(found: Found) -> list[Token]:
 
 
 def _uncontracted(found: Found) -> list[Token]:
-    return [untyped("is", found.token.span[0]), replace(found.token, word="not")]
+    verb = "are" if found.match[0].startswith(("are", "were")) else "is"
+    return [untyped(verb, found.token.span[0]), replace(found.token, word="not")]
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
