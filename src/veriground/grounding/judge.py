@@ -8,7 +8,7 @@ import numpy as np
 
 from veriground.core.boxes import Array
 from veriground.core.maths import log_sigmoid, logit, sigmoid
-from veriground.grounding import denial, linking, shortlist
+from veriground.grounding import bystanders, denial, linking, shortlist
 from veriground.grounding.calibration import WHOLE_PHRASE, Calibration
 from veriground.grounding.duplicates import Duplicates
 from veriground.grounding.fusion import conjunction, fuse
@@ -25,6 +25,7 @@ from veriground.grounding.scored import (
     calibrated,
 )
 from veriground.language.claims import SHARED_LINKS, Claim
+from veriground.language.roles import ANIMATE
 from veriground.language.words import BY_NUMBER
 from veriground.scorers.scorer import Context
 from veriground.vision.candidates import Candidates, GivenBox, TiledCandidates
@@ -172,6 +173,8 @@ class Judge:
             claim, candidates, Context(scored.distinct, scored.noun.logits, _NONE)
         )
         found = calibrated(self.calibration, claim, scorer, scores, candidates)
+        if found.group == "action" and claim.thing.kind in ANIMATE:
+            found = found._replace(logits=bystanders.beside_the_others(found.logits, candidates))
         # What was read to say something else is no likelier for standing in a long phrase.
         return found._replace(logits=found.logits - self._allowance * (claim.kind == "writing"))
 
