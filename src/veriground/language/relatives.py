@@ -14,6 +14,7 @@ from veriground.language.tokens import (
     Reader,
     Token,
     kind_named,
+    read_as,
     rewrite_all,
     untyped,
 )
@@ -72,6 +73,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _stranded_if_first,
     ),
     (f"(?<=[a-z] )(?:on|at|from|to|under) {_WHICH}", _stranded),
+    ("^the one(?= (?:that |which )?(?:he|she|they|the) .*(?:ing|s)$)", read_as("object")),
     ("(?<=[a-z] )where (?:an?|the)(?: [a-z]+){2,3}$", _where),
 )
 
@@ -170,14 +172,12 @@ def _split(tokens: list[Token]) -> tuple[list[Token], list[Token], bool] | None:
         opens |= relative and (first in words.NUMBERS or kind_named(clause[0]) == "animal")
         kind = kind_named(noun)
         sought = kind in ("thing", "animal", "place", "clothing")
-        sought |= noun.word in ("thing", "object", "item") or (noun.word == "one" and at > 1)
+        sought |= noun.word in ("thing", "object", "item")
         sought |= kind == "person" and (is_marked or first in words.ARTICLES)
         if opens and (asks or sought):
             if kind == "clothing" and not relative and kind_named(following):
                 return None  # "blue shirt guy is eating"
             head = replace(noun, word="object") if asks else noun
-            if noun.word == "one":  # As an object, it would stand for the subject's noun.
-                head = Token("", noun.span, "object")
             return [*tokens[: at - 1], head], clause, is_marked
     return None
 
