@@ -1409,6 +1409,8 @@ a man with or without a hat -> man ?with or without a hat
 a dog of any colour but black -> dog(!black)
 any dog but the black one -> dog(!black)
 a man unable to stand -> man ?unable to stand
+
+the one that he sits on -> object(bearing man(sitting))
 """
 
 

@@ -20,9 +20,10 @@ _AGENCIES = "reuters|afp|ap photo|getty images|shutterstock|alamy|unsplash|flick
 
 def _with_its_mark(found: Found) -> list[Token] | None:
     """The comma before it goes too, so that what is left is no list."""
-    return (
-        unread_part(found, found.inside[found.inside[0].word in ",.;" :]) if found.before else None
-    )
+    if not found.before:
+        return None
+    has_mark = found.inside[0].word in (",", ".", ";")
+    return unread_part(found, found.inside[1:] if has_mark else found.inside)
 
 
 def _backdrop(found: Found) -> list[Token]:

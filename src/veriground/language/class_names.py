@@ -57,10 +57,8 @@ def _usual_sense(found: Found) -> list[Token] | None:
     sense = found.inside[len(name) :]
     if not (name and _is_name(sense) and found.phrase.rstrip().endswith(")")):
         return None
-    noun, sort = (
-        " ".join(token.word for token in name),
-        words.SYNONYMS.get(sense[-1].word, sense[-1].word),
-    )
+    noun = " ".join(token.word for token in name)
+    sort = words.SYNONYMS.get(sense[-1].word, sense[-1].word)
     entry = lexicon.entry(words.SYNONYMS.get(noun, noun))
     if entry is None or entry.kind != lexicon.kind(sort):
         return None

@@ -73,7 +73,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _stranded_if_first,
     ),
     (f"(?<=[a-z] )(?:on|at|from|to|under) {_WHICH}", _stranded),
-    ("^the one(?= (?:that |which )?(?:he|she|they|the) .*(?:ing|s)$)", read_as("object")),
+    (
+        "^the one(?= (?:that |which )?(?:he|she|they|the) .*(?:ing|s| on| in| at)$)",
+        read_as("object"),
+    ),
     ("(?<=[a-z] )where (?:an?|the)(?: [a-z]+){2,3}$", _where),
 )
 
