@@ -1411,6 +1411,18 @@ any dog but the black one -> dog(!black)
 a man unable to stand -> man ?unable to stand
 
 the one that he sits on -> object(bearing man(sitting))
+a car whose headlights are on -> car(having headlight*(turned_on))
+a woman whose baby is eating -> woman(having baby(eating))
+the bag the woman does not hold -> bag(!>held by woman)
+the horse the woman doesn't ride -> horse(!>ridden by woman)
+the chair that the man does not sit on -> chair(!bearing man)
+a man who does not smile -> man(!smiling)
+a woman is given a cup -> woman(having cup) ?is given
+a dog is thrown a ball -> dog(having ball) ?is thrown
+a girl being given flowers -> girl(having flower*) ?being given
+a man is shown holding flowers -> man(holding flower*)
+a table of wood -> table(wooden)
+a bag of cement -> bag(having cement)
 """
 
 

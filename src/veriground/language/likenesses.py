@@ -2,7 +2,7 @@
 
 from itertools import dropwhile
 
-from veriground.language import words
+from veriground.language import lexicon, words
 from veriground.language.tokens import (
     Found,
     Reader,
@@ -15,6 +15,12 @@ from veriground.language.tokens import (
     unread,
 )
 
+_MATERIAL = "|".join(sorted(words.MATERIALS))
+_BUILT = frozenset(
+    "arch bench bridge building chair church counter desk door fence floor frame gate house hut "
+    "path road roof sculpture staircase statue step table vase".split()
+)
+
 
 def _made_of(found: Found) -> list[Token] | None:
     """A table "made of a wooden top and metal legs" has those parts."""
@@ -23,6 +29,12 @@ def _made_of(found: Found) -> list[Token] | None:
     materials = {*words.MATERIALS, "wooden", "material"}
     has_parts = bool(materials & {*said[:-1]}) and said[-1] not in materials
     return (read_as("with") if has_parts else tagged("made of", alone=False))(found)
+
+
+def _built_of(found: Found) -> list[Token] | None:
+    """A "table of wood" is made of it, while a "bag of cement" holds it."""
+    built = lexicon.singular(found.previous) in _BUILT
+    return tagged("made of", alone=False)(found) if built else None
 
 
 def _likeness(found: Found) -> list[Token] | None:
@@ -45,8 +57,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         read_as("is"),
     ),
     ("(?:made|built|constructed)(?: out| up)? (?:of|from)", _made_of),
-    (f"(?:made|built|constructed) with(?= (?:{'|'.join(sorted(words.MATERIALS))})$)", _made_of),
-    (f"({'|'.join(sorted(words.MATERIALS))}) material", read_as(r"\1")),
+    (f"(?:made|built|constructed) with(?= (?:{_MATERIAL})$)", _made_of),
+    (f"(?<=[a-z] )of(?= (?:{_MATERIAL})$)", _built_of),
+    (f"({_MATERIAL}) material", read_as(r"\1")),
     ("(?:dressed|disguised)(?: up)? (?:as|like)(?: an?)? [a-z]+", tagged("predicate")),
     ("like an? [a-z]+$", lambda found: unread(found) if found.before[2:] else None),
 )

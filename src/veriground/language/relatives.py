@@ -22,6 +22,7 @@ from veriground.language.tokens import (
 DOERS = {"he": "man", "she": "woman", "they": "people", "we": "people"}
 _RELATIVE = ("that", "which", "who", "whom")
 _WHICH = "(?:which|whom)(?: [a-z]+){2,5}$"
+_PLACED = "(?:on|in|at|with|under|behind)"
 _NOBODY = ("nobody", "someone", "somebody", "one")
 _IN_A_SUBJECT = (*words.DETERMINERS, *words.RELATIONS, "and", "of", "no", "'s")
 _HAS = ("has", "have")
@@ -66,6 +67,17 @@ def _where(found: Found) -> list[Token] | None:
     return None
 
 
+def _denied(found: Found) -> list[Token] | None:
+    """In "the bag she does not hold", the verb is read as "is not holding"."""
+    *helpers, verb = found.inside[: len(found.inside) - _is_preposition(found.inside[-1])]
+    if lexicon.verb_form(verb.word) != (verb.word, "") or verb.word in _HAS:
+        return None
+    doing = replace(verb, word=lexicon.present_participle(verb.word))
+    denial = [untyped("is", found.token.span[0]), replace(helpers[-1], word="not")]
+    said = [*denial, doing, *found.inside[len(helpers) + 1 :]]
+    return said if restore([*found.before, *said]) else None
+
+
 _RULES: tuple[tuple[str, Reader], ...] = (
     (
         "(?<=[a-z] )(?:in front of|next to|in|inside|into|with|behind|beside|near|over|beneath)"
@@ -78,6 +90,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         read_as("object"),
     ),
     ("(?<=[a-z] )where (?:an?|the)(?: [a-z]+){2,3}$", _where),
+    (f"(?<=[a-z] )(?:does|do|did)(?: not|n'?t) [a-z]+(?: {_PLACED})?$", _denied),
 )
 
 
@@ -165,7 +178,7 @@ def _split(tokens: list[Token]) -> tuple[list[Token], list[Token], bool] | None:
     clause: "that", "the" or "she" do, while "a" may just start the next thing of a list."""
     for at, (noun, following) in enumerate(pairwise(tokens[:-1]), 1):
         asks = at == 1 and noun.word == "what"
-        if not (asks or _may_name(tokens[:at])):
+        if following.word == "whose" or not (asks or _may_name(tokens[:at])):
             return None
         relative = following.word in _RELATIVE
         clause = tokens[at + relative :]
