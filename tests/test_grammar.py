@@ -1423,6 +1423,17 @@ a girl being given flowers -> girl(having flower*) ?being given
 a man is shown holding flowers -> man(holding flower*)
 a table of wood -> table(wooden)
 a bag of cement -> bag(having cement)
+a baby elephant smaller than the rest -> elephant(baby; smaller than elephant*)
+a baby giraffe and another behind it -> giraffe(baby; in front of giraffe)
+a sheep apart from the others -> sheep(far from sheep*)
+a sheep apart from the rest of the flock -> sheep(far from sheep*)
+a dog away from the rest -> dog(far from dog*)
+a girl in the middle of two boys -> girl(between boy*(2))
+a man in the middle of three women -> man(around woman*(3))
+show me pictures without people -> !person*
+find all photos that do not contain a dog -> !dog
+please exclude people -> !person*
+the picture without a frame -> picture(!having frame)
 """
 
 

@@ -26,6 +26,10 @@ _PICTURES = f"{_SOME}(?:{_PICTURE}s?|clips?|footage)"
 _STRETCH = f"(?:{_PICTURES}|{_SOME}(?:moment|part|bit|time|one|point)s?)"
 """Of a video or a collection."""
 _SHOWING = "(?:show|depict|contain|featur|includ)"
+_LACKING = (
+    "(?:without|lacking|(?:that|which) (?:lacks?|(?:do|does)(?: not|n'?t) "
+    f"(?:have|{_SHOWING}e?)))(?: any| an?)?(?= [a-z])"
+)
 _SEEK = (
     "(?:see|find|spot|show|locate|detect|identify|highlight|segment|mark|box|select|count"
     "|outline|circle|crop(?: out| to)?|blur(?: out)?|mask(?: out)?|label|tag|annotate|track)"
@@ -203,7 +207,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (_ORDER_OR_NOUN, _is_a_noun),
     (_EXCLUDING, read_as("no")),
     (_ANYWHERE, drop),
-    (f"^(?:(?:an? )?{_PICTURE}s?|pics) without", read_as("no")),
+    (f"^(?:(?:an? )?{_PICTURE}|{_SOME}(?:{_PICTURE}s|clips)) {_LACKING}", read_as("no")),
     (f"^an? {_PICTURE} with(?= no )", drop),
     ("action shot(?= [a-z])", read_as("photo")),
     (_SHOWS, _shows),
@@ -222,7 +226,7 @@ def strip(phrase: str, tokens: list[Token]) -> list[Token]:
     """Lead-ins may follow one another, as in "please find photos of". Closing marks go too."""
     whole = tokens = rewrite_all(phrase, tokens, _RULES)
     while len(shorter := rewrite(phrase, tokens, _LEAD_IN, drop)) < len(tokens):
-        tokens = shorter
+        tokens = rewrite_all(phrase, shorter, _RULES)
     tokens = rewrite(phrase, tokens, "(?<=[a-z] )(?:is|are|was|were)n'?t", _uncontracted)
     while len(tokens) > 1 and tokens[-1].word in ("?", ".", "!"):
         tokens = tokens[:-1]

@@ -87,6 +87,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "(?= an? (?:[a-z]+ )?(?:crowd|group|row|line|flock|herd|pile) of )",
         read_as("among"),
     ),
+    ("in the (?:middle|cent(?:er|re)) of(?= (?:the )?two (?!lane))", read_as("between")),
+    ("in the (?:middle|cent(?:er|re)) of(?= (?:three|four|five|several) )", read_as("among")),
     (f"on(?= {_OWNED}(?:cell |mobile )?(?:cell|smart|tele)?phones?(?: |$))", _using("holding")),
     (
         f"on(?= {_OWNED}(?:laptop|computer|tablet|keyboard|(?:nintendo )?wii|xbox)s?(?: |$))",

@@ -26,6 +26,7 @@ from veriground.language.tokens import (
 _PLACES = ("next to", "beside", "near", "behind", "in front of", "on", "in", "under", "above")
 _NO_NOUN = (*FUNCTION_WORDS, *words.NUMBERS)
 _ONE_OR_MORE = "an?|one|two|three|four|five|six|[1-9]"
+_GATHERING = "|".join(sorted(words.GATHERINGS))
 _COLOURS = words.SHADES.keys() - {"orange"}
 """Those that name no thing."""
 _AGES = ("baby", "adult", "mother", "mama", "momma")
@@ -42,6 +43,8 @@ def subject_of(found: Found) -> Token | None:
     )
     compared = found.before[-2:-1] * (found.previous == "than")  # "an arm lighter than the other"
     nouns = [token for token in opening if kind_named(token) and token not in compared]
+    if nouns[1:] and nouns[0].word in _AGES and kind_named(nouns[1]) == "animal":
+        del nouns[0]  # "a baby elephant"
     animate = (token for token in nouns if kind_named(token) in ANIMATE)
     if (noun := next(animate, nouns[-1] if nouns else None)) is None:
         return None
@@ -252,7 +255,9 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?:another|the other)(?: one)?", _another),
     (f"^(?:{_ONE_OR_MORE}) [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+ [a-z]+", _noun_of_the_second),
     (f"^(?:{_ONE_OR_MORE}) [a-z]+ [a-z]+ and (?:{_ONE_OR_MORE}) [a-z]+$", _noun_of_the_first),
+    (f"(?<=[a-z] )apart from(?= the (?:others|rest|{_GATHERING})(?: |$))", read_as("far from")),
     ("others|(?<=than the )rest$|(?<=than all the )rest$|(?<=while the )rest(?! of)", _others),
+    (f"(?:(?<=from the )|(?<=# the ))rest(?: of the (?:{_GATHERING}))?$", _others),
     (
         "(?:(?<=its )|(?<=her )|(?<=his )|(?<=their )|(?<= one )|(?<= a )|(?<= an )|(?<=than the )"
         "|(?<= two ))(?:mother|mom|mum|mama|father|parents?|adults?|baby|babies)",
