@@ -1434,6 +1434,18 @@ show me pictures without people -> !person*
 find all photos that do not contain a dog -> !dog
 please exclude people -> !person*
 the picture without a frame -> picture(!having frame)
+beach pictures with no people -> beach(!having person*)
+photos from the beach -> beach
+photos at night -> object @at_night
+blurry pictures of a dog -> dog @out_of_focus
+photos that are black and white -> object @in_black_and_white
+indoor photos with no people -> !person* @indoors
+night photos without cars -> !car* @at_night
+photos not containing people -> !person*
+dog photos from last summer -> dog ?from last summer
+old photos on a wall -> photo*(old; on wall)
+old photos with gold frames -> photo*(old; having frame*(gold))
+pictures at the top -> picture*(top)
 """
 
 

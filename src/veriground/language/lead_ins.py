@@ -1,11 +1,10 @@
 """Drops the words that lead up to what is sought: "show me photos where", "is there"."""
 
-import re
 from dataclasses import replace
 
-from veriground.language import lexicon, settings, words
+from veriground.language import lexicon, photos, words
+from veriground.language.photos import PICTURE
 from veriground.language.tokens import (
-    FUNCTION_WORDS,
     Found,
     Reader,
     Token,
@@ -19,17 +18,7 @@ from veriground.language.tokens import (
     untyped,
 )
 
-_PICTURE = "(?:image|picture|photo|photograph|pic|scene|shot|snapshot|frame|video)"
-_THIS_PICTURE = f"(?:the|this|that|my) {_PICTURE}"
-_SOME = "(?:(?:all (?:of )?)?(?:an?|the|that|those|any|some|every|all|my|our) )?"
-_PICTURES = f"{_SOME}(?:{_PICTURE}s?|clips?|footage)"
-_STRETCH = f"(?:{_PICTURES}|{_SOME}(?:moment|part|bit|time|one|point)s?)"
-"""Of a video or a collection."""
-_SHOWING = "(?:show|depict|contain|featur|includ)"
-_LACKING = (
-    "(?:without|lacking|(?:that|which) (?:lacks?|(?:do|does)(?: not|n'?t) "
-    f"(?:have|{_SHOWING}e?)))(?: any| an?)?(?= [a-z])"
-)
+_THIS_PICTURE = f"(?:the|this|that|my) {PICTURE}"
 _SEEK = (
     "(?:see|find|spot|show|locate|detect|identify|highlight|segment|mark|box|select|count"
     "|outline|circle|crop(?: out| to)?|blur(?: out)?|mask(?: out)?|label|tag|annotate|track)"
@@ -50,7 +39,7 @@ _GREETINGS = (
 _REQUESTS = (
     "help me(?: to)?|let 's|try to|(?:need|want)(?= (?:an?|the|all|some) )",
     "(?:draw|put)(?: an?)? (?:bounding )?box(?:es)? (?:around|round|on)",
-    f"(?:{_SEEK}|get|flag)(?: me)?(?= {_PICTURE}s | clips )",
+    f"(?:{_SEEK}|get|flag)(?: me)?(?= {PICTURE}s | clips )",
     "(?:can|could|would|will|do|did) (?:you|we|i)(?: please)? "
     f"(?:{_SEEK}|tell|check|point (?:to|out|at))(?: me)?(?: if| whether)?",
     "tell me(?= (?:who|what|which|where|how) )",
@@ -86,22 +75,15 @@ _STATEMENTS = (
     "(?:an? |the |any )?(?:instance|example|glimpse|presence|location|occurrence)s? of",
     "(?:any )?evidence of|(?:what (?:looks like|appears to be)|something like)(?= an? )",
     "the (?:setting|location|scene) is(?: set)?(?: in| at| on)?(?= (?:an?|the) )",
-    f"(?!the frame is)(?:does )?(?:(?:the|this) {_PICTURE}|image|photo|picture|this|it) (?:may )?"
+    f"(?!the frame is)(?:does )?(?:(?:the|this) {PICTURE}|image|photo|picture|this|it) (?:may )?"
     "(?:shows?|depicts?|contains?|features?|displays?|captures?|includes?|has|have|is of|is)",
     "(?:the )?camera (?:shows|follows|(?:pans|cuts) to|zooms in on|focuses on)|cut to(?= an? )",
 )
-_OF_PICTURES = (
-    f"(?!that ){_PICTURES} of|that (?:photo|picture|pic) of",
-    f"{_PICTURES} (?:{_SHOWING}ing|taken|(?:that|which) {_SHOWING}e?s?)",
-    f"{_STRETCH} (?:where|when|in which)|the moment(?: that)?(?= (?:an?|the|some[a-z]*) )",
-    f"{_SOME}(?:{_PICTURE}s|clips|footage) (?:with|that have)",
-    f"{_SOME}(?:photo|image|picture|pic) (?:with|that has)(?!.* frames?(?: |$))",
-    "(?:an? )?portrait of(?!.* (?:wall|frame|hang[a-z]*|hung|painted|drawn)(?: |$))",
-)
-_LEAD_IN = f"^(?:{'|'.join((*_GREETINGS, *_REQUESTS, *_QUESTIONS, *_STATEMENTS, *_OF_PICTURES))})"
+_OPENINGS = (*_GREETINGS, *_REQUESTS, *_QUESTIONS, *_STATEMENTS, *photos.LEAD_INS)
+_LEAD_IN = f"^(?:{'|'.join(_OPENINGS)})"
 _ANYWHERE = (
     f"(?:(?:is |are )?(?:visible|present) )?(?:in|within) {_THIS_PICTURE}(?! (?:of|frame) )"
-    f"|in the same {_PICTURE}$"
+    f"|in the same {PICTURE}$"
     "|there (?:is|are|was|were)|(?:is|are) (?:there|present)(?= [?.]|$)"
     "|(?<=[a-z] )(?:of|,) any (?:kind|sort|type|size|colou?r)$"
     "|(?<=[a-z] )of some (?:kind|sort|type)"
@@ -117,52 +99,12 @@ _ORDER_OR_NOUN = (
     " (?:(?:is|are|sits|stands|lies) (?:in|on)|(?:is|are) (?:hold|wear|carry|us|rid)ing"
     "|holds?|wears?|carries|rides?)$)"
 )
-_SHOWS = (
-    r"(?:(?<=[a-z] photo )|(?<=[a-z] photograph )|(?<=[a-z] image )|(?<=[a-z] shot ))"
-    "(?:shows|depicts|captures|features)"
-)
-_TAKEN = "(?<=[a-z] )(?:, )?taken(?= (?:at|in|on|from|during|indoors|outdoors|outside)(?: |$))"
-_CALLED = f"^(?:is )?(?:the|this) (photo|picture|image) (?:is )?({settings.CALLED})(?=$| [.?]$)"
 
 
 def drop(found: Found) -> list[Token] | None:
     """A lead-in with nothing after it is the phrase itself: "a photo", "find"."""
     rest = (*found.before, *found.after)
     return [] if any(token.word.isalnum() or token.tag for token in rest) else None
-
-
-def _of_a_thing(found: Found) -> list[Token] | None:
-    """ "Dog photos" asks for a dog, but "framed photos" for photos."""
-    named = [each.word not in FUNCTION_WORDS and not each.tag for each in found.before]
-    thing = found.before and kind_named(found.before[-1]) not in ("", "sensitive")
-    return [] if thing and all(named) and found.before[-1].word != "wall" else None
-
-
-def _shows(found: Found) -> list[Token] | None:
-    """ "The black and white photo shows a bus" speaks of a black and white photo of a bus."""
-    article, *said = (token.word for token in found.before)
-    described = all(word in ("and", "up") or word not in FUNCTION_WORDS for word in said)
-    return read_as("of")(found) if described and article in ("the", "this") else None
-
-
-def _of_the_photo(found: Found) -> list[Token] | None:
-    """In "a photo of a dog taken at night", it is not the dog that was taken."""
-    said = " ".join(token.word for token in found.before)
-    return [] if re.search(rf"\b{_PICTURE}s? of |selfie|(?:group|family) photo", said) else None
-
-
-def _called(found: Found) -> list[Token]:
-    """ "The photo is blurry" asks for a blurry photo, and not for a blurry thing."""
-    said = len(found.match[2].split())
-    picture = next(token for token in found.inside if token.word == found.match[1])
-    return [*found.inside[-said:], picture]
-
-
-def _sitters(found: Found) -> list[Token] | None:
-    """A group photo shows a group, unless it is a thing in the picture, as one "on a wall" is."""
-    if found.after and found.following not in ("at", "outdoors", "indoors"):
-        return None
-    return found.inside[:-1]
 
 
 def _event(found: Found) -> list[Token] | None:
@@ -207,13 +149,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     (_ORDER_OR_NOUN, _is_a_noun),
     (_EXCLUDING, read_as("no")),
     (_ANYWHERE, drop),
-    (f"^(?:(?:an? )?{_PICTURE}|{_SOME}(?:{_PICTURE}s|clips)) {_LACKING}", read_as("no")),
-    (f"^an? {_PICTURE} with(?= no )", drop),
-    ("action shot(?= [a-z])", read_as("photo")),
-    (_SHOWS, _shows),
-    (_TAKEN, _of_the_photo),
-    ("^(?:an? )?(?:group|family) (?:photo|portrait)s?", _sitters),
-    (_CALLED, _called),
+    (f"^an? {PICTURE} with(?= no )", drop),
+    *photos.RULES,
     (
         "(?:(?<=when )|(?<=whenever )|(?<=time )|(?<=moment )|(?<=where ))the [a-z]+ [a-z]+s$",
         _event,
@@ -233,4 +170,4 @@ def strip(phrase: str, tokens: list[Token]) -> list[Token]:
     tokens = rewrite(phrase, tokens, "(?:, )?(?:or not|yes or no|lol|etc|and so on)$", drop)
     if whole[0] is not tokens[0] and all(token.word != "with" for token in tokens):
         tokens = rewrite(phrase, tokens, "in (?:them|it)$", drop)  # "photos with snow in them"
-    return rewrite(phrase, tokens, "(?:photos|pictures|pics|images)$", _of_a_thing)
+    return photos.what_they_show(phrase, tokens)

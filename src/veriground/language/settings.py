@@ -155,7 +155,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ),
     (
         f"^(?:an? |the |this )?(?:{CALLED} (?:, )?){{0,2}}{CALLED}"
-        f"(?: {PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) o[fn])",
+        f"(?: {PICTURE}(?: of|(?! (?:frame|on|and|in|is|hang[a-z]*) ))|(?<=up) o[fn]"
+        f"| {PICTURE}s(?: of|$))",
         _kind_of_picture,
     ),
     (
