@@ -1446,6 +1446,16 @@ dog photos from last summer -> dog ?from last summer
 old photos on a wall -> photo*(old; on wall)
 old photos with gold frames -> photo*(old; having frame*(gold))
 pictures at the top -> picture*(top)
+only photos with dogs -> dog*
+just the photos without people -> !person*
+photos of a dog or photos of a cat -> dog | cat
+dog photos, no people -> dog(!and person*)
+close-ups of flowers -> flower* @up_close
+drone footage of a beach -> beach @from_above
+the first time a car appears -> car
+the last frame with a person -> person
+portraits of women -> woman*
+portraits of women on a wall -> portrait*(of woman*; on wall)
 """
 
 

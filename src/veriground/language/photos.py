@@ -12,6 +12,7 @@ from veriground.language.tokens import (
     Token,
     kind_named,
     read_as,
+    read_as_two,
     rewrite,
     unread,
     untyped,
@@ -36,7 +37,9 @@ LEAD_INS = (
     f"{_SOUGHT} (?:at|from)(?= (?:an?|the) (?!{_SIDE}))",
     f"{_SOUGHT}(?= (?:at|during|from) (?!the {_SIDE})| (?:in|out)doors| #$)",
     f"{_SOME}(?:photo|image|picture|pic) (?:with|that has)(?!.* frames?(?: |$))",
-    "(?:an? )?portrait of(?!.* (?:wall|frame|hang[a-z]*|hung|painted|drawn)(?: |$))",
+    f"(?:only|just|other|more|a few)(?= (?:the )?{PICTURE}s (?:of|with|without|where|that) )",
+    "the (?:first|last) (?:time(?: that)?(?= (?:an?|the|some[a-z]*) )|frame (?:with|where))",
+    "(?:an? )?portraits? of(?!.* (?:wall|frame|hang[a-z]*|hung|painted|drawn)(?: |$))",
 )
 """Openings that speak only of the photos, and can be dropped."""
 
@@ -57,7 +60,7 @@ _DATED = (
     "(?:week|weekend|month|year|spring|summer|autumn|fall|winter|trip|holiday|vacation))$"
 )
 _CALLED = f"^(?:is )?(?:the|this) (photo|picture|image) (?:is )?({settings.CALLED})(?=$| [.?]$)"
-_AFTER_A_THING = "(?:photos|pictures|pics|images)(?=$| #$| with(?:out)? | at )(?!.* frame)"
+_AFTER_A_THING = "(?:photos|pictures|pics|images)(?=$| #$| with(?:out)? | at | , no )(?!.* frame)"
 
 
 def _shows(found: Found) -> list[Token] | None:
@@ -95,8 +98,14 @@ def _with_or_without(found: Found) -> list[Token]:
     return [*picture, of, replace(link, word="no")] if found.match[1] else [*picture, of]
 
 
+def _said_again(found: Found) -> list[Token] | None:
+    """As in "photos of dogs or photos of cats"."""
+    return [] if found.inside[0].word in (token.word for token in found.before) else None
+
+
 RULES: tuple[tuple[str, Reader], ...] = (
     (_LACKING, read_as("no")),
+    ("^close ups(?= of )", read_as_two("close", "up")),
     ("action shot(?= [a-z])", read_as("photo")),
     (_SHOWS, _shows),
     (_TAKEN, _of_the_photo),
@@ -105,6 +114,7 @@ RULES: tuple[tuple[str, Reader], ...] = (
     (f"^{_SOME}(photo|picture|image|pic)s (?:that|which) are ({settings.CALLED})$", _called),
     (f"^(?:an? )?{settings.CALLED} {PICTURE}s? with(out)?(?= [a-z])(?!.* frame)", _with_or_without),
     (_DATED, unread),
+    ("(?<=or )(?:photos|pictures|pics|images) of", _said_again),
 )
 
 

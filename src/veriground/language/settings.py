@@ -23,7 +23,7 @@ _SEASONS = "winter|summer|spring|autumn|fall"
 _WEATHER = "sunny|cloudy|rainy|snowy|foggy|misty|stormy|overcast|windy|hazy|gloomy|frosty|clear"
 _FINE = f"(?:{_WEATHER}|{_SEASONS}|bright|dark|cold|hot|warm|wet|gr[ae]y|nice|beautiful|starry)"
 _MONOCHROME = "(?:black (?:and|&) white|b & w|gr[ae]yscale|monochrome)"
-PICTURE = "(?:photo|picture|image|photograph|shot|view|scene)"
+PICTURE = "(?:photo|picture|image|photograph|shot|view|scene|footage)"
 _ALONE = (
     "^(?:(?:is )?it (?:is )?|(?:is )?the weather (?:is )?|an? |the )?"
     "(?:{})(?: scene| photo| picture)?(?: [.?!])?$"
