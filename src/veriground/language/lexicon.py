@@ -37,6 +37,8 @@ _PARTICIPLES |= {base: f"{base[:-1]}ing" for base in ("trampoline", "vape", "zip
 _PARTICIPLES |= {  # These are also nouns for things, which hides the verb in the lexicon.
     base: f"{base}{base[-1]}ing" for base in "bat cut knit rub set shop stop trim wrap".split()
 }
+_NEW_SPORTS = ("wakeboards", "kiteboards", "breakdances", "parasails", "surfs", "glides")
+"""The lexicon lacks verbs that end so, such as "paraglides"."""
 _PAST_PARTICIPLES = dict(
     pair.split(":")
     for pair in (
@@ -192,6 +194,8 @@ def verb_form(word: str) -> tuple[str, str] | None:
                 return base, ending
     if word.endswith(words.SPORTS):
         return word.removesuffix("ing"), "ing"
+    if word.endswith(_NEW_SPORTS):
+        return word[:-1], "s"
     return (word, "") if "v" in classes(word) else None
 
 

@@ -207,7 +207,11 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _on_such_a(r"\1 day"),
     ),
     (
-        "(?:(?:while |when )?it (?:is|'s) |^is it |^)(rain|snow)ing",
+        "(?:(?:while |when |as )?it (?:is|'s) |^is it |^)(rain|snow)ing",
+        tagged("setting", r"in the \1"),
+    ),
+    (
+        "(?:while|when|as) it (rain|snow)s",
         tagged("setting", r"in the \1"),
     ),
     ("(?:in the |the )?(indoors|outdoors)", tagged("setting", r"\1", alone=False)),

@@ -31,6 +31,10 @@ _DONE_TO_THINGS = frozenset(
 """No thing does these, as a kite flies and a door swings."""
 _QUALIFYING_PLURALS = ("sports", "arts", "ropes", "goods", "sales")
 """These open compounds, as in "a sports team", and are no verb's subject there."""
+_FACILITIES = ("wall", "machine", "park", "rink", "pan", "course")
+"""What comes before one says what it is for: "a rock climbing wall"."""
+_OBJECTS = (*words.DETERMINERS, "him", "them", "each other")
+"""What an object opens with."""
 _JOINING = ("and", "or", "break", "instead", "except", "not")
 
 
@@ -48,7 +52,7 @@ class _Word(NamedTuple):
 
     @property
     def has_object(self) -> bool:
-        return self.following is not None and self.following.word in words.DETERMINERS
+        return self.following is not None and self.following.word in _OBJECTS
 
     @property
     def governs(self) -> bool:
@@ -63,11 +67,22 @@ class _Clause(NamedTuple):
     """Its subject is, or joins two people or animals with "and"."""
     has_main_verb: bool
 
+    def awaits(self, word: _Word) -> bool:
+        """Whether the word is an action, in the form that its missing main verb would have."""
+        agrees = word.ending == ("" if self.plural else "s")
+        acts = self.animate and appearance.is_action(word.token.word)
+        return agrees and acts and not self.has_main_verb
+
+
+def _ending(part: Chunk) -> str | None:
+    """That of the verb that it opens with."""
+    form = lexicon.verb_form(part.word) if part.role in ("verb", "relation") else None
+    is_verb = part.role == "verb" or words.RELATIONS.get(part.word) in (*words.ACTS, "having")
+    return form[1] if form and (is_verb or form[1] == "s") else None
+
 
 def _is_main_verb(part: Chunk) -> bool:
-    form = lexicon.verb_form(part.word)
-    endings = {"verb": ("s", ""), "relation": ("s",)}.get(part.role, ())
-    return part.role == "is" or (form is not None and form[1] in endings)
+    return part.role == "is" or _ending(part) in ("s", "")
 
 
 def _clause(chunks: list[Chunk]) -> _Clause:
@@ -137,12 +152,22 @@ def _after_modifier(word: _Word, chunks: list[Chunk]) -> bool:
     if not (clause.animate and (dressed or (placed and link))):
         return False
     if word.has_object:
-        return word.ending in ("ing", "s")
+        return word.ending in ("ing", "s") or clause.awaits(word)
+    if _is_awaited(word, clause):
+        return True  # "a man in blue climbs up a cliff", "while a boy in red watches"
     if token.kind in ("place", "clothing") or not appearance.is_action(token.word):
         return False
     if word.ending == "ing":
         return not (following and (following.kind == "clothing" or following.word in words.OUTFITS))
     return word.ending == "s" and dressed and not (clause.plural or clause.has_main_verb)
+
+
+def _is_awaited(word: _Word, clause: _Clause) -> bool:
+    """Whether it is the main verb that a person or an animal still lacks."""
+    worn = word.token.kind in WORN and word.base != "watch"
+    worn |= word.following is not None and word.following.kind == "clothing"  # "swim caps"
+    is_noun = worn or role_of(word.following) == "of"
+    return clause.awaits(word) and word.is_mostly_verb and not is_noun
 
 
 def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
@@ -160,10 +185,13 @@ def _after_noun(word: _Word, chunks: list[Chunk]) -> bool:
     made = noun.word in words.MATERIALS | words.PATTERNS and not word.has_object
     if made and ((ending == "s" and token.kind) or (ending == "ing" and continues(following))):
         return False  # "leather handles", "a glass baking dish"
+    if ending == "ing" and noun.kind not in ANIMATE and following and following.word in _FACILITIES:
+        return False
     if token.noun is None or word.has_object:
         return bool(ending) or not is_modifier(token)
     if base == "watch" and ending != "ing":  # "a gold watch"
-        dressed = noun.kind == "clothing" and ending == "s" and _clause(chunks).animate
+        clause = _clause(chunks)
+        dressed = noun.kind == "clothing" and clause.animate and (ending == "s" or noun.plural)
         return noun.kind in ANIMATE or not noun.kind or dressed
     if ending == "ing":
         listed = lexicon.is_listed_noun(token.word)  # "winter clothing"
@@ -233,7 +261,8 @@ def _agrees_with_subject(word: _Word, noun: Token, clause: _Clause) -> bool:
         return False
     if not clause.plural:  # Typed in haste: "woman walk dog", "a dog play with a ball".
         doer = noun.word in words.PEOPLE or (noun.kind == "animal" and word.governs)
-        return doer and word.is_mostly_verb and not token.kind and appearance.is_action(token.word)
+        verbal = word.is_mostly_verb and (not token.kind or word.base in verbs.POSTURES)
+        return doer and verbal and noun.word != "baby" and appearance.is_action(token.word)
     if not appearance.is_action(token.word) or (is_modifier(token) and not word.is_mostly_verb):
         return False
     if noun.word in words.PEOPLE and noun.word != "baby":
@@ -253,6 +282,8 @@ def _after_connective(word: _Word, chunks: list[Chunk]) -> bool:
     if before.role in ("of", "'s", "made of"):
         return False
     if ending == "s" and (before.word == "who" or (before.word == "that" and word.has_object)):
+        return True
+    if _opens_clause(word, chunks):
         return True
     if before.word == "no" and (token.kind or (ending == "ed" and continues(following))):
         return False  # "no leaves", "no folded chairs"
@@ -277,6 +308,17 @@ def _after_connective(word: _Word, chunks: list[Chunk]) -> bool:
     return verbal or (not token.kind and (word.governs or ending == "ed"))
 
 
+def _opens_clause(word: _Word, chunks: list[Chunk]) -> bool:
+    """As in "as they shop", "men who look alike" and "while crossing a bridge"."""
+    before, earlier = chunks[-1].word, chunks[-2].tokens[-1] if chunks[1:] else None
+    opens = before == "it" and earlier is not None and earlier.word in _NEW_CLAUSE
+    if opens or before in ("he", "she", "they"):
+        return word.ending == ("" if before == "they" else "s")
+    if before in ("who", "that") and earlier and earlier.plural:
+        return not word.ending and word.is_mostly_verb
+    return before in ("while", "whilst") and word.ending == "ing" and word.governs
+
+
 def _is_plainly_verb(word: _Word) -> bool:
     return word.governs and word.is_mostly_verb and appearance.is_action(word.token.word)
 
@@ -291,8 +333,25 @@ def _after_relation(word: _Word, chunks: list[Chunk]) -> bool:
     meant = about or earlier in verbs.INTENDING or word.has_object
     following = word.following.word if word.following else ""
     takes = following in ("", "up", *words.PRONOUNS)  # "to pick up passengers", "to catch it"
+    takes |= chunks[-2].role == "verb" and word.base in verbs.TRANSITIVE if chunks[1:] else False
     verbal = not word.token.kind or (word.is_mostly_verb and takes)
     return chunks[-1].word == "to" and not word.ending and (meant or verbal)
+
+
+def _is_second_verb(word: _Word, chunks: list[Chunk]) -> bool:
+    """As in "sit and watch" and "girls wear hats and dance on a stage", where it has the form of
+    the clause's main verb. After a noun it might as well be another: "wear shirts and ties"."""
+    parts = [*takewhile(lambda part: part.word not in _NEW_CLAUSE, reversed(chunks))]
+    alike = word.ending in ("", "s") and any(_ending(part) == word.ending for part in parts)
+    if not (alike and _clause(chunks).animate and appearance.is_action(word.token.word)):
+        return False
+    last = next(part for part in parts if part.word != ",")
+    if last.role != "noun phrase" or word.has_object:
+        return not continues(word.following) or word.is_mostly_verb
+    if word.token.plural and last.tokens[-1].plural:
+        return False
+    nameless = not word.token.kind or (word.base in verbs.POSTURES and not word.ending)
+    return nameless and not continues(word.following)
 
 
 def _in_list(word: _Word, chunks: list[Chunk]) -> bool | None:
@@ -300,12 +359,14 @@ def _in_list(word: _Word, chunks: list[Chunk]) -> bool | None:
     settles nothing."""
     (token, _, ending, following), joint, clause = word, chunks[-1], _clause(chunks[:-1])
     earlier = next((part for part in reversed(chunks[:-1]) if part.word != ","), joint)
+    if joint.role == "and" and _is_second_verb(word, chunks[:-1]):
+        return True
     if token.kind == "clothing" and not word.has_object:
         return None
     if not ending:  # "People sit and stand by a car", "Two men, one in a hat, stand by a car".
         awaited = joint.word == "," and clause.animate and clause.plural
         awaited = earlier.role == "verb" or (awaited and not clause.has_main_verb)
-        return True if awaited and _is_plainly_verb(word) else None
+        return True if awaited and (_is_plainly_verb(word) or word.has_object) else None
     if joint.role == "not":  # "a man not painting"
         return True if ending == "ing" and clause.animate and token.kind != "place" else None
     if earlier.role == "verb":  # "smiles and waves"
