@@ -104,6 +104,8 @@ class Reader(Describer, Partitives):
                     replace(draft.noun, word=self.last.noun.word),
                     self.last.kind,
                 )
+        if self._says_whose_hair(draft):
+            draft.noun = None
         if draft.noun is None and self._leaves_out_noun(draft):
             self._supply_noun(draft, tokens[-1].span)
         if draft.noun is None and draft.count and self.subject.plural and not relation:
@@ -121,6 +123,12 @@ class Reader(Describer, Partitives):
         else:
             self._attach(draft, rest)
         self.between, self.waiting = [], []
+
+    def _says_whose_hair(self, draft: Draft) -> bool:
+        """The "blonde" of "girl, blonde, smiling" is no second person."""
+        unnamed = draft.noun is not None and not (draft.noun.text or draft.determiner)
+        listed = [part.word for part in self.between] == [","]
+        return unnamed and listed and self.subject.kind == "person" and not draft.plural
 
     def _leaves_out_noun(self, draft: Draft) -> bool:
         """ "A red car behind blue" is behind a blue car, and is not blue itself. So does "the left
@@ -245,6 +253,7 @@ class Reader(Describer, Partitives):
         assert draft.noun
         root = self.subject
         alike = root.noun is not None and root.noun.word == draft.noun.word
+        alike |= self.last.noun == draft.noun  # Said again, so it is no alternative to itself.
         own_clause = bool(rest) and rest[0].role in ("relation", "verb") and root.kind == draft.kind
         animate = draft.kind in ANIMATE and root.kind in ANIMATE and self.last.kind not in ANIMATE
         if (

@@ -4,23 +4,26 @@ from dataclasses import replace
 
 from veriground.language import lexicon, words
 from veriground.language.tokens import (
-    FUNCTION_WORDS,
     Found,
     Reader,
     Token,
+    dropped,
+    is_name,
     kind_named,
     rewrite_all,
     spanning,
     unread_part,
+    untyped,
 )
 
 _NAME = "[a-z]+(?: [a-z]+){0,2}?"
+_KEYS = "object|type|class|category|colou?r|material|pattern|state|size|action|pose|position"
+"""What a record's fields are called, as in "type: car, colour: red"."""
 
 
-def _is_name(tokens: list[Token]) -> bool:
-    """Whether they are a noun with no article, and any words that describe it."""
-    plain = all(token.word not in FUNCTION_WORDS for token in tokens)
-    return bool(tokens) and plain and bool(kind_named(tokens[-1]))
+def _before_equals(found: Found) -> list[Token] | None:
+    is_key = found.phrase[found.token.span[1] :].lstrip().startswith("=")
+    return [untyped(",", found.token.span[0])] * bool(found.before) if is_key else None
 
 
 def _is_there(found: Found) -> list[Token] | None:
@@ -34,7 +37,7 @@ def _is_there(found: Found) -> list[Token] | None:
 def _absent(found: Found) -> list[Token] | None:
     name = found.inside[: found.match[1].count(" ") + 1]
     said = spanning(found.phrase, found.inside[len(name)], found.inside[-1], "no")
-    return [said, *name] if _is_name(name) else None
+    return [said, *name] if is_name(name) else None
 
 
 def _worn_or_not(found: Found) -> list[Token] | None:
@@ -42,7 +45,7 @@ def _worn_or_not(found: Found) -> list[Token] | None:
     state = next(token for token in found.inside if token.word in ("on", "off", "missing"))
     name = [token for token in found.inside if token is not state]
     last_two = replace(name[-1], word=" ".join(token.word for token in name[-2:]))
-    if not _is_name(name) or "person" in map(kind_named, name):
+    if not is_name(name) or "person" in map(kind_named, name):
         return None
     if "clothing" not in (kind_named(name[-1]), kind_named(last_two)):
         return None
@@ -55,7 +58,7 @@ def _usual_sense(found: Found) -> list[Token] | None:
     opening = found.phrase.find("(", found.token.span[0])
     name = [token for token in found.inside if token.span[1] <= opening]
     sense = found.inside[len(name) :]
-    if not (name and _is_name(sense) and found.phrase.rstrip().endswith(")")):
+    if not (name and is_name(sense) and found.phrase.rstrip().endswith(")")):
         return None
     noun = " ".join(token.word for token in name)
     sort = words.SYNONYMS.get(sense[-1].word, sense[-1].word)
@@ -68,6 +71,8 @@ def _usual_sense(found: Found) -> list[Token] | None:
 
 
 _RULES: tuple[tuple[str, Reader], ...] = (
+    (f"(?:^|(?<=[,;] ))(?:{_KEYS}) :(?= [a-z])", dropped),
+    (f"(?:{_KEYS})(?= [a-z])", _before_equals),
     (f"^({_NAME}) (?:absent|missing|not (?:detected|present|found))$", _absent),
     ("(?<=[a-z] )(?:(?:is|are) )?(?:detected|found)$|(?<=[a-z] )present$", _is_there),
     (f"^{_NAME} (?:on|off)$|^missing {_NAME}$", _worn_or_not),

@@ -10,14 +10,17 @@ from veriground.language.tokens import (
     Token,
     dropped,
     ends_there,
+    is_name,
     kind_named,
     read_as,
     read_as_two,
     rewrite_all,
     unread,
+    untyped,
 )
 
 _DENYING = frozenset(("no", "not", "nobody", "nothing", "without"))
+_PLACES = "on|in|inside|outside|under|above|below|behind|beside|near"
 
 
 def _nowhere(found: Found) -> list[Token] | None:
@@ -89,6 +92,40 @@ def _excluded(found: Found) -> list[Token] | None:
     return read_as("without")(found) if unlike else None
 
 
+def _is_a_sort(noun: Token, of: Token) -> bool:
+    """As a dog is of animal, and a child of person."""
+    narrow, broad = (lexicon.singular(token.word) for token in (noun, of))
+    narrow, broad = (words.SYNONYMS.get(word, word) for word in (narrow, broad))
+    if kind_named(of) == "person":
+        return kind_named(noun) == "person" and words.PEOPLE.get(broad) not in ("man", "woman")
+    entry = lexicon.entry(narrow)
+    return broad in (narrow, *words.BROAD, *words.GENERIC, *(entry.close if entry else ()))
+
+
+def _not_there_too(found: Found) -> list[Token] | None:
+    """ "Dogs but not cats" asks that there be no cats, as no dog is a cat. "Animals but not dogs"
+    says which animals."""
+    at = [token.word for token in found.inside].index("not")
+    first = [token for token in found.before if token.word not in words.ARTICLES]
+    second = [token for token in found.inside[at + 1 :] if token.word not in ("a", "an", "any")]
+    if not (is_name(first) and is_name(second)) or _is_a_sort(second[-1], first[-1]):
+        return None
+    if kind_named(first[-1]) in ANIMATE and kind_named(second[-1]) in words.WORN:
+        return [replace(found.inside[at], word="without"), *second]
+    shouted = found.inside[at].text == "NOT" and not found.phrase.isupper()
+    if not (shouted or found.inside[at - 1].word == "but"):
+        return None  # "A wolf, not a dog" says what it is.
+    return [untyped("and", found.token.span[0]), replace(found.inside[at], word="no"), *second]
+
+
+def _either_place(found: Found) -> list[Token]:
+    """ "On, not under, a table" is "on a table, not under it"."""
+    said = [token for token in found.inside if token.word not in (",", "but", "and")]
+    first, denial, second, *thing = said
+    comma, it = (untyped(word, found.token.span[1]) for word in (",", "it"))
+    return [first, *thing, comma, denial, second, it]
+
+
 def _also_excepted(found: Found) -> list[Token] | None:
     """ "Animals other than cats and dogs" are not dogs either."""
     *first, joint, last = found.inside
@@ -115,8 +152,18 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )unless (?:it is|they are)", read_as("not")),
     ("(?<=[a-z] )unable to(?: [a-z]+){1,4}$", unread),
     ("(?<=[a-z] )but(?= the [a-z]+ ones?$)", _except_after_any),
+    (
+        "(?<= but )there (?:is|are) not (?:an?|any)(?= [a-z])",
+        read_as("no"),
+    ),
+    (
+        f"(?<=[a-z] )(?:{_PLACES}) (?:, |but |and )*not (?:{_PLACES})(?: ,)?"
+        " (?:an?|the)(?: [a-z]+)+$",
+        _either_place,
+    ),
     ("in the absence of|unaccompanied by", read_as("without")),
     ("(?<=[a-z] )(?:not|excluding)(?= (?!an? |the )[a-z]+(?: [a-z]+)?$)", _excluded),
+    ("(?<=[a-z] )(?:, )?(?:but |and )?not(?: [a-z]+){1,3}$", _not_there_too),
     ("(?<=and )not an?(?= [a-z ]+ in sight$)", read_as("no")),
     ("not (?:even )?(?:a single|one single)", read_as("no")),
     (", (?:only|just)(?= [a-z])", _only_after_no),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from veriground.language import lexicon, phrases, verbs, words
+from veriground.language import lexicon, phrases, subjects, verbs, words
 from veriground.language.drafts import Draft, Tie
 from veriground.language.query import GENERIC_NOUN, Span, Term
 from veriground.language.roles import ANIMATE, Chunk
@@ -21,6 +21,23 @@ def _is_particle(action: str, word: str) -> bool:
     base = (lexicon.verb_form(action) or ("",))[0]
     governed = word in ("on", "off", "out") and (base, word) in verbs.GOVERNED
     return " " not in action and (governed or word in ("up", "down"))
+
+
+def _ending(part: Chunk) -> str | None:
+    form = lexicon.verb_form(part.tokens[0].text.lower().partition(" ")[0])
+    is_verb = part.role in ("verb", "predicate") or part.word in (*FINITE_LINKS, "ride", "rides")
+    return form[1] if form and is_verb else None
+
+
+def _is_plural(part: Chunk) -> bool:
+    """Whether it is a verb that needs more than one subject."""
+    return part.word in ("are", "were", "have") or (
+        part.role != "predicate" and _ending(part) == ""
+    )
+
+
+def _is_singular(part: Chunk) -> bool:
+    return part.word in ("is", "was", "has") or _ending(part) == "s"
 
 
 def _is_removable(thing: Draft) -> bool:
@@ -52,8 +69,10 @@ class Discourse:
         """The connectives since that claim."""
         self.both = False
         """Whether what is said of the subject is also said of the head that it is joined to."""
-        self.joint = False
-        """Whether just the next claim is, as the "sitting" of "a man and a dog are sitting"."""
+        self.joint: list[Draft] = []
+        """The earlier subjects that may share just the next claim: "a man and a dog sitting"."""
+        self.agrees = False
+        """Whether a plural verb shows that they do: "a man and a dog are sitting"."""
         self.stated = False
         """Whether the subject has had its verb, and no "who" or the like has come since."""
         self.waiting: list[tuple[Term, str]] = []
@@ -90,8 +109,8 @@ class Discourse:
         if part.role == "both":
             self.both = self.subject is not self.head and self.last is self.subject
             return
-        if (part.word in ("are", "were", "have") or self.inverted) and self._is_joint_subject(part):
-            self.joint = True
+        if self._opens_predicate(part):
+            self.joint, self.agrees = self._fellow_subjects(), self.inverted or _is_plural(part)
         relation = self._relation()
         shares = part.role in ("and", "or") and bool(rest) and rest[0].role in ("relation", "verb")
         bare = self.last_tie is None or relation is None or relation.word in words.POSSESSION
@@ -121,20 +140,28 @@ class Discourse:
         finite = self._has_main_verb() or (form is not None and form[1] == "s")
         self.stated = (self.stated or finite) and not self._typed(*_RELATIVE)
 
-    def _is_joint_subject(self, part: Chunk) -> bool:
-        """Whether this opens the predicate of two things joined by "and"."""
-        first, second = self.head.noun, self.subject.noun
-        opens = part.role in ("is", "verb", "relation") and not (self.stated or self.between)
-        if not (opens and first and second):
-            return False
-        said = [draft for options in self.head.said for draft in options]
-        links = [tie.relation for draft in said for tie in draft.ties]
-        if not self.inverted:  # In "is he in red and she in blue?", the red is a predicate.
-            links = [link for link in links if link.word != "wearing"]
-        described = any(draft.attributes or (self.inverted and not draft.ties) for draft in said)
-        typed = "and" in self.phrase[first.span[1] : second.span[0]].lower().split()
-        denied = first.negated or any(link.negated for link in links)
-        return typed and [link.word for link in links] == ["and"] and not (described or denied)
+    def _opens_predicate(self, part: Chunk) -> bool:
+        """Whether this is the first verb or preposition of a subject after the first."""
+        opens = part.role in ("is", "verb", "relation", "predicate") and not self.between
+        return opens and not (self.stated or self.subject is self.head or _is_singular(part))
+
+    def _fellow_subjects(self) -> list[Draft]:
+        """Those that "and" joins to the subject."""
+        *others, last = subjects.joined(self.head) or [self.head]
+        if not (others and last is self.subject and last.noun and others[-1].noun):
+            return []
+        typed = self.phrase[others[-1].noun.span[1] : last.noun.span[0]].lower().split()
+        # In "is he in red and she in blue?", the red is a predicate.
+        answered = self.inverted and len(self.head.said) >= len(others) + 1
+        return others if not {"and", "&"}.isdisjoint(typed) and not answered else []
+
+    def _sharers(self, claim: Draft) -> list[Draft]:
+        """The other subjects of whom a claim about the last one is made too."""
+        if self.both:
+            return self.joint or [self.head]
+        if self.agrees:
+            return self.joint
+        return [each for each in self.joint if subjects.likely_shares(each, self.subject, claim)]
 
     def _say(self, owner: Draft, options: list[Draft], negated: bool) -> None:
         """Claim one of `options`; after "or" they are further options for the last claim."""
@@ -144,9 +171,10 @@ class Discourse:
             owner.said += [[option] for option in options]
         else:
             owner.said.append(options)
-        if (self.both or self.joint) and owner is self.subject and not self._has("or"):
-            self.head.said += owner.said[-len(options) if negated else -1 :]
-        self.joint = False
+        if owner is self.subject and not self._has("or"):
+            for other in self._sharers(options[0]):
+                other.said += owner.said[-len(options) if negated else -1 :]
+        self.joint = []
         self.spent += [
             part.tokens[0].span
             for part in self.between

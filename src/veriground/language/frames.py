@@ -10,6 +10,7 @@ from veriground.language.tokens import (
     Found,
     Token,
     dropped,
+    kind_named,
     read_as,
     read_as_two,
     rewrite,
@@ -30,6 +31,10 @@ _WHOSE = "^whose(?: [a-z]+){1,3} (?:is|are) (?:this|that|these|those|it|they)$"
 _WHAT_DOES = (
     "(?:(?<=^what )|(?<=^who ))(?:does|do|did) (?:he|she|they|the(?: [a-z]+){1,2}?) [a-z]+"
     "( (?:at|on|in|with|to|over))?$"
+)
+_WHICH_OF_TWO = (
+    "^(?:who|what|which) (?:is ([a-z]+)|(?:is|has)(?: (?!or )[a-z]+){2,6})"
+    " , (?:the|an?)(?: [a-z]+){1,2} or (?:the|an?)(?: [a-z]+){1,2}$"
 )
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
 
@@ -76,6 +81,31 @@ def _as_progressive(found: Found) -> list[Token] | None:
     return [replace(does, word="is"), *subject, doing, *found.inside[len(subject) + 2 :]]
 
 
+def _one_of_two(found: Found) -> list[Token] | None:
+    """ "Who is smiling, the man or the woman" asks for a man who is smiling or a woman who is. In
+    "which is bigger", each is set against the other."""
+    said = [token.word for token in found.inside]
+    comma, choice = said.index(","), said.index("or")
+    _, *asked = found.inside[:comma]
+    first, second = found.inside[comma + 1 : choice], found.inside[choice + 1 :]
+    if not (kind_named(first[-1]) and kind_named(second[-1])):
+        return None
+    if not (found.match[1] or "").endswith("er") or not lexicon.describes(found.match[1]):
+        return [*first, found.inside[choice], *second, *asked]
+    than = untyped("than", asked[-1].span[1])
+    return [
+        *first,
+        asked[-1],
+        than,
+        *second,
+        found.inside[choice],
+        *second,
+        asked[-1],
+        than,
+        *first,
+    ]
+
+
 def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, contractions.mark(phrase, tokens), "^whatever", read_as("what"))
     tokens = rewrite(phrase, tokens, "^whichever", read_as("which"))
@@ -83,6 +113,8 @@ def strip(phrase: str, tokens: list[Token]) -> Framed:
     tokens = rewrite(phrase, tokens, "^is the light(?= [a-z]+$)", _verb_last)
     tokens = rewrite(phrase, tokens, _IN_A_HAND, _held)
     tokens = rewrite(phrase, tokens, _HAS_ON, read_as_two("is", "wearing"))
+    tokens = rewrite(phrase, tokens, "(?<=^which )one(?= is .* or )", dropped)
+    tokens = rewrite(phrase, tokens, _WHICH_OF_TWO, _one_of_two)
     tokens = rewrite(phrase, tokens, _WHOSE, _owner)
     tokens = rewrite(phrase, tokens, "(?<=^who )owns", read_as("has"))
     if tokens[0].word == "what":

@@ -66,7 +66,8 @@ _RULES: tuple[tuple[str, Callable[[Found], list[Token] | None]], ...] = (
         _after_a_noun(lambda found: []),
     ),
     (
-        f"(?<=[a-z] ){_CAN_SEE} (?:cant|can't|cannot|can not|dont|don't) see(?: [a-z']+)*",
+        f"(?<=[a-z] )(?<! but ){_CAN_SEE} (?:cant|can't|cannot|can not|dont|don't) see"
+        "(?: [a-z']+)*",
         _after_a_noun(lambda found: [replace(found.token, tag="unread")]),
     ),
     (

@@ -89,9 +89,10 @@ _ANYWHERE = (
     "|(?<=[a-z] )of some (?:kind|sort|type)"
     "|(?<=[a-z] )(?:(?:comes?|coming) into|enter(?:s|ing)?) (?:the )?(?:frame|view|shot|scene)$"
 )
+_NOT_SEEN = "(?:i|we) (?:do not|don't|dont|cannot|can't|cant) see"
 _EXCLUDING = (
     "^(?:(?:do not|don't|dont) (?:show|include)(?: me)?|exclude|(?:the )?absence of"
-    "|(?:i|we) (?:do not|don't|dont|cannot|can't|cant) see)(?: any| all| an?)?(?= [a-z])"
+    f"|{_NOT_SEEN})(?: any| all| an?)?(?= [a-z])"
 )
 _ORDER_OR_NOUN = (
     "^(?:box|circle|flag|label|lift|mask|press|tag|track)"
@@ -148,6 +149,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("^(?:put|place|move)(?: [a-z]+){2,4}? (?:in|into|on|onto|to) (?:the|my)(?: [a-z]+)+", _errand),
     (_ORDER_OR_NOUN, _is_a_noun),
     (_EXCLUDING, read_as("no")),
+    (f"(?<= but ){_NOT_SEEN}(?: any| an?)(?= [a-z])", read_as("no")),
     (_ANYWHERE, drop),
     (f"^an? {PICTURE} with(?= no )", drop),
     *photos.RULES,

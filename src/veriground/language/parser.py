@@ -36,6 +36,7 @@ from veriground.language import (
     pronouns,
     purposes,
     recipients,
+    run_ons,
     run_together,
     senses,
     settings,
@@ -63,6 +64,7 @@ from veriground.language.words import WORN
 _STAGES = (
     *(
         slips,
+        run_ons,
         class_names,
         ellipses,
         events,

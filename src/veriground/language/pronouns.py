@@ -290,7 +290,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _dressed_one,
     ),
     (
-        "(?:^|(?<=^the ))one(?= who | (?:holding|carrying|riding|smiling|talking) )",
+        "(?:^|(?<=^the )|(?<=^the only ))one"
+        "(?= who | (?:not )?(?:holding|carrying|riding|smiling|talking)(?: |$))",
         read_as("person"),
     ),
 )

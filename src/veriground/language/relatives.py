@@ -102,12 +102,17 @@ def mark(phrase: str, tokens: list[Token]) -> list[Token]:
         opens = tokens[at].word in words.ARTICLES and tokens[at - 1].word in _BEFORE_A_NOUN
         passive = _as_passive(tokens[at:]) if opens else None
         # In "a girl pulling on the necklace she wears", "she" is no other person.
-        refers_back = any(token.word in DOERS for token in tokens[at:]) and any(
-            kind_named(token) in ANIMATE for token in tokens[:at]
-        )
+        refers_back = any(_may_be(later, token) for token in tokens[:at] for later in tokens[at:])
         if passive and not refers_back and not restore(tokens):
             return [*tokens[:at], *passive]
     return tokens
+
+
+def _may_be(pronoun: Token, noun: Token) -> bool:
+    """Whether it is a pronoun that may stand for the noun."""
+    others = {"he": ("woman", "girl"), "she": ("man", "boy")}.get(pronoun.word, ())
+    suits = kind_named(noun) in ANIMATE and words.PEOPLE.get(noun.word) not in others
+    return pronoun.word in DOERS and suits
 
 
 def _as_passive(tokens: list[Token]) -> list[Token] | None:

@@ -22,6 +22,8 @@ _WORD = re.compile(
     r"|(?:[^\W_][\u0300-\u036f]*)+(?:(?<=n) ' t\b|['’]t\b)?|[,;.:!?&/]",
     re.IGNORECASE,
 )
+_DENIED = re.compile(r"(?<!\S)![a-z]{3}", re.IGNORECASE)
+"""As programmers type it: "dog && !cat"."""
 _SIGNS = {"'": "'s", "w/": "with", "≤": "<=", "≥": ">=", "|": ";", "+": "and", "-": "no"}
 _SIGNS |= {"#": ";"}
 _SIGNS |= {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
@@ -126,6 +128,8 @@ def split(phrase: str) -> list[Token]:
     tokens = []
     for match in _WORD.finditer(phrase):
         word = "".join(_plain(match[0]).split()) or "?"
+        if word == "!" and _DENIED.match(phrase, match.start()):
+            word = "no"
         closes_quote = word == "'" and re.search(r"(?<!\w)['\u2018]\w", phrase[: match.start()])
         tokens += [Token(match[0], match.span(), _SIGNS.get(word, word))] * (not closes_quote)
     return tokens
@@ -138,6 +142,12 @@ def kind_named(token: Token | None) -> str:
         return ""
     noun = lexicon.noun_form(token.word)
     return lexicon.kind(words.SYNONYMS.get(noun[0], noun[0])) if noun else ""
+
+
+def is_name(tokens: list[Token]) -> bool:
+    """Whether they are a noun with no article, and any words that describe it."""
+    plain = all(token.word not in FUNCTION_WORDS for token in tokens)
+    return bool(tokens) and plain and bool(kind_named(tokens[-1]))
 
 
 def is_in_name(token: Token) -> bool:
