@@ -49,8 +49,22 @@ def unchecked(caption):
         ("A dog. It is not wearing a collar.", ["a dog", "the dog not wearing a collar"]),
         (
             "A cup and a pen lie beside a book.",
-            ["a cup", "a pen", "the pen beside the book", "a book"],
+            ["a cup", "a pen", "the cup beside the book", "the pen beside the book", "a book"],
         ),
+        ("A man and a boy smile.", ["a man", "a boy", "the man smile", "the boy smile"]),
+        ("A bench and a boy smiling.", ["a bench", "a boy", "the boy smiling"]),
+        ("Behind the man is a tree.", ["the tree behind the man", "the man", "a tree"]),
+        (
+            "The horse that the woman is riding is white.",
+            ["the horse", "the woman", "the woman riding", "the white horse"],
+        ),
+        ("A bus waits at night.", ["a bus", "at night"]),
+        ("A man stands, arms crossed.", ["a man", "the man stands", "the man with arms crossed"]),
+        ("A plate and a cup of tea.", ["a plate", "a cup", "the cup of tea"]),
+        ("A cake shaped like a train.", ["a cake", "the cake shaped like a train"]),
+        ("A girl in a mustard yellow hat.", ["a girl", "the girl wearing a mustard yellow hat"]),
+        ("No cars are parked on the street.", ["no cars are parked on the street"]),
+        ("None of the men wear a hat.", ["none of the men wear a hat"]),
         ('A sign reads "No Parking."', ["a sign", 'the text "no parking"']),
         ("**Animals:**\n- A goat (white)\n- Two hens", ["a goat", "two hens"]),
         ("Un chien noir court sur la plage.", ["un chien noir court sur la plage"]),
@@ -58,6 +72,24 @@ def unchecked(caption):
 )
 def test_statements(caption, expected):
     assert phrases(caption) == expected
+
+
+@pytest.mark.parametrize(
+    ("caption", "word"),
+    [
+        ("He wears a cap instead of a helmet.", "helmet"),
+        ("The dog is as big as a pony.", "pony"),
+        ("A woman is looking for her keys.", "keys"),
+        ("An elephant walks with her baby.", "baby"),
+    ],
+)
+def test_what_need_not_be_in_the_picture_is_not_looked_for(caption, word):
+    assert not any(word in phrase for phrase in phrases(caption))
+    assert word in unchecked(caption)
+
+
+def test_where_a_part_of_the_body_rests_does_not_place_its_owner():
+    assert "the man on the table" not in phrases("A man sits. His hands rest on the table.")
 
 
 def test_mood_and_opinion_are_listed_as_unchecked():
@@ -100,7 +132,8 @@ def test_what_is_no_caption_is_refused(caption):
 WORDS = (
     "a the two one of them he she it its his they dog dogs man women shirt hair table red blue and "
     "or not no without with on in behind to left right is are has wearing holding stands running "
-    "possibly , . ; : 's \" ( ) - \n photo shows background group other made wood which creating 42"
+    "possibly , . ; : 's \" ( ) - \n photo shows background group other made wood which creating 42 "
+    "neither nor instead like that while night cup tea arms crossed about"
 ).split(" ")
 
 

@@ -1512,6 +1512,12 @@ object=dog color=black -> dog(black)
 which is bigger, the dog or the cat? -> dog(bigger than cat) | cat(bigger than dog)
 who is holding the cup, the man or the woman? -> man(holding cup) | woman(holding cup)
 the only one not smiling -> person(!smiling)
+
+a woman taking a bite of a sandwich -> woman(>eating sandwich)
+a man takes a sip of his coffee -> man(>drinking coffee)
+neither the dog nor the cat is black -> dog(!black; and cat(!black))
+neither the man nor the girl has a hat -> man(and girl(!wearing hat); !wearing hat)
+a man pours water from a pitcher -> man(>pouring water; around jug)
 """
 
 

@@ -22,6 +22,8 @@ from veriground.language.tokens import (
     untyped,
 )
 
+_TAKING = "(?:tak(?:e|es|ing)|took) an?(?: big| quick)?"
+
 
 def _sport(found: Found) -> list[Token] | None:
     """After "is" or a person, "rock climbing" is one action, unlike in "a rock climbing wall"."""
@@ -99,8 +101,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate", "in the air"),
     ),
     ("(?<=waving )(?:goodbye|hello|hi|bye)", dropped),
+    (f"(?<=[a-z] ){_TAKING} bite (?:out )?of(?= [a-z])", read_as("eating")),
+    (f"(?<=[a-z] ){_TAKING} (?:sip|drink|swig) of(?= [a-z])", read_as("drinking")),
     (
-        "(?<!ready to )(?<!about to )(?:tak(?:e|es|ing)|took) an? (?:big |quick )?"
+        f"(?<!ready to )(?<!about to ){_TAKING} "
         "(swing|bite|drink|sip|nap|walk|look|ride|jump|swim)(?= (?:at|from|in|on) |$)",
         _light_verb,
     ),

@@ -1,4 +1,4 @@
-"""Reads a caption's sentences into statements, and keeps track of who is spoken of.
+"""Reads a caption's sentences into statements.
 
 Each thing gets a statement with its adjectives. What it wears, does or is next to gets another, in
 which it is only named. So one false word spoils one statement, and a wrong guess at what a
@@ -6,58 +6,31 @@ preposition belongs to costs only that preposition.
 """
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 from veriground.core.limits import MAX_PHRASE_CHARACTERS
 from veriground.language import caption_words as known
-from veriground.language import verbs, words
+from veriground.language import words
+from veriground.language.caption_denials import Denier
+from veriground.language.caption_discourse import HANDLING
 from veriground.language.parser import parse
-from veriground.language.query import Span, Term
 from veriground.language.roles import Chunk
 from veriground.language.sentences import Sentence
-from veriground.language.statements import Mention, Piece, Statement, Topic, mention, own, somebody
+from veriground.language.statements import Mention, Piece, Statement, mention, own, somebody
 from veriground.language.tokens import FUNCTION_WORDS, Token
 
 _PLACING = ("on", "under", "above", "behind", "in front of", "next to", "left of", "right of")
 """The prepositions that two boxes can tell."""
 _COMPARING = tuple(f"{word} than" for word in ("bigger", "smaller", "taller", "shorter"))
-_HANDLING = ("holding", "riding")
 _WEARING = ("wearing", "having", "within")
 _MONOCHROME = re.compile(r"black[ -]and[ -]white|gr[ae]yscale|monochrome", re.IGNORECASE)
 _WRITTEN = re.compile(
     r"\b(read|say|said|word|text|label|letter|number|writ|print|sign|name|mark|display)", re.I
 )
-_PRONOUNS = ("he", "him", "his", "she", "her", "it", "its", "they", "them", "their")
-_LONGEST_DENIAL = 12
 
 
-class CaptionReader:
-    """Reads each sentence's chunks from left to right, remembering who has been named."""
-
-    def __init__(self, caption: str, nouns: Mapping[str, str]) -> None:
-        self.caption, self.nouns = caption, nouns
-        self.statements: list[Statement] = []
-        self.spent: list[Span] = []
-        """Words that need no statement, such as a thing's second mention."""
-        self.named: list[Mention] = []
-        """What pronouns may stand for, the likeliest last."""
-        self.topic: Mention | None = None
-        """The first subject of the sentence before, which "behind it" is likeliest to mean."""
-        self.sentence = Sentence([], [], [], [])
-        self._begin()
-
-    def _begin(self) -> None:
-        self.subject: Mention | None = None
-        self.opener: Mention | None = None
-        self.last: Mention | None = None
-        self.has_verb = False
-        self.pending: list[Chunk] = []
-        """The connectives and verbs since the last noun phrase."""
-        self.listing: tuple[Mention, Chunk] | None = None
-        """The last link, which the next items of a list share: "a hat, a scarf and gloves"."""
-        self.fronted: Piece | None = None
-        """The side that a sentence opens with: "On the left, ..."."""
+class CaptionReader(Denier):
+    """Reads each sentence's chunks from left to right."""
 
     def read(self, sentence: Sentence) -> None:
         self.sentence, self.rest = sentence, list(sentence.chunks)
@@ -77,7 +50,7 @@ class CaptionReader:
             elif part.role == "setting":
                 self._setting(part.tokens[0])
             elif part.role == "predicate":
-                self._act(own(part.tokens[0]))
+                self._predicate(part.tokens[0])
             else:
                 self._connective(part)
         self._settle_verb()
@@ -102,17 +75,6 @@ class CaptionReader:
         fits = len(text) <= MAX_PHRASE_CHARACTERS and english * 4 < len(self.sentence.tokens)
         return fits and parse(text, self.nouns).foreign
 
-    def _between(self, first: Token, last: Token | Term) -> Piece:
-        return Piece(self.caption[first.span[0] : last.span[1]], (first.span[0], last.span[1]))
-
-    def _say(self, topic: Topic, *pieces: Piece, guessed: bool = False) -> None:
-        typed = self.sentence.tokens
-        statement = Statement(topic, pieces, (typed[0].span[0], typed[-1].span[1]))
-        start, end = statement.span
-        guessed |= any(a < end and start < b for a, b in self.sentence.guesses)
-        faint = any(a <= start < b for a, b in self.sentence.faint)
-        self.statements.append(replace(statement, guessed=guessed, faint=faint))
-
     def _setting(self, token: Token) -> None:
         text, start = re.sub(r"\s+of$", "", token.text), token.span[0]
         photo = [Piece("photo")] * text.lower().endswith("up")
@@ -120,123 +82,14 @@ class CaptionReader:
         guessed = text.lower() in ("inside", "outside")
         self._say("setting", Piece(text, (start, start + len(text))), *photo, guessed=guessed)
 
-    def _has(self, *roles: str) -> Chunk | None:
-        return next((part for part in reversed(self.pending) if part.role in roles), None)
-
-    def _next_is(self, *roles: str) -> bool:
-        return [part.role for part in self.rest[: len(roles)]] == list(roles)
-
-    def _antecedent(self, pronoun: str) -> Mention:
-        if pronoun not in _PRONOUNS:
-            return Mention()
-        is_object = pronoun in ("him", "them") or (pronoun == "it" and self._has("relation"))
-        suited = [
-            each
-            for each in (*self.named, self.topic, self.opener, self.subject)
-            if each and each.kind and each.suits(pronoun)
-            if not (is_object and each is self.subject)
-        ]
-        if pronoun in ("they", "their"):  # It may be one person, or a man and a woman.
-            people = [each for each in self.named if each.kind == "person"]
-            suited = [each for each in suited if each.is_animate] or (
-                [somebody("person")] if people else suited
-            )
-        if suited:
-            return suited[-1]
-        return Mention() if pronoun in ("it", "its", "them") else somebody("person")
-
-    def _connective(self, part: Chunk) -> None:
-        if part.role != "relation":
-            self._settle_verb()
-        if (part.word in ("who", "which", "that") and self.last) or (
-            part.role == "verb" and self._describes_last(part)
-        ):
-            self.subject = self.last
-        if part.role in ("and", "break", "verb", "is"):
-            over = ("relation", "is") if part.role == "verb" else ("relation",)
-            self.pending = [each for each in self.pending if each.role not in over]
-        self.has_verb |= self._is_finite(part)
-        self.pending.append(part)
-
-    def _describes_last(self, verb: Chunk) -> bool:
-        """As in "shows a man running" and "next to a dog lying down"."""
-        participle = verb.tokens[0].text.partition(" ")[0].endswith(("ing", "ed"))
-        if not participle or self.pending or self.last is None or self.last.is_worn:
-            return False
-        return self.last.is_animate or not (self.subject and self.subject.is_animate)
-
-    @staticmethod
-    def _is_finite(part: Chunk) -> bool:
-        first = part.tokens[0].text.lower().split()[:1] or [""]
-        acts = part.role == "verb" or words.RELATIONS.get(part.word) in (*_HANDLING, "wearing")
-        acts |= part.word in ("has", "have", "features", "contains", "includes")
-        return part.role == "is" or (acts and not first[0].endswith(("ing", "ed")))
-
-    def _settle_verb(self, target: Mention | None = None) -> None:
-        """States the pending verb, with its object if it has one."""
-        verb, doer = self._has("verb"), self.subject
-        if verb is None:
-            return
-        guessed = bool(self._has("or")) or self._next_is("or")
-        self.pending = [part for part in self.pending if part is not verb]
-        if doer is None or not doer.kind or verb.base in known.SHOWING:
-            return
-        said, active = own(verb.tokens[0]), verb.word.endswith("ing")
-        if not doer.is_animate and verb.base in known.BEING_THERE:
-            self.spent.append(verb.tokens[0].span)
-        elif not doer.is_animate and self._is_finite(verb):
-            return  # "the sign reads", "the windows let in"
-        elif target and target.kind and not target.is_worn and (doer.is_animate or active):
-            self._say("relation", doer.name(), said, target.name(), guessed=guessed)
-        elif target and target.noun and (verb.base == "play" or target.noun.word == "camera"):
-            self._act(self._between(verb.tokens[0], target.noun), guessed)
-        elif target is None or verb.base in verbs.INTRANSITIVE:
-            self._act(said, guessed)
-
-    def _act(self, piece: Piece, guessed: bool = False) -> None:
-        if self.subject and self.subject.kind and not self.subject.is_worn:
-            self._say("action", self.subject.name(), piece, guessed=guessed)
-
-    def _deny(self, first: Chunk) -> None:
-        """The parser reads a negation whole, up to the end of its clause."""
-        parts = [first]
-        while self.rest and len(parts) < _LONGEST_DENIAL:
-            ahead = [part.role for part in self.rest[:4]]
-            listed = self.rest[0].word == "," and "or" in ahead
-            named = any(part.role == "noun phrase" for part in parts[1:])
-            if not listed and ahead[0] in ("break", "and", *(("is", "verb") if named else ())):
-                break
-            if named and ahead[0] == "relation" and not self._names_a_thing(self.rest[1:2]):
-                break
-            parts.append(self.rest.pop(0))
-        said = self._between(first.tokens[0], parts[-1].tokens[-1])
-        alone = first.word == "no" or first.role == "noun phrase"
-        link = self._has("relation")
-        trails = first.word in words.LACKING or (link and link.word == "with")
-        owner = self.last and (self.last.owner or self.last) if trails else self.subject
-        vague = {"other", "others", "else"} & set(said.text.lower().split())
-        things = [mention(p.tokens, self.caption) for p in parts[1:] if p.role == "noun phrase"]
-        if vague or any(each.noun and not each.kind for each in things):
-            pass
-        elif alone and not link:
-            self._say("denial", said)
-        elif owner and owner.kind:
-            lead = [own(link.tokens[0])] if link and alone else []
-            self._say("denial", owner.name(), *lead, said)
-        self.pending, self.listing, self.last = [], None, None
-        if self._next_is("relation", "pronoun"):  # "with no plates on it"
-            del self.rest[:2]
-
-    def _names_a_thing(self, parts: list[Chunk]) -> bool:
-        named = (mention(p.tokens, self.caption) for p in parts if p.role == "noun phrase")
-        return any(each.kind for each in named)
-
     def _noun_phrase(self, part: Chunk) -> None:
         found, last = mention(part.tokens, self.caption), part.tokens[-1]
         word = last.noun or last.word
         if found.noun and found.noun.word in words.PICTURES:
             self._picture(part)
-        if self._is_partitive(part, found):
+        if self._need_not_show(found):
+            self.pending, self.listing = [], None
+        elif self._is_partitive(part, found):
             self._meet(self._member(part), part, is_new=False)
         elif self._next_is("of", "noun phrase") and word in known.QUANTITIES and not found.side:
             del self.rest[0]
@@ -248,6 +101,22 @@ class CaptionReader:
             self._describe(found, part)
         else:
             self._meet(found, part, is_new=True)
+
+    def _need_not_show(self, found: Mention) -> bool:
+        """As in "instead of a helmet", "as big as a pony" and "looking for her keys"."""
+        lead = self.pending[-1].word if self.pending else ""
+        compared = lead in ("like", "unlike") or lead.endswith((" than", " as"))
+        if compared and self._has("is", "verb", "relation"):
+            return found.determiner in ("a", "an")
+        sought = lead in ("looking for", "searching for")
+        return sought or bool(self._has("instead", "except")) or self._is_young_animal(found)
+
+    def _is_young_animal(self, found: Mention) -> bool:
+        """An elephant's "baby" or "mother" is no person."""
+        kin = found.noun is not None and found.noun.word in ("baby", "mother")
+        if not (kin and found.determiner in words.POSSESSIVES):
+            return False
+        return self._antecedent(found.determiner).kind == "animal"
 
     def _picture(self, part: Chunk) -> None:
         if match := _MONOCHROME.search(
@@ -334,31 +203,6 @@ class CaptionReader:
             if (placed.is_definite or not placed.determiner) and not self.has_verb:
                 placed.where = f"on the {found.side.word}" * (not placed.plural)
 
-    def _wearer(self) -> Mention | None:
-        near = self.last and (self.last.owner or self.last)
-        adjacent = not self._has("and", "is", "verb") and not self._is_finite(self.pending[-1])
-        for each in (near, self.subject) if adjacent else (self.subject, near):
-            if each and each.is_animate:
-                return each
-        return None
-
-    def _starts_clause(self) -> bool:
-        """Whether the noun phrase in hand is a subject."""
-        if self._has("relation", "of", "made of"):
-            return False
-        if self.subject is None or not self.subject.kind:
-            return True
-        if not self._has("and", "break") or self.pending[-1].role in ("verb", "is"):
-            return False
-        if not self.has_verb:
-            return self.listing is None
-        for part in self.rest:
-            if self._is_finite(part):
-                return True
-            if part.role in ("break", "and"):
-                break
-        return self.listing is None
-
     def _meet(self, found: Mention, part: Chunk, is_new: bool) -> None:
         """States a thing if it is new, and how it stands to the others."""
         relation, is_subject = self._has("relation"), self._starts_clause()
@@ -382,21 +226,29 @@ class CaptionReader:
         self._settle_verb(None if relation or is_subject else found)
         if self.listing and found.kind and not found.is_worn:
             self._relate(*self.listing, found, shared=relation is None)
+        if relation and self.subject is None and self.last is None and found.kind:
+            self.landmark = relation, found
         if is_subject:
+            self._note_fellow(found)
             self.subject, self.has_verb = found, False
             self.opener = self.opener or (found if found.kind else None)
             if self.fronted and found.kind:
                 self._say("position", found.name(), self.fronted)
                 self.fronted = None
+            if self.landmark and found.kind and not found.is_worn:
+                self._relate(found, *self.landmark, shared=False)
+                self.landmark = None
         self.last, self.pending = found, []
 
     def _linked_from(self, relation: Chunk, found: Mention) -> Mention | None:
         link = words.RELATIONS.get(relation.word)
-        if link in _HANDLING or (link in _WEARING and found.is_worn):
+        if link in HANDLING or (link in _WEARING and found.is_worn):
             return self._wearer()
         if [part.role for part in self.pending[-2:]] == ["and", "relation"]:
             return None  # "..., and under the desk lies a dog"
         owner = self.subject if self.pending[:-1] or not self.last else self.last
+        if owner and owner.kind == "body" and owner is self.subject:
+            return None  # "His hands rest on the table" does not put him on it.
         owner = owner and (owner.owner or owner)
         return owner if owner and owner.kind and owner is not found else None
 
@@ -458,6 +310,7 @@ class CaptionReader:
 
     def _relate(self, owner: Mention, relation: Chunk, other: Mention, shared: bool) -> None:
         link, word = words.RELATIONS.get(relation.word), own(relation.tokens[0])
-        told = link in (*_PLACING, *_HANDLING, *_COMPARING)
-        if told and not shared and owner.name() != other.name():
-            self._say("relation", owner.name(), word, other.name())
+        told = link in (*_PLACING, *HANDLING, *_COMPARING)
+        for each in self._with_fellows(owner) if told and not shared and not owner.is_worn else ():
+            if each.name() != other.name():
+                self._say("relation", each.name(), word, other.name())

@@ -20,6 +20,7 @@ from veriground.language.tokens import (
 )
 
 _DENYING = frozenset(("no", "not", "nobody", "nothing", "without"))
+_HAS = ("has", "have", "wears", "holds")
 _PLACES = "on|in|inside|outside|under|above|below|behind|beside|near"
 
 
@@ -118,6 +119,14 @@ def _not_there_too(found: Found) -> list[Token] | None:
     return [untyped("and", found.token.span[0]), replace(found.inside[at], word="no"), *second]
 
 
+def _of_neither(found: Found) -> list[Token]:
+    """In "neither the man nor the woman is smiling", both are there, and both are not smiling."""
+    neither, *said, verb = found.inside
+    joined = [replace(token, word="and") if token.word == "nor" else token for token in said]
+    are_not = [untyped("are", verb.span[0]), replace(neither, word="not")]
+    return [*joined, *are_not, *[verb] * (verb.word in _HAS)]
+
+
 def _either_place(found: Found) -> list[Token]:
     """ "On, not under, a table" is "on a table, not under it"."""
     said = [token for token in found.inside if token.word not in (",", "but", "and")]
@@ -145,6 +154,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         _also_excepted,
     ),
     ("(?<=[a-z] )(?:except|apart from)(?: for)? (?:its|his|her) [a-z]+$", unread),
+    (
+        f"^neither the(?: [a-z]+){{1,2}} nor the(?: [a-z]+){{1,2}}? (?:is|are|{'|'.join(_HAS)})",
+        _of_neither,
+    ),
     ("not (?:only|just)(?= [a-z ]+ but also )", dropped),
     ("(?<=[a-z] )but also", read_as("and")),
     ("with (?:or|and) without(?: [a-z]+){1,3}$", unread),

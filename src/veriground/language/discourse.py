@@ -153,7 +153,7 @@ class Discourse:
         typed = self.phrase[others[-1].noun.span[1] : last.noun.span[0]].lower().split()
         # In "is he in red and she in blue?", the red is a predicate.
         answered = self.inverted and len(self.head.said) >= len(others) + 1
-        return others if not {"and", "&"}.isdisjoint(typed) and not answered else []
+        return others if not {"and", "&", "nor"}.isdisjoint(typed) and not answered else []
 
     def _sharers(self, claim: Draft) -> list[Draft]:
         """The other subjects of whom a claim about the last one is made too."""

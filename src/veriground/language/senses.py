@@ -97,6 +97,11 @@ def _to_drink_from(found: Found) -> list[Token] | None:
     return None
 
 
+def _poured(found: Found) -> list[Token] | None:
+    pours = any(token.word.startswith("pour") for token in found.before)
+    return read_as("jug")(found) if pours else None
+
+
 def _of_a_golf_course(found: Found) -> list[Token]:
     return [replace(found.token, word="putting green", noun="putting green", kind="place")]
 
@@ -150,6 +155,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         "pitcher(s?)(?= (?:on|in) (?:an?|the) (?:table|counter|shelf|tray|fridge|kitchen)(?: |$))",
         read_as(r"jug\1"),
     ),
+    ("(?:(?<=from a )|(?<=into a ))pitcher", _poured),
     ("(?<=on the )green(?=$| with | near )", _of_a_golf_course),
     ("(?<=in the )country(?! of)", read_as("countryside")),
     ("model(s?)(?= of )", read_as(r"replica\1")),

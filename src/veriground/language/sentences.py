@@ -5,24 +5,41 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from veriground.language import caption_words as known
 from veriground.language import (
+    actions,
     clauses,
     comparisons,
+    compounds,
+    contents,
     counts,
+    false_friends,
     headings,
     idioms,
     infinitives,
     lexicon,
+    likenesses,
     names,
+    poses,
+    purposes,
+    senses,
+    settings,
+    shades,
+    spelling,
     verbs,
     words,
 )
+from veriground.language import caption_words as known
 from veriground.language.chunks import chunk
 from veriground.language.query import Span
 from veriground.language.roles import ANIMATE, Chunk
 from veriground.language.tokens import Found, Token, join, rewrite, split, untyped
 
+_STAGES = (
+    *(shades, false_friends, senses, contents, settings, poses, infinitives, actions),
+    *(purposes, likenesses, idioms, compounds),
+)
+"""Those of the parser's that tell where a statement's words begin and end. The others change only
+its reading, and run when the statement is parsed."""
 QUOTED = re.compile(r"""["“]([^"“”\n]{1,200})["”]|(?<!\w)['‘]([^'‘’\n]{1,80})['’](?!\w)""")  # noqa: RUF001
 _HEADING = re.compile(r"^[\W\d]*(?:\w+[ /&-]*){1,3}[*_]*:|^#+ .*|^[\W\d]*\*\*.*\*\*$", re.MULTILINE)
 _PAUSE = re.compile(r"[()\[\]—–]|\s-+\s")  # noqa: RUF001
@@ -52,13 +69,16 @@ class Sentence:
 def sentences(caption: str, nouns: Mapping[str, str]) -> Iterator[Sentence]:
     """Headings and quoted words are left out. `nouns` are a model's own, as for `parse`."""
     for typed in _cut(caption):
-        tokens = rewrite(caption, typed, _CONTRACTED, _as("is"))
+        tokens = rewrite(caption, spelling.correct(typed, nouns), _CONTRACTED, _as("is"))
         tokens = comparisons.mark(caption, rewrite(caption, tokens, _SEEN, _as("is")))
         tokens = headings.keep_whole(caption, counts.mark(caption, tokens))
+        tokens = rewrite(caption, tokens, "(?<= of )whom", _as("them"))
         tokens = rewrite(caption, tokens, _WHAT_SEEMS, lambda _: [])
         tokens = rewrite(caption, tokens, "as well as|in addition to|along with", _as("and"))
-        tokens = infinitives.mark(caption, tokens)
-        tokens = names.mark(caption, join(caption, idioms.mark(caption, tokens), nouns), nouns)
+        for stage in _STAGES:
+            tokens = stage.mark(caption, tokens)
+        tokens = [token for token in tokens if token.tag != "unread"]
+        tokens = names.mark(caption, join(caption, tokens, nouns), nouns)
         tokens = _without_comment(caption, tokens)
         tokens = _with_verbs([*tokens, untyped(".", 0)])[:-1]
         chunks = clauses.bind(caption, _mended(chunk(tokens))) if tokens else []
