@@ -132,8 +132,8 @@ def test_what_is_no_caption_is_refused(caption):
 WORDS = (
     "a the two one of them he she it its his they dog dogs man women shirt hair table red blue and "
     "or not no without with on in behind to left right is are has wearing holding stands running "
-    "possibly , . ; : 's \" ( ) - \n photo shows background group other made wood which creating 42 "
-    "neither nor instead like that while night cup tea arms crossed about"
+    "possibly , . ; : 's \" ( ) - \n photo shows background group other made wood which creating "
+    "42 neither nor instead like that while night cup tea arms crossed about"
 ).split(" ")
 
 

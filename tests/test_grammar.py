@@ -1518,6 +1518,29 @@ a man takes a sip of his coffee -> man(>drinking coffee)
 neither the dog nor the cat is black -> dog(!black; and cat(!black))
 neither the man nor the girl has a hat -> man(and girl(!wearing hat); !wearing hat)
 a man pours water from a pitcher -> man(>pouring water; around jug)
+
+it is not raining -> object @!in_the_rain
+it's not sunny -> object @!on_a_sunny_day
+it isn't night -> object @!at_night
+more than two dogs but fewer than five -> dog*(3-4)
+at least two but no more than four dogs -> dog*(2-4)
+a man running to escape a bull -> man(running; and bull) ?to escape
+a goalkeeper diving to save the ball -> goalkeeper(diving; and ball) ?to save
+a bag that isn't mine -> bag ?that isn't mine
+not the dog, the cat -> cat(=!dog)
+not the dog but the cat -> cat(=!dog)
+not the one on the left -> object(!left)
+an empty table except for a vase -> table(having vase) ?empty
+a room that is empty except for a bed -> room(having bed) ?empty
+all the fruit but the bananas -> fruit(=!banana)
+a plate cleared of food -> plate(!having food)
+a cat out of the box -> cat(!within box)
+a cat jumping out of the box -> cat(jumping; around box)
+a clock that reads ten past two -> clock ?that reads ten past two
+a clock showing 3 o'clock -> clock ?showing 3 o'clock
+a zero emissions bus -> bus(zero_emissions)
+a non-stick pan -> pan(non_stick)
+a never ending road -> road(never_ending)
 """
 
 

@@ -49,7 +49,8 @@ def _numerous(found: Found) -> list[Token] | None:
     first, rest = later[:end], later[end:]
     others = [token for token in rest[1:] if token.word not in ("there", "are")]
     describes = not first[1:] and "a" in lexicon.classes(first[0].word)  # "less empty than"
-    if describes or not (others and any(map(kind_named, first))):
+    is_bound = first[0].word == "than"  # "more than two dogs but fewer than five"
+    if describes or is_bound or not (others and any(map(kind_named, first))):
         return None
     noun, relation = next(filter(_is_countable, first), None), _NUMEROUS.get(found.match[1])
     is_bare = FUNCTION_WORDS.isdisjoint(token.word for token in first)

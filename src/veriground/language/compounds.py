@@ -113,6 +113,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"(?:front|back) (?:{_FORE_OR_AFT})s?|corner (?:shop|store|desk|sofa|couch|cabinet|unit)s?",
         _named_for_its_place,
     ),
+    ("(?:non stick|zero emissions?|never ending)(?= [a-z])", tagged("modifier", alone=False)),
     ("back flip(s?)", read_as(r"backflip\1")),
     ("(?:(hat|helmet|tie|cap|glove|mask|collar|rider|driver)less|unleashed) [a-z]+", _unclad),
     (f"(?:(?:{'|'.join(words.COLOURS)}|grey) )?(?:{'|'.join(_WORN)}) [a-z]+", _clad),

@@ -30,6 +30,7 @@ _NO_ROW = (
 )
 _UNITS = "inch|cm|mm|oz|ounce|lb|pound|kg|ml|litre|liter|gallon|ton|tonne"
 DISTANCES = "(?:met(?:er|re)s?|feet|yards?|steps?|inches)"
+_TELLING = "(?:that )?(?:show|read|say)(?:s|ing)"
 _OFF = "(?:behind|ahead|in front|above|below|to the (?:left|right))"
 _BOUNDS = {
     "exactly|precisely|only|just|a total of": (0, 0),
@@ -87,6 +88,18 @@ def _bounded(found: Found) -> list[Token] | None:
         return [replace(found.token, word="no")]
     least = 1 if below is None else max(count + below, 1)
     return _count(found, least, None if above is None else count + above)
+
+
+def _bounded_twice(found: Found) -> list[Token] | None:
+    """ "More than two dogs but fewer than five" is three or four dogs."""
+    least = value(found.match["least"]) + (found.match["lower"] == "more than")
+    most = value(found.match["most"]) - (found.match["upper"] in ("fewer than", "less than"))
+    start = len(f"{found.match['lower']} {found.match['least']}".split())
+    noun = found.inside[start : start + len(found.match["noun"].split())]
+    if most < least or not (noun or found.after):
+        return None
+    said = spanning(found.phrase, found.inside[0], found.inside[start - 1], "") if noun else None
+    return [replace(said or found.token, word=str(least), tag="count", bounds=(least, most)), *noun]
 
 
 def _open_ended(found: Found) -> list[Token] | None:
@@ -229,13 +242,19 @@ _RULES = (
     (f"(?:{_N}|a few) {DISTANCES} away$", unread),
     (f"(?:{_N}|a few|several) {DISTANCES}(?= {_OFF} )", unread),
     (f"({_N}) or so", lambda found: _count(found, max(value(found.match[1]) * 3 // 4, 1), None)),
-    (f"(?:showing |reading |at )?(?:{_N}|half|(?:a )?quarter) past {_N}(?: o ' clock)?$", unread),
+    (f"(?:{_TELLING} |at )?(?:{_N}|half|(?:a )?quarter) past {_N}(?: o ' clock)?$", unread),
+    (f"{_TELLING} (?:{_N} o ?clock|noon|midnight)$", unread),
     ("one in each hand", unread),
     (f"(?<=ed )(?:{_N}) (?:high|deep|abreast)", unread),
     (f"{_N} pairs of", _pairs),
     ("half a dozen|(?:a )?half dozen", lambda found: _count(found, 6, None)),
     ("^([1-9][0-9]?)x", lambda found: _count(found, int(found.match[1]), None)),
     (f"({_N}) (?:foot|feet|ft)(?: tall)?", _height),
+    (
+        f"(?P<lower>more than|at least) (?P<least>{_N})(?P<noun>(?: [a-z]+){{0,2}}?) (?:, )?"
+        f"(?:but|and) (?P<upper>(?:fewer|less|no more|not more) than|at most) (?P<most>{_N})",
+        _bounded_twice,
+    ),
     (f"(?:{'|'.join(f'({lead})' for lead in _BOUNDS)}) ({_N})", _bounded),
     (f"({_N}) or (more|fewer|less)", _open_ended),
     (f"between ({_N}) and ({_N})|({_N}) (?:or|to) ({_N})", _range),

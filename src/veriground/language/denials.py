@@ -127,6 +127,27 @@ def _of_neither(found: Found) -> list[Token]:
     return [*joined, *are_not, *[verb] * (verb.word in _HAS)]
 
 
+def _corrected(found: Found) -> list[Token]:
+    """ "Not the dog, the cat" is "the cat, not the dog"."""
+    at = next(at for at, token in enumerate(found.inside) if token.word in (",", "but"))
+    comma, *meant = found.inside[at:]
+    meant = [token for token in meant if token.word != "but"]
+    return [*meant, replace(comma, word=","), *found.inside[:at]]
+
+
+def _any_other(found: Found) -> list[Token]:
+    """ "Not the one on the left" asks for one that is not there."""
+    denial, *one = found.inside
+    return [*one, untyped("that", denial.span[0]), untyped("is", denial.span[0]), denial]
+
+
+def _nearly_empty(found: Found) -> list[Token]:
+    """A table that is "empty except for a vase" has a vase."""
+    said = [token for token in found.inside if token.word != "for"]
+    empty, *named, save = said
+    return [replace(empty, tag="unread"), *named, replace(save, word="with")]
+
+
 def _either_place(found: Found) -> list[Token]:
     """ "On, not under, a table" is "on a table, not under it"."""
     said = [token for token in found.inside if token.word not in (",", "but", "and")]
@@ -158,13 +179,17 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         f"^neither the(?: [a-z]+){{1,2}} nor the(?: [a-z]+){{1,2}}? (?:is|are|{'|'.join(_HAS)})",
         _of_neither,
     ),
+    ("^not the(?: [a-z]+){1,2}? (?:,|but|, but) the(?: [a-z]+)+$", _corrected),
+    ("^not the one(?= (?:on|in|at) the [a-z]+$)", _any_other),
+    ("empty(?: [a-z]+){0,2}? (?:except|but|save) for(?= an? | some )", _nearly_empty),
+    ("(?<=[a-z] )(?:that|which) (?:is|are)(?: not)? (?:mine|yours|hers|ours|theirs)$", unread),
     ("not (?:only|just)(?= [a-z ]+ but also )", dropped),
     ("(?<=[a-z] )but also", read_as("and")),
     ("with (?:or|and) without(?: [a-z]+){1,3}$", unread),
     ("(?<=[a-z] )(?:of |in )?any colou?r (?:but|except)(?= [a-z]+$)", read_as("not")),
     ("(?<=[a-z] )unless (?:it is|they are)", read_as("not")),
     ("(?<=[a-z] )unable to(?: [a-z]+){1,4}$", unread),
-    ("(?<=[a-z] )but(?= the [a-z]+ ones?$)", _except_after_any),
+    ("(?<=[a-z] )but(?= the [a-z]+(?: ones?)?$)", _except_after_any),
     (
         "(?<= but )there (?:is|are) not (?:an?|any)(?= [a-z])",
         read_as("no"),

@@ -213,6 +213,7 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("(?<=[a-z] )(?<!the )(?:far|way)(?= (?:above|below|beneath|under|behind|ahead) )", unread),
     ("(?:free|clear|devoid|bare|empty) (?:of|from)(?= (?!an? |the )[a-z])", read_as("without")),
     ("(?:(?:and|with) )?nothing else$|(?:that |which )?(?:i|we) [a-z]+$", unread),
+    ("(?:cleared|emptied|stripped) of", read_as("without")),
     ("out of reach", tagged("predicate")),
     ("(?:show|display)(?:s|ing)(?= (?:red|green|yellow|amber)$)", _signalling),
     ("its self", read_as("itself")),

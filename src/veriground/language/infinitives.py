@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from veriground.language import appearance, lexicon, words
+from veriground.language import appearance, lexicon, verbs, words
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
@@ -12,6 +12,8 @@ from veriground.language.tokens import (
     is_in_name,
     kind_named,
     rewrite_all,
+    unread,
+    unread_link,
     unread_part,
     untyped,
 )
@@ -77,9 +79,21 @@ def _yet_to_happen(found: Found) -> list[Token] | None:
     return [*named, *unread_part(found, said), *awaited[len(said) :]]
 
 
+def _unseen_aim(found: Found) -> list[Token] | None:
+    """Whoever is "running to escape" is seen running, though not why."""
+    doing, aim = (lexicon.verb_form(word) for word in (found.previous, found.inside[-1].word))
+    if not (doing and aim and found.follows_person) or doing[0] in verbs.INTENDING or aim[1]:
+        return None
+    is_verb = lexicon.classes(aim[0])[0] == "v" and not lexicon.kind(aim[0])
+    if not is_verb or appearance.is_action(aim[0]) or not appearance.is_action(found.previous):
+        return None
+    return unread_link(found) if found.following in words.DETERMINERS else unread(found)
+
+
 _RULES = (
     (f"(?:{_ATTENDING})(?: (?!(?:{_ATTENDING}) )[a-z]+){{2,}}", _done_by_the_object),
     ("(?<=[a-z] )for(?: [a-z]+){1,4}? to(?: [a-z]+)+", _yet_to_happen),
+    ("(?<=ing )to [a-z]+", _unseen_aim),
 )
 
 

@@ -77,7 +77,10 @@ _RULES: tuple[tuple[str, Reader], ...] = (
     ("outside(?: of)?(?= (?:an?|the) windows?(?: |$))", read_as("beyond")),
     ("(?<=[a-z] )on the horizon", of_the_last_noun),
     ("all over(?= (?:it|them|the|his|her|its) |$| it$| them$)", read_as("on")),
-    ("out of(?= (?:the )?water$)", _on_land),
+    (
+        "out of(?= (?:the )?water$| (?:the|its) (?:box|cage|crate|basket|case|pool|bath|tub)$)",
+        _on_land,
+    ),
     ("on (?:the side|both sides|(?:each|either) side)(?=$| and | ,)", _as_a_side),
     ("(?:tied|locked|chained|hitched|tethered|strapped|clipped|taped|pinned) to", _fastened),
 )

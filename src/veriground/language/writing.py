@@ -12,6 +12,7 @@ from veriground.language import counts, lexicon, words
 from veriground.language.query import ANY_WRITING, WRITING_NOUN, Span
 from veriground.language.tokens import FUNCTION_WORDS, Token, kind_named, split, untyped
 
+_TIME = re.compile(r".* past .*|.*o.?clock|noon|midnight")
 _QUOTED = re.compile(
     r"""(?<!\w)(?:["“”„«「`]+\s*([^"“”„«»「」`]*[^\W_][^"“”„«»「」`]*?)\s*["“”»」`]+"""
     r"""|['\u2018’](?!s\b)([#$€£]?[^\W_].*?)(?<!\s)['’](?!\w))"""
@@ -216,6 +217,8 @@ def _after_cue(phrase: str, cue: re.Match[str]) -> Iterator[Writing]:
     quoted, first = span[0] > cue.end(), text.split()[0].lower()
     loud = quoted or (_is_loud(text) and not phrase.isupper() and not phrase.istitle())
     animate = kind_named(last) in ("person", "animal", "sensitive")
+    if last and last.word in ("clock", "watch") and not loud and _TIME.fullmatch(text):
+        return  # Its hands say so, and no letters.
     if cue["noun"]:
         definite = re.search(r"\bthe $", phrase[: cue.start("noun")], re.IGNORECASE)
         verb = re.search(rf"\b(?:{_SAYS}|reads?|reading)\b", cue[0], re.IGNORECASE)
