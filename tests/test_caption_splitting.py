@@ -58,6 +58,8 @@ def unchecked(caption):
             "The horse that the woman is riding is white.",
             ["the horse", "the woman", "the woman riding", "the white horse"],
         ),
+        ("A plane is vintage.", ["a plane", "a vintage plane"]),
+        ("A girl plays a game of tennis.", ["a girl", "the girl plays a game of tennis"]),
         ("A bus waits at night.", ["a bus", "at night"]),
         ("A man stands, arms crossed.", ["a man", "the man stands", "the man with arms crossed"]),
         ("A plate and a cup of tea.", ["a plate", "a cup", "the cup of tea"]),

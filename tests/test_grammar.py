@@ -1541,6 +1541,8 @@ a clock showing 3 o'clock -> clock ?showing 3 o'clock
 a zero emissions bus -> bus(zero_emissions)
 a non-stick pan -> pan(non_stick)
 a never ending road -> road(never_ending)
+
+many tourist boats -> tourist boat*(4)
 """
 
 

@@ -189,6 +189,8 @@ class CaptionDiscourse:
                 self._say("relation", each.name(), said, target.name(), guessed=guessed)
         elif target and target.noun and (verb.base == "play" or target.noun.word == "camera"):
             self._act(self._between(verb.tokens[0], target.noun), guessed)
+        elif verb.word.endswith((" in", " with", " by", " at")):
+            return  # Its object is nothing to look for: "covered in liquid".
         elif target is None or verb.base in verbs.INTRANSITIVE:
             self._act(said, guessed)
 

@@ -97,6 +97,8 @@ class CaptionReader(Denier):
             self.pending *= word not in words.PICTURES  # "taking a photo of"
         elif self._next_is("'s", "noun phrase"):
             self._possessor(found, part)
+        elif [word] == [each.word for each in part.tokens] and self._is_a_look(word):
+            self._describe(Mention(modifiers=[own(last)]), part)
         elif not found.kind:
             self._describe(found, part)
         else:
@@ -110,6 +112,11 @@ class CaptionReader(Denier):
             return found.determiner in ("a", "an")
         sought = lead in ("looking for", "searching for")
         return sought or bool(self._has("instead", "except")) or self._is_young_animal(found)
+
+    def _is_a_look(self, word: str) -> bool:
+        """The "vintage" of "the plane is vintage" is no second thing."""
+        after_is = bool(self.pending) and self.pending[-1].role == "is"
+        return after_is and (word in words.PATTERNS or word in words.MATERIALS)
 
     def _is_young_animal(self, found: Mention) -> bool:
         """An elephant's "baby" or "mother" is no person."""

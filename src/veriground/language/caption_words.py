@@ -61,7 +61,7 @@ FRAMES = words.PICTURES - {"camera"} | _set(
 """Nouns for the picture, its parts and its qualities, which name nothing to look for."""
 QUANTITIES = (words.COLLECTIVES | words.PORTIONS) - {"crowd"} | _set(
     "dozen hundred plenty strip band series mix range expanse field wall layer bouquet handful "
-    "silhouette outline portrait illustration rest base rear interior inside tip"
+    "silhouette outline portrait illustration rest base rear interior inside tip game"
 )
 """Before "of", these leave the thing meant to what follows."""
 PARTITIVES = _set("one another other others some both each all several many most few rest")

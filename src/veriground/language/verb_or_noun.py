@@ -241,7 +241,7 @@ def _ends_compound(word: _Word, run: list[Token]) -> bool:
         return False
     counted = opener in _SEVERAL or run[0].bounds[0] > 1
     if counted or (word.following is not None and word.following.word in ("are", "were")):
-        return noun.kind != "person"  # "two bus stops", "the tire swings are red"
+        return noun.word not in words.PEOPLE  # "two tourist boats", "the tire swings are red"
     if word.token.kind not in ("thing", "place", "animal"):
         return False
     if noun.kind in ANIMATE:
