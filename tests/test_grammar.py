@@ -1543,6 +1543,16 @@ a non-stick pan -> pan(non_stick)
 a never ending road -> road(never_ending)
 
 many tourist boats -> tourist boat*(4)
+
+What color are the man's shoes? -> shoe*(of man)
+what is the colour of the bus on the left -> bus(left)
+what's the color of the car? -> car
+what colour shirt is the man wearing? -> shirt(>worn by man)
+what colour hat does the girl have -> hat(>worn by girl)
+which colour is the umbrella she is holding -> umbrella(>held by woman)
+tell me what color the dog is -> dog
+what colour is the man wearing -> clothes(>worn by man)
+what colour is her skin -> object ~skin
 """
 
 

@@ -38,6 +38,32 @@ def test_a_question_with_no_answer_is_absent(grounder, cat, phrase, reason):
     assert result.reason.startswith(reason)
 
 
+def test_a_question_about_colour_names_it(grounder, astronaut):
+    result = grounder.find(astronaut, "what colour is her suit?")
+    assert (result.evidence[0].words, result.evidence[0].read_as) == ("colour", "orange")
+    assert result.reason.endswith("looks mostly orange.")
+
+
+@pytest.mark.parametrize("thing", ["the woman", "her face", "her hand", "she", "this one"])
+def test_the_colour_of_a_person_is_not_named(grounder, astronaut, thing):
+    result = grounder.find(astronaut, f"what colour is {thing}?")
+    assert "looks mostly" not in result.reason
+    assert not any(item.module == "colour" for item in result.evidence)
+
+
+def test_a_grey_picture_has_no_colour_to_name(grounder):
+    result = grounder.find(Image.fromarray(samples.coffee()).convert("L"), "what colour is the cup")
+    assert result.found and result.unchecked == ("colour",)
+
+
+def test_a_choice_between_two_things_says_which(grounder, coffee):
+    close = grounder.find(coffee, "which is taller, the saucer or the cup?")
+    assert len(close.matches) == 1
+    for asked, meant in (("bigger", "cup"), ("smaller", "spoon")):
+        result = grounder.find(coffee, f"which is {asked}, the spoon or the cup?")
+        assert result.found and result.reason.endswith(f"It is the {meant}.")
+
+
 def test_an_answer_does_not_depend_on_an_earlier_question(grounder, photos):
     asked = "what is under the cup?", "what is on the saucer?"
     answers = []

@@ -165,8 +165,17 @@ def answer(scored: ScoredPhrase, ranks: Array, policy: Policy) -> Result:
     elif scored.beside:
         why = " ".join(reasons.found(part.plan, 1) for part in (scored, *scored.beside))
     else:
-        return result
+        return replace(result, reason=result.reason + _which(scored, result, next(iter(chosen[0]))))
     return replace(result, reason=why + reasons.caveats(scored.plan, scored.scene.monochrome))
+
+
+def _which(scored: ScoredPhrase, result: Result, best: int) -> str:
+    """Names the side of an "or" that the box shows, where the evidence does not tell."""
+    nouns = {each.head.thing.noun.text for each in scored.options}
+    if len(nouns) < 2 or not all(item.holds for item in result.evidence):
+        return ""
+    side = min(scored.options, key=lambda each: abs(each.logits[best] - scored.logits[best]))
+    return reasons.which_side(side.head.thing, len(result.matches))
 
 
 def explained(

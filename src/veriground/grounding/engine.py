@@ -12,6 +12,7 @@ from veriground.core.errors import InputError
 from veriground.core.files import PathLike
 from veriground.core.result import Result
 from veriground.grounding.answer import answer
+from veriground.grounding.colour_questions import with_colour
 from veriground.grounding.explanation import Maps, Panel
 from veriground.grounding.model import Model
 from veriground.grounding.plan import Plan
@@ -68,7 +69,11 @@ class Engine:
             if self.searcher.needs_reading(plan := self.plan(phrase)):
                 pool.submit(self.searcher.ranking_vector, plan)  # If it fails, so will `rank`.
             scored = self._search(scene, phrase, policy.fusion)
-        return answer(scored, self.searcher.rank(scored), policy)
+        return self._result(scored, policy)
+
+    def _result(self, scored: ScoredPhrase, policy: Policy) -> Result:
+        result = answer(scored, self.searcher.rank(scored), policy)
+        return with_colour(result, scored, self.searcher.scorers)
 
     def _search(self, scene: Scene, phrase: str, fusion: str) -> ScoredPhrase:
         return or_lettering(self.searcher, self.searcher.search(scene, phrase, fusion), fusion)
@@ -84,7 +89,7 @@ class Engine:
 
     def survey(self, scene: Scene, phrase: str, policy: Policy) -> Survey:
         scored = self._search(scene, phrase, policy.fusion)
-        result = answer(scored, self.searcher.rank(scored), policy)
+        result = self._result(scored, policy)
         if (siglip := self.searcher.siglip_logits(scored)) is not None:
             likeness = siglip[0, 0] * _SIGLIP_LIKENESS
         else:
@@ -94,7 +99,7 @@ class Engine:
     def maps(self, scene: Scene, phrase: str, policy: Policy) -> tuple[Result, Maps, Panel | None]:
         """The answer, with each word's heat map and that of them all."""
         scored = self._search(scene, phrase, policy.fusion)
-        result = answer(scored, self.searcher.rank(scored), policy)
+        result = self._result(scored, policy)
         return result, *word_maps(scored, result, policy.fusion)
 
 

@@ -302,8 +302,13 @@ def _is_costly(assigned: Assigned) -> bool:
 
 
 def _either(options: list[ScoredPhrase]) -> ScoredPhrase:
-    """An "or" is as true of each box as its truest side."""
+    """An "or" is as true of each box as its truest side. Of "which is bigger, the dog or the
+    cat", only one side can be the answer."""
     best = max(options, key=lambda each: each.logits.max())
+    nouns = {each.head.thing.noun for each in options}
+    compared = [{x.thing.noun for x in each.head.thing.links if x.compares} for each in options]
+    if all(others & nouns for others in compared):
+        return best._replace(options=options)
     head = copy(best.head)
     for name in ("truth", "own", "lenient", "distinct"):
         setattr(head, name, np.max([getattr(each.head, name) for each in options], axis=0))

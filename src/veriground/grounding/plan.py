@@ -87,10 +87,11 @@ class Plan:
     """Why a scorer declined a word, and what to do about it."""
     withheld: tuple[Term, ...] = ()
     corrections: Mapping[Span, str] = field(default_factory=dict)
+    colour_asked: Term | None = None
     foreign: bool = False
     setting: tuple[Term, ...] = ()
     listed: tuple[Thing, ...] = ()
-    """These five are the Query's, and the last two hold only what is checked."""
+    """These six are the Query's, and the last two hold only what is checked."""
 
     def spelt(self, term: Term) -> str:
         """The term as typed, but for its misspellings."""

@@ -95,6 +95,7 @@ class Planner:
             advice=next(filter(None, advice), None),
             withheld=query.withheld,
             corrections=query.corrections,
+            colour_asked=query.colour_asked,
             foreign=query.foreign,
             setting=tuple(each.claim.term for each in settings if parts),
             listed=tuple(part.thing for part in parts[1:] if query.listed),

@@ -43,6 +43,11 @@ def found(plan: Plan, count: int, evidence: Sequence[Evidence] = ()) -> str:
     return f"Found {wording.counted(count, noun)}. {holds}"
 
 
+def which_side(thing: Thing, count: int) -> str:
+    """To follow `found`, for "a dog or a cat"."""
+    return f" {'It' if count == 1 else 'The first'} is the {thing.noun.word}."
+
+
 def found_each(plan: Plan, counts: Sequence[int]) -> str:
     """For a bare list, whose matches stand in this order."""
     nouns = (thing.noun.word for thing in (plan.head, *plan.listed))

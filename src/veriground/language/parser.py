@@ -11,6 +11,7 @@ from veriground.language import (
     boilerplate,
     class_names,
     clauses,
+    colour_questions,
     comparisons,
     compounds,
     contents,
@@ -128,6 +129,7 @@ def parse(
     tokens = boilerplate.mark(phrase, tokens)
     unread = [token.term() for token in tokens if token.tag == "unread"]
     tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
+    tokens, colour_asked = colour_questions.strip(phrase, tokens)
     framed = frames.strip(phrase, tokens)
     tokens = framed.tokens
     for stage in _STAGES:
@@ -158,6 +160,7 @@ def parse(
         setting=tuple(readers[0].setting),
         listed=tuple(things[1:]),
         corrections=corrections,
+        colour_asked=colour_asked,
     )
     query = replace(query, head=quantified(phrase, query.head, query.terms()))
     spent = [span for reader in readers for span in reader.spent]

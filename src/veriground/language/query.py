@@ -207,6 +207,8 @@ class Query:
     """For a bare list of classes ("cat, laptop"), the things after `head`, each to be found."""
     corrections: Mapping[Span, str] = field(default_factory=dict, hash=False)
     """The span of each misspelt word, to the word that it is read as."""
+    colour_asked: Term | None = None
+    """The word "colour" of "what colour is the car?", which asks for the head's."""
     foreign: bool = False
     """The phrase is not English. `head.noun` then spans all of it, and nothing else is read."""
 

@@ -122,7 +122,11 @@ class Colour(Stored):
         """(N,) the likeliest of `COLOURS` for each box, among those with nearly the best logit."""
         logits = self._logits(regions)
         near = logits > logits.max(axis=1, keepdims=True) - 1
-        return np.asarray(np.where(near, logits + self.weights["prior"], -np.inf).argmax(axis=1))
+        return np.asarray(np.where(near, self.log_odds(regions), -np.inf).argmax(axis=1))
+
+    def log_odds(self, regions: Regions) -> Array:
+        """(N, 11) for each of `COLOURS`, counting how often it is said."""
+        return np.asarray(self._logits(regions) + self.weights["prior"])
 
     def chances(self, regions: Regions) -> Array:
         """(N, 11) that each of `COLOURS` is the main one of each box."""

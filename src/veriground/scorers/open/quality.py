@@ -7,9 +7,9 @@ import numpy as np
 from veriground.core.boxes import Array, sizes
 from veriground.core.maths import sigmoid, table, unit
 from veriground.language.claims import Claim
-from veriground.language.words import MATTERS_OF_TASTE
+from veriground.language.words import COLOURS, MATTERS_OF_TASTE
 from veriground.scorers.attribute import Attribute, AttributeScorer
-from veriground.scorers.colour import ColourScorer
+from veriground.scorers.colour import Colour, ColourScorer
 from veriground.scorers.open import rivals
 from veriground.scorers.open.base import (
     SCALE,
@@ -30,6 +30,8 @@ _CLOSEST_RIVALS = 2
 """So many rivals are also put in a text with the noun itself, which costs a pass of the tower."""
 _BLANDNESS = 0.5
 """In naming what is seen instead, a word loses this share of its logit on an average box."""
+_COLOUR_BY_TEXT = 2.0
+"""In naming a colour, what SigLIP 2's logits count beside the colour network's."""
 _SIZES = {
     "large": ("small", [0, 1], 1),
     "small": ("large", [0, 1], -1),
@@ -132,6 +134,12 @@ class OpenColourScorer(Contrast, ColourScorer):
             "component colour" if claim.is_component else "open colour",
             features=table(columns, len(candidates)),
         )
+
+    def seen(self, claim: Claim, candidates: Candidates, box: int) -> str:
+        texts = [quality_text(word, any_of(claim.thing.kind)) for word in COLOURS]
+        by_pixels = candidates.each(self.resources.part(Colour).log_odds)[box]
+        by_text = self._on_box(candidates, box, texts)
+        return COLOURS[int(np.argmax(by_pixels + _COLOUR_BY_TEXT * by_text))]
 
 
 class OpenAttributeScorer(Contrast, AttributeScorer):
