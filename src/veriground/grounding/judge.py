@@ -24,7 +24,7 @@ from veriground.grounding.scored import (
     ScoredThing,
     calibrated,
 )
-from veriground.language.claims import SHARED_LINKS, Claim
+from veriground.language.claims import SHARED_LINKS, Claim, is_one_each
 from veriground.language.roles import ANIMATE
 from veriground.language.words import BY_NUMBER
 from veriground.scorers.scorer import Context
@@ -202,7 +202,7 @@ class Judge:
         # "Two dogs with a ball" may share it, but "only two dogs on the bed" counts those on it.
         each_its_own = not thing.plural or thing.every or (thing.count and thing.count.most)
         for each in scored.links:
-            logits, personal = each.logits, each.denial or each.link.relation.word == "wearing"
+            logits, personal = each.logits, each.denial or is_one_each(thing, each.link)
             (own if personal or each_its_own else shared).append(logits)
             if not (personal or each_its_own or each.link.relation.word in SHARED_LINKS):
                 members.append(logits + _MEMBER_SLACK)

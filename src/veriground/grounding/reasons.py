@@ -11,7 +11,7 @@ from veriground.grounding.linking import is_another
 from veriground.grounding.plan import Plan
 from veriground.grounding.wording import joined, quoted, there_is
 from veriground.language import lexicon, words
-from veriground.language.claims import SHARED_LINKS
+from veriground.language.claims import SHARED_LINKS, is_one_each
 from veriground.language.inflection import article, plural
 from veriground.language.query import GENERIC_NOUN, WRITING_NOUN, Link, Thing
 from veriground.scorers.number import instance_logits
@@ -351,8 +351,10 @@ def _miscounted(plan: Plan, word: Word) -> str:
     if count == 0:
         return f"{there_is(thing.noun.word)} no {wording.description(thing)}."
     linked = not thing.plural or (thing.count and thing.count.most)
-    links = (link for link in thing.links if linked or link.relation.word not in SHARED_LINKS)
-    row = replace(thing, links=tuple(links))
+    shared = [
+        x for x in thing.links if x.relation.word in SHARED_LINKS and not is_one_each(thing, x)
+    ]
+    row = replace(thing, links=tuple(link for link in thing.links if linked or link not in shared))
     if owner.planned.predicate is not None:
         row = Thing(thing.noun, thing.kind)
     things = wording.description(row, count)

@@ -5,10 +5,12 @@ from typing import Literal
 
 from veriground.language.degrees import comparative
 from veriground.language.query import GENERIC_NOUN, Degree, Link, Ordinal, Span, Term, Thing
+from veriground.language.roles import ANIMATE
 from veriground.language.words import (
     BEARING,
     BY_COLOUR,
     BY_NUMBER,
+    PAIRS,
     PERSON_WORDS,
     PLACES,
     POSSESSION,
@@ -184,3 +186,10 @@ def claims_about(thing: Thing, role: Role) -> list[Claim]:
         "number": _numbers(thing),
     }
     return [Claim(kind, term, thing, role) for kind in terms for term in terms[kind]]
+
+
+def is_one_each(owner: Thing, link: Link) -> bool:
+    """Whether each of a group has its own, as in "two men in hats" and "two men holding cups"."""
+    had = link.relation.word in ("having", "holding") and link.thing.kind == "thing"
+    several = (link.thing.plural or link.thing.noun.word in PAIRS) and not link.thing.count
+    return link.relation.word == "wearing" or (had and several and owner.kind in ANIMATE)

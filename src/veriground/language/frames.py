@@ -36,6 +36,7 @@ _WHICH_OF_TWO = (
     "^(?:who|what|which) (?:is ([a-z]+)|(?:is|has)(?: (?!or )[a-z]+){2,6})"
     " , (?:the|an?)(?: [a-z]+){1,2} or (?:the|an?)(?: [a-z]+){1,2}$"
 )
+_IN_DEPTH = ("closer", "nearer", "further", "farther")
 _ASKERS = {"who": "person", "whom": "person", "what": "object", "which": "object"}
 
 
@@ -90,7 +91,8 @@ def _one_of_two(found: Found) -> list[Token] | None:
     first, second = found.inside[comma + 1 : choice], found.inside[choice + 1 :]
     if not (kind_named(first[-1]) and kind_named(second[-1])):
         return None
-    if not (found.match[1] or "").endswith("er") or not lexicon.describes(found.match[1]):
+    word = found.match[1] or ""
+    if not word.endswith("er") or kind_named(asked[-1]) or word in (*_IN_DEPTH, *words.SHADES):
         return [*first, found.inside[choice], *second, *asked]
     than = untyped("than", asked[-1].span[1])
     return [
