@@ -79,6 +79,31 @@ def test_a_false_phrase_names_its_one_false_word(phrase, failed, reason):
     assert result.box is None and result.closest
 
 
+CUPS = [((2, 40, 8, 48), "cup"), ((12, 40, 18, 48), "cup"), ((34, 40, 40, 48), "cup")]
+
+
+def test_only_what_is_on_the_one_thing_is_counted():
+    picture = [(BENCH, "bench bearing:1"), (DOG, "dog"), (OTHER_DOG, "dog")]
+    result = ask(picture, "a bench with two dogs on it")
+    assert result.failed == ("two",)
+    assert result.reason == "There is a bench, but occupied by fewer than 2 dogs."
+    assert ask([(BENCH, "bench bearing:1 bearing:2"), *picture[1:]], result.phrase).found
+
+
+def test_of_a_group_with_cups_each_must_have_one():
+    picture = [(MAN, "person man holding:2"), (WOMAN, "person woman"), *CUPS]
+    assert [match.box for match in ask(picture, "people holding cups").matches] == [MAN]
+    result = ask(picture, "two people holding cups")
+    assert result.reason == "There is only 1 person holding a cup, not two."
+    assert ask(picture, "two people holding a cup").found
+
+
+def test_both_of_two_subjects_must_do_what_is_said():
+    assert ask(PARK, "a man and a woman sitting").failed == ("sitting",)
+    seated = [(MAN, "person man sitting"), (WOMAN, "person woman sitting")]
+    assert ask(seated, "a man and a woman sitting").found
+
+
 def test_a_false_denial_names_what_is_there():
     result = ask(PARK[:2], "a man without a hat")
     assert result.failed == ("hat",)

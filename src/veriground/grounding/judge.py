@@ -38,6 +38,8 @@ _OF_ALL_BOXES = ("number", "setting")
 _MEMBER_SLACK = 1.5
 """Each of "two dogs on a bench" must be on it, but boxes tell that only roughly: for one member
 of a group, the link's logit gains so much."""
+_HIDDEN = -2.0
+"""The least logit that a bench bears a further person, who may be hidden or not told apart."""
 _ONE_BOX = 0.3
 """Words were calibrated on the best of many boxes. On one given box they gain so much."""
 _PLAINLY = 1.0
@@ -270,11 +272,16 @@ class Judge:
         is_another = linking.is_another(subject.thing, planned.link)
         other = self._thing(unbounded, candidates.shared, is_another)
         pair = linking.paired(planned, subject, other, score, self._allowance)
-        if bound is None:
-            return pair
-        excess = linking.one_too_many(pair, bound.claim)
-        limit = ScoredClaim(*bound, "", excess, denial.opposite(excess, self._allowance))
-        return pair._replace(limit=limit)
+        borne = [
+            x for x in claims if linking.counts_what_it_bears(subject.thing, planned.link, x.claim)
+        ]
+        numbers = [*borne, *filter(None, [bound])] if planned.relation else []
+        return pair._replace(limits=[self._limit(pair, each) for each in numbers])
+
+    def _limit(self, pair: ScoredPair, number: Assigned) -> ScoredClaim:
+        last = linking.nth_linked(pair, number.claim)
+        said = denial.opposite(last, self._allowance) if number.claim.denied else last.clip(_HIDDEN)
+        return ScoredClaim(*number, "", last, said)
 
 
 def _without_repeats(claims: list[ScoredClaim]) -> list[ScoredClaim]:

@@ -12,7 +12,7 @@ from veriground.grounding.plan import Assigned, PlannedPair
 from veriground.grounding.scored import ScoredClaim, ScoredPair, ScoredThing
 from veriground.language.claims import Claim
 from veriground.language.query import GENERIC_NOUN, Link, Thing
-from veriground.language.words import BY_NUMBER, POSSESSION, WORN
+from veriground.language.words import BEARING, BY_NUMBER, POSSESSION, WORN
 from veriground.scorers.number import instance_logits, nth_instance_logit
 from veriground.scorers.scorer import Context
 from veriground.vision.regions import FLOOR
@@ -40,6 +40,7 @@ _COMPARED_DOUBT = 1.5
 """In a comparison it costs so many times more: some stray box is always smaller or darker."""
 _SECOND_READING = 0.3
 """What a preposition's logit loses if it holds only of the thing named last, not the subject."""
+_MOST_BORNE = 4
 _SECOND_SLACK = 2.0
 """The far side of "between" is an instance whose logit lies this near to the one needed."""
 
@@ -131,7 +132,17 @@ def either_owner(pair: ScoredPair, second: ScoredPair, earlier: ScoredPair) -> S
     )
 
 
-def one_too_many(pair: ScoredPair, claim: Claim) -> Array:
+def counts_what_it_bears(owner: Thing, link: Link, claim: Claim) -> bool:
+    """Whether a number is of what is on or in one thing, as in "a bench with two people on it".
+    That cannot be told of more than a few, nor of what is held, which is mostly hidden."""
+    if claim.kind != "number" or claim.denied or claim.ordinal or not link.thing.count:
+        return False
+    few = link.thing.count.form != "vague" and 1 < link.thing.count.least <= _MOST_BORNE
+    bears = link.relation.word == BEARING or (link.relation.word, owner.kind) == ("having", "thing")
+    return few and bears and not (owner.is_several or claim.is_universal)
+
+
+def nth_linked(pair: ScoredPair, claim: Claim) -> Array:
     """(N,) logits that as many distinct partners as the claim names are linked to each box."""
     other, count = pair.other, int(claim.word)
     instances = other.instance[pair.partners]

@@ -342,10 +342,12 @@ def _miscounted(plan: Plan, word: Word) -> str:
     thing, asked, typed = claim.thing, int(claim.word), plan.spelt(word.term).lower()
     if via and owner.thing != thing:  # Only the subject's own were counted.
         head, things = _head_of(word).noun.word, wording.description(thing, asked)
-        return (
-            f"{there_is(head)} {article(head)}, but {wording.preposition(via)} "
-            f"at least {asked} {things}, not {typed}."
+        seen = (
+            f"at least {asked} {things}, not {typed}"
+            if claim.denied
+            else f"fewer than {asked} {things}"
         )
+        return f"{there_is(head)} {article(head)}, but {wording.preposition(via)} {seen}."
     count = int((instance_logits(owner.candidates, owner.tally) > 0).sum())
     count = max(count, asked) if claim.denied else min(max(count, 1), asked - 1)
     if count == 0:

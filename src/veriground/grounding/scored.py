@@ -60,14 +60,16 @@ class ScoredPair(NamedTuple):
     lenient: Array
     merit: Array | None = None
     """For a coloured garment: how surely each partner is the subject's, whatever its colour."""
-    limit: ScoredClaim | None = None
-    """For "holding only one cup": that no further partner is so related to the subject."""
+    limits: Sequence[ScoredClaim] = ()
+    """For "holding two cups" and "holding only one cup": that enough partners are so related to
+    the subject, and no more."""
 
     @property
     def logits(self) -> Array:
         """(N,) that some partner makes it true."""
         best = self.strict.max(axis=1)
-        return np.asarray(conjunction([best, self.limit.logits]) if self.limit else best)
+        limits = [each.logits for each in self.limits]
+        return np.asarray(conjunction([best, *limits]) if limits else best)
 
     def on_box(
         self, subject: "ScoredThing", box: int, strict: bool, via: Link | None, here: "Needs"
@@ -76,7 +78,7 @@ class ScoredPair(NamedTuple):
         if relation := self.relation:
             values = relation.raw[box, best], relation.logits[box, best]
             yield ClaimOnBox(relation, subject, box, *values, via, needs, best)
-        if limit := self.limit:
+        for limit in self.limits:
             values = limit.raw[box], limit.logits[box]
             yield ClaimOnBox(limit, subject, box, *values, self.link, needs)
         yield from self.other.on_box(int(self.partners[best]), strict, self.link, here)
