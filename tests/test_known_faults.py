@@ -145,3 +145,9 @@ def test_a_fast_scene_does_not_lean_on_detrs_loose_boxes(fast, data):
     cases = [each for each in read_jsonl(data / "coco-counterfactual-val.jsonl") if each["present"]]
     boxes = ((fast.find(data / c["image"], c["phrase"]).closest, c["boxes"]) for c in cases[:60])
     assert sum(max(overlap(box, each) for each in truths) >= 0.5 for box, truths in boxes) >= 33
+
+
+def test_a_loose_box_does_not_lend_a_neighbours_tie(grounder, data):
+    scene = grounder.encode(data / "coco" / "train" / "000000151657.jpg")
+    assert grounder.find(scene, "the person on the left is wearing a tie").found
+    assert grounder.find(scene, "the person on the right is wearing a tie").failed == ("tie",)

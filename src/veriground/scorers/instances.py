@@ -1,10 +1,13 @@
 """Which of a noun's many overlapping boxes are things of their own: a learnt suppression."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from veriground.core import thresholds
 from veriground.core.boxes import Array, inside, iou, nms
-from veriground.core.maths import sigmoid, table
+from veriground.core.maths import log_sigmoid, sigmoid, table
+from veriground.vision.candidates import Candidates
 from veriground.vision.regions import FLOOR
 
 CONSIDERED = 28
@@ -13,6 +16,17 @@ _SURE, _COPY = 2.0, 0.9
 """The logit from which a detection is sure, and the overlap from which a candidate is its copy."""
 _GAIN, _DOUBT, _GROUP = 0.7, 1.25, 2.5
 """The first two turn DETR's logit into a box's and an instance's. A group loses the last."""
+_OVERLAP_WEIGHT = 2.0
+"""In choosing the thing that a box shows, what full overlap is worth in log odds."""
+
+
+def shown_by(candidates: Candidates, counted: Array, rivals: Sequence[int]) -> Array:
+    """(N,) for each box, the row of the thing that it shows. A loose box of a dog on the right
+    may reach into the left, but the dog does not."""
+    overlap = candidates.overlap[:, rivals]
+    near = candidates.same[:, rivals] | (overlap > thresholds.SAME_DETECTION)
+    fit = np.where(near, log_sigmoid(counted[rivals]) + _OVERLAP_WEIGHT * overlap, -np.inf)
+    return np.where(near.any(axis=1), np.take(rivals, fit.argmax(axis=1)), np.arange(len(near)))
 
 
 def rivalry(boxes: Array, logits: Array) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from veriground.core.maths import log_sigmoid, logit, sigmoid
 from veriground.language.claims import Claim
 from veriground.language.roles import ANIMATE
 from veriground.language.words import POSITIONS
+from veriground.scorers.instances import shown_by
 from veriground.scorers.scorer import Context, Scorer, Scores, Standing
 from veriground.vision.candidates import Candidates
 from veriground.vision.scene import Scene
@@ -28,8 +29,6 @@ in the background, and of another thing. Nine in ten that captions so describe l
 _FAR = 0.01
 """A rival with less than this share of a box's area is part of the distant crowd."""
 _MOST_RIVALS = 16
-_OVERLAP_WEIGHT = 2.0
-"""In choosing the thing that a box shows, what full overlap is worth in log odds."""
 _PRESUMED = 3.0
 """A doubtful further dog must not make "the dog on the left" true. But whoever says so has
 usually seen two, so its logit first gains this."""
@@ -73,15 +72,6 @@ def _misplaced(claim: Claim, own: Array) -> Array | float:
     return 0
 
 
-def _shown(candidates: Candidates, counted: Array, rivals: Sequence[int]) -> Array:
-    """(N,) for each box, the row of the thing that it shows. A loose box of a dog on the right
-    may reach into the left, but the dog does not."""
-    overlap = candidates.overlap[:, rivals]
-    near = candidates.same[:, rivals] | (overlap > thresholds.SAME_DETECTION)
-    fit = np.where(near, log_sigmoid(counted[rivals]) + _OVERLAP_WEIGHT * overlap, -np.inf)
-    return np.where(near.any(axis=1), np.take(rivals, fit.argmax(axis=1)), np.arange(len(near)))
-
-
 def _threat(word: str, candidates: Candidates, counted: Array, rivals: Sequence[int]) -> Array:
     """(N, rivals) the chance that each rival is another such thing than each box."""
     size = areas(candidates.boxes) + 1e-6
@@ -118,7 +108,7 @@ class PositionScorer(Scorer):
         word, rank = _direction(claim), claim.ordinal.rank if claim.ordinal else 1
         boxes, counted = candidates.boxes, np.minimum(context.distinct, context.own)
         rivals = candidates.instances(counted, _MOST_RIVALS)
-        shown = _shown(candidates, counted, rivals)
+        shown = shown_by(candidates, counted, rivals)
         threat = _threat(word, candidates, counted, rivals)
         sure, threat = boxes[rivals][threat.max(axis=0) > 0.5], threat[shown]
 

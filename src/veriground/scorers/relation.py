@@ -12,6 +12,7 @@ from veriground.language.roles import ANIMATE
 from veriground.language.words import BEARING, BY_COLOUR, BY_NUMBER, LINKS
 from veriground.scorers import geometry
 from veriground.scorers.base import Stored, perceptron, relu
+from veriground.scorers.instances import shown_by
 from veriground.scorers.scorer import Context, Scorer, Scores
 from veriground.vision.candidates import Candidates
 from veriground.vision.regions import FLOOR
@@ -50,7 +51,7 @@ _LAYOUT_KINDS = {
     for noun in nouns.split()
 }
 """Things whose box says less than usual of where they are, to their kind in `geometry`."""
-_MOST_WEARERS = 16
+_MOST_OWNERS = 16
 
 
 def pair_features(subjects: Array, objects: Array, kind: str) -> Array:
@@ -95,6 +96,17 @@ class Relation(Stored):
         return logits[:, LEARNT.index(word)].reshape(features.shape[:2]).T
 
 
+def _behind_the_owner(raw: Array, candidates: Candidates, distinct: Array) -> Array:
+    """(N, partners) how much better each partner fits someone else. A garment has one wearer, and
+    a bag one owner: the one that it fits best."""
+    owners = candidates.instances(distinct, _MOST_OWNERS)
+    fits = raw[owners] + log_sigmoid(distinct[owners])[:, None] * 2
+    theirs = np.where(candidates.same[:, owners, None], FLOOR, fits[None])
+    behind = (theirs.max(axis=1) - raw).clip(0)
+    # A loose box of a woman may take in her neighbour's tie, but she does not.
+    return np.asarray(np.maximum(behind, behind[shown_by(candidates, distinct, owners)]))
+
+
 class RelationScorer(Scorer):
     """Judges what is worn, held or ridden, with a small net."""
 
@@ -110,12 +122,9 @@ class RelationScorer(Scorer):
         assert claim.link
         boxes, kinds = candidates.pixels, (claim.thing.kind, claim.link.thing.kind)
         raw = self.resources.part(Relation).score(claim.word, boxes, boxes[context.partners], kinds)
-        # A garment has one wearer, and a bag one owner: the one that it fits best.
-        if claim.word == "wearing" or (claim.word, kinds) == ("having", ("person", "thing")):
-            fits = raw + log_sigmoid(context.distinct)[:, None] * 2
-            owners = candidates.instances(context.distinct, _MOST_WEARERS)
-            theirs = np.where(candidates.same[:, owners, None], FLOOR, fits[owners][None])
-            raw = raw - (theirs.max(axis=1) - raw).clip(0)
+        owned = (claim.word, kinds) == ("having", ("person", "thing"))
+        if owned or claim.word in ("wearing", "holding"):
+            raw = raw - _behind_the_owner(raw, candidates, context.distinct)
         return Scores(raw, "possession" if claim.is_possession else "relation")
 
 
