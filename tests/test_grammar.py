@@ -1553,6 +1553,12 @@ which colour is the umbrella she is holding -> umbrella(>held by woman)
 tell me what color the dog is -> dog
 what colour is the man wearing -> clothes(>worn by man)
 what colour is her skin -> object ~skin
+
+a car with a cat on top of it -> car(bearing cat)
+a shirt with a cat on it -> shirt(having cat)
+
+a person getting ready to take a bite of a hot dog -> person(>eating hot dog)
+a man is running a dog is barking -> man(running; and dog(barking))
 """
 
 

@@ -35,6 +35,11 @@ def _light_verb(found: Found) -> list[Token] | None:
     return read_as(lexicon.present_participle(found.match[1]))(found) if found.before else None
 
 
+def _consuming(verb: str) -> Reader:
+    """To take a bite of something is to eat it."""
+    return lambda found: read_as(verb if found.previous == "to" else f"{verb}ing")(found)
+
+
 def _hugging(found: Found) -> list[Token]:
     """ "Giving a dog a hug" is hugging it."""
     giving, *other, _, _ = found.inside
@@ -101,8 +106,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
         tagged("predicate", "in the air"),
     ),
     ("(?<=waving )(?:goodbye|hello|hi|bye)", dropped),
-    (f"(?<=[a-z] ){_TAKING} bite (?:out )?of(?= [a-z])", read_as("eating")),
-    (f"(?<=[a-z] ){_TAKING} (?:sip|drink|swig) of(?= [a-z])", read_as("drinking")),
+    (f"(?<=[a-z] ){_TAKING} bite (?:out )?of(?= [a-z])", _consuming("eat")),
+    (f"(?<=[a-z] ){_TAKING} (?:sip|drink|swig) of(?= [a-z])", _consuming("drink")),
     (
         f"(?<!ready to )(?<!about to ){_TAKING} "
         "(swing|bite|drink|sip|nap|walk|look|ride|jump|swim)(?= (?:at|from|in|on) |$)",

@@ -294,18 +294,20 @@ class Discourse:
         word = tie.relation.word if kept else words.CONVERSES[relation.word]
         # A picture or a logo is had, but whoever is on a bench must be more than near it.
         unnamed = tie.draft.noun is not None and tie.draft.noun.word == GENERIC_NOUN
-        if relation.word == "on" and (tie.draft.kind in ANIMATE or unnamed) and self._can_bear(tie):
+        borne = tie.draft.kind in ANIMATE or unnamed
+        if relation.word == "on" and borne and self._can_bear(tie, relation):
             word = words.BEARING
         self.spent.append(tie.relation.span)
         tie.relation = replace(relation, word=word, negated=negated != tie.relation.negated)
         self.spent += [part.tokens[0].span for part in self.between if part.role == "not"]
         return True
 
-    def _can_bear(self, tie: Tie) -> bool:
+    def _can_bear(self, tie: Tie, relation: Term) -> bool:
         """Not a shirt "with a cat on it", which is only a picture of one, nor a place."""
         owner = self.last_tie[0] if self.last_tie and self.last_tie[1] is tie else None
         noun = owner.noun.word.split()[-1] if owner and owner.noun else ""
-        return noun in words.SEATS or noun in words.MOUNTS
+        on_top = owner is not None and owner.kind == "thing" and "top" in relation.text.lower()
+        return on_top or noun in words.SEATS or noun in words.MOUNTS
 
     def _predicate(self, token: Token) -> None:
         negated = self._negated()

@@ -2,13 +2,14 @@
 
 import re
 
-from veriground.language import lexicon, words
+from veriground.language import lexicon, verbs, words
 from veriground.language.roles import ANIMATE
 from veriground.language.tokens import (
     FUNCTION_WORDS,
     Found,
     Reader,
     Token,
+    is_name,
     kind_named,
     rewrite_all,
     untyped,
@@ -32,8 +33,11 @@ def _ends_statement(found: Found) -> bool:
 
 def _new_subject(found: Found) -> list[Token] | None:
     _, *named = found.inside
-    is_name = kind_named(named[-1]) and FUNCTION_WORDS.isdisjoint(token.word for token in named)
-    return _after("and", found) if is_name and _ends_statement(found) else None
+    is_object = (lexicon.verb_form(found.previous) or ("",))[0] in verbs.TRANSITIVE
+    last = found.after[-1].word  # "the laptop a child is working on"
+    describes = kind_named(found.before[-1]) and (last in words.RELATIONS or last.endswith("ing"))
+    opens = is_name(named) and not (is_object or describes)
+    return _after("and", found) if opens and _ends_statement(found) else None
 
 
 def _same_subject(found: Found) -> list[Token] | None:
@@ -44,7 +48,7 @@ def _each_one(found: Found) -> list[Token] | None:
     """ "Two dogs one black one white"."""
     several = any(lexicon.is_plural(token.word) for token in found.before[:3])
     the_one = any(token.word in words.ARTICLES for token in found.before[-2:])
-    opens = found.previous not in FUNCTION_WORDS and not the_one
+    opens = found.previous not in (*FUNCTION_WORDS, *words.POSITIONS) and not the_one
     return _after(",", found) if several and opens and found.before[0].word != "one" else None
 
 
