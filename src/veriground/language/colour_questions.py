@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from veriground.language import contractions, words
+from veriground.language import words
 from veriground.language.query import Term
 from veriground.language.tokens import Token, untyped
 
@@ -13,9 +13,9 @@ _ASKED = re.compile(
 _BE = ("is", "are", "was", "were")
 
 
-def strip(phrase: str, tokens: list[Token]) -> tuple[list[Token], Term | None]:
+def strip(tokens: list[Token]) -> tuple[list[Token], Term | None]:
     """The words for the thing, and the word "colour" if the phrase is such a question."""
-    said = [token for token in contractions.mark(phrase, tokens) if token.word != "?"]
+    said = [token for token in tokens if token.word != "?"]
     match = _ASKED.match(" ".join(token.word for token in said))
     if not match:
         return tokens, None

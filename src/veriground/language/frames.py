@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from veriground.language import contractions, lead_ins, lexicon, relatives, words
+from veriground.language import lead_ins, lexicon, relatives, words
 from veriground.language.questions import with_verb
 from veriground.language.relatives import DOERS, with_doer_named
 from veriground.language.tokens import (
@@ -109,7 +109,7 @@ def _one_of_two(found: Found) -> list[Token] | None:
 
 
 def strip(phrase: str, tokens: list[Token]) -> Framed:
-    tokens = rewrite(phrase, contractions.mark(phrase, tokens), "^whatever", read_as("what"))
+    tokens = rewrite(phrase, tokens, "^whatever", read_as("what"))
     tokens = rewrite(phrase, tokens, "^whichever", read_as("which"))
     tokens = lead_ins.strip(phrase, tokens)
     tokens = rewrite(phrase, tokens, "^is the light(?= [a-z]+$)", _verb_last)

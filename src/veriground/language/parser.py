@@ -15,6 +15,7 @@ from veriground.language import (
     comparisons,
     compounds,
     contents,
+    contractions,
     counts,
     degrees,
     denials,
@@ -129,7 +130,7 @@ def parse(
     tokens = boilerplate.mark(phrase, tokens)
     unread = [token.term() for token in tokens if token.tag == "unread"]
     tokens = framing.mark(phrase, [token for token in tokens if token.tag != "unread"])
-    tokens, colour_asked = colour_questions.strip(phrase, tokens)
+    tokens, colour_asked = colour_questions.strip(contractions.mark(phrase, tokens))
     framed = frames.strip(phrase, tokens)
     tokens = framed.tokens
     for stage in _STAGES:

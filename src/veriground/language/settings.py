@@ -244,9 +244,8 @@ _RULES: tuple[tuple[str, Reader], ...] = (
 def mark(phrase: str, tokens: list[Token]) -> list[Token]:
     """Make one token of each setting. One that stands alone may be denied: "it is not sunny"."""
     said = [token.word for token in tokens[:3]]
-    if "not" in said:
-        at = said.index("not")
+    if "not" in said and {*said[: (at := said.index("not"))]} <= {"it", "is"}:
         denied = rewrite_all(phrase, tokens[at + 1 :], _RULES)
-        if {*said[:at]} <= {"it", "is"} and [token.tag for token in denied] == ["setting"]:
+        if [token.tag for token in denied] == ["setting"]:
             return [tokens[at], *denied]
     return rewrite_all(phrase, tokens, _RULES)

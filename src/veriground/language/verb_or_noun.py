@@ -85,8 +85,12 @@ def _is_main_verb(part: Chunk) -> bool:
     return part.role == "is" or _ending(part) in ("s", "")
 
 
+def _last_clause(chunks: list[Chunk]) -> list[Chunk]:
+    return [*takewhile(lambda part: part.word not in _NEW_CLAUSE, reversed(chunks))][::-1]
+
+
 def _clause(chunks: list[Chunk]) -> _Clause:
-    parts = [*takewhile(lambda part: part.word not in _NEW_CLAUSE, reversed(chunks))][::-1]
+    parts = _last_clause(chunks)
     subject = takewhile(lambda part: part.role in ("noun phrase", "and", "of"), parts)
     nouns = [part.tokens[-1] for part in subject]
     joined = any(a.role == "and" and b.tokens[-1].kind in ANIMATE for a, b in pairwise(parts))
@@ -341,11 +345,11 @@ def _after_relation(word: _Word, chunks: list[Chunk]) -> bool:
 def _is_second_verb(word: _Word, chunks: list[Chunk]) -> bool:
     """As in "sit and watch" and "girls wear hats and dance on a stage", where it has the form of
     the clause's main verb. After a noun it might as well be another: "wear shirts and ties"."""
-    parts = [*takewhile(lambda part: part.word not in _NEW_CLAUSE, reversed(chunks))]
+    parts = _last_clause(chunks)
     alike = word.ending in ("", "s") and any(_ending(part) == word.ending for part in parts)
     if not (alike and _clause(chunks).animate and appearance.is_action(word.token.word)):
         return False
-    last = next(part for part in parts if part.word != ",")
+    last = next(part for part in reversed(parts) if part.word != ",")
     if last.role != "noun phrase" or word.has_object:
         return not continues(word.following) or word.is_mostly_verb
     if word.token.plural and last.tokens[-1].plural:
